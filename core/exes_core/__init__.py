@@ -1,0 +1,1 @@
+"""Types, protocols and storage that every ExES service shares."""

@@ -1,0 +1,73 @@
+"""Array types shared by all packages, and the containers built from them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self, overload
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Array = NDArray[Any]
+Bools = NDArray[np.bool_]
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+
+
+def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
+    """The `len(sizes) + 1` boundaries of consecutive runs with these sizes."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def gather_runs(offsets: Ints, values: Array, rows: Ints) -> tuple[Ints, Array]:
+    """Offsets and values of the chosen runs of a ragged array, in the order of `rows`."""
+    sizes = offsets[rows + 1] - offsets[rows]
+    gathered = offsets_of(sizes)
+    return gathered, values[
+        np.repeat(offsets[rows] - gathered[:-1], sizes) + np.arange(gathered[-1])
+    ]
+
+
+def canonical(matrix: Any) -> csr_array:
+    """A sparse matrix in the one form that kernels take: sorted int32 indices, float32 values."""
+    result = csr_array(matrix, dtype=np.float32, copy=True)
+    result.sum_duplicates()
+    result.eliminate_zeros()
+    result.indices = result.indices.astype(np.int32, copy=False)
+    result.indptr = result.indptr.astype(np.int32, copy=False)
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Texts(Sequence[str]):
+    """Strings held as UTF-8 in two arrays, so that a million names map from disk at once."""
+
+    utf8: Array
+    offsets: Ints
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> Self:
+        encoded = [string.encode() for string in strings]
+        return cls(
+            np.frombuffer(b"".join(encoded), np.uint8), offsets_of([len(e) for e in encoded])
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @overload
+    def __getitem__(self, index: int | np.integer[Any]) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | np.integer[Any] | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return [self[row] for row in range(len(self))[index]]
+        row = range(len(self))[index]
+        return self.utf8[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
+
+    def __iter__(self) -> Iterator[str]:
+        raw = self.utf8.tobytes()
+        return (raw[start:end].decode() for start, end in pairwise(self.offsets.tolist()))

@@ -1,0 +1,35 @@
+"""How a service offers its systems and models to the wiring, without knowing where they are kept."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from exes_core.bundle import Bundle
+from exes_core.network import Network
+from exes_core.progress import Progress
+from exes_core.protocols import Ranker, System
+from exes_core.schemas.common import Request
+
+
+@dataclass(frozen=True)
+class Trainer:
+    settings: type[Request]
+    """Its options. Every field has a default."""
+    lacks: Callable[[Network], str | None]
+    """A sentence on why it cannot learn from this network, or None if it can."""
+    train: Callable[[Network, Any, int, Progress], Bundle]
+    """(network, settings, seed, progress). `meta["metrics"]` holds what it measured, if anything."""
+    carry: Callable[[Bundle, Network, Network], Bundle | None]
+    """(model, old version, new version): the model refitted without training, or None if it
+    cannot be. The result holds nothing of people whom the new version lacks."""
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    build: Callable[[Network, Bundle | None, Ranker | None], System]
+    """(network, model if it has a trainer, ranker if it consults one). Must be quick."""
+    trainer: Trainer | None = None
+    forms_teams: bool = False
+    consults_ranker: bool = False
+    as_ranker: Callable[[Network, Bundle | None], Ranker] | None = None
+    """For a team former that scores everyone, and so can also rank them."""

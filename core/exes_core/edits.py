@@ -1,0 +1,122 @@
+"""Edits as arrays: one table of distinct edits, and many sets of its rows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import chain
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from exes_core.arrays import Bools, Floats, Ints, gather_runs, offsets_of
+
+NOBODY = -1
+"""Pads lists of people, and stands in the `person` column of keyword edits."""
+
+
+class Op(IntEnum):
+    ADD_SKILL = 0
+    REMOVE_SKILL = 1
+    SET_SKILL_LEVEL = 2
+    ADD_COLLABORATION = 3
+    REMOVE_COLLABORATION = 4
+    ADD_KEYWORD = 5
+    REMOVE_KEYWORD = 6
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+SKILL_OPS = frozenset({Op.ADD_SKILL, Op.REMOVE_SKILL, Op.SET_SKILL_LEVEL})
+COLLABORATION_OPS = frozenset({Op.ADD_COLLABORATION, Op.REMOVE_COLLABORATION})
+KEYWORD_OPS = frozenset({Op.ADD_KEYWORD, Op.REMOVE_KEYWORD})
+ALL_OPS = frozenset(Op)
+
+
+@dataclass(frozen=True, eq=False)
+class EditTable:
+    """One edit a row. Each changes something: it adds what is absent or alters what is there."""
+
+    op: Ints
+    """int8 values of `Op`."""
+    person: Ints
+    """int32; `NOBODY` for keywords."""
+    target: Ints
+    """int32: the skill, or the other person of a collaboration."""
+    weight: Floats
+    """float32: the skill's or keyword's weight after the edit; 0 for removals."""
+
+    @classmethod
+    def of(cls, op: ArrayLike, person: ArrayLike, target: ArrayLike, weight: ArrayLike) -> Self:
+        """A table from columns, any of which may be one value for all rows."""
+        columns = np.broadcast_arrays(*map(np.atleast_1d, (op, person, target, weight)))
+        dtypes = (np.int8, np.int32, np.int32, np.float32)
+        return cls(*(np.array(c, dtype).ravel() for c, dtype in zip(columns, dtypes, strict=True)))
+
+    @classmethod
+    def join(cls, tables: Iterable["EditTable"]) -> Self:
+        parts = [cls.of([], [], [], []), *tables]
+        names = ("op", "person", "target", "weight")
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+
+    def __len__(self) -> int:
+        return len(self.op)
+
+    def take(self, rows: Ints | Bools | slice) -> "EditTable":
+        return EditTable(self.op[rows], self.person[rows], self.target[rows], self.weight[rows])
+
+    def among(self, ops: Iterable[Op]) -> Bools:
+        return np.isin(self.op, [int(op) for op in ops])
+
+    def cells(self) -> Ints:
+        """A number for what each edit changes. No set may hold two edits of one cell."""
+        person, target = self.person.astype(np.int64) + 1, self.target.astype(np.int64) + 1
+        low, high = np.minimum(person, target), np.maximum(person, target)
+        return np.where(self.among(COLLABORATION_OPS), -(low << 31 | high), person << 31 | target)
+
+
+@dataclass(frozen=True, eq=False)
+class EditSets:
+    """Set i is the table's rows `indices[offsets[i]:offsets[i + 1]]`, in no meaningful order."""
+
+    table: EditTable
+    offsets: Ints
+    """int64, starting at 0."""
+    indices: Ints
+    """int32."""
+
+    @classmethod
+    def from_lists(cls, table: EditTable, sets: Sequence[Sequence[int]]) -> Self:
+        indices = np.fromiter(chain.from_iterable(sets), np.int32)
+        return cls(table, offsets_of([len(rows) for rows in sets]), indices)
+
+    @classmethod
+    def from_rows(cls, table: EditTable, rows: Ints) -> Self:
+        """Sets of one size, from a (sets, size) matrix of table rows."""
+        offsets = np.arange(len(rows) + 1, dtype=np.int64) * rows.shape[1]
+        return cls(table, offsets, rows.astype(np.int32).ravel())
+
+    @classmethod
+    def single(cls, table: EditTable | None = None) -> Self:
+        """One set that holds the whole table; with no table, the one empty set."""
+        table = EditTable.join([]) if table is None else table
+        return cls.from_lists(table, [range(len(table))])
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def rows(self, number: int) -> Ints:
+        return self.indices[self.offsets[number] : self.offsets[number + 1]]
+
+    def edits(self, number: int) -> EditTable:
+        return self.table.take(self.rows(number))
+
+    def take(self, numbers: Ints) -> "EditSets":
+        return EditSets(self.table, *gather_runs(self.offsets, self.indices, numbers))
+
+    def compact(self) -> "EditSets":
+        """The same sets over only the rows they use, for sending to another process."""
+        used, indices = np.unique(self.indices, return_inverse=True)
+        return EditSets(self.table.take(used), self.offsets, indices.astype(np.int32))

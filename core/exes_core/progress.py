@@ -1,0 +1,30 @@
+"""How long work reports on itself and learns that it should stop."""
+
+
+class Progress:
+    """Reports nowhere and never stops. The CLI and the job runner subclass it."""
+
+    def report(self, stage: str, fraction: float) -> None:
+        """Say how far the whole work is, from 0 to 1. Raises `Cancelled` if it should stop."""
+
+    def out_of_time(self) -> bool:
+        """Whether a deadline has passed, so that the best answer so far should be returned."""
+        return False
+
+    def part(self, start: float, end: float) -> "Progress":
+        """Progress for a step that takes this stretch of the whole."""
+        return _Part(self, start, end)
+
+
+class _Part(Progress):
+    def __init__(self, whole: Progress, start: float, end: float) -> None:
+        self._whole, self._start, self._end = whole, start, end
+
+    def report(self, stage: str, fraction: float) -> None:
+        self._whole.report(stage, self._start + (self._end - self._start) * fraction)
+
+    def out_of_time(self) -> bool:
+        return self._whole.out_of_time()
+
+
+SILENT = Progress()

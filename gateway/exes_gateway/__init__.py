@@ -1,0 +1,1 @@
+"""The public HTTP API: keys, routes and job status."""

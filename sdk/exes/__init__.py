@@ -1,0 +1,1 @@
+"""ExES explains expert search and team formation."""

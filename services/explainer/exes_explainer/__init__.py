@@ -1,0 +1,1 @@
+"""Saliency and counterfactual search over any system that answers probes."""

@@ -1,0 +1,1 @@
+"""Built-in rankers, their training and their probe engine."""
