@@ -33,3 +33,6 @@ class Blueprint:
     consults_ranker: bool = False
     as_ranker: Callable[[Network, Bundle | None], Ranker] | None = None
     """For a team former that scores everyone, and so can also rank them."""
+    reach: Callable[[Network, str, str], System] | None = None
+    """(network, its name, its version). Replaces `build` for a system that runs elsewhere, and so
+    can be asked only about stored versions."""

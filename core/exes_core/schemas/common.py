@@ -1,8 +1,11 @@
 """Parts that several requests and answers share, and the limits on them."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
+
+from exes_core.errors import BadInput, did_you_mean
 
 MAX_KEYWORDS = 200
 MAX_EDITS = 10_000
@@ -23,6 +26,27 @@ class Request(BaseModel):
 
 class Answer(BaseModel):
     """Ignores unknown fields, so that an older client reads a newer server."""
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(model: type[Model], fields: Mapping[str, Any]) -> Model:
+    """Build a request, with any fault raised as `BadInput`."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors()[:5]:
+            place = ".".join(map(str, fault["loc"]))
+            if fault["type"] == "extra_forbidden":
+                faults.append(
+                    f"{place!r} is not an option.{did_you_mean(place, model.model_fields)}"
+                )
+            else:
+                message = fault["msg"].removeprefix("Value error, ").rstrip(".")
+                faults.append(f"{place}: {message}." if place else f"{message}.")
+        raise BadInput(" ".join(faults)) from None
 
 
 class QuerySkill(Request):

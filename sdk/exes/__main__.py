@@ -1,0 +1,3 @@
+from exes.cli import main
+
+main(prog_name="exes")

@@ -1,0 +1,130 @@
+"""Arguments and options that several commands share.
+
+Each option's parameter is named as the request's field, so `request_from` can build any request.
+"""
+
+import csv
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from exes.operations import Operations
+    from exes_core.store import Store
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Model = TypeVar("Model", bound="BaseModel")
+
+_KEYWORD = re.compile(r"(?P<skill>.+?)(?:>=(?P<least_level>[^^]+))?(?:\^(?P<weight>[\d.]+))?", re.S)
+
+
+def store() -> "Store":
+    from exes_core.store import DEFAULT_TENANT, Store, default_home
+
+    return Store(default_home(), os.environ.get("EXES_TENANT") or DEFAULT_TENANT)
+
+
+def operations() -> "Operations":
+    from exes.loading import Loader
+    from exes.operations import Operations
+
+    return Operations(Loader(store()))
+
+
+def request_from(model: type[Model], options: Mapping[str, Any]) -> Model:
+    """The request made of those options that were given."""
+    from exes_core.schemas.common import validated
+
+    return validated(
+        model, {key: value for key, value in options.items() if value not in (None, ())}
+    )
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def split_commas(text: str) -> list[str]:
+    """Items of a list as typed. One that holds a comma goes in double quotes."""
+    rows = csv.reader(text.splitlines(), skipinitialspace=True)
+    return [item.strip() for row in rows for item in row if item.strip()]
+
+
+def parse_query(text: str) -> list[str | dict[str, Any]]:
+    """`sql>=expert^2, python`: skills, each with an optional least level and weight."""
+    query: list[str | dict[str, Any]] = []
+    for item in split_commas(text):
+        match = _KEYWORD.fullmatch(item)
+        parts = (
+            {key: part.strip() for key, part in match.groupdict().items() if part} if match else {}
+        )
+        marks = {key: _json_or_text(part) for key, part in parts.items() if key != "skill"}
+        query.append({"skill": parts["skill"], **marks} if marks else item)
+    return query
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+class Parsed(click.ParamType):
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        self.name, self._parse = name, parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value) if isinstance(value, str) else value
+        except (ValueError, csv.Error) as error:
+            self.fail(f"{value[:200]!r} is not valid {self.name}: {error}", param, ctx)
+
+
+def _parse_setting(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError("it has no '='")
+    return key.strip().replace("-", "_"), _json_or_text(value)
+
+
+JSON = Parsed("JSON", json.loads)
+LIST = Parsed("list", split_commas)
+QUERY = Parsed("query", parse_query)
+SETTING = Parsed("KEY=VALUE", _parse_setting)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the HTTP API's JSON.")
+question_options = together(
+    click.argument("network"),
+    click.argument("query", type=QUERY),
+    click.option("-k", type=int, help="How many to pick.  [default: 10, or half the people]"),
+    click.option("--system", help="A ranker or team former.  [default: the network's]"),
+    click.option("--text", help="Free text, for a system of your own."),
+    click.option("--context", type=JSON, help="Any JSON, for a system of your own."),
+    click.option("--candidates", type=LIST, metavar="IDS", help="Pick only among these."),
+    click.option("--exclude", type=LIST, metavar="IDS", help="Never pick these."),
+    click.option("--versions", type=JSON, help="The `versions` of an earlier answer."),
+)
+team_options = together(
+    click.option("--leader", metavar="ID", help="Whom the team grows around."),
+    click.option("--ranker", help="The ranker that the team former consults."),
+)
+edit_option = click.option(
+    "--edit", "edits", type=JSON, multiple=True, help="Ask what if: an edit, as JSON. Repeatable."
+)
+page_options = together(
+    click.option("--contains", help="Only those whose name holds this."),
+    click.option("--limit", type=int, help="[default: 1000]"),
+    click.option("--after", help="Continue after this one."),
+)

@@ -1,0 +1,1 @@
+"""Users' own rankers and team formers: Python functions, PyG modules and HTTP endpoints."""

@@ -1,0 +1,127 @@
+"""What a user's function is given: the network and the query, by ids and names."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from scipy.sparse import csr_array
+
+from exes_core import inquiry
+from exes_core.network import Network
+
+if TYPE_CHECKING:
+    import networkx
+
+
+class Roster:
+    """Ids and names, which no edit changes, decoded once for all probes."""
+
+    def __init__(self, network: Network) -> None:
+        self.people = tuple(network.person_ids)
+        self.skills = tuple(network.skill_names)
+        self.numbers = {person: number for number, person in enumerate(self.people)}
+
+
+class NetworkView:
+    """The network with a probe's edits applied. Read it; do not change it."""
+
+    def __init__(self, network: Network, roster: Roster | None = None) -> None:
+        self._network = network
+        self._roster = roster or Roster(network)
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        """Ids, sorted: the order of the matrices' rows."""
+        return self._roster.people
+
+    @property
+    def skills(self) -> tuple[str, ...]:
+        """Names: the order of `skill_matrix`'s columns."""
+        return self._roster.skills
+
+    @cached_property
+    def skill_matrix(self) -> csr_array:
+        """(people, skills) weights."""
+        return self._network.skills.copy()
+
+    @cached_property
+    def adjacency(self) -> csr_array:
+        """(people, people): 1 for each collaboration, in both directions."""
+        return self._network.collaborations.copy()
+
+    def name_of(self, person: str) -> str:
+        return self._network.person_names[self._roster.numbers[person]]
+
+    def skills_of(self, person: str) -> dict[str, float]:
+        """Each skill that the person holds, with its weight."""
+        return _labelled(self._network.skills, self._roster.numbers[person], self.skills)
+
+    def holders_of(self, skill: str) -> dict[str, float]:
+        """Each person who holds the skill, with their weight. Empty for an unknown skill."""
+        number = self._network.find_skill(skill)
+        return {} if number is None else _labelled(self._network.holders, number, self.people)
+
+    def collaborators_of(self, person: str) -> list[str]:
+        others = self._network.collaborators(self._roster.numbers[person])
+        return [self.people[other] for other in others.tolist()]
+
+    def to_networkx(self) -> "networkx.Graph[str]":
+        """Nodes are ids, with `name` and `skills` attributes."""
+        import networkx
+
+        graph: networkx.Graph[str] = networkx.Graph()
+        for person in self.people:
+            graph.add_node(person, name=self.name_of(person), skills=self.skills_of(person))
+        graph.add_edges_from((p, other) for p in self.people for other in self.collaborators_of(p))
+        return graph
+
+
+def _labelled(matrix: csr_array, row: int, labels: tuple[str, ...]) -> dict[str, float]:
+    span = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    cells = zip(matrix.indices[span].tolist(), matrix.data[span].tolist(), strict=True)
+    return {labels[column]: value for column, value in cells}
+
+
+class Query(list[str]):
+    """The skills asked for, as a list of names, with the rest of the question as attributes."""
+
+    def __init__(
+        self,
+        skills: Iterable[str],
+        *,
+        weights: Mapping[str, float] | None = None,
+        least: Mapping[str, float] | None = None,
+        text: str | None = None,
+        context: Any = None,
+        leader: str | None = None,
+        k: int | None = None,
+        exclude: Iterable[str] = (),
+    ) -> None:
+        super().__init__(skills)
+        self.weights = dict.fromkeys(self, 1.0) | dict(weights or {})
+        self.least = dict.fromkeys(self, 0.0) | dict(least or {})
+        """The lowest weight at which each skill counts as held."""
+        self.text = text
+        self.context = context
+        self.leader = leader
+        self.k = k
+        """The team size asked for, if any."""
+        self.exclude = frozenset(exclude)
+        """Whom a team former must not pick. A ranker need not care: ExES filters its ranking."""
+
+
+def query_view(
+    network: Network, asked: inquiry.Inquiry, query: inquiry.Query, exclude: Iterable[str]
+) -> Query:
+    """`query` is the inquiry's own, or what edits made of it."""
+    keywords = {query.name_of(keyword.skill, network): keyword for keyword in query.keywords}
+    return Query(
+        keywords,
+        weights={name: keyword.weight for name, keyword in keywords.items()},
+        least={name: keyword.least for name, keyword in keywords.items()},
+        text=query.text,
+        context=query.context,
+        leader=None if asked.leader is None else network.person_ids[asked.leader],
+        k=asked.team_size,
+        exclude=exclude,
+    )
