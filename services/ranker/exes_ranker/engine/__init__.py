@@ -1,0 +1,1 @@
+"""Exact probes of the built-in rankers, at the cost of only what an edit reaches."""

@@ -1,0 +1,127 @@
+"""What a ranker computes from a network before it sees any query."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from exes_core.arrays import Floats, Ints
+from exes_core.bundle import Bundle
+from exes_core.network import Network
+from exes_ranker.engine.formulas import kept_input, reach_of
+from exes_ranker.weights import Parameters, Weights
+
+_UNITS_AT_ONCE = 32  # Keeps temporaries at an eighth of the result's size.
+
+
+class Graph(NamedTuple):
+    """The form that kernels take."""
+
+    link_offsets: Ints
+    links: Ints
+    skill_offsets: Ints
+    skills: Ints
+    levels: Floats
+    reach: Floats
+    hidden: Floats
+
+
+def hidden_rows(
+    parameters: Parameters, links: csr_array, own: Ints | slice, levels: csr_array, reach: Floats
+) -> Floats:
+    """The first layer for some people, before relu and divided by their reach.
+
+    `levels` and `reach` describe everyone they need, `links` is (them, everyone needed), and
+    `own` finds them among those.
+    """
+    links, levels, reach = links.astype(np.float64), levels.astype(np.float64), reach[:, None]
+    hidden = np.empty((links.shape[0], len(parameters.bias)))
+    for start in range(0, hidden.shape[1], _UNITS_AT_ONCE):
+        units = slice(start, start + _UNITS_AT_ONCE)
+        projected = levels @ parameters.first[:, units]
+        kept = kept_input(projected[own], reach[own], parameters.bias[units], parameters.keep)
+        projected *= reach
+        hidden[:, units] = np.rint(kept) + links @ np.rint(projected, out=projected)
+    return hidden
+
+
+def with_values(matrix: csr_array, values: Floats) -> csr_array:
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def fingerprint(network: Network) -> int:
+    skills, links = network.skills, network.collaborations
+    checksum = 0
+    for array in (skills.indptr, skills.indices, skills.data, links.indptr, links.indices):
+        checksum = zlib.crc32(array.data, checksum)
+    return checksum
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    weights: Weights
+    links: csr_array
+    levels: csr_array
+    """(people, skills): the ranker's input."""
+    reach: Floats
+    hidden: Floats
+    """(people, hidden): see `hidden_rows`."""
+    embeddings: Floats
+    """float32 (people, embedding): the second layer. Only screens; never gives a score."""
+
+    @classmethod
+    def of(cls, weights: Weights, skills: csr_array, links: csr_array) -> Self:
+        parameters = weights.parameters
+        levels = with_values(skills, weights.levels(skills.data))
+        reach = reach_of(np.diff(links.indptr))
+        hidden = hidden_rows(parameters, links, slice(None), levels, reach)
+        column = reach[:, None]
+        output = np.empty((len(hidden), len(parameters.second)))
+        for rows in np.array_split(np.arange(len(hidden)), 8):
+            output[rows] = column[rows] * (np.maximum(hidden[rows], 0) @ parameters.second.T)
+        if output.size:
+            output += parameters.spread_learnt * column * (links @ (column * output))
+        return cls(weights, links, levels, reach, hidden, output.astype(np.float32))
+
+    @classmethod
+    def of_match(cls, network: Network) -> Self:
+        return cls.of(Weights.of_match(network), network.skills, network.collaborations)
+
+    @classmethod
+    def of_gcn(cls, network: Network, model: Bundle) -> Self:
+        """From the bundle's own arrays, which workers share, if they were made for this network."""
+        weights, links = Weights.of_gcn(model), network.collaborations
+        if model.meta.get("fingerprint") != fingerprint(network):
+            return cls.of(weights, network.skills, links)
+        levels = with_values(network.skills, model.arrays["levels"])
+        reach = reach_of(np.diff(links.indptr))
+        return cls(
+            weights, links, levels, reach, model.arrays["hidden"], model.arrays["embeddings"]
+        )
+
+    @cached_property
+    def graph(self) -> Graph:
+        links, levels = self.links, self.levels
+        return Graph(
+            links.indptr,
+            links.indices,
+            levels.indptr,
+            levels.indices,
+            levels.data,
+            self.reach,
+            self.hidden,
+        )
+
+
+def with_encoding(model: Bundle, network: Network) -> Bundle:
+    """A `gcn`'s parameters, together with what they compute for this network."""
+    encoding = Encoding.of(Weights.of_gcn(model), network.skills, network.collaborations)
+    arrays = {name: model.arrays[name] for name in Parameters._fields} | {
+        "levels": encoding.levels.data,
+        "hidden": encoding.hidden,
+        "embeddings": encoding.embeddings,
+    }
+    return Bundle(arrays, model.meta | {"fingerprint": fingerprint(network)})

@@ -1,0 +1,71 @@
+"""The per-person arithmetic that every path shares, so that all of them agree to the bit."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numba.extending import register_jitable
+
+from exes_core.arrays import Floats, Ints
+
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+
+
+# These four take numbers inside kernels, and NumPy or torch arrays outside them.
+@register_jitable
+def reach_of(degree: Any) -> Any:
+    return 1.0 / np.sqrt(degree + 1.0)
+
+
+@register_jitable
+def kept_input(projected: Any, reach: Any, bias: Any, keep: float) -> Any:
+    """A person's own part of their hidden row, before rounding.
+
+    Rows are stored divided by the person's reach, which relu passes through. What collaborators
+    send is then a plain sum.
+    """
+    return (bias + keep * projected) * (1.0 / reach)
+
+
+@register_jitable
+def kept_and_sent(
+    readout: Any, direct: Any, reach: Any, spread_learnt: float, spread_direct: float
+) -> tuple[Any, Any]:
+    """What a person adds to their own score, and to each collaborator's before rounding."""
+    learnt = reach * readout
+    return learnt + direct, reach * (spread_learnt * learnt + spread_direct * direct)
+
+
+@register_jitable
+def score_of(kept: Any, reach: Any, received: Any) -> Any:
+    return kept + reach * received
+
+
+# The terms are whole numbers, so letting the compiler reorder the sum changes nothing.
+@njit(cache=True, nogil=True, fastmath={"reassoc", "nsz", "nnan"})
+def read_out(rows: Floats, row: int, direction: Floats) -> float:
+    total = 0.0
+    for unit in range(len(direction)):
+        total += np.rint(max(rows[row, unit], 0.0) * direction[unit])
+    return total
+
+
+@kernel
+def direct_match(offsets: Ints, skills: Ints, levels: Floats, row: int, wanted: Floats) -> float:
+    total = 0.0
+    for cell in range(offsets[row], offsets[row + 1]):
+        total += np.rint(levels[cell] * wanted[skills[cell]])
+    return total
+
+
+@kernel
+def query_direction(keywords: Floats, second: Floats, skills: Ints, weights: Floats) -> Floats:
+    """The query, carried back through the second layer. `skills` must be in rising order."""
+    direction = np.zeros(second.shape[1])
+    for axis in range(len(second)):
+        embedded = 0.0
+        for number in range(len(skills)):
+            embedded += weights[number] * keywords[skills[number], axis]
+        for unit in range(len(direction)):
+            direction[unit] += embedded * second[axis, unit]
+    return direction

@@ -1,0 +1,234 @@
+"""Ranks under network edits, found by correcting the cached ranking."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from exes_core.arrays import Bools, Floats, Ints
+from exes_core.edits import NOBODY
+from exes_core.probes import Outcomes, Probes
+from exes_core.threads import for_spans
+from exes_ranker.engine.changes import Changes, changes_of
+from exes_ranker.engine.encoding import Graph
+from exes_ranker.engine.formulas import kernel, score_of
+from exes_ranker.engine.layers import (
+    Affected,
+    Scratch,
+    first_layer,
+    new_scratch,
+    places_heard_by,
+    read_again,
+    second_layer,
+)
+from exes_ranker.engine.rows import Rows, blank_rows, outcomes_of
+from exes_ranker.engine.scoring import Scoring, Sums
+from exes_ranker.weights import Parameters
+
+
+class Standing(NamedTuple):
+    """The unedited ranking."""
+
+    eligible: Bools
+    order: Ints
+    scores: Floats
+
+
+class Incremental(threading.local):
+    """Answers probes on the CPU's cores. Each thread sees its own scratch."""
+
+    def __init__(self, people: int) -> None:
+        self._scratch = new_scratch(people)
+
+    def __call__(self, scoring: Scoring, probes: Probes) -> Outcomes:
+        graph, parameters = scoring.encoding.graph, scoring.encoding.weights.parameters
+        changes, rows = changes_of(probes.sets, scoring), blank_rows(probes)
+        among_themselves = probes.order_only and not probes.top
+        order = np.zeros(0, np.int32) if among_themselves else scoring.order
+        standing = Standing(scoring.eligible, order, scoring.sums.scores)
+        fixed = (graph, parameters, scoring.sums, standing, changes, rows, among_themselves)
+        for_spans(lambda start, stop: _probe_span(*fixed, self._scratch, start, stop), len(probes))
+        return outcomes_of(rows, scoring.step)
+
+
+@kernel
+def _probe_span(
+    graph: Graph,
+    parameters: Parameters,
+    sums: Sums,
+    standing: Standing,
+    changes: Changes,
+    rows: Rows,
+    among_themselves: bool,
+    scratch: Scratch,
+    start: int,
+    stop: int,
+) -> None:
+    for number in range(start, stop):
+        affected, count = first_layer(graph, parameters, sums, changes, number, scratch.slot)
+        people, scores = rows.people[number], rows.scores[number]
+        if among_themselves:
+            heard = _with_link_ends(people, changes, number)
+            places = places_heard_by(graph, heard, scratch.slot, affected, count)
+        else:
+            places = np.arange(1, count + 1)
+        read_again(graph.hidden, parameters, sums.direction, affected, places)
+        _score_people(graph, sums, changes, number, affected, scratch.slot, people, scores)
+        if among_themselves:
+            _rank_among(standing.eligible, rows, number)
+        else:
+            reached = second_layer(graph, sums, affected, count, scratch)
+            _relink(changes, number, affected, scratch)
+            moved = _rescore(graph.reach, sums, standing.eligible, affected, scratch, reached)
+            _rank(standing, scratch, moved, rows, number)
+            _list_first(standing, scratch, moved, rows.listed[number], rows.listed_scores[number])
+            for at in range(moved):
+                scratch.seen[scratch.reached[at]] = 0
+        for place in range(1, count + 1):
+            scratch.slot[affected.people[place]] = 0
+
+
+@kernel
+def _with_link_ends(people: Ints, changes: Changes, number: int) -> Ints:
+    start, stop = changes.offsets[number], changes.offsets[number + 1]
+    heard = np.empty(len(people) + stop - start, np.int32)
+    for column in range(len(people)):
+        heard[column] = people[column]
+    for change in range(start, stop):
+        new_link = changes.link[change] > 0
+        heard[len(people) + change - start] = changes.target[change] if new_link else NOBODY
+    return heard
+
+
+@kernel
+def _score_people(
+    graph: Graph,
+    sums: Sums,
+    changes: Changes,
+    number: int,
+    affected: Affected,
+    slot: Ints,
+    people: Ints,
+    scores: Floats,
+) -> None:
+    for column, person in enumerate(people):
+        if person == NOBODY:
+            continue
+        kept, reach, received = sums.kept[person], graph.reach[person], sums.received[person]
+        for other in graph.links[graph.link_offsets[person] : graph.link_offsets[person + 1]]:
+            if slot[other]:
+                received += affected.sent[slot[other]] - sums.sent[other]
+        if slot[person]:
+            kept, reach = affected.kept[slot[person]], affected.reach[slot[person]]
+            for change in range(changes.offsets[number], changes.offsets[number + 1]):
+                if changes.link[change] and changes.person[change] == person:
+                    received += changes.link[change] * affected.sent[slot[changes.target[change]]]
+        scores[column] = score_of(kept, reach, received)
+
+
+@kernel
+def _relink(changes: Changes, number: int, affected: Affected, scratch: Scratch) -> None:
+    for change in range(changes.offsets[number], changes.offsets[number + 1]):
+        if changes.link[change]:
+            sent = affected.sent[scratch.slot[changes.person[change]]]
+            scratch.gained[changes.target[change]] += changes.link[change] * sent
+
+
+@kernel
+def _rescore(
+    reach: Floats, sums: Sums, eligible: Bools, affected: Affected, scratch: Scratch, count: int
+) -> int:
+    """Keep the eligible in `reached`, beside their old and new scores. Returns how many."""
+    slot, gained, seen, reached, old_scores, new_scores = scratch
+    moved = 0
+    for at in range(count):
+        person = np.uint32(reached[at])
+        received, place = sums.received[person] + gained[person], slot[person]
+        gained[person] = 0.0
+        if not eligible[person]:
+            seen[person] = 0
+            continue
+        if place:
+            new_scores[moved] = score_of(affected.kept[place], affected.reach[place], received)
+        else:
+            new_scores[moved] = score_of(sums.kept[person], reach[person], received)
+        reached[moved], old_scores[moved] = person, sums.scores[person]
+        moved += 1
+    return moved
+
+
+@kernel
+def _ahead_of(order: Ints, scores: Floats, score: float, person: int) -> int:
+    """How many in the unedited ranking would be placed before this score and id."""
+    low, high = 0, len(order)
+    while low < high:
+        middle = (low + high) // 2
+        other = order[middle]
+        if scores[other] > score or (scores[other] == score and other < person):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel
+def _rank(standing: Standing, scratch: Scratch, moved: int, rows: Rows, number: int) -> None:
+    eligible, order, scores = standing
+    for column, person in enumerate(rows.people[number]):
+        if person == NOBODY or not eligible[person]:
+            continue
+        score, own = rows.scores[number, column], np.int64(person)
+        above = _ahead_of(order, scores, score, own - len(scores))
+        before = _ahead_of(order, scores, score, own) - above
+        after = _ahead_of(order, scores, score, len(scores)) - _ahead_of(
+            order, scores, score, own + 1
+        )
+        for at in range(moved):
+            old, new, other = scratch.old_scores[at], scratch.new_scores[at], scratch.reached[at]
+            above += np.int64(new > score) - np.int64(old > score)
+            joined = np.int64(new == score) - np.int64(old == score)
+            before += joined * (other < person)
+            after += joined * (other > person)
+        rows.ranks[number, column] = 1 + above + before
+        rows.ties[number, column, 0], rows.ties[number, column, 1] = before, after
+
+
+@kernel
+def _rank_among(eligible: Bools, rows: Rows, number: int) -> None:
+    people, scores = rows.people[number], rows.scores[number]
+    for column, person in enumerate(people):
+        if person == NOBODY or not eligible[person]:
+            continue
+        above = before = after = 0
+        for at, other in enumerate(people):
+            if other != NOBODY and eligible[other]:
+                above += scores[at] > scores[column]
+                before += (scores[at] == scores[column]) & (other < person)
+                after += (scores[at] == scores[column]) & (other > person)
+        rows.ranks[number, column] = 1 + above + before
+        rows.ties[number, column, 0], rows.ties[number, column, 1] = before, after
+
+
+@kernel
+def _list_first(
+    standing: Standing, scratch: Scratch, moved: int, listed: Ints, listed_scores: Floats
+) -> None:
+    """List the best of those who did not move, then insert each mover who beats the last."""
+    top, filled = len(listed), 0
+    if not top:
+        return
+    for person in standing.order:
+        if filled == top:
+            break
+        if not scratch.seen[person]:
+            listed[filled], listed_scores[filled] = person, standing.scores[person]
+            filled += 1
+    for at in range(moved):
+        person, score, place = scratch.reached[at], scratch.new_scores[at], filled
+        while place and (listed_scores[place - 1], -listed[place - 1]) < (score, -person):
+            if place < top:
+                listed[place], listed_scores[place] = listed[place - 1], listed_scores[place - 1]
+            place -= 1
+        if place < top:
+            listed[place], listed_scores[place] = person, score
+            filled = min(filled + 1, top)

@@ -1,0 +1,248 @@
+"""Carry one edit set through both layers, touching only the people whom it reaches.
+
+An edited person sends a corrected vector to each collaborator. Those who get one have their hidden
+row read out again, and send a corrected number to each of theirs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from exes_core.arrays import Floats, Ints
+from exes_core.edits import NOBODY
+from exes_ranker.engine.changes import Changes
+from exes_ranker.engine.encoding import Graph
+from exes_ranker.engine.formulas import (
+    kept_and_sent,
+    kept_input,
+    kernel,
+    reach_of,
+    read_out,
+)
+from exes_ranker.engine.scoring import Sums
+from exes_ranker.weights import Parameters
+
+_CHANGE, _OWN_CHANGE, _GAINED, _LOST, _KINDS = range(5)
+
+
+class Scratch(NamedTuple):
+    """One thread's room, reused so that a probe's cost does not grow with the population."""
+
+    slot: Ints
+    """For each person, their place in `Affected`, from 1; all 0 between probes."""
+    gained: Floats
+    """The change in what each person receives; all 0 between probes."""
+    seen: Ints
+    """1 for those listed in `reached`; all 0 between probes."""
+    reached: Ints
+    old_scores: Floats
+    new_scores: Floats
+
+
+def new_scratch(people: int) -> Scratch:
+    return Scratch(
+        np.zeros(people, np.int32),
+        np.zeros(people),
+        np.zeros(people, np.uint8),
+        np.zeros(people + 1, np.int32),
+        np.zeros(people),
+        np.zeros(people),
+    )
+
+
+class Affected(NamedTuple):
+    """Those whose hidden row changes, from place 1 on, each with a linked list of corrections."""
+
+    people: Ints
+    head: Ints
+    following: Ints
+    correction: Ints
+    """For each list entry, a row of `vectors`."""
+    vectors: Floats
+    reach: Floats
+    direct: Floats
+    kept: Floats
+    sent: Floats
+
+
+@kernel
+def _project(
+    graph: Graph,
+    first: Floats,
+    wanted: Floats,
+    changes: Changes,
+    start: int,
+    stop: int,
+    old: Floats,
+    new: Floats,
+) -> tuple[int, float]:
+    """Fill in one person's x @ first before and after. Returns how degree and match change."""
+    person = changes.person[start]
+    begin, end = graph.skill_offsets[person], graph.skill_offsets[person + 1]
+    old[:] = 0.0
+    for cell in range(begin, end):
+        skill, level = graph.skills[cell], np.float64(graph.levels[cell])
+        for unit in range(len(old)):
+            old[unit] += level * first[skill, unit]
+    for unit in range(len(old)):
+        new[unit] = old[unit]
+    degree, direct, cell = 0, 0.0, begin
+    for change in range(start, stop):
+        degree += changes.link[change]
+        if changes.link[change]:
+            continue
+        skill, after = changes.target[change], changes.level[change]
+        while cell < end and graph.skills[cell] < skill:
+            cell += 1
+        before = np.float64(graph.levels[cell]) if cell < end and graph.skills[cell] == skill else 0
+        direct += np.rint(after * wanted[skill]) - np.rint(before * wanted[skill])
+        for unit in range(len(new)):
+            new[unit] += (after - before) * first[skill, unit]
+    return degree, direct
+
+
+@kernel
+def _room_for(graph: Graph, changes: Changes, start: int, stop: int) -> Affected:
+    sources, entries = 0, 1 + stop - start
+    for change in range(start, stop):
+        person = changes.person[change]
+        if change == start or person != changes.person[change - 1]:
+            sources += 1
+            entries += 1 + graph.link_offsets[person + 1] - graph.link_offsets[person]
+    lists, values = np.empty((4, entries), np.int32), np.empty((4, entries))
+    vectors = np.empty((_KINDS * sources + 1, graph.hidden.shape[1]))
+    return Affected(
+        lists[0], lists[1], lists[2], lists[3], vectors, values[0], values[1], values[2], values[3]
+    )
+
+
+@kernel
+def first_layer(
+    graph: Graph,
+    parameters: Parameters,
+    sums: Sums,
+    changes: Changes,
+    number: int,
+    slot: Ints,
+) -> tuple[Affected, int]:
+    """Find whom set `number` affects, and how many. Their `kept` is NaN until `read_again`."""
+    start, last = changes.offsets[number], changes.offsets[number + 1]
+    affected = _room_for(graph, changes, start, last)
+    people, head, following, correction, vectors, reach, direct, kept, _ = affected
+    count = entries = row = 0
+    while start < last:
+        person, stop = changes.person[start], start + 1
+        while stop < last and changes.person[stop] == person:
+            stop += 1
+        old, new = vectors[row + _LOST], vectors[row + _GAINED]
+        more_links, more_direct = _project(
+            graph, parameters.first, sums.wanted, changes, start, stop, old, new
+        )
+        begin, end = graph.link_offsets[person], graph.link_offsets[person + 1]
+        new_reach = reach_of(end - begin + more_links)
+        _write_corrections(parameters, vectors, row, graph.reach[person], new_reach)
+
+        # The old collaborators, then the other ends of edited links, then the person.
+        for at in range(begin, end + stop - start + 1):
+            change = start + at - end
+            if at < end:
+                other, kind = graph.links[at], _CHANGE
+            elif change == stop:
+                other, kind = person, _OWN_CHANGE
+            elif changes.link[change]:
+                other, kind = changes.target[change], _GAINED if changes.link[change] > 0 else _LOST
+            else:
+                continue
+            if not slot[other]:
+                count += 1
+                slot[other], people[count], head[count], kept[count] = count, other, 0, np.nan
+                reach[count], direct[count] = graph.reach[other], sums.direct[other]
+            entries += 1
+            following[entries], correction[entries] = head[slot[other]], row + kind
+            head[slot[other]] = entries
+        reach[slot[person]] = new_reach
+        direct[slot[person]] += more_direct
+        start, row = stop, row + _KINDS
+    return affected, count
+
+
+@kernel
+def _write_corrections(
+    parameters: Parameters, vectors: Floats, row: int, old_reach: float, new_reach: float
+) -> None:
+    """Turn the projections that `_project` left in a person's rows into their four corrections."""
+    bias, keep = parameters.bias, parameters.keep
+    change, own = vectors[row + _CHANGE], vectors[row + _OWN_CHANGE]
+    old, new = vectors[row + _LOST], vectors[row + _GAINED]
+    for unit in range(len(bias)):
+        after = np.rint(kept_input(new[unit], new_reach, bias[unit], keep))
+        own[unit] = after - np.rint(kept_input(old[unit], old_reach, bias[unit], keep))
+    for unit in range(len(bias)):
+        new[unit] = np.rint(new[unit] * new_reach)
+        change[unit] = new[unit] - np.rint(old[unit] * old_reach)
+        old[unit] = -new[unit]
+
+
+@kernel
+def read_again(
+    hidden: Floats, parameters: Parameters, direction: Floats, affected: Affected, places: Ints
+) -> None:
+    """Fill in `kept` and `sent` at these places."""
+    people, head, following, correction, vectors, reach, direct, kept, sent = affected
+    spare = len(vectors) - 1
+    for place in places:
+        person, entry = people[place], head[place]
+        row = correction[entry]
+        for unit in range(len(direction)):
+            vectors[spare, unit] = hidden[person, unit] + vectors[row, unit]
+        while following[entry]:
+            entry = following[entry]
+            row = correction[entry]
+            for unit in range(len(direction)):
+                vectors[spare, unit] += vectors[row, unit]
+        kept[place], share = kept_and_sent(
+            read_out(vectors, spare, direction),
+            direct[place],
+            reach[place],
+            parameters.spread_learnt,
+            parameters.spread_direct,
+        )
+        sent[place] = np.rint(share)
+
+
+@kernel
+def places_heard_by(graph: Graph, people: Ints, slot: Ints, affected: Affected, count: int) -> Ints:
+    """The places that these people's scores depend on, edited links aside."""
+    places, found = np.empty(count, np.int64), 0
+    for person in people:
+        if person == NOBODY:
+            continue
+        end = graph.link_offsets[person + 1]
+        for at in range(graph.link_offsets[person], end + 1):
+            place = slot[graph.links[at] if at < end else person]
+            if place and np.isnan(affected.kept[place]):
+                affected.kept[place], places[found] = 0.0, place
+                found += 1
+    return places[:found]
+
+
+@kernel
+def second_layer(graph: Graph, sums: Sums, affected: Affected, count: int, scratch: Scratch) -> int:
+    """Send corrections along the old links. Lists everyone reached, and returns how many."""
+    gained, seen, reached = scratch.gained, scratch.seen, scratch.reached
+    for place in range(1, count + 1):
+        reached[place - 1] = affected.people[place]
+        seen[affected.people[place]] = 1
+    total = count
+    for place in range(1, count + 1):
+        person = affected.people[place]
+        change = affected.sent[place] - sums.sent[person]
+        if change == 0.0:
+            continue
+        for other in graph.links[graph.link_offsets[person] : graph.link_offsets[person + 1]]:
+            # No branch: whether someone is new is too irregular to predict.
+            reached[np.uint64(total)] = other
+            total += 1 - seen[np.uint32(other)]
+            seen[np.uint32(other)] = 1
+            gained[np.uint32(other)] += change
+    return total

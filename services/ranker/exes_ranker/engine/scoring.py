@@ -1,0 +1,102 @@
+"""Everyone's score for one query on the unedited network, and the sums that make it up."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from exes_core.arrays import Bools, Floats, Ints
+from exes_core.inquiry import Keyword
+from exes_ranker.engine.encoding import Encoding, Graph
+from exes_ranker.engine.formulas import (
+    direct_match,
+    kept_and_sent,
+    kernel,
+    query_direction,
+    read_out,
+    score_of,
+)
+from exes_ranker.weights import Parameters, power_of_two_above
+
+
+class Sums(NamedTuple):
+    """In grid steps. All but the first two have an entry for each person."""
+
+    direction: Floats
+    """(hidden,): what a hidden row is read against."""
+    wanted: Floats
+    """(skills,): what one level of each skill adds directly."""
+    direct: Floats
+    kept: Floats
+    sent: Floats
+    received: Floats
+    scores: Floats
+
+
+@kernel
+def sum_up(graph: Graph, parameters: Parameters, direction: Floats, wanted: Floats) -> Sums:
+    count = len(graph.reach)
+    direct, kept, sent = np.empty(count), np.empty(count), np.empty(count)
+    received, scores = np.empty(count), np.empty(count)
+    for person in range(count):
+        direct[person] = direct_match(
+            graph.skill_offsets, graph.skills, graph.levels, person, wanted
+        )
+        kept[person], share = kept_and_sent(
+            read_out(graph.hidden, person, direction),
+            direct[person],
+            graph.reach[person],
+            parameters.spread_learnt,
+            parameters.spread_direct,
+        )
+        sent[person] = np.rint(share)
+    for person in range(count):
+        total = 0.0
+        for link in range(graph.link_offsets[person], graph.link_offsets[person + 1]):
+            total += sent[graph.links[link]]
+        received[person] = total
+        scores[person] = score_of(kept[person], graph.reach[person], total)
+    return Sums(direction, wanted, direct, kept, sent, received, scores)
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    encoding: Encoding
+    sums: Sums
+    step: float
+    """The score that one grid step stands for."""
+    eligible: Bools
+    least: Floats
+    """float32 (skills,): the weight under which a skill counts as not held."""
+
+    @classmethod
+    def of(cls, encoding: Encoding, keywords: tuple[Keyword, ...], eligible: Bools) -> Self:
+        """`keywords` are known ones, by rising skill number; `encoding` honours their `least`."""
+        parameters = encoding.weights.parameters
+        skills = np.array([keyword.skill for keyword in keywords], np.int32)
+        weights = np.array([keyword.weight for keyword in keywords], np.float64)
+        scale = float(power_of_two_above(weights.max(initial=0.0)))
+        weights /= scale
+        wanted = np.zeros(len(parameters.gains))
+        wanted[skills] = weights * parameters.gains[skills]
+        direction = query_direction(parameters.keywords, parameters.second, skills, weights)
+        sums = sum_up(encoding.graph, parameters, direction, wanted)
+        least = least_weights(keywords, len(wanted))
+        return cls(encoding, sums, encoding.weights.step * scale, eligible & bool(keywords), least)
+
+    @cached_property
+    def order(self) -> Ints:
+        """Eligible people, best first."""
+        people = np.flatnonzero(self.eligible).astype(np.int32)
+        return people[np.argsort(-self.sums.scores[people], kind="stable")]
+
+    def levels_after(self, skills: Ints, weights: Floats) -> Floats:
+        """The ranker's input for skills that are edited to these weights."""
+        return self.encoding.weights.levels(weights * (weights >= self.least[skills]))
+
+
+def least_weights(keywords: tuple[Keyword, ...], n_skills: int) -> Floats:
+    least = np.zeros(n_skills, np.float32)
+    least[[keyword.skill for keyword in keywords]] = [keyword.least for keyword in keywords]
+    return least

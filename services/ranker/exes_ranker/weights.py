@@ -1,0 +1,95 @@
+"""The numbers that define a built-in ranker.
+
+With x the skill levels, r = 1 / sqrt(collaborators + 1) and S = diag(r) A diag(r):
+
+    hidden = relu((keep * I + S) x first + bias)
+    learnt = hidden . (query keywords second)
+    direct = x . (query * gains)
+    score  = learnt + direct + S (spread_learnt * learnt + spread_direct * direct)
+
+`gcn` learns all of them. `match` is the case with no hidden units.
+
+The engine works in steps of 1 / GRID and rounds each term to a whole step before summing it.
+float64 adds whole numbers exactly, so a sum does not depend on the order of its terms, and
+correcting a cached sum gives the very bits that recomputing it would.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from exes_core.arrays import Floats
+from exes_core.bundle import Bundle
+from exes_core.network import Network
+
+GRID = 2.0**36
+LEVEL_GRID = 2.0**16
+FIRST_GRID = GRID / LEVEL_GRID
+"""Levels and first-layer weights lie on grids whose product is GRID, so they multiply exactly."""
+
+MATCH_SPREAD = 0.5
+
+
+class Parameters(NamedTuple):
+    """All float64. `first`, `bias` and `gains` count grid steps."""
+
+    first: Floats
+    """(skills, hidden)"""
+    bias: Floats
+    second: Floats
+    """(embedding, hidden)"""
+    keywords: Floats
+    """(skills, embedding)"""
+    gains: Floats
+    keep: float
+    spread_learnt: float
+    spread_direct: float
+
+
+def power_of_two_above(value: Floats) -> Floats:
+    """A scale that brings a value into [0.5, 1) without rounding it."""
+    return np.asarray(np.ldexp(1.0, np.frexp(value)[1]))
+
+
+def damped_levels(weights: Floats, usual_weight: float) -> Floats:
+    """The `gcn`'s input: the tenth work on a subject says less than the first."""
+    damped = np.log1p(weights.astype(np.float64) / usual_weight)
+    return np.asarray(np.rint(damped * LEVEL_GRID) / LEVEL_GRID, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    parameters: Parameters
+    step: float
+    """The score that one grid step stands for."""
+    usual_weight: float | None = None
+    """What levels are measured against; None to take them as they are."""
+
+    @classmethod
+    def of_match(cls, network: Network) -> Self:
+        step = float(power_of_two_above(network.skills.data.max(initial=1.0))) / GRID
+        no_units = np.zeros((network.n_skills, 0))
+        gains = np.full(network.n_skills, 1 / step)
+        parameters = Parameters(
+            no_units, np.zeros(0), np.zeros((0, 0)), no_units, gains, 1.0, 0.0, MATCH_SPREAD
+        )
+        return cls(parameters, step)
+
+    @classmethod
+    def of_gcn(cls, model: Bundle) -> Self:
+        named = {name: model.arrays[name].astype(np.float64) for name in Parameters._fields}
+        parameters = Parameters(
+            named["first"] * GRID,
+            named["bias"] * GRID,
+            named["second"],
+            named["keywords"],
+            named["gains"] * GRID,
+            named["keep"].item(),
+            named["spread_learnt"].item(),
+            named["spread_direct"].item(),
+        )
+        return cls(parameters, 1 / GRID, model.meta["usual_weight"])
+
+    def levels(self, weights: Floats) -> Floats:
+        return weights if self.usual_weight is None else damped_levels(weights, self.usual_weight)
