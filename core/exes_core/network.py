@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from exes_core.arrays import Ints, Texts
 from exes_core.bundle import Bundle
 from exes_core.errors import BadInput, NotFound, did_you_mean, quoted
+from exes_core.origin import Origin
 from exes_core.works import Works
 
 
@@ -38,6 +39,8 @@ class Network:
     works: Works | None = None
     levels: dict[str, float] = field(default_factory=dict)
     """Named levels and the weights they stand for."""
+    origin: Origin | None = None
+    """What was derived from what. None without works, when everything was given explicitly."""
 
     @property
     def n_people(self) -> int:
@@ -135,6 +138,8 @@ class Network:
         bundle.put_sparse("collaborations", self.collaborations)
         if self.works is not None:
             self.works.add_to(bundle)
+        if self.origin is not None:
+            self.origin.add_to(bundle)
         return bundle
 
     @classmethod
@@ -147,6 +152,7 @@ class Network:
             collaborations=bundle.sparse("collaborations"),
             works=Works.from_bundle(bundle) if bundle.meta["has_works"] else None,
             levels=bundle.meta["levels"],
+            origin=Origin.from_bundle(bundle) if "recipe" in bundle.meta else None,
         )
 
 
