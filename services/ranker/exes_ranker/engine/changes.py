@@ -26,6 +26,8 @@ def changes_of(sets: EditSets, scoring: Scoring) -> Changes:
     is_used = np.zeros(len(sets.table), bool)
     is_used[sets.indices] = True
     used = np.flatnonzero(is_used)
+    row_of = np.empty(len(sets.table), np.int32)
+    row_of[used] = -1
     used = used[sets.table.op[used] < Op.ADD_KEYWORD]
     edits = sets.table.take(used)
     link = (edits.op == Op.ADD_COLLABORATION).astype(np.int8) - (
@@ -41,7 +43,6 @@ def changes_of(sets: EditSets, scoring: Scoring) -> Changes:
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
 
-    row_of = np.full(len(sets.table), -1, np.int32)
     row_of[used] = np.arange(len(used))
     rows = row_of[sets.indices]
     starts = np.arange(len(sets) + 1, dtype=np.int64) << 32

@@ -21,7 +21,7 @@ from exes_ranker.engine.layers import (
     read_again,
     second_layer,
 )
-from exes_ranker.engine.rows import Rows, blank_rows, outcomes_of
+from exes_ranker.engine.rows import Rows, blank_rows, list_among, outcomes_of, place_among
 from exes_ranker.engine.scoring import Scoring, Sums
 from exes_ranker.weights import Parameters
 
@@ -195,18 +195,13 @@ def _rank(standing: Standing, scratch: Scratch, moved: int, rows: Rows, number: 
 
 @kernel
 def _rank_among(eligible: Bools, rows: Rows, number: int) -> None:
-    people, scores = rows.people[number], rows.scores[number]
+    people, scores = rows.people[number], rows.scores[number].copy()
     for column, person in enumerate(people):
         if person == NOBODY or not eligible[person]:
-            continue
-        above = before = after = 0
-        for at, other in enumerate(people):
-            if other != NOBODY and eligible[other]:
-                above += scores[at] > scores[column]
-                before += (scores[at] == scores[column]) & (other < person)
-                after += (scores[at] == scores[column]) & (other > person)
-        rows.ranks[number, column] = 1 + above + before
-        rows.ties[number, column, 0], rows.ties[number, column, 1] = before, after
+            scores[column] = -np.inf
+    for column, person in enumerate(people):
+        if scores[column] > -np.inf:
+            place_among(people, scores, person, scores[column], np.int64(0), rows, number, column)
 
 
 @kernel
@@ -223,12 +218,4 @@ def _list_first(
         if not scratch.seen[person]:
             listed[filled], listed_scores[filled] = person, standing.scores[person]
             filled += 1
-    for at in range(moved):
-        person, score, place = scratch.reached[at], scratch.new_scores[at], filled
-        while place and (listed_scores[place - 1], -listed[place - 1]) < (score, -person):
-            if place < top:
-                listed[place], listed_scores[place] = listed[place - 1], listed_scores[place - 1]
-            place -= 1
-        if place < top:
-            listed[place], listed_scores[place] = person, score
-            filled = min(filled + 1, top)
+    list_among(scratch.reached[:moved], scratch.new_scores, filled, listed, listed_scores)

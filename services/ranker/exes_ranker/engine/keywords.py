@@ -24,10 +24,12 @@ from exes_ranker.engine.formulas import (
     read_out,
     score_of,
 )
-from exes_ranker.engine.rows import Rows, blank_rows, outcomes_of
+from exes_ranker.engine.rows import Rows, blank_rows, list_among, outcomes_of, place_among
 from exes_ranker.weights import Parameters
 
 _TILE = 1024  # People summed at once, so that their sums stay in the first-level cache.
+_STRETCH = 128
+_LOWEST = -1e37  # Below any score, and above the ineligible.
 
 
 class Queries(NamedTuple):
@@ -40,6 +42,16 @@ class Queries(NamedTuple):
     weights: Floats
 
 
+class Exact(NamedTuple):
+    """One query, and what each person keeps and sends for it, where `stamps` equals `stamp`."""
+
+    direction: Floats
+    wanted: Floats
+    known: Floats
+    stamps: Ints
+    stamp: int
+
+
 class KeywordScreen:
     def __init__(self, encoding: Encoding) -> None:
         self._encoding, self._columns = encoding, Columns(encoding)
@@ -48,7 +60,7 @@ class KeywordScreen:
         self._slack = float((degree + 1) * (encoding.hidden.shape[1] + 256))
 
     def __call__(self, keywords: tuple[Keyword, ...], eligible: Bools, probes: Probes) -> Outcomes:
-        """For sets of keyword edits alone, with no `top`, and known keywords with no `least`."""
+        """For sets of keyword edits alone, and known keywords with no `least`."""
         encoding, sets = self._encoding, probes.sets
         parameters = encoding.weights.parameters
         queries = Queries(
@@ -81,37 +93,38 @@ def _probe_span(
     start: int,
     stop: int,
 ) -> None:
-    wanted, doubtful = np.zeros(len(parameters.gains)), np.empty(len(floor), np.int32)
+    people, wanted = len(floor), np.zeros(len(parameters.gains))
+    rough, doubtful = np.empty(people, np.float32), np.empty(people, np.int32)
+    known, stamps = np.empty((people, 2)), np.full(people, -1, np.int32)
     for number in range(start, stop):
         skills, weights, scale = _query(queries, number, len(wanted))
         if not len(skills):
             continue
         direction = query_direction(parameters.keywords, parameters.second, skills, weights)
-        error = slack
+        exact, error = Exact(direction, wanted, known, stamps, number), slack
         for at, skill in enumerate(skills):
             wanted[skill] = weights[at] * parameters.gains[skill]
             operations = len(parameters.second) + len(skills) + 8
             error += operations * ROUNDING * weights[at] * table.size[table.row_of[skill]]
+        _sum_columns(table, floor, skills, weights, rough)
+
         for column, person in enumerate(rows.people[number]):
             if person == NOBODY:
                 continue
-            score = _exact_score(graph, parameters, direction, wanted, person)
+            own = rows.people[number, column : column + 1]
+            score = _exact_scores(graph, parameters, exact, rough, own)[0]
             rows.scores[number, column] = score * scale
-            if floor[person] < 0:
-                continue
-            # With no hidden units every term is positive, so an approximate zero is a true one.
-            zeros_tie = score == 0.0 and not len(direction)
-            above, count = _screen(table, floor, skills, weights, score, error, doubtful)
-            before = after = 0
-            for marked in doubtful[:count]:
-                other, theirs = max(marked, ~marked), score
-                if other != person and not (zeros_tie and marked < 0):
-                    theirs = _exact_score(graph, parameters, direction, wanted, other)
-                above += theirs > score
-                before += (theirs == score) & (other < person)
-                after += (theirs == score) & (other > person)
-            rows.ranks[number, column] = 1 + above + before
-            rows.ties[number, column, 0], rows.ties[number, column, 1] = before, after
+            if floor[person] == 0:
+                above, near = _around(rough, score, error, doubtful)
+                scores = _exact_scores(graph, parameters, exact, rough, near)
+                place_among(near, scores, person, score, above, rows, number, column)
+
+        if rows.listed.shape[1]:
+            near = _contenders(rough, rows.listed.shape[1], error, doubtful)
+            scores = _exact_scores(graph, parameters, exact, rough, near)
+            for at in range(len(scores)):
+                scores[at] *= scale
+            list_among(near, scores, 0, rows.listed[number], rows.listed_scores[number])
         for skill in skills:
             wanted[skill] = 0.0
 
@@ -144,55 +157,92 @@ def _query(queries: Queries, number: int, n_skills: int) -> tuple[Ints, Floats, 
 
 
 @kernel
-def _exact_score(
-    graph: Graph, parameters: Parameters, direction: Floats, wanted: Floats, person: int
-) -> float:
-    end, kept, received = graph.link_offsets[person + 1], 0.0, 0.0
-    for at in range(graph.link_offsets[person], end + 1):
-        other = graph.links[at] if at < end else person
-        kept, share = kept_and_sent(
-            read_out(graph.hidden, other, direction),
-            direct_match(graph.skill_offsets, graph.skills, graph.levels, other, wanted),
-            graph.reach[other],
-            parameters.spread_learnt,
-            parameters.spread_direct,
-        )
-        if at < end:
-            received += np.rint(share)
-    score: float = score_of(kept, graph.reach[person], received)
-    return score
+def _exact_scores(
+    graph: Graph, parameters: Parameters, exact: Exact, rough: Floats, people: Ints
+) -> Floats:
+    direction, wanted, known, stamps, stamp = exact
+    scores = np.zeros(len(people))
+    for number, person in enumerate(people):
+        # With no hidden units every term is positive, so a rough zero is a true one.
+        if not len(direction) and rough[person] == 0:
+            continue
+        end, received = graph.link_offsets[person + 1], 0.0
+        for at in range(graph.link_offsets[person], end + 1):
+            other = graph.links[at] if at < end else person
+            if stamps[other] != stamp:
+                kept, share = kept_and_sent(
+                    read_out(graph.hidden, other, direction),
+                    direct_match(graph.skill_offsets, graph.skills, graph.levels, other, wanted),
+                    graph.reach[other],
+                    parameters.spread_learnt,
+                    parameters.spread_direct,
+                )
+                stamps[other], known[other, 0], known[other, 1] = stamp, kept, np.rint(share)
+            if at < end:
+                received += known[other, 1]
+        scores[number] = score_of(known[person, 0], graph.reach[person], received)
+    return scores
 
 
 @kernel
-def _screen(
-    table: Table,
-    floor: Floats,
-    skills: Ints,
-    weights: Floats,
-    score: float,
-    error: float,
-    doubtful: Ints,
-) -> tuple[int, int]:
-    """Count those surely above the score, and list the doubtful: as ~person if they sum to zero."""
-    low, high = np.float32(score - error), np.float32(score + error)
-    tile, above, count = np.empty(_TILE, np.float32), 0, 0
+def _sum_columns(table: Table, floor: Floats, skills: Ints, weights: Floats, rough: Floats) -> None:
     for start in range(0, len(floor), _TILE):
-        source = floor[start : start + _TILE]
-        for at in range(len(source)):
+        tile, source = rough[start : start + _TILE], floor[start : start + _TILE]
+        for at in range(len(tile)):
             tile[at] = source[at]
         for number, skill in enumerate(skills):
             source = table.values[table.row_of[skill], start : start + _TILE]
             weight = np.float32(weights[number])
-            for at in range(len(source)):
+            for at in range(len(tile)):
                 tile[at] += weight * source[at]
-        over = near = np.int32(0)
-        for at in range(len(source)):
-            over = np.int32(over + np.int32(tile[at] > high))
-            near = np.int32(near + np.int32(tile[at] >= low))
-        above += int(over)
-        if near > over:
-            for at in range(len(source)):
-                if low <= tile[at] <= high:
-                    doubtful[count] = start + at if tile[at] else ~(start + at)
+
+
+@kernel
+def _count_from(rough: Floats, start: int, least: np.float32) -> int:
+    """How many in one stretch reach a value. Vectorised, so most stretches are skipped cheaply."""
+    count = np.int32(0)
+    for at in range(np.uint64(start), np.uint64(min(start + _STRETCH, len(rough)))):
+        count = np.int32(count + np.int32(rough[at] >= least))
+    return int(count)
+
+
+@kernel
+def _around(rough: Floats, score: float, error: float, doubtful: Ints) -> tuple[int, Ints]:
+    """How many are surely above the score, and who is too near it to tell."""
+    low, high = np.float32(score - error), np.float32(score + error)
+    above = count = 0
+    for start in range(0, len(rough), _STRETCH):
+        over = _count_from(rough, start, high)
+        above += over
+        if _count_from(rough, start, low) > over:
+            for person in range(start, min(start + _STRETCH, len(rough))):
+                if low <= rough[person] < high:
+                    doubtful[count] = person
                     count += 1
-    return above, count
+    return above, doubtful[:count]
+
+
+@kernel
+def _contenders(rough: Floats, top: int, error: float, doubtful: Ints) -> Ints:
+    """Everyone who may be among the first `top`."""
+    best, count = np.full(top, _LOWEST, np.float32), 0
+    least = np.float32(_LOWEST)
+    for start in range(0, len(rough), _STRETCH):
+        if not _count_from(rough, start, least):
+            continue
+        for person in range(start, min(start + _STRETCH, len(rough))):
+            if rough[person] < least:
+                continue
+            doubtful[count], place = person, top - 1
+            count += 1
+            if rough[person] > best[place]:
+                while place and best[place - 1] < rough[person]:
+                    best[place] = best[place - 1]
+                    place -= 1
+                best[place] = rough[person]
+                least = np.float32(best[top - 1] - 2 * error)
+    left = 0
+    for person in doubtful[:count]:
+        doubtful[left] = person
+        left += int(rough[person] >= least)
+    return doubtful[:left]

@@ -26,6 +26,7 @@ Rescorer = Callable[[Scoring, Probes], Outcomes]
 
 _SCORES_CACHED = 4_000_000  # About 200 MB of sums.
 _MOST_QUERIES_CACHED = 16
+_SHORT_LIST = 256  # Past this, scoring the listed one by one costs as much as a whole pass.
 _FEW_PEOPLE = 16  # Up to here, counting who is ahead costs less than sorting everyone.
 
 
@@ -94,9 +95,9 @@ def _keyword_counts(sets: EditSets) -> Ints:
 
 
 def _can_screen(query: Query, probes: Probes) -> bool:
-    ranks_only = not (probes.reference or probes.order_only or probes.top)
-    few = probes.people.shape[1] <= _FEW_PEOPLE
-    return ranks_only and few and not any(keyword.least for keyword in query.keywords)
+    plain = not (probes.reference or probes.order_only)
+    few = probes.people.shape[1] <= _FEW_PEOPLE and probes.top <= _SHORT_LIST
+    return plain and few and not any(keyword.least for keyword in query.keywords)
 
 
 def _by_query(query: Query, sets: EditSets, numbers: Ints) -> Iterator[tuple[Query, Ints]]:

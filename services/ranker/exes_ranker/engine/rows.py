@@ -7,6 +7,7 @@ import numpy as np
 from exes_core.arrays import Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.probes import UNRANKED, Outcomes, Probes
+from exes_ranker.engine.formulas import kernel
 
 
 class Rows(NamedTuple):
@@ -40,3 +41,43 @@ def outcomes_of(rows: Rows, step: float = 1.0) -> Outcomes:
     # Adding zero turns -0.0, which a sum gives or not by its order, into 0.0.
     scores, listed_scores = rows.scores * step + 0.0, rows.listed_scores * step + 0.0
     return Outcomes(rows.listed, rows.ranks, scores, rows.ties, listed_scores)
+
+
+@kernel
+def place_among(
+    others: Ints,
+    scores: Floats,
+    person: int,
+    score: float,
+    above: int,
+    rows: Rows,
+    number: int,
+    column: int,
+) -> None:
+    """Rank a person among these others, and behind `above` more."""
+    before = after = 0
+    for at, other in enumerate(others):
+        above += scores[at] > score
+        before += (scores[at] == score) & (other < person)
+        after += (scores[at] == score) & (other > person)
+    rows.ranks[number, column] = 1 + above + before
+    rows.ties[number, column, 0], rows.ties[number, column, 1] = before, after
+
+
+@kernel
+def list_among(
+    others: Ints, scores: Floats, filled: int, listed: Ints, listed_scores: Floats
+) -> None:
+    """Insert these people into a list whose first `filled` places are taken, best first."""
+    top = len(listed)
+    for at, person in enumerate(others):
+        score, place = scores[at], filled
+        if filled == top and score < listed_scores[top - 1]:
+            continue
+        while place and (listed_scores[place - 1], -listed[place - 1]) < (score, -person):
+            if place < top:
+                listed[place], listed_scores[place] = listed[place - 1], listed_scores[place - 1]
+            place -= 1
+        if place < top:
+            listed[place], listed_scores[place] = person, score
+            filled = min(filled + 1, top)
