@@ -1,5 +1,6 @@
 """All that the gateway and job workers may ask of one tenant's networks."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from exes_core.progress import Progress
@@ -14,6 +15,7 @@ from exes_core.schemas.catalogue import (
     VersionInfo,
 )
 from exes_core.schemas.explanations import Explanation, ExplanationRequest
+from exes_core.schemas.imports import ImportOptions, ImportResult, UpdateRequest
 from exes_core.schemas.search import SearchRequest, SearchResult
 from exes_core.schemas.teams import TeamRequest, TeamResult
 
@@ -38,4 +40,18 @@ class Backend(Protocol):
 
     def explain(self, request: ExplanationRequest, progress: Progress) -> Explanation: ...
 
+    def check_training(self, network: str, request: TrainRequest) -> None:
+        """Refuse at once what could only fail later."""
+
     def train(self, network: str, request: TrainRequest, progress: Progress) -> TrainResult: ...
+
+    def import_upload(
+        self, network: str, upload: str, options: ImportOptions, progress: Progress
+    ) -> ImportResult:
+        """Import the files that `Uploads` holds under this id."""
+
+    def update(self, network: str, request: UpdateRequest, progress: Progress) -> ImportResult: ...
+
+
+Backends = Callable[[str], Backend]
+"""A tenant's backend, by the tenant's name."""

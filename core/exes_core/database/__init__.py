@@ -1,0 +1,1 @@
+"""The SQL database of jobs and keys: SQLite when embedded, PostgreSQL in a cluster."""

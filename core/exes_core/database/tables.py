@@ -1,0 +1,61 @@
+"""The tables as they are today. A change needs a new file in `migrations/versions`.
+
+Times are seconds since the epoch, by the database's clock.
+"""
+
+from sqlalchemy import JSON, Column, Double, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("tenant", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("network", Text, nullable=False),
+    Column("lane", Integer, nullable=False),
+    Column("batch", Text),
+    Column("turn", Integer, nullable=False),
+    Column("idempotency_key", Text),
+    Column("fingerprint", Text),
+    Column("request_id", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("stage", Text),
+    Column("progress", Double, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("crashes", Integer, nullable=False),
+    # Queued: when it may start. Running: when its lease ends.
+    Column("due", Double, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("started", Double),
+    Column("finished", Double),
+    Column("webhook", Text),
+    Column("webhook_url", Text),
+    Column("webhook_tries", Integer, nullable=False),
+    Column("webhook_due", Double, nullable=False),
+    Column("error", JSON(none_as_null=True)),
+    # The large columns come last, so that SQLite reads the others without passing them.
+    Column("people", JSON, nullable=False),
+    Column("request", JSON, nullable=False),
+    Column("result", JSON(none_as_null=True)),
+    Index("jobs_queue", "state", "lane", "turn", "created"),
+    Index("jobs_listing", "tenant", "id"),
+    Index("jobs_batch", "batch"),
+    Index("jobs_idempotency", "tenant", "idempotency_key", "turn", unique=True),
+    Index("jobs_finished", "finished"),
+    Index("jobs_webhook", "webhook"),
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("tenant", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("revoked", Double),
+    Index("keys_digest", "digest", unique=True),
+)

@@ -1,0 +1,1 @@
+"""Probes and pruners across processes: the wire format, and its HTTP and Celery transports."""

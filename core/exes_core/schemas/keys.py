@@ -1,0 +1,33 @@
+"""API keys."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from exes_core.schemas.common import Answer, Name, Request
+
+Role = Literal["admin", "analyst"]
+
+
+class KeyRequest(Request):
+    label: Annotated[str, StringConstraints(pattern=r"^\P{Cc}{1,200}$")]
+    role: Role = "analyst"
+    tenant: Name | None = Field(None, description="Admins of `default` may name another tenant.")
+
+
+class KeyInfo(Answer):
+    id: str
+    tenant: str
+    role: Role
+    label: str
+    created: datetime
+    revoked: datetime | None
+
+
+class NewKey(KeyInfo):
+    key: str = Field(description="Shown this once: only its hash is stored.")
+
+
+class KeyList(Answer):
+    keys: list[KeyInfo]

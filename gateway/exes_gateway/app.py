@@ -1,0 +1,46 @@
+"""The public HTTP API."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI
+
+from exes_core.web.apps import build_app
+from exes_core.web.edge import Admission
+from exes_gateway.explanations import endpoints as explanations
+from exes_gateway.imports import endpoints as imports
+from exes_gateway.jobs import endpoints as jobs
+from exes_gateway.jobs.housekeeping import housekeeping
+from exes_gateway.keys import endpoints as keys
+from exes_gateway.monitoring import endpoints as monitoring
+from exes_gateway.networks import endpoints as networks
+from exes_gateway.parts import Gateway
+from exes_gateway.waiting import from_database
+
+ROUTERS = (
+    jobs.router,
+    explanations.router,
+    networks.router,
+    imports.router,
+    keys.router,
+    monitoring.router,
+)
+
+
+def create_app(gateway: Gateway) -> FastAPI:
+    settings = gateway.settings
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with housekeeping(gateway):
+            yield
+
+    def body_limit(path: str) -> int:
+        return settings.max_upload_bytes if path.endswith("/imports") else settings.max_body_bytes
+
+    admission = Admission(gateway.keyring.authenticate, body_limit)
+    app = build_app(
+        "ExES", ROUTERS, admission, lambda: from_database(gateway.database.ping), lifespan
+    )
+    app.state.gateway = gateway
+    return app

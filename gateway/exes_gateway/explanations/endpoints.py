@@ -1,0 +1,37 @@
+"""Submit one explanation, or many."""
+
+from exes_core.errors import ExesError
+from exes_core.jobs.board import Draft, Lane, new_id
+from exes_core.schemas.jobs import Batch, BatchRequest, ExplanationJob, Job
+from exes_core.web.routing import feature_router
+from exes_gateway.dependencies import Analyst, Caller
+from exes_gateway.jobs.submitting import Submitter
+
+router = feature_router("explanations")
+
+
+@router.post("/explanations", status_code=202)
+async def explain(request: ExplanationJob, caller: Analyst, submit: Submitter) -> Job:
+    """The job's `result` will be an explanation."""
+    return await submit.one(request, lambda: _draft(caller, request), Lane.INTERACTIVE)
+
+
+@router.post("/batches", status_code=202)
+async def explain_many(request: BatchRequest, caller: Analyst, submit: Submitter) -> Batch:
+    """A job for each, in order. If one is refused, all are. They yield to single explanations."""
+
+    def prepare() -> list[Draft]:
+        drafts: list[Draft] = []
+        try:
+            drafts.extend(_draft(caller, explanation) for explanation in request.explanations)
+        except ExesError as error:
+            raise type(error)(f"explanations.{len(drafts)}: {error}") from error
+        return drafts
+
+    jobs = await submit.many(request, prepare, Lane.BULK, batch=new_id())
+    return Batch.model_validate({"batch": jobs[0].batch, "jobs": jobs})
+
+
+def _draft(caller: Caller, job: ExplanationJob) -> Draft:
+    pinned = caller.backend.pin(job.question()).model_dump(mode="json", exclude_unset=True)
+    return Draft("explanation", job.network, pinned | {"deadline": job.deadline}, job.webhook)

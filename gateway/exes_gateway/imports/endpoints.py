@@ -1,0 +1,82 @@
+"""Upload files to import, and update a network. Both make a new version, so both are jobs."""
+
+import shutil
+from pathlib import Path, PureWindowsPath
+from typing import Annotated
+
+from fastapi import Form, UploadFile
+from pydantic import BaseModel, Json
+
+from exes_core.errors import BadInput
+from exes_core.jobs.board import Draft, Lane
+from exes_core.schemas.jobs import ImportJob, Job, UpdateJob
+from exes_core.store import check_name
+from exes_core.web.routing import feature_router
+from exes_gateway.dependencies import Admin
+from exes_gateway.jobs.submitting import Submitter
+
+_LONGEST_NAME_BYTES = 255
+
+router = feature_router("imports")
+
+
+class _Sent(BaseModel):
+    """What an idempotency key is checked against."""
+
+    options: ImportJob
+    sizes: dict[str, int | None]
+
+
+@router.post("/networks/{network}/imports", status_code=202)
+async def import_files(
+    network: str,
+    files: list[UploadFile],
+    admin: Admin,
+    submit: Submitter,
+    options: Annotated[Json[ImportJob] | None, Form()] = None,
+) -> Job:
+    """The files that `exes import` takes, and its options as JSON."""
+    check_name(network, "network")
+    named, job = _by_name(files), options or ImportJob()
+    if job.webhook:
+        admin.gateway.webhooks.check(job.webhook)
+
+    def prepare() -> Draft:
+        folder = admin.gateway.uploads.create(admin.tenant)
+        _save(named, folder)
+        stored = job.model_dump(mode="json", exclude={"webhook"}, exclude_unset=True)
+        return Draft("import", network, {"upload": folder.name, "options": stored}, job.webhook)
+
+    sent = _Sent(options=job, sizes={name: file.size for name, file in named.items()})
+    return await submit.one(sent, prepare, Lane.BULK)
+
+
+@router.post("/networks/{network}/updates", status_code=202)
+async def update(network: str, request: UpdateJob, admin: Admin, submit: Submitter) -> Job:
+    """Applies to the version that is current when the job runs."""
+
+    def prepare() -> Draft:
+        admin.backend.versions(network)
+        stored = request.model_dump(mode="json", exclude={"webhook"}, exclude_unset=True)
+        return Draft("update", network, stored, request.webhook)
+
+    return await submit.one(request, prepare, Lane.BULK)
+
+
+def _by_name(files: list[UploadFile]) -> dict[str, UploadFile]:
+    named: dict[str, UploadFile] = {}
+    for file in files:
+        # The name tells the format. Any folders before it, with either slash, are dropped.
+        name = PureWindowsPath(file.filename or "").name
+        fits = name.isprintable() and 0 < len(name.encode()) <= _LONGEST_NAME_BYTES
+        if not fits or name.startswith("."):
+            raise BadInput(f"{name[:80]!r} cannot name a file. Use a name such as people.csv.")
+        if named.setdefault(name, file) is not file:
+            raise BadInput(f"Two files are named {name!r}. Rename one.")
+    return named
+
+
+def _save(named: dict[str, UploadFile], folder: Path) -> None:
+    for name, file in named.items():
+        with (folder / name).open("wb") as saved:
+            shutil.copyfileobj(file.file, saved)

@@ -1,0 +1,92 @@
+"""Read, follow, cancel and replay jobs."""
+
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from math import inf
+from typing import Annotated
+
+from fastapi import Depends, Query
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from exes_core.errors import Conflict, ExesError, Forbidden, NotFound
+from exes_core.jobs.board import Draft, Lane
+from exes_core.jobs.kinds import KINDS
+from exes_core.schemas.jobs import (
+    MAX_WAIT,
+    Batch,
+    Job,
+    JobFilter,
+    JobOptions,
+    JobPage,
+    Problem,
+    Word,
+)
+from exes_core.web.routing import feature_router
+from exes_gateway.dependencies import Analyst
+from exes_gateway.jobs.submitting import Submitter
+from exes_gateway.waiting import from_database
+
+router = feature_router("jobs")
+
+
+@router.get("/jobs/{job_id}")
+async def read_job(job_id: str, caller: Analyst, wait: Annotated[float, Query(ge=0)] = 0) -> Job:
+    """With `wait`, answer as soon as the job ends, or after that many seconds (300 at most)."""
+    return await caller.job(job_id, min(wait, MAX_WAIT))
+
+
+@router.get("/jobs")
+async def list_jobs(wanted: Annotated[JobFilter, Query()], caller: Analyst) -> JobPage:
+    """Newest first, without their results."""
+    return await from_database(caller.gateway.board.page, caller.tenant, wanted)
+
+
+async def _existing(job_id: str, caller: Analyst) -> Job:
+    return await caller.job(job_id)
+
+
+Existing = Annotated[Job, Depends(_existing)]
+
+
+@router.get("/jobs/{job_id}/events", response_class=EventSourceResponse)
+async def follow_job(job: Existing, caller: Analyst) -> AsyncIterator[ServerSentEvent]:
+    """An event for each change, named for the job's state and holding the job."""
+    gateway, sent = caller.gateway, None
+    try:
+        async for latest in gateway.watcher.follow(gateway.board, caller.tenant, job.id, inf):
+            if latest != sent:
+                yield ServerSentEvent(event=latest.state, data=(sent := latest))
+    except ExesError as error:
+        yield ServerSentEvent(event="problem", data=Problem.of(error))
+
+
+@router.post("/jobs/{job_id}/cancel")
+async def cancel_job(job: Existing, caller: Analyst) -> Job:
+    if KINDS[job.kind].changes_data and caller.principal.role != "admin":
+        raise Forbidden(f"Cancelling this {job.kind} needs an admin key.")
+    return await from_database(caller.gateway.board.cancel, caller.tenant, job.id)
+
+
+@router.post("/jobs/{job_id}/replay", status_code=202)
+async def replay_job(
+    job: Existing, caller: Analyst, submit: Submitter, options: JobOptions | None = None
+) -> Job:
+    """Run it again as a new job, on the network and models that it began with."""
+    if KINDS[job.kind].changes_data:
+        raise Conflict(f"This {job.kind} changes what is stored, so has no replay. Submit another.")
+
+    def prepare() -> Draft:
+        draft = caller.gateway.board.draft_of(caller.tenant, job.id)
+        return replace(draft, webhook=options.webhook if options else None)
+
+    return await submit.one(options, prepare, Lane.INTERACTIVE)
+
+
+@router.post("/batches/{batch}/cancel")
+async def cancel_batch(batch: Word, caller: Analyst) -> Batch:
+    board = caller.gateway.board
+    await from_database(board.cancel_batch, caller.tenant, batch)
+    page = await from_database(board.page, caller.tenant, JobFilter(batch=batch, limit=1000))
+    if not page.jobs:
+        raise NotFound(f"No batch has the id {batch!r}.")
+    return Batch(batch=batch, jobs=page.jobs[::-1])

@@ -1,0 +1,52 @@
+"""Chores that keep jobs moving when a worker, a message or a server has been lost."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from threading import Event, Thread
+
+from exes_core.errors import Unavailable
+from exes_gateway.parts import Gateway
+
+_SECONDS_A_DAY = 86_400
+_INTERVAL_SECONDS = 0.5
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def housekeeping(gateway: Gateway) -> Iterator[None]:
+    """Every replica does all the chores; the database keeps them from doing anything twice."""
+    stop = Event()
+    chores = [partial(_revive, gateway), partial(_tidy, gateway)]
+    if gateway.settings.webhook_hosts:
+        chores.append(gateway.webhooks.deliver_due)
+    for chore in chores:
+        Thread(target=_repeat, args=[chore, stop], name="exes-chore", daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()
+
+
+def _repeat(chore: Callable[[], None], stop: Event) -> None:
+    while not stop.is_set():
+        try:
+            chore()
+        except Unavailable:
+            pass
+        except Exception:
+            log.exception("chore hit an unexpected error")
+        stop.wait(_INTERVAL_SECONDS)
+
+
+def _revive(gateway: Gateway) -> None:
+    gateway.upkeep.reclaim_expired()
+    for lane, jobs in gateway.upkeep.ready_to_run().items():
+        gateway.waker.wake(lane, jobs)
+
+
+def _tidy(gateway: Gateway) -> None:
+    gateway.uploads.sweep(gateway.upkeep.uploads_in_use)
+    gateway.upkeep.delete_older_than(gateway.settings.retention_days * _SECONDS_A_DAY)

@@ -1,0 +1,63 @@
+"""Follow jobs by notification. Everyone who follows a job shares one read of each change."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from exes_core.jobs.board import Board
+from exes_core.schemas.jobs import Job
+from exes_gateway.waiting import from_database
+
+_TRUSTED_SECONDS = 1
+"""A notification can be lost, so no reading is kept for longer than this."""
+
+
+@dataclass
+class _Watch:
+    """Readings of one job since it last changed. Only its own tenant's can succeed."""
+
+    loop: asyncio.AbstractEventLoop
+    expiry: asyncio.TimerHandle
+    readings: dict[str, asyncio.Task[Job]] = field(default_factory=dict)
+    over: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self._watches: dict[str, _Watch] = {}
+
+    def changed(self, job_id: str) -> None:
+        """Any thread may call this, after the change is committed."""
+        if watch := self._watches.pop(job_id, None):
+            watch.loop.call_soon_threadsafe(_end, watch)
+
+    async def follow(
+        self, board: Board, tenant: str, job_id: str, seconds: float
+    ) -> AsyncIterator[Job]:
+        """The job now and after each change, until it ends or the time is up."""
+        loop = asyncio.get_running_loop()
+        until = loop.time() + seconds
+        while True:
+            watch = self._watch(loop, job_id)
+            if tenant not in watch.readings:
+                watch.readings[tenant] = loop.create_task(from_database(board.get, tenant, job_id))
+            job = await asyncio.shield(watch.readings[tenant])
+            yield job
+            if not job.is_active or loop.time() >= until:
+                return
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(until):
+                    await watch.over.wait()
+
+    def _watch(self, loop: asyncio.AbstractEventLoop, job_id: str) -> _Watch:
+        watch = self._watches.get(job_id)
+        if watch is None:
+            watch = _Watch(loop, loop.call_later(_TRUSTED_SECONDS, self.changed, job_id))
+            self._watches[job_id] = watch
+        return watch
+
+
+def _end(watch: _Watch) -> None:
+    watch.expiry.cancel()
+    watch.over.set()

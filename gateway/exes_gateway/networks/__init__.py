@@ -1,0 +1,1 @@
+"""What is stored, and the answers that need no job: searches and teams."""

@@ -1,0 +1,67 @@
+"""List networks and their parts, search them, form teams, and start training."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from exes_core.jobs.board import Draft, Lane
+from exes_core.schemas.catalogue import PageRequest, PeoplePage, SkillPage, TrainRequest
+from exes_core.schemas.jobs import Job, TrainingJob
+from exes_core.schemas.listings import NetworkList, SystemList, VersionList
+from exes_core.schemas.search import SearchRequest, SearchResult
+from exes_core.schemas.teams import TeamRequest, TeamResult
+from exes_core.web.routing import feature_router
+from exes_gateway.dependencies import Admin, Analyst
+from exes_gateway.jobs.submitting import Submitter
+
+Page = Annotated[PageRequest, Query()]
+
+router = feature_router("networks")
+
+
+@router.get("/networks")
+def list_networks(caller: Analyst) -> NetworkList:
+    return NetworkList(networks=caller.backend.networks())
+
+
+@router.get("/networks/{network}/versions")
+def list_versions(network: str, caller: Analyst) -> VersionList:
+    """Oldest first; the last is current."""
+    return VersionList(versions=caller.backend.versions(network))
+
+
+@router.get("/networks/{network}/systems")
+def list_systems(network: str, caller: Analyst) -> SystemList:
+    return SystemList(systems=caller.backend.systems(network))
+
+
+@router.get("/networks/{network}/skills")
+def list_skills(network: str, page: Page, caller: Analyst) -> SkillPage:
+    return caller.backend.skills(network, page)
+
+
+@router.get("/networks/{network}/people")
+def list_people(network: str, page: Page, caller: Analyst) -> PeoplePage:
+    return caller.backend.people(network, page)
+
+
+@router.post("/networks/{network}/search")
+def search(network: str, request: SearchRequest, caller: Analyst) -> SearchResult:
+    """`edits` makes it a what-if."""
+    return caller.backend.search(network, request)
+
+
+@router.post("/networks/{network}/teams")
+def form_team(network: str, request: TeamRequest, caller: Analyst) -> TeamResult:
+    """`edits` makes it a what-if."""
+    return caller.backend.team(network, request)
+
+
+@router.post("/networks/{network}/trainings", status_code=202)
+async def train(network: str, request: TrainingJob, admin: Admin, submit: Submitter) -> Job:
+    def prepare() -> Draft:
+        stored = request.model_dump(mode="json", exclude={"webhook"})
+        admin.backend.check_training(network, TrainRequest(**stored))
+        return Draft("training", network, stored, request.webhook)
+
+    return await submit.one(request, prepare, Lane.BULK)

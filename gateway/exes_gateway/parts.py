@@ -1,0 +1,31 @@
+"""What the gateway is made of. The wiring supplies the parts that differ between the two modes."""
+
+from dataclasses import dataclass
+
+from exes_core.backend import Backends
+from exes_core.database.engine import Database
+from exes_core.jobs.board import Board
+from exes_core.jobs.pool import Waker
+from exes_core.jobs.upkeep import Upkeep
+from exes_core.jobs.uploads import Uploads
+from exes_core.settings import Settings
+from exes_gateway.jobs.watching import Watcher
+from exes_gateway.keys.keyring import Keyring
+from exes_gateway.webhooks.delivery import Webhooks
+
+
+@dataclass
+class Gateway:
+    settings: Settings
+    database: Database
+    backends: Backends
+    waker: Waker
+    watcher: Watcher
+
+    def __post_init__(self) -> None:
+        settings, database = self.settings, self.database
+        self.board = Board(database, settings.queue_limit, self.watcher.changed)
+        self.upkeep = Upkeep(database, settings.max_crashes, self.watcher.changed)
+        self.keyring = Keyring(database, settings.api_key and settings.required("api_key"))
+        self.uploads = Uploads(settings.home)
+        self.webhooks = Webhooks(database, settings, self.watcher.changed)

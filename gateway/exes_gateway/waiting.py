@@ -1,0 +1,21 @@
+"""Call the database from the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar, TypeVarTuple
+
+from exes_core.errors import Unavailable
+
+_PATIENCE_SECONDS = 3
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+
+async def from_database(call: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    """Runs on the loop's own threads, so that slow searches on FastAPI's never delay a poll."""
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            return await asyncio.to_thread(call, *arguments)
+    except TimeoutError:
+        raise Unavailable("The database is not answering. Try again shortly.") from None

@@ -1,0 +1,1 @@
+"""Tell a caller that a job has ended."""

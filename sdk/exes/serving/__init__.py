@@ -1,0 +1,1 @@
+"""Wire the gateway, the services and the workers, embedded or as a cluster."""
