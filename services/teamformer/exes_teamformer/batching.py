@@ -1,0 +1,59 @@
+"""Split a batch of probes over memory and threads, and gather the teams again."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from exes_core.arrays import Ints
+from exes_core.edits import NOBODY
+from exes_core.errors import TooLarge
+from exes_core.inquiry import Inquiry
+from exes_core.network import Network
+from exes_core.probes import Outcomes, Probes
+from exes_core.threads import for_spans
+
+MAX_TEAM = 1000
+_CELLS = 8_000_000  # Bounds the candidates that are held, and sent to a ranker, at once.
+
+T = TypeVar("T")
+
+
+def check_size(size: int) -> int:
+    if size > MAX_TEAM:
+        raise TooLarge(f"k is {size}. A team holds at most {MAX_TEAM} people; give a smaller k.")
+    return size
+
+
+def sets_at_once(network: Network, inquiry: Inquiry) -> int:
+    """How many sets may go to the ranker together if every holder is a candidate in each."""
+    skills = [k.skill for k in inquiry.query.keywords if k.skill < network.n_skills]
+    counts = np.diff(network.holders.indptr)
+    return max(1, _CELLS // max(1, int(counts[skills].sum() + counts.max(initial=0))))
+
+
+def in_chunks(form: Callable[[Probes], Outcomes], probes: Probes, size: int) -> Outcomes:
+    if len(probes) <= size:
+        return form(probes)
+    numbers = np.arange(len(probes))
+    return Outcomes.join(
+        [form(probes.take(numbers[start : start + size])) for start in numbers[::size]]
+    )
+
+
+def over_spans(work: Callable[[int, int], T], count: int) -> list[T]:
+    """What `work(start, stop)` returns for each span of `range(count)`, in order."""
+    results: dict[int, T] = {}
+    for_spans(lambda start, stop: results.update({start: work(start, stop)}), count)
+    return [results[start] for start in sorted(results)]
+
+
+def padded(owners: Ints, people: Ints, rows: int) -> tuple[Ints, Ints]:
+    """A matrix whose row r lists the `people` that r owns, and each one's column.
+
+    `owners` must be sorted.
+    """
+    columns = np.arange(len(owners)) - np.searchsorted(owners, np.arange(rows))[owners]
+    matrix = np.full((rows, int(columns.max(initial=-1)) + 1), NOBODY, np.int32)
+    matrix[owners, columns] = people
+    return matrix, columns
