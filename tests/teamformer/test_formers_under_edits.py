@@ -17,7 +17,7 @@ from tests.support.networks import (
     spread_match,
 )
 
-FORMERS = ["bfs", "cover"]
+FORMERS = ["bfs", "cover", "diameter", "authority"]
 PEOPLE = 24
 
 

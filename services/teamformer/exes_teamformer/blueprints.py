@@ -24,7 +24,21 @@ def _cover(network: Network, model: Bundle | None, ranker: Ranker | None) -> Sys
     return CoverFormer(network, ranker)
 
 
+def _diameter(network: Network, model: Bundle | None, ranker: Ranker | None) -> System:
+    from exes_teamformer.trees import TreeFormer
+
+    return TreeFormer.by_diameter(network)
+
+
+def _authority(network: Network, model: Bundle | None, ranker: Ranker | None) -> System:
+    from exes_teamformer.trees import TreeFormer
+
+    return TreeFormer.by_authority(network)
+
+
 BLUEPRINTS: dict[str, Blueprint] = {
     "bfs": Blueprint(_bfs, forms_teams=True, consults_ranker=True),
     "cover": Blueprint(_cover, forms_teams=True, consults_ranker=True),
+    "diameter": Blueprint(_diameter, forms_teams=True),
+    "authority": Blueprint(_authority, forms_teams=True),
 }
