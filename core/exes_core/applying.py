@@ -19,8 +19,8 @@ def edited_network(network: Network, edits: EditTable) -> Network:
     present = (link.op == Op.ADD_COLLABORATION).astype(np.float32)
     return replace(
         network,
-        skills=_with_cells(network.skills, skill.person, skill.target, skill.weight),
-        collaborations=_with_cells(
+        skills=with_cells(network.skills, skill.person, skill.target, skill.weight),
+        collaborations=with_cells(
             network.collaborations,
             np.concatenate([link.person, link.target]),
             np.concatenate([link.target, link.person]),
@@ -41,7 +41,7 @@ def edited_query(query: Query, edits: EditTable) -> Query:
     return replace(query, keywords=(*kept, *(Keyword(skill, weight) for skill, weight in added)))
 
 
-def _with_cells(matrix: csr_array, rows: Ints, columns: Ints, values: Floats) -> csr_array:
+def with_cells(matrix: csr_array, rows: Ints, columns: Ints, values: Floats) -> csr_array:
     if not len(rows):
         return matrix
 

@@ -14,7 +14,9 @@ from exes_core.schemas.catalogue import (
     TrainResult,
     VersionInfo,
 )
+from exes_core.schemas.connections import CheckRequest, CheckResult, Endpoint
 from exes_core.schemas.explanations import Explanation, ExplanationRequest
+from exes_core.schemas.export import NetworkExport
 from exes_core.schemas.imports import ImportOptions, ImportResult, UpdateRequest
 from exes_core.schemas.search import SearchRequest, SearchResult
 from exes_core.schemas.teams import TeamRequest, TeamResult
@@ -51,6 +53,14 @@ class Backend(Protocol):
         """Import the files that `Uploads` holds under this id."""
 
     def update(self, network: str, request: UpdateRequest, progress: Progress) -> ImportResult: ...
+
+    def export(self, network: str, version: str | None) -> NetworkExport: ...
+
+    def connect(self, network: str, system: str, connection: Endpoint) -> SystemInfo: ...
+
+    def disconnect(self, network: str, system: str) -> None: ...
+
+    def check(self, network: str, system: str, request: CheckRequest) -> CheckResult: ...
 
 
 Backends = Callable[[str], Backend]

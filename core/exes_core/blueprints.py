@@ -1,4 +1,4 @@
-"""How a service offers its systems and models to the wiring, without knowing where they are kept."""
+"""How a service offers its systems and models to the wiring, which alone knows of storage."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Trainer:
     lacks: Callable[[Network], str | None]
     """A sentence on why it cannot learn from this network, or None if it can."""
     train: Callable[[Network, Any, int, Progress], Bundle]
-    """(network, settings, seed, progress). `meta["metrics"]` holds what it measured, if anything."""
+    """(network, settings, seed, progress). `meta["metrics"]` may hold what it measured."""
     carry: Callable[[Bundle, Network, Network], Bundle | None]
     """(model, old version, new version): the model refitted without training, or None if it
     cannot be. The result holds nothing of people whom the new version lacks."""

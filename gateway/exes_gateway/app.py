@@ -7,6 +7,7 @@ from fastapi import FastAPI
 
 from exes_core.web.apps import build_app
 from exes_core.web.edge import Admission
+from exes_gateway.connections import endpoints as connections
 from exes_gateway.explanations import endpoints as explanations
 from exes_gateway.imports import endpoints as imports
 from exes_gateway.jobs import endpoints as jobs
@@ -22,6 +23,7 @@ ROUTERS = (
     explanations.router,
     networks.router,
     imports.router,
+    connections.router,
     keys.router,
     monitoring.router,
 )

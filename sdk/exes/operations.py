@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 
-from exes_core.schemas.explanations import Explanation, ExplanationRequest
-from exes_core.schemas.teams import TeamRequest, TeamResult
-from exes_teamformer.blueprints import default_former
-
 from exes import listing, searching, training
 from exes.binding import Binding, bind, open_case
+from exes.connecting import managing
 from exes.connecting.blueprints import version_of
+from exes.connecting.export import export_network
 from exes.loading import Loader, pruner_version
 from exes_core.case import Case
 from exes_core.edits import EditTable
@@ -27,7 +25,13 @@ from exes_core.schemas.catalogue import (
     VersionInfo,
 )
 from exes_core.schemas.common import Question
+from exes_core.schemas.connections import CheckRequest, CheckResult, Connection
+from exes_core.schemas.explanations import Explanation, ExplanationRequest
+from exes_core.schemas.export import NetworkExport
+from exes_core.schemas.imports import ImportResult, UpdateRequest
 from exes_core.schemas.search import SearchRequest, SearchResult
+from exes_core.schemas.teams import TeamRequest, TeamResult
+from exes_teamformer.blueprints import default_former
 
 
 class Operations:
@@ -105,6 +109,27 @@ class Operations:
 
     def train(self, network: str, request: TrainRequest, progress: Progress) -> TrainResult:
         return training.train(self.loader, network, request, progress)
+
+    def export(self, network: str, version: str | None) -> NetworkExport:
+        version = self.store.catalogue(network).entry(version).version
+        return export_network(self.loader.network(network, version), network, version)
+
+    def connect(
+        self, network: str, system: str, connection: Connection, loaded: object = None
+    ) -> SystemInfo:
+        managing.connect(self.loader, network, system, connection, loaded)
+        return next(info for info in self.systems(network) if info.name == system)
+
+    def disconnect(self, network: str, system: str) -> None:
+        managing.disconnect(self.loader, network, system)
+
+    def check(self, network: str, system: str, request: CheckRequest) -> CheckResult:
+        return managing.check(self.loader, network, system, request)
+
+    def update(self, network: str, request: UpdateRequest, progress: Progress) -> ImportResult:
+        from exes.importing import update_network
+
+        return update_network(self.store, network, request, progress)
 
     def _what_if(
         self, network: str, request: SearchRequest | TeamRequest

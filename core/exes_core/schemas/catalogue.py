@@ -45,10 +45,16 @@ class SkillPage(Answer):
     skills: list[SkillInfo]
     next: str | None
 
+    def rows(self) -> list[SkillInfo]:
+        return self.skills
+
 
 class PeoplePage(Answer):
     people: list[Person]
     next: str | None
+
+    def rows(self) -> list[Person]:
+        return self.people
 
 
 class TrainRequest(Request):

@@ -1,11 +1,14 @@
 """Parts that several requests and answers share, and the limits on them."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
 
 from exes_core.errors import BadInput, did_you_mean
+
+if TYPE_CHECKING:
+    import pandas
 
 MAX_KEYWORDS = 200
 MAX_EDITS = 10_000
@@ -16,6 +19,15 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=1000)]
 Weight = Annotated[float, Field(ge=1e-6, le=1e9)]
 Level = Weight | Name
 PeopleIds = Annotated[list[Name], Field(max_length=MAX_PEOPLE_NAMED)]
+Operation = Literal[
+    "add_skill",
+    "remove_skill",
+    "set_skill_level",
+    "add_collaboration",
+    "remove_collaboration",
+    "add_keyword",
+    "remove_keyword",
+]
 
 
 class Request(BaseModel):
@@ -26,6 +38,18 @@ class Request(BaseModel):
 
 class Answer(BaseModel):
     """Ignores unknown fields, so that an older client reads a newer server."""
+
+    def rows(self) -> Sequence[BaseModel]:
+        """The main list of the answer: its people, attributions or counterfactuals."""
+        return [self]
+
+    def to_json(self) -> str:
+        return self.model_dump_json()
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        import pandas
+
+        return pandas.json_normalize([row.model_dump() for row in self.rows()])
 
 
 Model = TypeVar("Model", bound=BaseModel)

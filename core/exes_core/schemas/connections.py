@@ -1,20 +1,11 @@
 """A user's own ranker or team former, and what checking it found."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import AnyHttpUrl, Field, StringConstraints, model_validator
 
-from exes_core.schemas.common import Answer, Name, QuerySkill, Request
+from exes_core.schemas.common import Answer, Name, Operation, QuerySkill, Request
 
-OpName = Literal[
-    "add_skill",
-    "remove_skill",
-    "set_skill_level",
-    "add_collaboration",
-    "remove_collaboration",
-    "add_keyword",
-    "remove_keyword",
-]
 Header = Annotated[
     str, StringConstraints(pattern=r"^[A-Za-z0-9-]+: *[!-~][ -~]*$", max_length=8000)
 ]
@@ -25,7 +16,7 @@ class Declarations(Request):
 
     forms_teams: bool = False
     needs_leader: bool = Field(False, description="Without a leader, name the top-ranked person.")
-    ignores: list[OpName] = Field([], description="Edits that cannot change its answer.")
+    ignores: list[Operation] = Field([], description="Edits that cannot change its answer.")
     cheap: bool = Field(False, description="Hundreds of thousands of probes are affordable.")
     revision: Name | None = Field(None, description="Change it whenever the system changes.")
 
@@ -78,5 +69,8 @@ class CheckResult(Answer):
     system: str
     passed: bool
     findings: list[Finding]
-    seems_to_ignore: list[OpName] = []
+    seems_to_ignore: list[Operation] = []
     seconds_per_probe: float | None = None
+
+    def rows(self) -> list[Finding]:
+        return self.findings

@@ -16,3 +16,6 @@ class SearchResult(Provenance):
     results: list[RankedPerson]
     k: int
     tie: Tie | None = None
+
+    def rows(self) -> list[RankedPerson]:
+        return self.results

@@ -1,0 +1,1 @@
+"""Measurements behind docs/benchmarks. Run each as `python -m benchmarks.NAME`."""

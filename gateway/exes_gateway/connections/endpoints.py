@@ -1,0 +1,31 @@
+"""Register and check a user's endpoint, and hand it the network that it is asked about."""
+
+from exes_core.schemas.catalogue import SystemInfo
+from exes_core.schemas.connections import CheckRequest, CheckResult, Endpoint
+from exes_core.schemas.export import NetworkExport
+from exes_core.web.routing import feature_router
+from exes_gateway.dependencies import Admin, Analyst
+
+router = feature_router("connections")
+
+
+@router.put("/networks/{network}/systems/{system}")
+def connect(network: str, system: str, endpoint: Endpoint, admin: Admin) -> SystemInfo:
+    """Only a URL. Python code is connected on the command line or in settings."""
+    return admin.backend.connect(network, system, endpoint)
+
+
+@router.delete("/networks/{network}/systems/{system}", status_code=204)
+def disconnect(network: str, system: str, admin: Admin) -> None:
+    admin.backend.disconnect(network, system)
+
+
+@router.post("/networks/{network}/systems/{system}/checks")
+def check(network: str, system: str, request: CheckRequest, admin: Admin) -> CheckResult:
+    return admin.backend.check(network, system, request)
+
+
+@router.get("/networks/{network}/versions/{version}/export")
+def export(network: str, version: str, caller: Analyst) -> NetworkExport:
+    """People, skills and collaborations. `current` names the newest version."""
+    return caller.backend.export(network, None if version == "current" else version)

@@ -1,0 +1,1 @@
+"""The Python API: each call is described once, then run in process or over HTTP."""

@@ -1,0 +1,37 @@
+"""Turn the sources of an import into files to send."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+from exes_core.errors import BadInput
+
+
+def files_to_upload(sources: Sequence[Any], opened: ExitStack) -> Iterator[tuple[str, IO[bytes]]]:
+    for number, source in enumerate(sources, 1):
+        if isinstance(source, str | PathLike):
+            path = Path(source)
+            if not path.exists():
+                raise BadInput(f"There is no file or folder {str(path)!r}.")
+            for file in sorted(path.glob("[!.]*")) if path.is_dir() else [path]:
+                if file.is_file():
+                    yield file.name, opened.enter_context(file.open("rb"))
+        elif hasattr(source, "to_csv"):
+            keeps_index = any(source.index.names)
+            yield f"frame-{number}.csv", BytesIO(source.to_csv(index=keeps_index).encode())
+        else:
+            yield f"graph-{number}.graphml", _graphml(source)
+
+
+def _graphml(graph: Any) -> BytesIO:
+    import networkx
+
+    if not isinstance(graph, networkx.Graph):
+        raise BadInput(f"Cannot import a {type(graph).__name__}. Give a path, a frame or a graph.")
+    file = BytesIO()
+    networkx.write_graphml(graph, file)
+    file.seek(0)
+    return file

@@ -1,0 +1,16 @@
+"""A generated organisation to try ExES on. None of its people exist."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from exes.api.workspace import Workspace
+from exes.demo.organisation import projects
+from exes_core.schemas.imports import ImportResult
+
+
+def import_demo(workspace: Workspace, name: str = "demo") -> ImportResult:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "generated-projects.jsonl")
+        path.write_text("\n".join(map(json.dumps, projects())), encoding="utf-8")
+        return workspace.import_network(name, path)
