@@ -6,6 +6,8 @@ import signal
 import time
 from pathlib import Path
 
+import numpy as np
+
 from exes.versions import publish
 from exes_core.store import Store
 from tests.support.networks import random_network
@@ -25,11 +27,8 @@ def question(**changes):
 
 
 def plain(network, query):
-    return {
-        person: sum(network.skills_of(person).get(skill, 0) for skill in query)
-        + sum(skill in network.skills_of(o) for o in network.collaborators(person) for skill in query) / 8
-        for person in network.people
-    }
+    own = network.skill_matrix @ np.isin(network.skills, query)
+    return own + network.adjacency @ own / 8
 
 
 def slow(network, query):
@@ -37,10 +36,10 @@ def slow(network, query):
     return plain(network, query)
 
 
-def gated(network, query, context):
+def gated(network, query):
     """Waits for as long as the file named by the request's `context` exists."""
     until = time.monotonic() + 120
-    while Path(context).exists() and time.monotonic() < until:
+    while Path(query.context).exists() and time.monotonic() < until:
         time.sleep(0.01)
     return plain(network, query)
 

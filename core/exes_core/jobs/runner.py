@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import Any
 
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
@@ -49,13 +49,15 @@ class Runner:
     def __init__(self, leases: Leases, kinds: Mapping[str, JobKind], backends: Backends) -> None:
         self._leases, self._kinds, self._backends = leases, kinds, backends
         self._held: dict[_RowProgress, Claim] = {}
-        self._closed = Event()
+        self._claiming, self._closed = Lock(), Event()
         Thread(target=self._keep_leases, name="exes-heartbeat", daemon=True).start()
 
     def run_next(self, last_lane: Lane) -> bool:
         """Run the first waiting job of these lanes. False if there was none to be had."""
         try:
-            claim = None if self._closed.is_set() else self._leases.claim(last_lane)
+            # Threads that met at SQLite's own lock would sleep for milliseconds.
+            with self._claiming:
+                claim = None if self._closed.is_set() else self._leases.claim(last_lane)
         except Unavailable:
             return False
         if claim is None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from exes.loading import Loader
-from exes.serving.tenants import ServedOperations, by_tenant
+from exes.serving.tenants import local_operations
+from exes.serving.warming import warm_everything
 from exes_core.database.engine import Database
 from exes_core.jobs.kinds import KINDS
 from exes_core.jobs.leases import Leases
@@ -20,10 +20,11 @@ def embedded_gateway(settings: Settings) -> Iterator[Gateway]:
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database.in_folder(settings.home)))
         database.migrate()
-        backends = by_tenant(settings, lambda store: ServedOperations(Loader(store)))
+        backends = local_operations(settings)
         watcher = Watcher()
         runner = Runner(Leases(database, settings.lease_seconds, watcher.changed), KINDS, backends)
         pool = stack.enter_context(closing(ThreadPool(runner, settings.job_threads)))
         gateway = Gateway(settings, database, backends, pool, watcher)
         gateway.upkeep.reclaim_all()
+        warm_everything(settings, backends)
         yield gateway

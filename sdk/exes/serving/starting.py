@@ -30,10 +30,10 @@ def serve(name: str | None, host: str, port: int, say: Callable[[str], None]) ->
 
 @contextmanager
 def _app(name: str | None, settings: Settings, say: Callable[[str], None]) -> Iterator[FastAPI]:
-    if name not in (None, "gateway"):
-        from exes.serving.services import SERVICES
+    if name is not None and name != "gateway":
+        from exes.serving.services import service_app
 
-        yield SERVICES[name](settings)
+        yield service_app(name, settings)
         return
     with _gateway(name, settings) as gateway:
         if first := gateway.keyring.issue_first():

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
+from exes.loading import Loader
 from exes.operations import Operations
 from exes_core.errors import ExesError
 from exes_core.jobs.uploads import Uploads
@@ -37,3 +38,8 @@ class ServedOperations(Operations):
         from exes.importing import update_network
 
         return update_network(self.store, network, request, progress)
+
+
+def local_operations(settings: Settings) -> Callable[[str], ServedOperations]:
+    """Operations that run every system and pruner in this process."""
+    return by_tenant(settings, lambda store: ServedOperations(Loader(store)))

@@ -1,0 +1,23 @@
+# One image for the gateway, the services and the workers. Build it from the repository's root.
+FROM python:3.11-slim AS build
+RUN python -m venv /opt/exes
+ENV PATH=/opt/exes/bin:$PATH PIP_NO_CACHE_DIR=1
+WORKDIR /source
+
+# PyTorch's default build carries several gigabytes of CUDA. To leave that out, name an index that
+# serves its CPU build, as PyTorch's install page gives it: --build-arg TORCH_INDEX=URL.
+ARG TORCH_INDEX=
+COPY constraints.txt .
+RUN pip install --constraint constraints.txt ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch
+COPY . .
+RUN pip install --constraint constraints.txt .
+
+FROM python:3.11-slim
+RUN useradd --uid 10001 --no-create-home exes && install -d -m 700 -o exes -g exes /data
+COPY --from=build /opt/exes /opt/exes
+# Compiled kernels are kept on the shared volume, so that only the first process compiles them.
+ENV PATH=/opt/exes/bin:$PATH EXES_HOME=/data NUMBA_CACHE_DIR=/data/kernels HOME=/tmp
+USER 10001:10001
+WORKDIR /data
+EXPOSE 8000
+CMD ["exes", "serve", "--host", "0.0.0.0"]

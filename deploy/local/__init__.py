@@ -1,0 +1,1 @@
+"""Run docker-compose.yml as local processes, for machines with no container engine."""

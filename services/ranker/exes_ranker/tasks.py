@@ -1,0 +1,11 @@
+"""The probe worker's task."""
+
+from exes_core.remote.broker import RUN_PROBES, Broker
+from exes_core.remote.chunks import Chunks
+from exes_core.remote.systems import OpenSystem
+
+
+def add_tasks(broker: Broker, open_system: OpenSystem) -> None:
+    @broker.celery.task(name=RUN_PROBES, shared=False)
+    def run_probes(name: str) -> None:
+        Chunks(broker.redis, name).answer_one(open_system)
