@@ -71,6 +71,10 @@ class Draft:
         """Batches of people, skills and weights."""
         self.collaborations: list[tuple[Ints, Ints]] = []
         self.denied_collaborations: list[tuple[Ints, Ints]] = []
+        self.removed: list[int] = []
+        """People whom an update removes. No report names them."""
+        self.headers: list[str] = []
+        """Graph attributes that were read, which options may name as they do columns."""
         self.works = WorkLog(self)
 
     def meet(self, person_id: str, name: str) -> None:

@@ -8,11 +8,12 @@ from scipy.sparse import coo_array, csr_array
 
 from exes_core.arrays import Bools, Floats, Ints, Texts, canonical, offsets_of
 from exes_core.building.bots import is_bot
+from exes_core.building.cleaning import LONGEST_NAME
 from exes_core.building.deriving import derive, incidence
 from exes_core.building.draft import Draft
 from exes_core.building.report import EXAMPLES
 from exes_core.building.terms import merge_spellings
-from exes_core.errors import BadInput
+from exes_core.errors import BadInput, TooLarge
 from exes_core.network import Network
 from exes_core.origin import DENIED, Origin, Recipe, Records, run_numbers
 
@@ -45,12 +46,25 @@ def settle(draft: Draft) -> Network:
         len(crowded),
         (records.ids[work] for work in crowded),
     )
-    return derive(
+    network = derive(
         Texts.of(ids[p] for p in staying),
         Texts.of(names[p] for p in staying),
         dict(sorted(draft.levels.items(), key=lambda level: level[::-1])),
         origin,
     )
+    _check_lengths(network)
+    return network
+
+
+def _check_lengths(network: Network) -> None:
+    """No request could name a longer id or skill."""
+    for what, texts in (("id", network.person_ids), ("skill", network.skill_names)):
+        for number in np.flatnonzero(np.diff(texts.offsets) > LONGEST_NAME).tolist():
+            if len(texts[number]) > LONGEST_NAME:
+                raise TooLarge(
+                    f"The {what} {texts[number][:40]!r}… has over {LONGEST_NAME} characters. "
+                    "Shorten it, and check that its column is the right one."
+                )
 
 
 def _who_stays(draft: Draft, records: Records, ids: list[str], names: list[str]) -> Bools:
@@ -62,6 +76,7 @@ def _who_stays(draft: Draft, records: Records, ids: list[str], names: list[str])
         for person in np.flatnonzero(works).tolist():
             bots[person] = ids[person] not in draft.listed and is_bot(ids[person], names[person])
     stays = np.ones(len(ids), bool)
+    stays[draft.removed] = False
     for leaving, reason in (
         (asked, "named in drop_people"),
         (bots, "bots (see keep_bots)"),
@@ -158,7 +173,7 @@ def _tidy_members(draft: Draft, records: Records, numbers: Ints) -> Records:
 
 
 def _tidy_tokens(records: Records) -> Records:
-    """Only the tokens in use, in order; and each work's tags in order, since theirs means nothing."""
+    """Only the tokens in use, in order; and each work's tags sorted."""
     tokens = list(zip(records.tokens, records.stems, strict=True))
     used = np.zeros(len(tokens), bool)
     used[records.token_ids] = True

@@ -9,7 +9,20 @@ from exes_core.schemas.common import Answer, Level, Name, PeopleIds, Request
 MAX_CHANGES = 1_000_000
 
 Role = Literal[
-    "person", "name", "skill", "level", "source", "target", "work", "title", "text", "tags", "date"
+    "person",
+    "name",
+    "skill",
+    "skills",
+    "skill_id",
+    "level",
+    "source",
+    "target",
+    "work",
+    "title",
+    "text",
+    "tags",
+    "members",
+    "date",
 ]
 Text = Annotated[str, StringConstraints(max_length=1_000_000)]
 

@@ -1,0 +1,102 @@
+"""Recognise columns by their usual names, and find the row that holds them."""
+
+import re
+from collections.abc import Sequence
+
+from exes_core.building.cleaning import clean
+from exes_core.errors import BadInput, quoted
+from exes_core.network import skill_key
+from exes_core.schemas.imports import ImportOptions
+
+HEADER_WITHIN = 50
+
+_WHO = "person|employee|emp|staff|user|member|author|worker|expert|personnel|consultant"
+_WORK = "project|work|paper|engagement|repo|repository"
+_SKILL = "skill|competency|competence"
+# Each role's patterns, the surest first. They match `header_key`s.
+_ROLES = {
+    "person": (f"({_WHO})(id|number|no|nr|code)", "person|racfid|uid", "username|login"),
+    "id": ("id",),
+    "who": (_WHO, "teammember"),
+    "email": ("(work)?email(address)?",),
+    "name": (f"({_WHO}|full|display)name", "name"),
+    "first": ("(first|given)name",),
+    "last": ("(last|family|sur)name",),
+    "skill": (f"({_SKILL})(name|title)?", "technology"),
+    "skills": ("skills|skillset|competencies", "expertise"),
+    "skill_id": (f"({_SKILL})(id|code)",),
+    "level": (f"({_SKILL}|proficiency)(level|rating)|proficiency", "level", "rating|weight|score"),
+    "source": (f"source(id)?|({_WHO})(id)?[1a](id)?|from({_WHO})(id)?", "from(id)?|src"),
+    "target": (f"target(id)?|({_WHO})(id)?[2b](id)?|to({_WHO})(id)?", "to(id)?|dst"),
+    "other": (f"(collaborator|colleague|coworker|coauthor|other({_WHO})?)(id)?",),
+    "others": ("collaborators|colleagues|coworkers|coauthors",),
+    "work": (f"({_WORK})(id|code|number|no)", _WORK),
+    "works": ("projects|projectids",),
+    "title": (f"({_WORK})(name|title)",),
+    "any_title": ("title",),
+    "text": (f"({_WORK})description|abstract",),
+    "any_text": ("description|summary",),
+    "tags": (f"tags|({_WORK}|required)skills|skillsrequired", "technologies|techstack|keywords"),
+    "members": ("(team)?members|memberids|authors|participants",),
+    "date": (f"({_WORK})?(start)?date", "year"),
+}
+_PATTERNS = {role: [re.compile(p) for p in patterns] for role, patterns in _ROLES.items()}
+# A table needs one of these, to say whom or what each row is about.
+_SUBJECTS = {"person", "id", "who", "email", "name", "last", "source", "work", "title", "skill_id"}
+
+
+def header_key(header: str) -> str:
+    """Case, spacing, punctuation and a remark in brackets do not count."""
+    return re.sub(r"\([^()]*\)|[\W_]", "", skill_key(clean(header)))
+
+
+def same_header(one: str, other: str) -> bool:
+    return skill_key(clean(one)) == skill_key(clean(other))
+
+
+def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
+    """The number of the column in each role that is filled."""
+    roles: dict[str, int] = {
+        role: number
+        for role, wanted in options.columns.items()
+        for number, name in enumerate(header)
+        if same_header(name, wanted)
+    }
+    set_aside = {skill_key(clean(name)) for name in options.ignore_columns + options.skill_columns}
+    free = sorted(
+        (header_key(name[:200]), name, number)
+        for number, name in enumerate(header)
+        if number not in roles.values() and skill_key(clean(name)) not in set_aside
+    )
+    for role, patterns in _PATTERNS.items():
+        found = (n for p in patterns for key, _, n in free if p.fullmatch(key))
+        if role not in roles and (number := next(found, None)) is not None:
+            roles[role] = number
+    return roles
+
+
+def best_header(
+    rows: Sequence[Sequence[str]], options: ImportOptions
+) -> tuple[tuple[int, int], int] | None:
+    """How well the likeliest header fits, and its place among the rows."""
+    fits = []
+    for number, row in enumerate(rows):
+        roles = roles_of(row, options)
+        if _SUBJECTS & roles.keys():
+            fits.append(((len(roles), sum(bool(cell.strip()) for cell in row)), -number))
+    if not fits:
+        return None
+    fit, number = max(fits)
+    return fit, -number
+
+
+def no_header(label: str, rows: Sequence[Sequence[str]]) -> BadInput:
+    filled = [[cell[:40] for cell in row if cell.strip()] for row in rows]
+    if not any(filled):
+        return BadInput(f"{label} is empty. Export it again.")
+    number = max(range(len(filled)), key=lambda number: len(filled[number]))
+    return BadInput(
+        f"{label} has no column that says who each row is about; row {number + 1} has "
+        f"{quoted(filled[number][:12])}. Add a header such as `person,skill`, or name the "
+        "columns, as in --column person=HEADER."
+    )

@@ -1,0 +1,83 @@
+"""Import a network, or change one, and store the result as its current version."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from exes.versions import publish
+from exes_core.building.report import Report
+from exes_core.building.updating import updated
+from exes_core.network import Network
+from exes_core.progress import SILENT, Progress
+from exes_core.readers import Source, read_sources
+from exes_core.schemas.imports import Counts, ImportOptions, ImportResult, UpdateRequest
+from exes_core.store import Store
+
+_BUILDING = 0.9
+
+
+def import_network(
+    store: Store,
+    name: str,
+    sources: Sequence[Source],
+    options: ImportOptions,
+    progress: Progress = SILENT,
+) -> ImportResult:
+    """Nothing is written until every source has been read."""
+    store.folder(name)
+    network, report = read_sources(sources, options, progress.part(0, _BUILDING))
+    return _published(store, name, network, report, progress)
+
+
+def update_network(
+    store: Store, name: str, request: UpdateRequest, progress: Progress = SILENT
+) -> ImportResult:
+    with store.lock(name):
+        progress.report("building the network", 0)
+        current = store.read_network(name, store.catalogue(name).entry().version)
+        return _published(store, name, *updated(current, request), progress)
+
+
+def _published(
+    store: Store, name: str, network: Network, report: Report, progress: Progress
+) -> ImportResult:
+    version = publish(store, name, network, progress.part(_BUILDING, 1))
+    notes = report.notes + _lacks(network)
+    models = store.catalogue(name).entry().models
+    if stale := sorted(model for model, entry in models.items() if entry.stale):
+        notes.append(
+            f"Carried over from an earlier version, and now stale: {', '.join(stale)}. "
+            f"They still work; `exes train {name}` renews them."
+        )
+    return ImportResult(
+        name=name,
+        version=version,
+        counts=counts_of(network),
+        dropped=report.dropped,
+        levels=network.levels,
+        notes=notes,
+    )
+
+
+def counts_of(network: Network) -> Counts:
+    return Counts(
+        people=network.n_people,
+        skills=network.n_skills,
+        skills_held=network.skills.nnz,
+        collaborations=network.n_collaborations,
+        works=len(network.works or ()),
+        people_without_skills=int(np.sum(np.diff(network.skills.indptr) == 0)),
+        people_without_collaborators=int(np.sum(np.diff(network.collaborations.indptr) == 0)),
+    )
+
+
+def _lacks(network: Network) -> list[str]:
+    notes = []
+    if not network.n_skills:
+        notes.append(
+            "The data has no skills, so nobody can be searched for yet. Import it together with a "
+            "`person,skill` table, or name the column that has them: --column skill=HEADER."
+        )
+    if not network.n_collaborations:
+        notes.append("The data has no collaborations, so explanations cover skills and queries.")
+    return notes
