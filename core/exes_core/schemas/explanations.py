@@ -1,14 +1,16 @@
 """Ask why someone was or was not picked, and the answer."""
 
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
+from exes_core.errors import BadInput
 from exes_core.schemas.common import (
     Answer,
     Edit,
     Edits,
     Name,
+    Operation,
     PeopleIds,
     Person,
     Provenance,
@@ -28,15 +30,6 @@ Over = Literal["skills", "query", "collaborations"]
 Method = Literal["auto", "beam", "exhaustive", "kernel"]
 Measure = Literal["status", "rank", "score"]
 Minimality = Literal["proven", "irreducible", "unchecked"]
-Operation = Literal[
-    "add_skill",
-    "remove_skill",
-    "set_skill_level",
-    "add_collaboration",
-    "remove_collaboration",
-    "add_keyword",
-    "remove_keyword",
-]
 Reason = Literal[
     "not_eligible",
     "leader",
@@ -184,6 +177,11 @@ class Attribution(Answer):
     own: float | None = Field(None, description="The part of a skill's value that is their own.")
     through_collaborators: float | None = None
 
+    @property
+    def label(self) -> str:
+        """The skill, or the ids of the two collaborators."""
+        return " - ".join(dict(self.feature).values())
+
 
 class Unexamined(Answer):
     """Features that have no value, which is not to say that it is zero."""
@@ -225,3 +223,20 @@ class Explanation(Provenance):
     attributions: list[Attribution] | None = Field(None, exclude_if=_unset)
     exact: bool | None = Field(None, exclude_if=_unset)
     unexamined: Unexamined | None = Field(None, exclude_if=_unset)
+
+    def rows(self) -> list[Attribution] | list[Counterfactual]:
+        return self.attributions or self.counterfactuals or []
+
+    def to_shap(self) -> Any:
+        """A `shap.Explanation`, for shap's plots."""
+        if self.attributions is None:
+            raise BadInput("Only saliency has Shapley values. Ask with the kind `saliency`.")
+        import numpy as np
+        import shap
+
+        return shap.Explanation(
+            values=np.array([each.value for each in self.attributions]),
+            base_values=self.base_value,
+            feature_names=[each.label for each in self.attributions],
+            error_std=np.array([each.stderr for each in self.attributions]),
+        )

@@ -1,1 +1,6 @@
-"""Saliency and counterfactual search over any system that answers probes."""
+"""Saliency and counterfactuals for any system that answers probes."""
+
+from exes_explainer.checking import check
+from exes_explainer.explaining import explain
+
+__all__ = ["check", "explain"]

@@ -1,0 +1,1 @@
+"""Find the smallest sets of edits that flip a decision."""

@@ -1,0 +1,55 @@
+"""The default method: screen single edits, combine the strongest, then sweep to prove."""
+
+from exes_explainer.counterfactuals.choosing import Found, choose_irreducible
+from exes_explainer.counterfactuals.combining import combine, leap
+from exes_explainer.counterfactuals.effort import Effort, effort_for
+from exes_explainer.counterfactuals.screening import prefer_plausible, screen
+from exes_explainer.counterfactuals.search import Search
+from exes_explainer.counterfactuals.sweeping import sweep, sweep_cost
+
+_PASSES = 3
+
+
+def auto(search: Search) -> list[Found]:
+    prober, goal = search.prober, search.goal
+    effort = effort_for(prober.budget, prober.case.system.traits.cheap)
+    spare = min(prober.budget // 5, goal.answers * 2**goal.max_edits)
+    found: list[Found] = []
+    search.spare = spare
+    screen(search, effort)
+    # Checking subsets can turn up smaller flips that displace several answers, hence the passes.
+    for _ in range(_PASSES):
+        before, search.spare = prober.used, spare
+        combine(search, effort)
+        if not search.flips:
+            leap(search)
+        _sweep_what_pays(search, effort)
+        if search.settled(1) and search.single_flips.any():
+            prefer_plausible(search, effort.polishing)
+        found = choose_irreducible(search)
+        if len(found) == goal.answers or prober.used == before:
+            break
+    return found
+
+
+def _sweep_what_pays(search: Search, effort: Effort) -> None:
+    for size in range(search.swept_size + 1, search.goal.max_edits + 1):
+        if not _pays(search, effort, size) or not sweep(search, size):
+            return
+        if size == 1:
+            combine(search, effort)
+
+
+def _pays(search: Search, effort: Effort, size: int) -> bool:
+    def cost_through(last: int) -> int:
+        return sum(sweep_cost(search, each) for each in range(size, last + 1))
+
+    cost, smallest = sweep_cost(search, size), min(search.flips, default=0)
+    if cost_through(search.goal.max_edits) <= min(search.prober.left, 10 * effort.exploring):
+        search.spare = 0  # A sweep of everything checks every subset on its way.
+        return True
+    if cost > search.left:
+        return False
+    provable = size < smallest and not search.space.left_out
+    proof = provable and cost_through(smallest - 1) <= min(search.left, effort.proving)
+    return proof or cost <= effort.exploring

@@ -1,0 +1,59 @@
+"""Algorithm 1 of the thesis (section 3.5): beam search over a few candidate features."""
+
+import numpy as np
+
+from exes_core.arrays import Floats, Ints
+from exes_core.edits import Op
+from exes_explainer.counterfactuals.choosing import Found, choose
+from exes_explainer.counterfactuals.search import Search
+from exes_explainer.picking import best_first
+from exes_explainer.subject import Subject
+
+
+def beam(search: Search, candidates: Ints, width: int) -> list[Found]:
+    """Answers are as the algorithm finds them, so one may contain another."""
+    queue = np.zeros((1, 0), np.int64)
+    flips = []
+    for _ in range(search.goal.max_edits):
+        sets = np.column_stack(
+            [np.repeat(queue, len(candidates), axis=0), np.tile(candidates, len(queue))]
+        )
+        sets = sets[search.valid(sets)]
+        tried = search.probe(sets[search.distinct(sets)])
+        flips.append(tried.take(tried.flipped))
+        if sum(map(len, flips)) >= search.goal.answers or not len(tried):
+            break
+        queue = tried.sets[np.lexsort((-tried.gain, search.direction * tried.rank))[:width]]
+    return choose(search, flips)
+
+
+def beam_candidates(search: Search, subject: Subject, count: int) -> Ints:
+    """The rows of the space that the thesis's pruning keeps, with `count` features for each
+    operation (sections 3.5.1 to 3.5.3)."""
+    space = search.space
+    kept = [np.zeros(0, np.int64)]
+    for op in map(Op, np.unique(space.edits.op)):
+        rows = np.flatnonzero(space.edits.op == op)
+        targets = space.edits.target[rows]
+        if op == Op.REMOVE_COLLABORATION:
+            tried = search.probe(rows[:, None])
+            kept.append(rows[np.lexsort((-tried.gain, search.direction * tried.rank))[:count]])
+        elif op in (Op.ADD_COLLABORATION, Op.REMOVE_KEYWORD):
+            kept.append(rows[best_first(space.plausibility[rows], count)])
+        else:
+            skills = np.unique(targets)
+            nearness = skill_nearness(subject, op, bool(search.prober.base["selected"]))
+            kept.append(rows[np.isin(targets, skills[best_first(nearness[skills], count)])])
+    return np.concatenate(kept)
+
+
+def skill_nearness(subject: Subject, op: Op, selected: bool) -> Floats:
+    """(n_skills,): the order in which the thesis takes skills for this operation."""
+    if selected:
+        nearness = subject.like_query.copy()
+        if op == Op.ADD_KEYWORD:
+            nearness[subject.own_skills] = -1
+    else:
+        nearness = (subject.like_query + subject.like_profile) / 2
+    nearness[subject.asked] = 2
+    return nearness

@@ -1,0 +1,56 @@
+"""How `auto` shares out a budget. Each number counts probes unless it says otherwise."""
+
+from dataclasses import dataclass
+
+_AMPLE = 5000
+
+
+@dataclass(frozen=True)
+class Effort:
+    first_round: int
+    largest_round: int
+    screening: int
+    """For single edits, before any are combined."""
+    strong_edits: int
+    """A round of screening pays if it finds one of this many strongest edits."""
+    patience: int
+    """Rounds of screening that may fail to pay, one after another."""
+    pool: int
+    """How many edits to combine."""
+    combining: int
+    """For one round of sets of one size."""
+    polishing: int
+    """For more plausible answers, once there are enough."""
+    proving: int
+    """For sweeps that prove an answer to be the smallest."""
+    exploring: int
+    """For sweeps that can only turn up answers which the guided search missed."""
+
+
+def effort_for(budget: int, cheap: bool) -> Effort:
+    """A large budget for a costly system is taken as leave to spend it."""
+    if cheap or budget >= _AMPLE:
+        return Effort(
+            first_round=min(128, budget // 4),
+            largest_round=max(2, budget // 100),
+            screening=max(budget // 25, min(1000, budget // 2)),
+            strong_edits=10,
+            patience=2,
+            pool=150,
+            combining=max(budget // 1000, min(32, budget // 16), 1),
+            polishing=max(budget // 400, min(budget // 4, 100)),
+            proving=budget,
+            exploring=max(budget // 20, min(budget, 2000)),
+        )
+    return Effort(
+        first_round=max(2, budget // 20),
+        largest_round=max(2, budget // 20),
+        screening=budget * 3 // 5,
+        strong_edits=5,
+        patience=2,
+        pool=40,
+        combining=max(2, budget // 60),
+        polishing=budget // 50,
+        proving=budget // 5,
+        exploring=budget // 10,
+    )

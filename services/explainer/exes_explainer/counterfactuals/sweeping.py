@@ -1,0 +1,41 @@
+"""Probe every set of one size, which is what proves that larger answers are the smallest."""
+
+from math import comb
+
+import numpy as np
+
+from exes_explainer.counterfactuals.search import Search
+from exes_explainer.picking import best_first, nth_combinations
+
+_FIRST_BATCH = 512
+_LARGEST_BATCH = 32_768
+
+
+def sweep_cost(search: Search, size: int) -> int:
+    """At most how many probes `sweep` takes."""
+    if size == 1:
+        return int(np.isnan(search.single_gain).sum())
+    return comb(int((~search.single_flips).sum()), size)
+
+
+def sweep(search: Search, size: int, *, whole: bool = False) -> bool:
+    """Probe sets of the likeliest edits first, and say whether the size was finished. Stops once
+    the answer is settled, unless `whole`. Sets that contain a smaller flip are skipped."""
+    if size == 1:
+        pool = np.flatnonzero(np.isnan(search.single_gain))
+        pool = pool[best_first(search.space.promise[pool], len(pool))]
+    else:
+        pool = np.flatnonzero(~search.single_flips)
+        pool = pool[np.lexsort((-search.space.promise[pool], -search.single_gain[pool]))]
+    total, start, batch = comb(len(pool), size), 0, _FIRST_BATCH
+    while start < total:
+        if not whole and search.settled(size):
+            return False
+        stop = min(start + batch, total)
+        sets = search.worth_probing(pool[nth_combinations(np.arange(start, stop), size, len(pool))])
+        if len(search.probe(sets)) < len(sets):
+            return False
+        start, batch = stop, min(2 * batch, _LARGEST_BATCH)
+    if search.swept_size == size - 1 and not search.space.left_out:
+        search.swept_size = size
+    return True

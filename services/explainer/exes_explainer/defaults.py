@@ -1,0 +1,35 @@
+"""The settings that depend on the system and on the kind of explanation."""
+
+from collections.abc import Iterable
+
+from exes_core.edits import Op
+from exes_core.protocols import Traits
+from exes_core.schemas.explanations import ExplanationRequest
+
+# For cheap probes, and for costly ones.
+_BUDGETS = {
+    ("counterfactual", "auto"): (200_000, 500),
+    ("counterfactual", "beam"): (200_000, 20_000),
+    ("counterfactual", "exhaustive"): (1_000_000, 20_000),
+    ("saliency", "auto"): (2048, 500),
+    ("saliency", "kernel"): (2048, 500),
+    ("saliency", "exhaustive"): (100_000, 20_000),
+}
+
+
+def budget_for(request: ExplanationRequest, traits: Traits) -> int:
+    cheap, costly = _BUDGETS[request.kind, request.method]
+    return request.budget or (cheap if traits.cheap else costly)
+
+
+def radius_for(op: Op, asked: int | None) -> int:
+    """The thesis looks two steps away for collaborations to remove, and one for the rest."""
+    if asked is not None:
+        return asked
+    return 2 if op == Op.REMOVE_COLLABORATION else 1
+
+
+def common_radius(ops: Iterable[Op], asked: int | None) -> int | None:
+    """The radius to record, so that asking again with it gives the same answer."""
+    radii = {radius_for(op, asked) for op in ops}
+    return radii.pop() if len(radii) == 1 else asked

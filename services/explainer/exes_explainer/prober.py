@@ -1,0 +1,116 @@
+"""The one wrapper around `System.probe`: caching, counting, budget, deadline and progress."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from exes_core.arrays import Array, Bools, Ints
+from exes_core.case import Case
+from exes_core.edits import EditSets
+from exes_core.errors import SystemFault
+from exes_core.probes import Outcomes, Probes
+from exes_core.progress import Progress
+from exes_explainer.decisions import READING, Decision, Readings
+from exes_explainer.fingerprints import set_prints
+
+# Large enough to share among workers, small enough that a cancellation is noticed in seconds.
+CHEAP_BATCH = 4096
+COSTLY_BATCH = 256
+
+
+class Prober:
+    """Answers each distinct edit set once. The unedited outcome is its first probe."""
+
+    def __init__(self, case: Case, decision: Decision, budget: int, progress: Progress) -> None:
+        self.case, self.decision, self.budget = case, decision, budget
+        self.late = False
+        """Whether a deadline refused a probe."""
+        self._progress = progress
+        self._batch = CHEAP_BATCH if case.system.traits.cheap else COSTLY_BATCH
+        progress.report("probing", 0.0)
+        self.unedited = self._ask(decision.probes(EditSets.single(), listing=True))
+        self._readings = decision.read(self.unedited)
+        self._prints = set_prints(EditSets.single())
+        self.base = self._readings[0]
+
+    @property
+    def used(self) -> int:
+        return len(self._prints)
+
+    @property
+    def left(self) -> int:
+        return self.budget - self.used
+
+    @property
+    def saw_no_change(self) -> bool:
+        """Whether every probe so far read exactly as the unedited one."""
+        fields = ["selected", "rank", "margin"]
+        return bool((self._readings[fields] == self.base[fields]).all())
+
+    def run(self, sets: EditSets, spare: int = 0) -> Readings:
+        """Readings of the sets, cut short at the first that the deadline refuses or that would
+        leave fewer than `spare` probes."""
+        prints = set_prints(sets)
+        _, firsts = np.unique(prints, return_index=True)
+        fresh = np.sort(firsts[~self._find(prints[firsts])[1]])[: max(0, self.left - spare)]
+        parts: list[Readings] = []
+        for start in range(0, len(fresh), self._batch):
+            self._progress.report("probing", (self.used + start) / self.budget)
+            self.late = self.late or self._progress.out_of_time()
+            if self.late:
+                break
+            batch = sets.take(fresh[start : start + self._batch])
+            parts.append(self.decision.read(self._ask(self.decision.probes(batch))))
+        readings = np.concatenate([np.zeros(0, READING), *parts])
+        self._remember(prints[fresh[: len(readings)]], readings)
+        places, known = self._find(prints)
+        return self._readings[places[np.logical_and.accumulate(known)]]
+
+    def confirm(self, sets: EditSets) -> Outcomes:
+        """Recompute sets that were probed, with no shortcut, and insist on the same decisions."""
+        outcomes = self._ask(replace(self.decision.probes(sets, listing=True), reference=True))
+        fields = ["selected", "rank"]
+        if (self.decision.read(outcomes)[fields] != self.run(sets)[fields]).any():
+            raise self._unsteady("the same edits")
+        return outcomes
+
+    def confirm_unedited(self) -> None:
+        """Insist that the system still answers as it did at the start."""
+        now = self._ask(self.decision.probes(EditSets.single(), listing=True))
+        reading = self.decision.read(now)[0]
+        if (
+            reading["rank"] != self.base["rank"]
+            or not np.array_equal(now.listed_for(0), self.unedited.listed_for(0))
+            or not np.isclose(reading["score"], self.base["score"], equal_nan=True)
+        ):
+            raise self._unsteady("the unedited question")
+
+    def leading(self, count: int) -> Ints:
+        """The first people of the unedited ranking, or the team."""
+        if self.case.system.traits.forms_teams:
+            return self.unedited.listed_for(0)
+        count = min(count, self.case.network.n_people)
+        return self._ask(Probes.about([], EditSets.single(), top=count)).listed_for(0)
+
+    def _ask(self, probes: Probes) -> Outcomes:
+        return self.case.system.probe(self.case.inquiry, probes)
+
+    def _find(self, prints: Array) -> tuple[Ints, Bools]:
+        places = np.minimum(np.searchsorted(self._prints, prints), self.used - 1)
+        return places, self._prints[places] == prints
+
+    def _remember(self, prints: Array, readings: Readings) -> None:
+        if len(prints):
+            order = np.argsort(prints)
+            places = np.searchsorted(self._prints, prints[order])
+            self._prints = np.insert(self._prints, places, prints[order])
+            # As raw bytes, which NumPy moves several times faster than records.
+            raw = f"V{READING.itemsize}"
+            merged = np.insert(self._readings.view(raw), places, readings[order].view(raw))
+            self._readings = merged.view(READING)
+
+    def _unsteady(self, what: str) -> SystemFault:
+        return SystemFault(
+            f"The system {self.case.provenance.system!r} gave two different answers to {what}, so "
+            "it cannot be explained. It must be deterministic; `exes check` tests that."
+        )

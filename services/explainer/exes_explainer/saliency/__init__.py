@@ -1,0 +1,1 @@
+"""Shapley values of skills, keywords and collaborations for a decision."""

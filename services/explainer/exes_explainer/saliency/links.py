@@ -1,0 +1,72 @@
+"""Pick the collaborations worth a value, by the thesis's outward search (section 3.4)."""
+
+from collections import deque
+
+import numpy as np
+
+from exes_core.arrays import Ints
+from exes_core.edits import EditTable, Op
+from exes_core.schemas.explanations import Measure
+from exes_explainer.picking import best_first
+from exes_explainer.prober import Prober
+from exes_explainer.saliency.estimators import Estimator
+from exes_explainer.saliency.games import Game, Players
+from exes_explainer.saliency.guided import PROBES_PER_PLAYER
+from exes_explainer.subject import Subject
+
+
+def link_players(
+    subject: Subject,
+    prober: Prober,
+    estimator: Estimator,
+    measure: Measure,
+    *,
+    radius: int,
+    threshold: float,
+    budget: int,
+) -> tuple[Players, EditTable]:
+    """The impactful collaborations, and those that the search met and passed over.
+
+    From the subject outwards, a person's collaborations are valued as a game of their own. Those
+    worth `threshold` of the largest are kept, and their other ends are looked at in turn.
+    """
+    stop = prober.used + budget
+    queue, queued, valued = deque([(subject.person, 0)] if radius else []), {subject.person}, set()
+    kept, passed = [], []
+    while queue:
+        person, distance = queue.popleft()
+        valued.add(person)
+        links = _links_of(subject, person, np.array(list(valued)))
+        share = budget // 2 if not distance else max(budget // 16, PROBES_PER_PLAYER * len(links))
+        share = min(share, stop - prober.used)
+        strong = np.arange(len(links))
+        if threshold:
+            count = min(len(links), share // PROBES_PER_PLAYER)
+            strong = strong[:0]
+            if count:
+                game = Game(Players.one_each(links.take(slice(count))), prober)
+                estimate = estimator(game, measure, share)
+                measure = measure if distance else estimate.measure
+                # Collaborations that move only a finer measure are worth nothing under this one.
+                size = np.abs(estimate.values) * (estimate.measure == measure)
+                strong = best_first(
+                    size, int(((size > 0) & (size >= threshold * size.max())).sum())
+                )
+        kept.append(links.take(strong))
+        passed.append(links.take(np.setdiff1d(np.arange(len(links)), strong)))
+        if distance + 1 < radius:
+            reached = [other for other in links.target[strong].tolist() if other not in queued]
+            queued.update(reached)
+            queue.extend((other, distance + 1) for other in reached)
+    return Players.one_each(EditTable.join(kept)), EditTable.join(passed)
+
+
+def _links_of(subject: Subject, person: int, valued: Ints) -> EditTable:
+    """The person's collaborations that are yet to be valued, most promising first."""
+    network = subject.network
+    others = np.setdiff1d(network.collaborators(person), valued)
+    match = network.skills[others].sqrt() @ subject.relevance
+    promise = match / np.sqrt(subject.degrees(others) + 1)
+    return EditTable.of(
+        Op.REMOVE_COLLABORATION, person, others[best_first(promise, len(others))], 0
+    )
