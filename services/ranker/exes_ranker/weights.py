@@ -2,12 +2,12 @@
 
 With x the skill levels, r = 1 / sqrt(collaborators + 1) and S = diag(r) A diag(r):
 
-    hidden = relu((keep * I + S) x first + bias)
-    learnt = hidden . (query keywords second)
-    direct = x . (query * gains)
-    score  = learnt + direct + S (spread_learnt * learnt + spread_direct * direct)
+    hidden = relu((I + S) x first + bias)
+    learnt = (I + S) hidden . (query keywords second)
+    direct = x . (query * gains) / (1 + crowding * |x|^2)^(1/4)
+    score  = learnt + (I + spread * S) direct
 
-`gcn` learns all of them. `match` is the case with no hidden units.
+`match` is the case with no hidden units, equal gains and no crowding.
 
 The engine works in steps of 1 / GRID and rounds each term to a whole step before summing it.
 float64 adds whole numbers exactly, so a sum does not depend on the order of its terms, and
@@ -29,6 +29,9 @@ FIRST_GRID = GRID / LEVEL_GRID
 """Levels and first-layer weights lie on grids whose product is GRID, so they multiply exactly."""
 
 MATCH_SPREAD = 0.5
+PER_SKILL = ("first", "keywords", "gains")
+LEARNT = (*PER_SKILL, "bias", "second", "spread")
+"""The float32 arrays that a `gcn` bundle holds, whatever the network."""
 
 
 class Parameters(NamedTuple):
@@ -42,9 +45,8 @@ class Parameters(NamedTuple):
     keywords: Floats
     """(skills, embedding)"""
     gains: Floats
-    keep: float
-    spread_learnt: float
-    spread_direct: float
+    spread: float
+    crowding: float
 
 
 def power_of_two_above(value: Floats) -> Floats:
@@ -72,22 +74,21 @@ class Weights:
         no_units = np.zeros((network.n_skills, 0))
         gains = np.full(network.n_skills, 1 / step)
         parameters = Parameters(
-            no_units, np.zeros(0), np.zeros((0, 0)), no_units, gains, 1.0, 0.0, MATCH_SPREAD
+            no_units, np.zeros(0), np.zeros((0, 0)), no_units, gains, MATCH_SPREAD, crowding=0.0
         )
         return cls(parameters, step)
 
     @classmethod
     def of_gcn(cls, model: Bundle) -> Self:
-        named = {name: model.arrays[name].astype(np.float64) for name in Parameters._fields}
+        named = {name: model.arrays[name].astype(np.float64) for name in LEARNT}
         parameters = Parameters(
             named["first"] * GRID,
             named["bias"] * GRID,
             named["second"],
             named["keywords"],
             named["gains"] * GRID,
-            named["keep"].item(),
-            named["spread_learnt"].item(),
-            named["spread_direct"].item(),
+            named["spread"].item(),
+            crowding=1.0,
         )
         return cls(parameters, 1 / GRID, model.meta["usual_weight"])
 

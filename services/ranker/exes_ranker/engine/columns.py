@@ -55,7 +55,7 @@ class Columns:
         keywords = parameters.keywords[skills]
         np.matmul(keywords.astype(np.float32), encoding.embeddings.T, out=values)
         holders = self._holders[skills]
-        gains, spread = parameters.gains[skills], parameters.spread_direct
+        gains, spread = parameters.gains[skills], parameters.spread
         largest = _add_direct(
             encoding.graph, holders.indptr, holders.indices, holders.data, gains, spread, values
         )
@@ -87,7 +87,8 @@ def _add_direct(
     column, largest = np.zeros(len(graph.reach)), np.zeros(len(gains))
     for row in range(len(gains)):
         for at in range(offsets[row], offsets[row + 1]):
-            holder, own = holders[at], levels[at] * gains[row]
+            holder = holders[at]
+            own = levels[at] * gains[row] * graph.focus[holder]
             column[holder] += own
             sent = spread * graph.reach[holder] * own
             for other in graph.links[graph.link_offsets[holder] : graph.link_offsets[holder + 1]]:

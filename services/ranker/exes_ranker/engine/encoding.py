@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from exes_core.arrays import Floats, Ints
 from exes_core.bundle import Bundle
 from exes_core.network import Network
-from exes_ranker.engine.formulas import kept_input, reach_of
-from exes_ranker.weights import Parameters, Weights
+from exes_ranker.engine.formulas import focus_of, kept_input, reach_of
+from exes_ranker.weights import LEARNT, Parameters, Weights
 
 _UNITS_AT_ONCE = 32  # Keeps temporaries at an eighth of the result's size.
 
@@ -26,6 +26,9 @@ class Graph(NamedTuple):
     skills: Ints
     levels: Floats
     reach: Floats
+    squares: Floats
+    """The sum of each person's squared levels."""
+    focus: Floats
     hidden: Floats
 
 
@@ -42,7 +45,7 @@ def hidden_rows(
     for start in range(0, hidden.shape[1], _UNITS_AT_ONCE):
         units = slice(start, start + _UNITS_AT_ONCE)
         projected = levels @ parameters.first[:, units]
-        kept = kept_input(projected[own], reach[own], parameters.bias[units], parameters.keep)
+        kept = kept_input(projected[own], reach[own], parameters.bias[units])
         projected *= reach
         hidden[:, units] = np.rint(kept) + links @ np.rint(projected, out=projected)
     return hidden
@@ -50,6 +53,10 @@ def hidden_rows(
 
 def with_values(matrix: csr_array, values: Floats) -> csr_array:
     return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def squared_levels(levels: csr_array) -> Floats:
+    return np.asarray(with_values(levels, np.square(levels.data, dtype=np.float64)).sum(axis=1))
 
 
 def fingerprint(network: Network) -> int:
@@ -83,7 +90,7 @@ class Encoding:
         for rows in np.array_split(np.arange(len(hidden)), 8):
             output[rows] = column[rows] * (np.maximum(hidden[rows], 0) @ parameters.second.T)
         if output.size:
-            output += parameters.spread_learnt * column * (links @ (column * output))
+            output += column * (links @ (column * output))
         return cls(weights, links, levels, reach, hidden, output.astype(np.float32))
 
     @classmethod
@@ -105,6 +112,7 @@ class Encoding:
     @cached_property
     def graph(self) -> Graph:
         links, levels = self.links, self.levels
+        squares = squared_levels(levels)
         return Graph(
             links.indptr,
             links.indices,
@@ -112,6 +120,8 @@ class Encoding:
             levels.indices,
             levels.data,
             self.reach,
+            squares,
+            focus_of(squares, self.weights.parameters.crowding),
             self.hidden,
         )
 
@@ -119,7 +129,7 @@ class Encoding:
 def with_encoding(model: Bundle, network: Network) -> Bundle:
     """A `gcn`'s parameters, together with what they compute for this network."""
     encoding = Encoding.of(Weights.of_gcn(model), network.skills, network.collaborations)
-    arrays = {name: model.arrays[name] for name in Parameters._fields} | {
+    arrays = {name: model.arrays[name] for name in LEARNT} | {
         "levels": encoding.levels.data,
         "hidden": encoding.hidden,
         "embeddings": encoding.embeddings,

@@ -11,29 +11,33 @@ from exes_core.arrays import Floats, Ints
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 
-# These four take numbers inside kernels, and NumPy or torch arrays outside them.
+# The functions marked jitable take numbers inside kernels, and arrays outside them.
 @register_jitable
 def reach_of(degree: Any) -> Any:
     return 1.0 / np.sqrt(degree + 1.0)
 
 
 @register_jitable
-def kept_input(projected: Any, reach: Any, bias: Any, keep: float) -> Any:
+def focus_of(squares: Any, crowding: float) -> Any:
+    """How much a direct match counts, given the sum of a person's squared levels."""
+    return 1.0 / np.sqrt(np.sqrt(1.0 + crowding * squares))
+
+
+@register_jitable
+def kept_input(projected: Any, reach: Any, bias: Any) -> Any:
     """A person's own part of their hidden row, before rounding.
 
     Rows are stored divided by the person's reach, which relu passes through. What collaborators
     send is then a plain sum.
     """
-    return (bias + keep * projected) * (1.0 / reach)
+    return (bias + projected) * (1.0 / reach)
 
 
 @register_jitable
-def kept_and_sent(
-    readout: Any, direct: Any, reach: Any, spread_learnt: float, spread_direct: float
-) -> tuple[Any, Any]:
+def kept_and_sent(readout: Any, direct: Any, reach: Any, spread: float) -> tuple[Any, Any]:
     """What a person adds to their own score, and to each collaborator's before rounding."""
     learnt = reach * readout
-    return learnt + direct, reach * (spread_learnt * learnt + spread_direct * direct)
+    return learnt + direct, reach * (learnt + spread * direct)
 
 
 @register_jitable

@@ -170,12 +170,14 @@ def _exact_scores(
         for at in range(graph.link_offsets[person], end + 1):
             other = graph.links[at] if at < end else person
             if stamps[other] != stamp:
+                direct = direct_match(
+                    graph.skill_offsets, graph.skills, graph.levels, other, wanted
+                )
                 kept, share = kept_and_sent(
                     read_out(graph.hidden, other, direction),
-                    direct_match(graph.skill_offsets, graph.skills, graph.levels, other, wanted),
+                    direct * graph.focus[other],
                     graph.reach[other],
-                    parameters.spread_learnt,
-                    parameters.spread_direct,
+                    parameters.spread,
                 )
                 stamps[other], known[other, 0], known[other, 1] = stamp, kept, np.rint(share)
             if at < end:

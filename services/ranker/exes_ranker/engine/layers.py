@@ -13,6 +13,7 @@ from exes_core.edits import NOBODY
 from exes_ranker.engine.changes import Changes
 from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.formulas import (
+    focus_of,
     kept_and_sent,
     kept_input,
     kernel,
@@ -75,8 +76,11 @@ def _project(
     stop: int,
     old: Floats,
     new: Floats,
-) -> tuple[int, float]:
-    """Fill in one person's x @ first before and after. Returns how degree and match change."""
+) -> tuple[int, float, float]:
+    """Fill in one person's x @ first before and after.
+
+    Returns their new degree, their new sum of squares, and the change in their direct match.
+    """
     person = changes.person[start]
     begin, end = graph.skill_offsets[person], graph.skill_offsets[person + 1]
     old[:] = 0.0
@@ -86,7 +90,8 @@ def _project(
             old[unit] += level * first[skill, unit]
     for unit in range(len(old)):
         new[unit] = old[unit]
-    degree, direct, cell = 0, 0.0, begin
+    degree = np.int64(graph.link_offsets[person + 1] - graph.link_offsets[person])
+    squares, direct, cell = graph.squares[person], 0.0, begin
     for change in range(start, stop):
         degree += changes.link[change]
         if changes.link[change]:
@@ -95,10 +100,11 @@ def _project(
         while cell < end and graph.skills[cell] < skill:
             cell += 1
         before = np.float64(graph.levels[cell]) if cell < end and graph.skills[cell] == skill else 0
+        squares += after * after - before * before
         direct += np.rint(after * wanted[skill]) - np.rint(before * wanted[skill])
         for unit in range(len(new)):
             new[unit] += (after - before) * first[skill, unit]
-    return degree, direct
+    return degree, squares, direct
 
 
 @kernel
@@ -135,12 +141,12 @@ def first_layer(
         while stop < last and changes.person[stop] == person:
             stop += 1
         old, new = vectors[row + _LOST], vectors[row + _GAINED]
-        more_links, more_direct = _project(
+        degree, squares, more_direct = _project(
             graph, parameters.first, sums.wanted, changes, start, stop, old, new
         )
         begin, end = graph.link_offsets[person], graph.link_offsets[person + 1]
-        new_reach = reach_of(end - begin + more_links)
-        _write_corrections(parameters, vectors, row, graph.reach[person], new_reach)
+        new_reach = reach_of(degree)
+        _write_corrections(parameters.bias, vectors, row, graph.reach[person], new_reach)
 
         # The old collaborators, then the other ends of edited links, then the person.
         for at in range(begin, end + stop - start + 1):
@@ -156,27 +162,30 @@ def first_layer(
             if not slot[other]:
                 count += 1
                 slot[other], people[count], head[count], kept[count] = count, other, 0, np.nan
-                reach[count], direct[count] = graph.reach[other], sums.direct[other]
+                reach[count], direct[count] = (
+                    graph.reach[other],
+                    sums.direct[other] * graph.focus[other],
+                )
             entries += 1
             following[entries], correction[entries] = head[slot[other]], row + kind
             head[slot[other]] = entries
         reach[slot[person]] = new_reach
-        direct[slot[person]] += more_direct
+        focus = focus_of(squares, parameters.crowding)
+        direct[slot[person]] = (sums.direct[person] + more_direct) * focus
         start, row = stop, row + _KINDS
     return affected, count
 
 
 @kernel
 def _write_corrections(
-    parameters: Parameters, vectors: Floats, row: int, old_reach: float, new_reach: float
+    bias: Floats, vectors: Floats, row: int, old_reach: float, new_reach: float
 ) -> None:
     """Turn the projections that `_project` left in a person's rows into their four corrections."""
-    bias, keep = parameters.bias, parameters.keep
     change, own = vectors[row + _CHANGE], vectors[row + _OWN_CHANGE]
     old, new = vectors[row + _LOST], vectors[row + _GAINED]
     for unit in range(len(bias)):
-        after = np.rint(kept_input(new[unit], new_reach, bias[unit], keep))
-        own[unit] = after - np.rint(kept_input(old[unit], old_reach, bias[unit], keep))
+        after = np.rint(kept_input(new[unit], new_reach, bias[unit]))
+        own[unit] = after - np.rint(kept_input(old[unit], old_reach, bias[unit]))
     for unit in range(len(bias)):
         new[unit] = np.rint(new[unit] * new_reach)
         change[unit] = new[unit] - np.rint(old[unit] * old_reach)
@@ -204,8 +213,7 @@ def read_again(
             read_out(vectors, spare, direction),
             direct[place],
             reach[place],
-            parameters.spread_learnt,
-            parameters.spread_direct,
+            parameters.spread,
         )
         sent[place] = np.rint(share)
 

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from exes_core.applying import _with_cells as with_cells
+from exes_core.applying import with_cells
 from exes_core.arrays import Floats, Ints, gather_runs
 from exes_core.edits import COLLABORATION_OPS, SKILL_OPS, EditTable, Op
 from exes_core.probes import Outcomes, Probes
 from exes_core.ranking import outcome_of_scores
-from exes_ranker.engine.encoding import hidden_rows, with_values
-from exes_ranker.engine.formulas import kept_and_sent, reach_of, score_of
+from exes_ranker.engine.encoding import hidden_rows, squared_levels, with_values
+from exes_ranker.engine.formulas import focus_of, kept_and_sent, reach_of, score_of
 from exes_ranker.engine.scoring import Scoring
 
 
@@ -47,11 +47,10 @@ def _edited_scores(scoring: Scoring, edits: EditTable) -> Floats:
     readout = np.rint(np.maximum(hidden, 0) * sums.direction).sum(axis=1)
     held = levels[own]
     direct = with_values(held, np.rint(held.data * sums.wanted[held.indices])).sum(axis=1)
+    direct *= focus_of(squared_levels(held), parameters.crowding)
 
     kept, sent, scores = sums.kept[far], sums.sent.copy(), sums.scores.copy()
-    kept[own], share = kept_and_sent(
-        readout, direct, reach[own], parameters.spread_learnt, parameters.spread_direct
-    )
+    kept[own], share = kept_and_sent(readout, direct, reach[own], parameters.spread)
     sent[near] = np.rint(share)
     scores[far] = score_of(kept, reach, links @ sent)
     return scores

@@ -28,6 +28,7 @@ class Sums(NamedTuple):
     wanted: Floats
     """(skills,): what one level of each skill adds directly."""
     direct: Floats
+    """Before it is scaled by the person's focus."""
     kept: Floats
     sent: Floats
     received: Floats
@@ -45,10 +46,9 @@ def sum_up(graph: Graph, parameters: Parameters, direction: Floats, wanted: Floa
         )
         kept[person], share = kept_and_sent(
             read_out(graph.hidden, person, direction),
-            direct[person],
+            direct[person] * graph.focus[person],
             graph.reach[person],
-            parameters.spread_learnt,
-            parameters.spread_direct,
+            parameters.spread,
         )
         sent[person] = np.rint(share)
     for person in range(count):

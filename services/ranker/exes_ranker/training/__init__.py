@@ -1,0 +1,1 @@
+"""Train the `gcn` ranker on a network's past works."""
