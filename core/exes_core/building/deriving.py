@@ -5,63 +5,75 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from exes_core.arrays import Floats, Texts, canonical
+from exes_core.arrays import Floats, Ints, Texts, canonical
 from exes_core.building.skills import Usage, ones, skills_from_works
-from exes_core.building.terms import Terms
+from exes_core.building.terms import UNUSED, Terms
 from exes_core.network import Network, skill_key
-from exes_core.origin import Origin, Records, run_numbers
+from exes_core.origin import Origin, Records, run_numbers, take_texts
 from exes_core.works import Works
 
 # However old a work is, it still shows that the skill was held.
 _LEAST_EFFORT = 1e-6
 
 
-def derive(ids: Texts, names: Texts, levels: dict[str, float], origin: Origin) -> Network:
-    return derive_with_queries(ids, names, levels, origin, None)[0]
+class Derivation:
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
+        records, n_people = origin.records, origin.skills.shape[0]
+        self._terms = Terms.learn(records)
+        self._usage = Usage.of(records, self._terms)
+        self._members = ones(incidence(records, n_people))
+        effort = incidence(records, n_people, _efforts(records, origin.recipe.half_life_days))
+        derived = skills_from_works(self._usage, self._members, effort, origin.recipe)
+        self._skill_names, self._skills = _overlaid_skills(origin, self._terms.names, derived)
+        self._numbers = {skill_key(name): n for n, name in enumerate(self._skill_names)}
+        self._term_skills = self._skills_named(self._terms.names)
 
+    def network(self, ids: Texts, names: Texts, levels: dict[str, float]) -> Network:
+        has_works = bool(len(self._origin.records))
+        return Network(
+            person_ids=ids,
+            person_names=names,
+            skill_names=Texts.of(self._skill_names),
+            skills=self._skills,
+            collaborations=_overlaid_collaborations(self._origin, self._members),
+            works=self._works() if has_works else None,
+            levels=levels,
+            origin=self._origin if has_works else None,
+        )
 
-def derive_with_queries(
-    ids: Texts, names: Texts, levels: dict[str, float], origin: Origin, unseen: Records | None
-) -> tuple[Network, csr_array]:
-    """The network, and the skills in it that `unseen` works, with the same tokens, call for."""
-    records = origin.records
-    terms = Terms.learn(records)
-    usage = Usage.of(records, terms)
-    members = ones(incidence(records, len(ids)))
-    effort = incidence(records, len(ids), _efforts(records, origin.recipe.half_life_days))
-    derived = skills_from_works(usage, members, effort, origin.recipe)
-    skill_names, skills = _overlaid_skills(origin, terms.names, derived)
-    numbers = {skill_key(name): number for number, name in enumerate(skill_names)}
-    term_skills = np.array([numbers.get(skill_key(name), -1) for name in terms.names], np.int32)
+    def queries(self, unseen: Records) -> csr_array:
+        """The skills that other works call for. They must share the origin's list of tokens."""
+        terms, is_skill = self._terms.of_token, self._term_skills != UNUSED
+        skills = np.append(self._term_skills, UNUSED)[terms]
+        # A word that no remaining work uses may still name a skill that was given.
+        new = np.flatnonzero(terms == UNUSED)
+        skills[new] = self._skills_named(take_texts(unseen.tokens, new))
+        known = self._usage.rarity()
+        rarity = np.full(len(self._skill_names), known.max(initial=1))
+        rarity[self._term_skills[is_skill]] = known[is_skill]
+        usage = Usage.of(unseen, Terms(self._skill_names, skills))
+        return canonical(usage.called_for(np.ones(len(rarity), bool), rarity))
 
-    def called_for(works: Usage) -> csr_array:
-        called = works.called_for(term_skills >= 0, usage.rarity())
-        return _moved(called, term_skills.tolist(), len(skill_names))
+    def _skills_named(self, names: Sequence[str]) -> Ints:
+        return np.array([self._numbers.get(skill_key(name), UNUSED) for name in names], np.int32)
 
-    works = Works(
-        ids=records.ids,
-        titles=records.titles,
-        dates=records.dates,
-        members=members,
-        skills=called_for(usage),
-        terms=Texts.of(
-            skill_names[skill] if skill >= 0 else name
-            for name, skill in zip(terms.names, term_skills.tolist(), strict=True)
-        ),
-        term_offsets=records.token_offsets,
-        term_ids=terms.of_token[records.token_ids],
-    )
-    network = Network(
-        person_ids=ids,
-        person_names=names,
-        skill_names=Texts.of(skill_names),
-        skills=skills,
-        collaborations=_overlaid_collaborations(origin, members),
-        works=works if len(records) else None,
-        levels=levels,
-        origin=origin if len(records) else None,
-    )
-    return network, works.skills[:0] if unseen is None else called_for(Usage.of(unseen, terms))
+    def _works(self) -> Works:
+        records, skills = self._origin.records, self._term_skills.tolist()
+        called = self._usage.called_for(self._term_skills != UNUSED, self._usage.rarity())
+        return Works(
+            ids=records.ids,
+            titles=records.titles,
+            dates=records.dates,
+            members=self._members,
+            skills=_moved(called, skills, len(self._skill_names)),
+            terms=Texts.of(
+                name if skill == UNUSED else self._skill_names[skill]
+                for name, skill in zip(self._terms.names, skills, strict=True)
+            ),
+            term_offsets=records.token_offsets,
+            term_ids=self._terms.of_token[records.token_ids],
+        )
 
 
 def incidence(records: Records, n_people: int, values: Floats | None = None) -> csr_array:

@@ -19,6 +19,7 @@ from exes_core.schemas.imports import ImportOptions
 Key = TypeVar("Key")
 
 NO_DATE = np.iinfo(np.int64).min
+_REMEMBERED_CHUNKS = 2_000_000
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -53,6 +54,8 @@ class _Chunks(dict[str, tuple[int, ...]]):
         self._tokens = tokens
 
     def __missing__(self, chunk: str) -> tuple[int, ...]:
+        if len(self) >= _REMEMBERED_CHUNKS:
+            self.clear()
         self[chunk] = tuple(self._tokens[word] for word in words_of(chunk))
         return self[chunk]
 

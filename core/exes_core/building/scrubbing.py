@@ -15,8 +15,9 @@ from exes_core.network import Network, skill_key
 from exes_core.origin import Records, run_numbers
 
 REMOVED = "[removed]"
-# Someone called Ruby does not take the language along: a word that this many use is not theirs.
-COMMON = 3
+# Someone called Ruby does not take the language along: a label or a word in this much use
+# among others is not theirs. Prose must show more, since it also cites people by name.
+COMMON_LABEL, COMMON_WORD = 3, 50
 _PATTERNS_AT_ONCE = 200
 _UNMISTAKABLE_LENGTH = 8
 
@@ -108,18 +109,20 @@ def _common_words(network: Network, people: Sequence[int]) -> set[str]:
     staying[list(people)] = False
     given = network.origin or network
     held = given.skills[np.flatnonzero(staying)]
-    counted = [(given.skill_names, held.indices[held.data > 0])]
+    counted = [(given.skill_names, np.bincount(held.indices[held.data > 0]) >= COMMON_LABEL)]
     if network.origin and network.works:
         theirs = network.works.members @ ~staying
         records = network.origin.records.take(np.flatnonzero(theirs == 0))
         cells = np.unique(
             run_numbers(records.token_offsets).astype(np.int64) << 32 | records.token_ids
         )
-        counted.append((records.tokens, cells & 0xFFFFFFFF))
+        uses = np.bincount(cells & 0xFFFFFFFF, minlength=len(records.tokens))
+        is_word = np.diff(records.stems.offsets) > 0
+        counted.append((records.tokens, uses >= np.where(is_word, COMMON_WORD, COMMON_LABEL)))
     return {
         skill_key(names[number])
-        for names, uses in counted
-        for number in np.flatnonzero(np.bincount(uses) >= COMMON).tolist()
+        for names, common in counted
+        for number in np.flatnonzero(common).tolist()
         if names[number].isalpha()
     }
 

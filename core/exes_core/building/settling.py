@@ -9,11 +9,11 @@ from scipy.sparse import coo_array, csr_array
 from exes_core.arrays import Bools, Floats, Ints, Texts, canonical, offsets_of
 from exes_core.building.bots import is_bot
 from exes_core.building.cleaning import LONGEST_NAME
-from exes_core.building.deriving import derive, incidence
+from exes_core.building.deriving import Derivation, incidence
 from exes_core.building.draft import Draft
 from exes_core.building.report import EXAMPLES
 from exes_core.building.terms import merge_spellings
-from exes_core.errors import BadInput, TooLarge
+from exes_core.errors import BadInput, TooLarge, quoted
 from exes_core.network import Network
 from exes_core.origin import DENIED, Origin, Recipe, Records, run_numbers
 
@@ -46,11 +46,10 @@ def settle(draft: Draft) -> Network:
         len(crowded),
         (records.ids[work] for work in crowded),
     )
-    network = derive(
+    network = Derivation(origin).network(
         Texts.of(ids[p] for p in staying),
         Texts.of(names[p] for p in staying),
         dict(sorted(draft.levels.items(), key=lambda level: level[::-1])),
-        origin,
     )
     _check_lengths(network)
     return network
@@ -72,6 +71,10 @@ def _who_stays(draft: Draft, records: Records, ids: list[str], names: list[str])
     works = np.diff(incidence(records, len(ids)).tocsc().indptr)
     asked, bots = np.zeros((2, len(ids)), bool)
     asked[[draft.people[p] for p in options.drop_people if p in draft.people]] = True
+    if unknown := [p for p in options.drop_people if p not in draft.people]:
+        draft.report.notes.append(
+            f"In drop_people but not in the data: {quoted(unknown[:EXAMPLES])}."
+        )
     if not options.keep_bots:
         for person in np.flatnonzero(works).tolist():
             bots[person] = ids[person] not in draft.listed and is_bot(ids[person], names[person])

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from exes_core.arrays import Bools, canonical
-from exes_core.building.deriving import derive_with_queries
+from exes_core.building.deriving import Derivation
 from exes_core.errors import BadInput
 from exes_core.network import Network
 
@@ -28,11 +28,9 @@ def hold_out(network: Network, held: Bools) -> Split:
     if held.dtype != bool or held.shape != (len(network.works),):
         raise ValueError(f"`held` must be {len(network.works)} booleans, one for each work.")
     records = network.origin.records
-    train, queries = derive_with_queries(
-        network.person_ids,
-        network.person_names,
-        network.levels,
-        replace(network.origin, records=records.take(np.flatnonzero(~held))),
-        records.take(np.flatnonzero(held)),
+    derivation = Derivation(replace(network.origin, records=records.take(np.flatnonzero(~held))))
+    return Split(
+        train=derivation.network(network.person_ids, network.person_names, network.levels),
+        queries=derivation.queries(records.take(np.flatnonzero(held))),
+        members=canonical(network.works.members[np.flatnonzero(held)]),
     )
-    return Split(train, queries, canonical(network.works.members[np.flatnonzero(held)]))

@@ -1,5 +1,6 @@
 """Merge spellings of a tag, and forms of a word, into terms with readable names."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from exes_core.network import skill_key
 from exes_core.origin import Records, run_numbers
 
 UNUSED = -1
+_LONGEST_ACRONYM = 4
 
 
 def merge_spellings(spellings: Sequence[str], uses: Ints) -> tuple[list[str], Ints]:
@@ -25,9 +27,21 @@ def merge_spellings(spellings: Sequence[str], uses: Ints) -> tuple[list[str], In
 def _commonest(keys: Sequence[str], spellings: Sequence[str], uses: Ints) -> dict[str, str]:
     best: dict[str, tuple[int, str]] = {}
     for key, spelling, count in zip(keys, spellings, uses.tolist(), strict=True):
-        if count:
-            best[key] = min((-count, spelling), best.get(key, (0, "")))
+        most, known = best.get(key, (0, ""))
+        if count > most or (count == most > 0 and oddness(spelling) < oddness(known)):
+            best[key] = count, spelling
     return {key: spelling for key, (_, spelling) in best.items()}
+
+
+def oddness(spelling: str) -> tuple[bool, bool, bool, bool, str]:
+    """Puts Python before python and PYTHON, and SQL before Sql and sql."""
+    return (
+        spelling.endswith("."),
+        not unicodedata.is_normalized("NFKC", spelling),
+        spelling.isupper() and len(spelling) > _LONGEST_ACRONYM,
+        spelling.islower(),
+        spelling,
+    )
 
 
 @dataclass(frozen=True)

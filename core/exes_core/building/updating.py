@@ -115,6 +115,7 @@ class _Update:
             changes[person, number_of(name)] = weight if level is None else network.weight_of(level)
         old = self.given.skills.tocoo()
         kept = ~self.scrubber.mentions(self.given.skill_names)[old.col]
+        draft.report.drop("skills held", "named after a removed person", np.count_nonzero(~kept))
         kept &= ~_among(old.row, old.col, list(changes))
         draft.skills.append((old.row[kept], old.col[kept], old.data[kept]))
         changes = {cell: weight for cell, weight in changes.items() if weight}

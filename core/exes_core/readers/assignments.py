@@ -8,6 +8,7 @@ from datetime import date
 from exes_core.building.cleaning import split_list
 from exes_core.building.dates import parse_date
 from exes_core.building.draft import Draft, Work
+from exes_core.building.terms import oddness
 from exes_core.network import skill_key
 from exes_core.readers.layouts import Layout
 from exes_core.readers.roster import NOBODY, Roster
@@ -42,9 +43,9 @@ def read_assignments(
     for project in projects.values():
         draft.works.add(
             Work(
-                id=min(project.spellings),
+                id=min(project.spellings, key=oddness),
                 members=[ids[member] for member in project.members],
-                title=max(project.titles, default=""),
+                title=min(project.titles - {""}, key=oddness, default=""),
                 text=max(project.texts, default=""),
                 tags=list(project.tags),
                 day=min(project.days, default=None),
@@ -56,10 +57,10 @@ def _projects_of(
     layout: Layout, role: str, projects: defaultdict[str, _Project]
 ) -> list[_Project | None]:
     """Each row's project, which it may give by id or by title."""
-    by_title = {skill_key(title): each for each in projects.values() for title in each.titles}
+    by_title = {_key(title): each for each in projects.values() for title in each.titles}
     found: list[_Project | None] = []
     for value in layout[role].ids:
-        key = skill_key(value)
+        key = _key(value)
         if key in ("", "-", "n/a", "none"):
             found.append(None)
         elif key not in projects and key in by_title:
@@ -68,6 +69,10 @@ def _projects_of(
             projects[key].spellings.add(value)
             found.append(projects[key])
     return [found[code] for code in layout[role].codes.tolist()]
+
+
+def _key(name: str) -> str:
+    return skill_key(name).rstrip(".")
 
 
 def _describe(
@@ -81,7 +86,7 @@ def _describe(
     for row, project in enumerate(rows):
         if project is None:
             continue
-        if "title" in layout and not (project.titles and layout["title"] is layout["work"]):
+        if "title" in layout:
             project.titles.add(layout["title"][row])
         if "text" in layout:
             project.texts.add(layout["text"][row])

@@ -22,18 +22,18 @@ _SEPARATORS = ",;\t|"
 
 def read_delimited(file: File, draft: Draft) -> list[Table]:
     data = b"".join(text.encode() for text in file.text(draft.options.encoding, MAX_LOADED))
+    if b"\0" in data[:4]:
+        raise BadInput(
+            f"{file.name} is not UTF-8 text. Save it as CSV in UTF-8, or name its encoding, "
+            "as in --encoding utf-16le."
+        )
     openings = {separator: _opening(data, separator) for separator in _SEPARATORS}
     fits = {s: fit for s, rows in openings.items() if (fit := best_header(rows, draft.options))}
     if not fits:
         widest = max(openings.values(), key=lambda rows: max(map(len, rows), default=0))
-        if b"\0" in data[:100]:
-            raise BadInput(
-                f"{file.name} is not UTF-8 text. Save it as CSV in UTF-8, or name its encoding, "
-                "as in --encoding utf-16le."
-            )
         raise no_header(file.name, widest)
-    separator = max(fits, key=lambda separator: fits[separator][0])
-    above = fits[separator][1]
+    separator = max(fits, key=lambda separator: fits[separator])
+    above = fits[separator].above
     header = openings[separator][above]
     report_rows_above(file.name, openings[separator][:above], draft)
     columns = _plain_columns(data, separator, header, above)

@@ -93,6 +93,6 @@ class File:
         except UnicodeDecodeError as error:
             lines += error.object.count(b"\n", 0, error.start)
             raise BadInput(
-                f"{self.name}, line {lines}: the text is not in the encoding {error.encoding}. "
+                f"{self.name}, line {lines}: the text is not in the expected encoding, {encoding}. "
                 "Save the file as UTF-8, or name its encoding, as in --encoding windows-1252."
             ) from None

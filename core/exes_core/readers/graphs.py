@@ -55,7 +55,7 @@ def read_graph(graph: Any, label: str, draft: Draft) -> list[Table]:
 
 
 def _attribute(role: str, known: dict[str, Any], draft: Draft) -> Any:
-    named = [header_key(name) for key, name in draft.options.columns.items() if key == role]
+    named = [header_key(name) for key, name in draft.options.named_columns() if key == role]
     found = next((key for key in (*named, *_ATTRIBUTES[role]) if key in known), None)
     if found is not None:
         draft.headers.append(str(known[found]))

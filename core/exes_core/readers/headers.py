@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from exes_core.building.cleaning import clean
 from exes_core.errors import BadInput, quoted
@@ -42,7 +43,9 @@ _ROLES = {
 }
 _PATTERNS = {role: [re.compile(p) for p in patterns] for role, patterns in _ROLES.items()}
 # A table needs one of these, to say whom or what each row is about.
-_SUBJECTS = {"person", "id", "who", "email", "name", "last", "source", "work", "title", "skill_id"}
+_SUBJECTS = {"person", "id", "email", "name", "last", "source", "title", "skill_id"}
+# These may also be data, as the level Expert and the job Consultant are.
+_LOOSE_SUBJECTS = {"who", "work"}
 
 
 def header_key(header: str) -> str:
@@ -58,7 +61,7 @@ def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
     """The number of the column in each role that is filled."""
     roles: dict[str, int] = {
         role: number
-        for role, wanted in options.columns.items()
+        for role, wanted in options.named_columns()
         for number, name in enumerate(header)
         if same_header(name, wanted)
     }
@@ -75,19 +78,37 @@ def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
     return roles
 
 
-def best_header(
-    rows: Sequence[Sequence[str]], options: ImportOptions
-) -> tuple[tuple[int, int], int] | None:
-    """How well the likeliest header fits, and its place among the rows."""
-    fits = []
+@dataclass(frozen=True, order=True)
+class Header:
+    roles: int
+    width: int
+    """How many cells are filled."""
+    above: int
+    """How many rows come before it."""
+
+
+def best_header(rows: Sequence[Sequence[str]], options: ImportOptions) -> Header | None:
+    """The first row that reads as a header, unless it is a title above a clearly better one."""
+    best, widest = None, 0
     for number, row in enumerate(rows):
         roles = roles_of(row, options)
-        if _SUBJECTS & roles.keys():
-            fits.append(((len(roles), sum(bool(cell.strip()) for cell in row)), -number))
-    if not fits:
-        return None
-    fit, number = max(fits)
-    return fit, -number
+        filled = [place for place, cell in enumerate(row) if cell.strip()]
+        header = Header(len(roles), len(filled), number)
+        sure = bool(_SUBJECTS & roles.keys())
+        loose = [roles[role] for role in _LOOSE_SUBJECTS & roles.keys()]
+        likely = loose and header.width > widest and (header.roles > 1 or loose == filled[:1])
+        widest = max(widest, header.width)
+        if (sure or likely) and (best is None or _is_better(header, best, row)):
+            best = header
+    return best
+
+
+def _is_better(later: Header, first: Header, row: Sequence[str]) -> bool:
+    if any(cell.strip().isdigit() for cell in row):
+        return False
+    if later.roles > first.roles:
+        return later.width >= first.width
+    return later.width >= 1.5 * first.width
 
 
 def no_header(label: str, rows: Sequence[Sequence[str]]) -> BadInput:

@@ -1,5 +1,6 @@
 """Read tables together into a draft, since they refer to each other by id."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from exes_core.readers.junk import without_junk
 from exes_core.readers.layouts import Layout, layouts_of
 from exes_core.readers.levels import Levels
 from exes_core.readers.roster import NOBODY, Roster
+from exes_core.readers.stacking import stacked
 from exes_core.readers.table import Column, Table
 
 _NOT_HELD = "the level says that the skill is not held"
@@ -20,7 +22,10 @@ _SHOWN_COLUMNS = 30
 
 def read_tables(tables: Sequence[Table], draft: Draft) -> None:
     levels = Levels(draft.options.levels)
-    layouts = [without_junk(each, draft.report) for each in layouts_of(tables, draft, levels)]
+    layouts = [
+        without_junk(each, draft.report)
+        for each in layouts_of(list(map(stacked, tables)), draft, levels)
+    ]
     roster = Roster(layouts, draft)
     skill_names = _skill_names(layouts, draft)
     for layout in layouts:
@@ -77,7 +82,8 @@ def _read_long(
     layout: Layout, roster: Roster, skill_names: Mapping[str, str], levels: Levels, draft: Draft
 ) -> None:
     role = next(role for role in ("skill", "skills", "skill_id") if role in layout)
-    layout = layout.exploded(role) if role == "skills" else layout
+    is_list = role == "skills" or any(";" in cell for cell in layout[role].values)
+    layout = layout.exploded(role) if is_list else layout
     table, column = layout.table, layout[role]
     if role == "skill_id" and not skill_names:
         raise BadInput(
@@ -86,11 +92,11 @@ def _read_long(
         )
     # A column of names is read as ids only if it holds nothing else.
     by_id = role == "skill_id" or skill_names.keys() >= set(column.ids) - {""}
-    names = [skill_names.get(each, "") for each in column.ids] if by_id else column.values
+    names = [skill_names.get(each, "") for each in column.ids] if by_id else column.names
     named = np.array(list(map(bool, names)), bool)[column.codes]
     filled = column.where(bool)
     table.report(draft.report, filled & ~named, "the skill id has no name")
-    if role != "skills":
+    if not is_list:
         table.report(draft.report, ~filled, "no skill")
     weights = np.ones(len(table), np.float32)
     if "level" in layout:
@@ -118,8 +124,17 @@ def _read_wide(layout: Layout, roster: Roster, levels: Levels, draft: Draft) -> 
 
 
 def _weights(table: Table, column: Column, levels: Levels, blank: float) -> Floats:
-    weights = table.parsed(column, lambda cell: levels.weight(cell) if cell else blank)
-    return np.array(weights, np.float32)[column.codes]
+    decimal_commas = any(re.search(r"\d,\d", cell) for cell in column.values)
+
+    def weight(cell: str) -> float:
+        if decimal_commas and re.match(r"\d+\.\d{3}\b", cell):
+            raise BadInput(
+                f"the point in {cell!r} may part thousands, since the column has decimal commas. "
+                "Write numbers without thousands separators."
+            )
+        return levels.weight(cell) if cell else blank
+
+    return np.array(table.parsed(column, weight), np.float32)[column.codes]
 
 
 def _add_skills(draft: Draft, people: Ints, skills: Ints, weights: Floats) -> None:

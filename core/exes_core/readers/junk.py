@@ -10,7 +10,7 @@ from exes_core.building.report import Report
 from exes_core.readers.layouts import Layout
 from exes_core.readers.table import Column, Table
 
-_TOTAL = re.compile(r"(?:grand |sub)?totals?(?: ?[:(].*)?|(?:sum|average|count):?", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand |sub)?totals?(?: ?[:(].*)?|average:?", re.IGNORECASE)
 _REMARK = re.compile(r"[#*`(].*|.*:.*|.*\d.* .*|.* .*\d.*|(?:\S+ ){5,}.*")
 _FOOTER_ROWS = 10
 
@@ -32,11 +32,10 @@ def without_junk(layout: Layout, report: Report) -> Layout:
 
 
 def _totals(table: Table, key: Column, empty: Bools) -> Bools:
-    """Only the last rows: a graph may well have a node called Count."""
     totals = np.zeros(len(table), bool)
     for row in np.flatnonzero(~empty)[-_FOOTER_ROWS:].tolist():
         totals[row] = any(_TOTAL.fullmatch(column[row]) for column in (key, table.columns[0]))
-    return totals & bool(table.topic)
+    return totals
 
 
 def _remarks(table: Table, key: Column, filled: Ints) -> Bools:

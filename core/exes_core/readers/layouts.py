@@ -180,12 +180,17 @@ def _wide(layout: Layout, listed_elsewhere: bool, draft: Draft, levels: Levels) 
         return [n for n, c in free if any(same_header(c.header, s) for s in options.skill_columns)]
     if layout.lists_skills or (listed_elsewhere and not _SKILL_TOPIC.search(layout.table.topic)):
         return []
-    return [
+    wide = [
         number
         for number, column in free
         if not any(same_header(column.header, name) for name in options.ignore_columns)
         and _holds_levels(column, levels)
     ]
+    # One column of small numbers in a list of staff is more likely a cohort than a skill.
+    if len(wide) == 1 and not _SKILL_TOPIC.search(layout.table.topic):
+        meanings = map(levels.meaning, layout.table.columns[wide[0]].values)
+        return wide if any(meaning and meaning[1] for meaning in meanings) else []
+    return wide
 
 
 def _holds_levels(column: Column, levels: Levels) -> bool:

@@ -120,7 +120,8 @@ def _read_xml(file: File, draft: Draft) -> list[Table] | None:
 def _check_named_columns(tables: list[Table], draft: Draft) -> None:
     options = draft.options
     headers = draft.headers + [column.header for table in tables for column in table.columns]
-    for name in (*options.columns.values(), *options.skill_columns, *options.ignore_columns):
+    named = [name for _, name in options.named_columns()]
+    for name in (*named, *options.skill_columns, *options.ignore_columns):
         if not any(same_header(name, header) for header in headers):
             hint = did_you_mean(name, headers) or " Name it as its header does."
             raise BadInput(f"No table has a column {name!r}.{hint}")

@@ -13,6 +13,7 @@ from exes_core.arrays import Bools, Ints, gather_runs, offsets_of
 from exes_core.building.cleaning import clean, split_list
 from exes_core.building.report import Report
 from exes_core.errors import BadInput
+from exes_core.network import skill_key
 
 Parsed = TypeVar("Parsed")
 
@@ -41,6 +42,12 @@ class Column:
     def ids(self) -> list[str]:
         """The values, with 12.0 as 12: spreadsheets and pandas turn whole numbers into floats."""
         return [v[:-2] if v.endswith(".0") and v[:-2].isdigit() else v for v in self.values]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The values, less a full stop after one that the column also has without."""
+        keys = set(map(skill_key, self.values))
+        return [v[:-1] if v.endswith(".") and skill_key(v[:-1]) in keys else v for v in self.values]
 
     def __getitem__(self, row: int) -> str:
         return self.values[self.codes[row]]

@@ -72,7 +72,7 @@ def _sheets(file: File, workbook: Any, draft: Draft) -> list[Table]:
             faults.append(no_header(label, opening))
             draft.report.drop("sheets", "no known column", examples=[label])
             continue
-        above = found[1]
+        above = found.above
         report_rows_above(label, opening[:above], draft)
         header = opening[above] + [""] * (max(map(len, opening)) - len(opening[above]))
         body = islice(_sheet_rows(label, sheet), above + 1, None)

@@ -47,7 +47,9 @@ class ImportOptions(Request):
     half_life_days: float | None = Field(None, gt=0, description="Older works count for less.")
     drop_people: PeopleIds = Field([], description="Ids to leave out, such as service accounts.")
     keep_bots: bool = False
-    columns: dict[Role, Name] = Field({}, description="The header of the column in each role.")
+    columns: dict[Role, Name | list[Name]] = Field(
+        {}, description="The header of the column in each role; several, if the tables differ."
+    )
     skill_columns: list[Name] = Field([], description="The skills of a wide table.")
     ignore_columns: list[Name] = []
     levels: dict[Name, Annotated[float, Field(ge=0, le=1e9)]] = Field(
@@ -56,6 +58,14 @@ class ImportOptions(Request):
     sheets: list[Name] = Field([], description="The sheets of a workbook to read; by default all.")
     date_format: Name | None = Field(None, description="For dates not in ISO form: `%d/%m/%Y`.")
     encoding: Name = Field("utf-8", description="Of text files without a byte-order mark.")
+
+    def named_columns(self) -> list[tuple[str, str]]:
+        """Each role with each of its headers."""
+        return [
+            (role, header)
+            for role, headers in self.columns.items()
+            for header in ([headers] if isinstance(headers, str) else headers)
+        ]
 
 
 class NewPerson(Request):

@@ -65,7 +65,10 @@ def command(paths: tuple[str, ...], name: str, as_json: bool, **options: Any) ->
     from exes.importing import import_network
     from exes_core.schemas.imports import ImportOptions
 
-    pairs = {key: dict(options[key]) for key in ("columns", "levels")}
+    columns: dict[str, list[str]] = {}
+    for role, header in options["columns"]:
+        columns.setdefault(role, []).append(header)
+    pairs = {"columns": columns, "levels": dict(options["levels"])}
     request = request_from(ImportOptions, options | pairs)
     with progress_bar() as progress:
         result = import_network(store(), name, paths, request, progress)
