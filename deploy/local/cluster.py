@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ from deploy.local import servers
 from deploy.local.topology import LOOPBACK, read_topology, required_variables
 
 _START_SECONDS = 180
+_MOST_STARTS = 5
 
 Replica = tuple[str, int]
 
@@ -91,7 +93,7 @@ class LocalCluster:
 
     def restore(self) -> None:
         """Start whatever is not running, and wait until everything is ready."""
-        until = time.monotonic() + _START_SECONDS
+        until, starts = time.monotonic() + _START_SECONDS, Counter[Replica]()
         wanted = [(name, n) for name, count in self.replicas.items() for n in range(count)]
         while waiting := [replica for replica in wanted if not self._is_ready(replica)]:
             if time.monotonic() > until:
@@ -99,6 +101,9 @@ class LocalCluster:
             servers_first = [r for r in waiting if self.services[r[0]].command[0] != "exes"]
             for replica in servers_first or waiting:
                 if not self._is_running(replica):
+                    starts[replica] += 1
+                    if starts[replica] > _MOST_STARTS:
+                        raise ChildProcessError(f"{replica[0]} keeps exiting. See {self.logs}.")
                     self._start(replica)
             wanted = waiting
             time.sleep(0.2)

@@ -36,18 +36,15 @@ def create_database(service: Service, folder: Path) -> None:
 
     def run(program: str, *arguments: str, script: str = "") -> None:
         command = [str(find_program(program)), *arguments]
-        subprocess.run(
-            command,
-            input=script.encode(),
-            stdout=subprocess.DEVNULL,
-            user=user,
-            cwd=folder,
-            check=True,
+        done = subprocess.run(
+            command, input=script, text=True, capture_output=True, user=user, cwd=folder
         )
+        if done.returncode:
+            raise ChildProcessError(f"{program} failed: {done.stderr}")
 
     login = [f"--username={name}", f"--pwfile={password}", "--auth=scram-sha-256"]
     run("initdb", "--no-sync", "--no-locale", "--encoding=UTF8", *login, "data")
-    run("postgres", "--single", "-D", "data", "postgres", script=f"CREATE DATABASE {name}")
+    run("postgres", "--single", "-F", "-D", "data", "postgres", script=f"CREATE DATABASE {name}")
 
 
 def local_arguments(service: Service, database_folder: Path) -> list[str]:

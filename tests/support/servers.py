@@ -34,6 +34,11 @@ class Api(httpx.Client):
     def job(self, job, wait=0):
         return self.get(f"/v1/jobs/{job['id']}", params={"wait": wait}).raise_for_status().json()
 
+    def running(self, job):
+        """Wait until a worker has taken the job."""
+        eventually(lambda: self.job(job)["state"] == "running")
+        return job
+
     def result(self, job):
         ended = self.job(job, wait=120)
         assert ended["state"] == "succeeded", ended
@@ -41,6 +46,14 @@ class Api(httpx.Client):
 
     def explain(self, body):
         return self.result(self.submit("/v1/explanations", body))
+
+
+def problem(reply, status):
+    """The detail of a reply that must be a problem document with this status."""
+    assert reply.status_code == status, reply.text
+    assert reply.headers["content-type"] == "application/problem+json"
+    assert reply.json()["status"] == status
+    return reply.json()["detail"]
 
 
 def eventually(look, seconds=60):

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -44,8 +45,25 @@ def gated(network, query):
     return plain(network, query)
 
 
+@contextmanager
+def closed_gate(folder):
+    """A question whose job cannot end until the block does."""
+    gate = folder / "gate"
+    gate.touch()
+    try:
+        yield question(system="gated", context=str(gate))
+    finally:
+        gate.unlink()
+
+
 def faulty(network, query):
     return dict.fromkeys(network.people, float("nan"))
+
+
+def busy(network, query):
+    """About 20 ms of one core."""
+    sum(number * number for number in range(400_000))
+    return plain(network, query)
 
 
 def fatal(network, query):
@@ -58,6 +76,6 @@ def systems_setting():
     return json.dumps(
         {
             ranker.__name__: {"function": f"{__name__}:{ranker.__name__}", "folder": folder}
-            for ranker in (plain, slow, gated, faulty, fatal)
+            for ranker in (plain, slow, busy, gated, faulty, fatal)
         }
     )

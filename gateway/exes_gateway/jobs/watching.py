@@ -30,7 +30,8 @@ class Watcher:
     def changed(self, job_id: str) -> None:
         """Any thread may call this, after the change is committed."""
         if watch := self._watches.pop(job_id, None):
-            watch.loop.call_soon_threadsafe(_end, watch)
+            with suppress(RuntimeError):  # The loop has closed, and so nobody waits.
+                watch.loop.call_soon_threadsafe(_end, watch)
 
     async def follow(
         self, board: Board, tenant: str, job_id: str, seconds: float

@@ -9,7 +9,7 @@ from exes.operations import Operations
 from exes_core.errors import ExesError
 from exes_core.jobs.uploads import Uploads
 from exes_core.progress import Progress
-from exes_core.schemas.imports import ImportOptions, ImportResult, UpdateRequest
+from exes_core.schemas.imports import ImportOptions, ImportResult
 from exes_core.settings import Settings
 from exes_core.store import Store
 
@@ -26,18 +26,13 @@ class ServedOperations(Operations):
     def import_upload(
         self, network: str, upload: str, options: ImportOptions, progress: Progress
     ) -> ImportResult:
-        from exes.importing import import_files
+        from exes.importing import import_network
 
         folder = Uploads(self.store.home).folder(self.store.tenant, upload)
         try:
-            return import_files(self.store, network, sorted(folder.iterdir()), options, progress)
+            return import_network(self.store, network, sorted(folder.iterdir()), options, progress)
         except ExesError as error:
             raise type(error)(str(error).replace(f"{folder}/", "")) from error
-
-    def update(self, network: str, request: UpdateRequest, progress: Progress) -> ImportResult:
-        from exes.importing import update_network
-
-        return update_network(self.store, network, request, progress)
 
 
 def local_operations(settings: Settings) -> Callable[[str], ServedOperations]:

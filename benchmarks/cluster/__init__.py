@@ -1,0 +1,1 @@
+"""The cluster under faults and load, as local processes on loopback."""

@@ -1,0 +1,57 @@
+# exes_queue_jobs is the gateway's metric. It needs an external metrics adapter, such as
+# prometheus-adapter; without one, workers scale up on CPU alone, and never down.
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: job-worker
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: job-worker}
+  minReplicas: 1
+  maxReplicas: 20
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target: {type: Utilization, averageUtilization: 70}
+    - type: External
+      external:
+        metric:
+          name: exes_queue_jobs
+          selector:
+            matchLabels: {lane: bulk}
+        target: {type: AverageValue, averageValue: "20"}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: interactive-worker
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: interactive-worker}
+  minReplicas: 1
+  maxReplicas: 20
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target: {type: Utilization, averageUtilization: 70}
+    - type: External
+      external:
+        metric:
+          name: exes_queue_jobs
+          selector:
+            matchLabels: {lane: interactive}
+        target: {type: AverageValue, averageValue: "1"}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: probe-worker
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: probe-worker}
+  minReplicas: 1
+  maxReplicas: 50
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target: {type: Utilization, averageUtilization: 70}

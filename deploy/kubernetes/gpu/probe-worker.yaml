@@ -1,0 +1,21 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: probe-worker
+spec:
+  template:
+    spec:
+      tolerations:
+        - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+      containers:
+        - name: exes
+          command: [exes, worker, gpu-probes]
+          resources:
+            limits: {nvidia.com/gpu: 1, memory: 8Gi}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: probe-worker
+spec:
+  maxReplicas: 4

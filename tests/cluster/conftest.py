@@ -1,0 +1,29 @@
+import os
+
+import pytest
+
+from benchmarks.cluster.faults import SETTINGS
+from benchmarks.cluster.setting import small_cluster
+from deploy.local.servers import INSTALL_ADVICE, missing_programs
+from tests.support.servers import Api
+
+
+@pytest.fixture(scope="package")
+def shared_cluster():
+    if missing := missing_programs():
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop(f"The cluster's tests need {', '.join(missing)}. {INSTALL_ADVICE}")
+    with small_cluster({"probe-worker": 1}, SETTINGS | {"EXES_MAX_CRASHES": "3"}) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def cluster(shared_cluster):
+    shared_cluster.scale("probe-worker", 1)
+    return shared_cluster
+
+
+@pytest.fixture
+def api(cluster):
+    with Api(cluster.url, cluster.key) as client:
+        yield client

@@ -1,0 +1,97 @@
+import json
+from itertools import product
+
+import pytest
+
+from tests.support.servers import Api, embedded_server, eventually, problem
+from tests.support.serving import QUERY, question
+
+SERVICES = ("ranker", "teamformer", "pruning", "explainer")
+# Someone who is picked and someone who is not, since their counterfactuals differ in kind.
+SUBJECTS = [
+    {"system": system, "person": person}
+    for system, person in product(("match", "plain"), ("p002", "p005"))
+] + [{"system": "bfs", "leader": "p001", "k": None, "person": p} for p in ("p000", "p005")]
+QUESTIONS = [
+    question(**subject, kind=kind, over=over, budget=64)
+    for subject in SUBJECTS
+    for kind in ("saliency", "counterfactual")
+    for over in ("skills", "query", "collaborations")
+] + [
+    question(kind="counterfactual", over="skills", method="beam", budget=64),
+    question(kind="saliency", over="skills", method="exhaustive", radius=0),
+]
+
+
+@pytest.fixture
+def embedded(cluster, monkeypatch):
+    monkeypatch.setenv("EXES_SYSTEMS", cluster.variables["EXES_SYSTEMS"])
+    with embedded_server(cluster.home) as server:
+        yield server
+
+
+def answers(api):
+    return [
+        api.result(job) for job in api.submit("/v1/batches", {"explanations": QUESTIONS})["jobs"]
+    ]
+
+
+def test_explanations_equal_the_embedded_ones_with_one_probe_worker_or_four(cluster, api, embedded):
+    expected = answers(embedded)
+    assert sum(bool(e.get("counterfactuals") or e.get("attributions")) for e in expected) > 24
+    for workers in (1, 4):
+        cluster.scale("probe-worker", workers)
+        before = cluster.log_of("probe-worker").count("probes answered")
+        assert answers(api) == expected
+        assert cluster.log_of("probe-worker").count("probes answered") > before
+
+
+def test_searches_teams_and_errors_equal_the_embedded_ones(api, embedded):
+    edits = [{"op": "add_skill", "person": "p001", "skill": QUERY[0]}]
+    bodies = [{"edits": edits, "exclude": ["p018"]}, {"system": "faulty"}, {"system": "nobody's"}]
+    for what, body in product(("search", "teams"), bodies):
+        path, asked = f"/v1/networks/acme/{what}", {"query": QUERY, **body}
+        assert api.post(path, json=asked).json() == embedded.post(path, json=asked).json()
+    assert "p005" in problem(api.post("/v1/explanations", json=question(person="p0055")), 404)
+
+
+def test_job_workers_import_update_and_train(api):
+    files = [("files", ("skills.csv", b"person,skill\na,sql\nb,sql\nb,spark\nc,go\n"))]
+    api.result(api.post("/v1/networks/hr/imports", files=files).json())
+    api.result(api.submit("/v1/networks/hr/updates", {"add_people": [{"id": "d"}]}))
+    trained = api.result(api.submit("/v1/networks/hr/trainings", {"system": "embedding"}))
+    explained = api.explain(question(network="hr", query=["sql"], person="d", k=1))
+    assert trained["models"][0]["version"] in explained["versions"]["pruner"]
+
+
+def test_text_that_postgresql_dislikes_is_stored_all_the_same(api):
+    assert api.explain(question(query=[*QUERY, "a\0b"]))["unknown_skills"] == ["a\0b"]
+    problem(api.get("/v1/jobs/%00"), 404)
+
+
+def test_services_answer_only_to_the_service_token(cluster):
+    for name, path in product(SERVICES, ("/openapi.json", "/metrics")):
+        with Api(cluster.url_of(name), cluster.key) as outsider:
+            assert outsider.get("/healthz").is_success
+            problem(outsider.get(path), 401)
+        with Api(cluster.url_of(name), cluster.variables["EXES_SERVICE_TOKEN"]) as insider:
+            assert insider.get(path).is_success
+
+
+def test_a_request_id_follows_its_job_through_every_process(cluster, api):
+    asked = question(system="slow", kind="counterfactual", over="skills", method="beam", budget=32)
+    api.result(api.post("/v1/explanations", json=asked, headers={"x-request-id": "tracer"}).json())
+
+    def mentions(name):
+        lines = [line for line in cluster.log_of(name).splitlines() if "tracer" in line]
+        return any(json.loads(line)["request_id"] == "tracer" for line in lines)
+
+    assert mentions("job-worker") or mentions("interactive-worker")
+    eventually(lambda: all(map(mentions, ("gateway", "explainer", "pruning", "probe-worker"))))
+
+
+def test_only_processes_that_train_load_torch(cluster, api):
+    api.explain(question(system="match", kind="counterfactual", over="collaborations"))
+    for name in ("gateway", *SERVICES, "interactive-worker", "probe-worker"):
+        for process in cluster.processes_of(name):
+            assert not any("libtorch" in mapped.path for mapped in process.memory_maps())

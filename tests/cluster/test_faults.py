@@ -1,0 +1,80 @@
+from contextlib import contextmanager
+
+from benchmarks.cluster.faults import fault_run
+from tests.support.servers import eventually, problem
+from tests.support.serving import QUERY, closed_gate, question
+
+FANNED_OUT = question(system="slow", over="skills", budget=32)
+
+
+@contextmanager
+def frozen(cluster, name):
+    """Worse than dead: connections are accepted, and never answered."""
+    processes = cluster.processes_of(name)
+    for process in processes:
+        process.suspend()
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.resume()
+
+
+def test_every_job_ends_once_and_correctly_though_each_part_is_killed(cluster):
+    account = fault_run(cluster, jobs=40)
+    assert account.balances, account
+    assert account.accepted == 40
+
+
+def test_a_job_whose_worker_is_killed_is_run_again(cluster, api, tmp_path):
+    with closed_gate(tmp_path) as held:
+        (job,) = api.submit("/v1/batches", {"explanations": [held]})["jobs"]
+        api.running(job)
+        cluster.kill("job-worker")
+    cluster.restore()
+    assert api.result(job)["probes"] == 4
+    assert api.job(job)["attempts"] == 2
+
+
+def test_a_job_that_keeps_killing_its_worker_fails_with_the_reason(api):
+    job = api.job(api.submit("/v1/explanations", question(system="fatal")), wait=90)
+    assert (job["state"], job["attempts"], job["error"]["code"]) == ("failed", 3, "worker_lost")
+    assert api.explain(question())["probes"] == 4
+
+
+def test_a_job_takes_back_the_probes_that_no_worker_answers(cluster, api):
+    expected = api.explain(FANNED_OUT)
+    before = cluster.log_of("probe-worker").count("probes answered")
+    job = api.submit("/v1/explanations", FANNED_OUT)
+    eventually(lambda: cluster.log_of("probe-worker").count("probes answered") > before)
+    cluster.kill("probe-worker")
+    assert api.result(job) == expected
+    assert api.job(job)["attempts"] == 1
+
+
+def test_jobs_are_accepted_while_redis_is_down_and_run_later(cluster, api):
+    api.timeout = 1.5  # Less than the timeout of a call to Redis.
+    with frozen(cluster, "redis"):
+        jobs = [api.submit("/v1/explanations", question())]
+    api.timeout = 150
+    cluster.kill("redis")
+    jobs.append(api.submit("/v1/explanations", question()))
+    cluster.restore()
+    assert api.result(jobs[0]) == api.result(jobs[1])
+
+
+def test_the_gateway_answers_503_while_the_database_is_down(cluster, api):
+    api.timeout = 10
+    with frozen(cluster, "postgres"):
+        problem(api.get("/v1/jobs"), 503)
+    cluster.kill("postgres")
+    refused = api.post("/v1/explanations", json=question())
+    assert "database" in problem(refused, 503)
+    assert "retry-after" in refused.headers
+    problem(api.get("/readyz"), 503)
+    assert api.get("/healthz").is_success
+
+
+def test_a_service_that_is_down_is_named(cluster, api):
+    cluster.kill("ranker")
+    assert "ranker" in problem(api.post("/v1/networks/acme/search", json={"query": QUERY}), 503)

@@ -1,0 +1,12 @@
+from contextlib import closing
+
+import pytest
+
+from exes_core.database.engine import Database
+
+
+@pytest.fixture
+def database(tmp_path):
+    with closing(Database.in_folder(tmp_path)) as opened:
+        opened.migrate()
+        yield opened
