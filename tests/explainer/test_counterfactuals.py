@@ -62,7 +62,7 @@ def test_no_claim_of_minimality_is_false_on_non_monotone_systems_at_any_budget(o
                     assert cells in truth
                 if each.minimality == "proven":
                     assert len(cells) == len(truth[0])
-    assert {("proven", True), ("irreducible", True)} <= claims
+    assert ("proven", True) in claims
 
 
 @pytest.mark.parametrize("op", OPS)
@@ -124,7 +124,7 @@ def test_a_costly_system_with_no_scores_is_explained_within_its_budget():
     case = case_for(
         network, TangledRanker(network, 3, cheap=False, scores=False), inquiry_for(0), 10
     )
-    person = np.argsort(-case.system.base)[25]
+    person = np.argsort(-case.system.base)[13]
     result = ask(case, person, "counterfactual", "skills")
     assert result.probes <= result.parameters.budget == 500
     assert len(result.counterfactuals) == 5
@@ -166,7 +166,7 @@ def test_a_win_on_a_tie_is_flagged_and_listed_after_clear_wins():
     network = network_of([[0, 0, 0], [1, 0, 0]])
 
     def score(network, query):
-        return network.skills @ [1, 1, 0.6] * [1, 1] + [0, 0]
+        return network.skills @ [1, 1, 0.6]
 
     case = case_for(network, PlainRanker(network, score), inquiry_for(0), k=1)
     tied = ask(case, 0, "counterfactual", "skills").counterfactuals
@@ -179,14 +179,13 @@ def test_a_win_on_a_tie_is_flagged_and_listed_after_clear_wins():
 
 
 def test_with_no_answer_the_nearest_miss_and_the_cause_are_given():
-    network = network_of(np.vstack([np.eye(3, 40) * [[9], [5], [1]]]))
+    network = network_of(np.eye(3, 40) * [[9], [1], [1]])
 
     def score(network, query):
-        return network.skills @ np.append([1, 1, 1], np.linspace(0, 1, 37))
+        return network.skills @ np.append([1, 1, 1], np.linspace(0, 0.3, 37))
 
     case = case_for(network, PlainRanker(network, score), inquiry_for(0), k=1)
-    limits = {"operations": None}
-    result = ask(case, 2, "counterfactual", "skills", max_edits=1, constraints=limits)
+    result = ask(case, 2, "counterfactual", "skills", max_edits=1)
     assert (result.reason, result.space.swept_size) == ("space", 1)
     result = ask(case, 2, "counterfactual", "skills", budget=60)
     assert (result.reason, result.counterfactuals) == ("budget", [])

@@ -19,6 +19,8 @@ picked, and only guides the search. `rank` is 0 for teams, and `score` is NaN if
 
 Readings = Array
 
+_LONGEST_LIST = 100  # Past this k, listing the first people would be most of a probe's cost.
+
 
 class Decision(Protocol):
     def probes(self, sets: EditSets, *, listing: bool = False) -> Probes:
@@ -43,8 +45,12 @@ class TopK:
     by_rank: bool = False
     """Take the margin from the rank alone, which spares the system listing its first people."""
 
+    @property
+    def _watches_rival(self) -> bool:
+        return not self.by_rank and self.k < min(self.n_people, _LONGEST_LIST)
+
     def probes(self, sets: EditSets, *, listing: bool = False) -> Probes:
-        top = 0 if self.by_rank and not listing else self.k + 1
+        top = self.k + 1 if listing or self._watches_rival else 0
         return Probes.about([self.person], sets, top=top)
 
     def read(self, outcomes: Outcomes) -> Readings:
@@ -62,7 +68,7 @@ class TopK:
             readings["margin"] = np.log((self.k + 0.5) / readings["rank"])
             return readings
         readings["margin"] = readings["score"]
-        if outcomes.listed_scores is not None and outcomes.listed.shape[1] > self.k:
+        if self._watches_rival and outcomes.listed_scores is not None:
             # Others' scores move too, so the score to beat is read afresh from every probe.
             rival = np.arange(len(ranks)), self.k - 1 + selected
             beaten = outcomes.listed_scores[rival]

@@ -6,8 +6,7 @@ from exes_explainer.counterfactuals.sweeping import sweep
 
 
 def exhaustive(search: Search) -> list[Found]:
-    """All single edits are probed. A larger size is left as soon as the answer is settled."""
     for size in range(1, search.goal.max_edits + 1):
-        if not sweep(search, size, whole=size == 1):
+        if not sweep(search, size):
             break
     return choose_irreducible(search)

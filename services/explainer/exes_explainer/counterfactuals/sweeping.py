@@ -18,9 +18,9 @@ def sweep_cost(search: Search, size: int) -> int:
     return comb(int((~search.single_flips).sum()), size)
 
 
-def sweep(search: Search, size: int, *, whole: bool = False) -> bool:
+def sweep(search: Search, size: int) -> bool:
     """Probe sets of the likeliest edits first, and say whether the size was finished. Stops once
-    the answer is settled, unless `whole`. Sets that contain a smaller flip are skipped."""
+    the answer is settled. Sets that contain a smaller flip are skipped."""
     if size == 1:
         pool = np.flatnonzero(np.isnan(search.single_gain))
         pool = pool[best_first(search.space.promise[pool], len(pool))]
@@ -29,7 +29,7 @@ def sweep(search: Search, size: int, *, whole: bool = False) -> bool:
         pool = pool[np.lexsort((-search.space.promise[pool], -search.single_gain[pool]))]
     total, start, batch = comb(len(pool), size), 0, _FIRST_BATCH
     while start < total:
-        if not whole and search.settled(size):
+        if search.settled(size):
             return False
         stop = min(start + batch, total)
         sets = search.worth_probing(pool[nth_combinations(np.arange(start, stop), size, len(pool))])

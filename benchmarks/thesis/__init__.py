@@ -1,0 +1,1 @@
+"""The evaluation of the thesis (chapter 4), on other data."""

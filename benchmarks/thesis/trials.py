@@ -1,0 +1,50 @@
+"""Draw queries and people by the thesis's protocol (sections 4.3 to 4.3.2)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from exes.operations import Operations
+from exes_core.schemas.search import SearchRequest
+from exes_core.schemas.teams import TeamRequest
+
+K = 10
+
+
+@dataclass(frozen=True)
+class Trial:
+    network: str
+    query: tuple[str, ...]
+    person: str
+    leader: str | None = None
+
+    def request_fields(self) -> dict[str, object]:
+        asked = {"network": self.network, "query": list(self.query), "person": self.person}
+        if self.leader is None:
+            return asked | {"system": "gcn", "k": K}
+        return asked | {"system": "bfs", "ranker": "gcn", "leader": self.leader}
+
+
+def trials(
+    operations: Operations, name: str, seed: int, *, teams: bool, selected: bool
+) -> Iterator[Trial]:
+    """Without end. A query has 3 to 5 skills, drawn uniformly. Experts come from the top k and the
+    others from the next k. A team grows around one of the top k; its members are explained, or
+    those of the leader's collaborators who are not on it."""
+    network = operations.network(name)
+    rng = np.random.default_rng([seed, teams, selected])
+    while True:
+        skills = rng.choice(network.n_skills, rng.integers(3, 6), replace=False)
+        query = [network.skill_names[skill] for skill in skills]
+        ranking = operations.search(name, SearchRequest(query=query, k=2 * K, system="gcn"))
+        ranked = [found.person for found in ranking.results]
+        leader, people = None, ranked[:K] if selected else ranked[K:]
+        if teams:
+            leader = ranked[rng.integers(K)]
+            request = TeamRequest(query=query, leader=leader, system="bfs", ranker="gcn")
+            members = {member.person for member in operations.team(name, request).members}
+            near = {network.person_ids[p] for p in network.collaborators(network.person(leader))}
+            people = sorted(members - {leader} if selected else near - members)
+        if people:
+            yield Trial(name, tuple(query), people[rng.integers(len(people))], leader)
