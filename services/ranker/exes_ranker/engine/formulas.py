@@ -41,8 +41,8 @@ def kept_and_sent(readout: Any, direct: Any, reach: Any, spread: float) -> tuple
 
 
 @register_jitable
-def score_of(kept: Any, reach: Any, received: Any) -> Any:
-    return kept + reach * received
+def score_of(kept: Any, reach: Any, received: Any, settling: float) -> Any:
+    return (kept + reach * received + settling) - settling
 
 
 # The terms are whole numbers, so letting the compiler reorder the sum changes nothing.

@@ -21,7 +21,14 @@ from exes_ranker.engine.layers import (
     read_again,
     second_layer,
 )
-from exes_ranker.engine.rows import Rows, blank_rows, list_among, outcomes_of, place_among
+from exes_ranker.engine.rows import (
+    Rows,
+    blank_rows,
+    list_among,
+    outcomes_of,
+    rank_among_themselves,
+    wants_order_only,
+)
 from exes_ranker.engine.scoring import Scoring, Sums
 from exes_ranker.weights import Parameters
 
@@ -43,11 +50,13 @@ class Incremental(threading.local):
     def __call__(self, scoring: Scoring, probes: Probes) -> Outcomes:
         graph, parameters = scoring.encoding.graph, scoring.encoding.weights.parameters
         changes, rows = changes_of(probes.sets, scoring), blank_rows(probes)
-        among_themselves = probes.order_only and not probes.top
+        among_themselves = wants_order_only(probes)
         order = np.zeros(0, np.int32) if among_themselves else scoring.order
         standing = Standing(scoring.eligible, order, scoring.sums.scores)
         fixed = (graph, parameters, scoring.sums, standing, changes, rows, among_themselves)
         for_spans(lambda start, stop: _probe_span(*fixed, self._scratch, start, stop), len(probes))
+        if among_themselves:
+            rank_among_themselves(rows, scoring.eligible)
         return outcomes_of(rows, scoring.step)
 
 
@@ -74,9 +83,7 @@ def _probe_span(
             places = np.arange(1, count + 1)
         read_again(graph.hidden, parameters, sums.direction, affected, places)
         _score_people(graph, sums, changes, number, affected, scratch.slot, people, scores)
-        if among_themselves:
-            _rank_among(standing.eligible, rows, number)
-        else:
+        if not among_themselves:
             reached = second_layer(graph, sums, affected, count, scratch)
             _relink(changes, number, affected, scratch)
             moved = _rescore(graph.reach, sums, standing.eligible, affected, scratch, reached)
@@ -123,7 +130,7 @@ def _score_people(
             for change in range(changes.offsets[number], changes.offsets[number + 1]):
                 if changes.link[change] and changes.person[change] == person:
                     received += changes.link[change] * affected.sent[slot[changes.target[change]]]
-        scores[column] = score_of(kept, reach, received)
+        scores[column] = score_of(kept, reach, received, sums.settling)
 
 
 @kernel
@@ -149,9 +156,11 @@ def _rescore(
             seen[person] = 0
             continue
         if place:
-            new_scores[moved] = score_of(affected.kept[place], affected.reach[place], received)
+            new_scores[moved] = score_of(
+                affected.kept[place], affected.reach[place], received, sums.settling
+            )
         else:
-            new_scores[moved] = score_of(sums.kept[person], reach[person], received)
+            new_scores[moved] = score_of(sums.kept[person], reach[person], received, sums.settling)
         reached[moved], old_scores[moved] = person, sums.scores[person]
         moved += 1
     return moved
@@ -191,17 +200,6 @@ def _rank(standing: Standing, scratch: Scratch, moved: int, rows: Rows, number: 
             after += joined * (other > person)
         rows.ranks[number, column] = 1 + above + before
         rows.ties[number, column, 0], rows.ties[number, column, 1] = before, after
-
-
-@kernel
-def _rank_among(eligible: Bools, rows: Rows, number: int) -> None:
-    people, scores = rows.people[number], rows.scores[number].copy()
-    for column, person in enumerate(people):
-        if person == NOBODY or not eligible[person]:
-            scores[column] = -np.inf
-    for column, person in enumerate(people):
-        if scores[column] > -np.inf:
-            place_among(people, scores, person, scores[column], np.int64(0), rows, number, column)
 
 
 @kernel

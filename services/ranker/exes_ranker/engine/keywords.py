@@ -182,7 +182,9 @@ def _exact_scores(
                 stamps[other], known[other, 0], known[other, 1] = stamp, kept, np.rint(share)
             if at < end:
                 received += known[other, 1]
-        scores[number] = score_of(known[person, 0], graph.reach[person], received)
+        scores[number] = score_of(
+            known[person, 0], graph.reach[person], received, parameters.settling
+        )
     return scores
 
 

@@ -1,4 +1,4 @@
-"""Scores under network edits, recomputed from the edited rows with no correction of a cached sum."""
+"""Scores under network edits, recomputed from the edited rows, with no sum corrected."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -52,7 +52,7 @@ def _edited_scores(scoring: Scoring, edits: EditTable) -> Floats:
     kept, sent, scores = sums.kept[far], sums.sent.copy(), sums.scores.copy()
     kept[own], share = kept_and_sent(readout, direct, reach[own], parameters.spread)
     sent[near] = np.rint(share)
-    scores[far] = score_of(kept, reach, links @ sent)
+    scores[far] = score_of(kept, reach, links @ sent, parameters.settling)
     return scores
 
 

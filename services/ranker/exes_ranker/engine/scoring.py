@@ -21,7 +21,7 @@ from exes_ranker.weights import Parameters, power_of_two_above
 
 
 class Sums(NamedTuple):
-    """In grid steps. All but the first two have an entry for each person."""
+    """In grid steps. From `direct` to `scores`, each has an entry for each person."""
 
     direction: Floats
     """(hidden,): what a hidden row is read against."""
@@ -33,6 +33,7 @@ class Sums(NamedTuple):
     sent: Floats
     received: Floats
     scores: Floats
+    settling: float
 
 
 @kernel
@@ -56,8 +57,8 @@ def sum_up(graph: Graph, parameters: Parameters, direction: Floats, wanted: Floa
         for link in range(graph.link_offsets[person], graph.link_offsets[person + 1]):
             total += sent[graph.links[link]]
         received[person] = total
-        scores[person] = score_of(kept[person], graph.reach[person], total)
-    return Sums(direction, wanted, direct, kept, sent, received, scores)
+        scores[person] = score_of(kept[person], graph.reach[person], total, parameters.settling)
+    return Sums(direction, wanted, direct, kept, sent, received, scores, parameters.settling)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,6 @@
 """Train on most works, compare with `match` on the rest, then learn from those as well."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
-import torch
 
 from exes_core.arrays import Ints
 from exes_core.building import Split, hold_out
@@ -13,7 +8,7 @@ from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_core.progress import Progress
 from exes_core.resolving import resolve_k
-from exes_ranker.devices import device_named
+from exes_core.torching import device_named, steady_torch
 from exes_ranker.engine.encoding import Encoding, with_encoding
 from exes_ranker.engine.ranker import BuiltInRanker
 from exes_ranker.quality import first_found, recall
@@ -36,7 +31,7 @@ def train(network: Network, settings: GcnSettings, seed: int, progress: Progress
     part = sampled(network, settings.most_people, rng)
     split = hold_out(part, _dealt(part, _HELD_ONE_IN, rng) == 0)
     held, usual_weight = in_skills_of(network, split), split.train.usual_weight
-    with _steady_torch():
+    with steady_torch():
         folds, dealt = [], _dealt(split.train, _FOLDS, rng)
         for number in np.unique(dealt):
             progress.report("Holding out works", 0.15 * number / _FOLDS)
@@ -85,15 +80,3 @@ def _compared(held: Split, model: Bundle) -> dict[str, float]:
         listed = first_found(BuiltInRanker(network, encoding), held.queries[works], k)
         metrics[f"{name}_recall"] = round(recall(listed, held.members[works]), 4)
     return metrics
-
-
-@contextmanager
-def _steady_torch() -> Iterator[None]:
-    """One thread, since torch splits sums by thread count and a seed must give one model."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # "CSR is in beta"
-            yield
-    finally:
-        torch.set_num_threads(threads)

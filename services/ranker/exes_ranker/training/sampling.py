@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from exes_core.arrays import Bools, canonical, offsets_of
-from exes_core.building.deriving import derive
+from exes_core.building.deriving import Derivation
 from exes_core.network import Network
 from exes_core.origin import run_numbers, take_texts
 
@@ -38,7 +38,7 @@ def sampled(network: Network, most_people: int, rng: np.random.Generator) -> Net
         collaborations=canonical(origin.collaborations[people][:, people]),
     )
     ids, names = take_texts(network.person_ids, people), take_texts(network.person_names, people)
-    return derive(ids, names, network.levels, origin)
+    return Derivation(origin).network(ids, names, network.levels)
 
 
 def _close_knit(network: Network, count: int, rng: np.random.Generator) -> Bools:
