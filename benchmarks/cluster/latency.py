@@ -59,7 +59,7 @@ async def _polls(api: Api, jobs: list[str], pause: float, seconds: float) -> lis
 
 def _polls_while_busy(api: Api, seconds: float) -> None:
     """Each client polls a job of its own, and the jobs keep every core busy throughout."""
-    busy = [question(system="busy", over="skills")] * CLIENTS
+    busy = [question(network="wide", system="busy", over="skills")] * CLIENTS
     jobs = [job["id"] for job in api.submit("/v1/batches", {"explanations": busy})["jobs"]]
     for pause in (1, 0.25, 0.1, 0):
         times = asyncio.run(_polls(api, jobs, pause, seconds))

@@ -3,7 +3,6 @@
 python -m benchmarks.cluster.scaling
 """
 
-import statistics
 import time
 
 import click
@@ -14,32 +13,37 @@ from tests.support.serving import question
 
 # A ranker, what it does in each probe, the workers to compare with one, and the target ratio.
 TRIALS = (("busy", "computes for 20 ms", 2, 1.7), ("slow", "waits 20 ms", 8, 6))
+EXPLANATIONS = {
+    "saliency": {"kind": "saliency"},
+    "beam counterfactual": {"kind": "counterfactual", "method": "beam", "budget": 500},
+    "auto counterfactual": {"kind": "counterfactual"},
+}
 
 
-def _seconds(api: Api, system: str, repeats: int) -> float:
-    asked = question(system=system, over="skills")
+def _timings(api: Api, system: str) -> dict[str, tuple[int, float]]:
+    """The probes and seconds of each explanation, from submitting it to holding the result."""
+    asked = question(network="wide", system=system, over="skills")
     api.explain(asked | {"budget": 64})
-    times = []
-    for _ in range(repeats):
+    timings = {}
+    for name, settings in EXPLANATIONS.items():
         started = time.perf_counter()
-        api.explain(asked)
-        times.append(time.perf_counter() - started)
-    return statistics.median(times)
+        probes = api.explain(asked | settings)["probes"]
+        timings[name] = probes, time.perf_counter() - started
+    return timings
 
 
-@click.command()
-@click.option("--repeats", default=3, show_default=True)
-def main(repeats: int) -> None:
-    """Skill saliency with default settings, from submitting it to holding the result."""
+def main() -> None:
     with small_cluster({"probe-worker": 1}) as cluster, Api(cluster.url, cluster.key) as api:
-        alone = {system: _seconds(api, system, repeats) for system, *_ in TRIALS}
+        alone = {system: _timings(api, system) for system, *_ in TRIALS}
         for system, habit, workers, target in TRIALS:
             cluster.scale("probe-worker", workers)
-            seconds = _seconds(api, system, repeats)
-            click.echo(
-                f"A ranker that {habit}: {alone[system]:.2f} s with 1 worker, {seconds:.2f} s with "
-                f"{workers}: {alone[system] / seconds:.2f} times as fast (target {target})"
-            )
+            click.echo(f"A ranker that {habit}, with 1 and {workers} workers (target {target}):")
+            for name, (probes, seconds) in _timings(api, system).items():
+                before = alone[system][name][1]
+                click.echo(
+                    f"  {name}, {probes} probes: {before:.2f} s and {seconds:.2f} s, "
+                    f"{before / seconds:.2f} times as fast"
+                )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A throwaway cluster that serves a small generated network and the tests' rankers."""
+"""A throwaway cluster that serves two generated networks and the tests' rankers."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -6,6 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from deploy.local.cluster import LocalCluster
+from exes.versions import publish
+from exes_core.store import Store
+from tests.support.networks import random_network
 from tests.support.serving import stock, systems_setting
 
 
@@ -17,5 +20,6 @@ def small_cluster(
     with TemporaryDirectory(prefix="exes-cluster-") as folder:
         home, logs = Path(folder, "home"), Path(folder, "logs")
         stock(home)
+        publish(Store(home), "wide", random_network(1, people=200, skills=120))
         with LocalCluster(home, logs, variables | {**(settings or {})}, replicas) as cluster:
             yield cluster

@@ -26,6 +26,6 @@ class Gateway:
         settings, database = self.settings, self.database
         self.board = Board(database, settings.queue_limit, self.watcher.changed)
         self.upkeep = Upkeep(database, settings.max_crashes, self.watcher.changed)
-        self.keyring = Keyring(database, settings.api_key and settings.required("api_key"))
+        self.keyring = Keyring(database, settings.api_key)
         self.uploads = Uploads(settings.home)
         self.webhooks = Webhooks(database, settings, self.watcher.changed)

@@ -13,7 +13,8 @@ def shared_cluster():
     if missing := missing_programs():
         stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         stop(f"The cluster's tests need {', '.join(missing)}. {INSTALL_ADVICE}")
-    with small_cluster({"probe-worker": 1}, SETTINGS | {"EXES_MAX_CRASHES": "3"}) as cluster:
+    settings = SETTINGS | {"EXES_MAX_CRASHES": "3", "EXES_DEVICE": "cpu"}
+    with small_cluster({"probe-worker": 1}, settings) as cluster:
         yield cluster
 
 

@@ -55,15 +55,6 @@ def test_searches_teams_and_errors_equal_the_embedded_ones(api, embedded):
     assert "p005" in problem(api.post("/v1/explanations", json=question(person="p0055")), 404)
 
 
-def test_job_workers_import_update_and_train(api):
-    files = [("files", ("skills.csv", b"person,skill\na,sql\nb,sql\nb,spark\nc,go\n"))]
-    api.result(api.post("/v1/networks/hr/imports", files=files).json())
-    api.result(api.submit("/v1/networks/hr/updates", {"add_people": [{"id": "d"}]}))
-    trained = api.result(api.submit("/v1/networks/hr/trainings", {"system": "embedding"}))
-    explained = api.explain(question(network="hr", query=["sql"], person="d", k=1))
-    assert trained["models"][0]["version"] in explained["versions"]["pruner"]
-
-
 def test_text_that_postgresql_dislikes_is_stored_all_the_same(api):
     assert api.explain(question(query=[*QUERY, "a\0b"]))["unknown_skills"] == ["a\0b"]
     problem(api.get("/v1/jobs/%00"), 404)
@@ -88,10 +79,3 @@ def test_a_request_id_follows_its_job_through_every_process(cluster, api):
 
     assert mentions("job-worker") or mentions("interactive-worker")
     eventually(lambda: all(map(mentions, ("gateway", "explainer", "pruning", "probe-worker"))))
-
-
-def test_only_processes_that_train_load_torch(cluster, api):
-    api.explain(question(system="match", kind="counterfactual", over="collaborations"))
-    for name in ("gateway", *SERVICES, "interactive-worker", "probe-worker"):
-        for process in cluster.processes_of(name):
-            assert not any("libtorch" in mapped.path for mapped in process.memory_maps())

@@ -16,9 +16,9 @@ from tests.support.networks import random_network
 QUERY = ["s001", "s004"]
 
 
-def stock(home, tenant="default", name="acme", seed=1):
-    """Store a generated network of 30 people, p000 to p029, with skills s000 to s011."""
-    return publish(Store(home, tenant), name, random_network(seed))
+def stock(home, tenant="default", seed=1):
+    """Store `acme`: 30 generated people, p000 to p029, with skills s000 to s011."""
+    return publish(Store(home, tenant), "acme", random_network(seed))
 
 
 def question(**changes):
@@ -61,8 +61,9 @@ def faulty(network, query):
 
 
 def busy(network, query):
-    """About 20 ms of one core."""
-    sum(number * number for number in range(400_000))
+    until = time.thread_time() + 0.02
+    while time.thread_time() < until:
+        sum(range(1000))
     return plain(network, query)
 
 

@@ -11,7 +11,7 @@ from typing import Self, cast
 from redis import Redis
 
 from exes_core.bundle import Bundle
-from exes_core.errors import ExesError, error_for
+from exes_core.errors import SystemFault
 from exes_core.logs import about_request, request_id
 from exes_core.probes import Outcomes
 from exes_core.protocols import System
@@ -43,24 +43,23 @@ class Chunks:
         return None if chunk is None else int.from_bytes(chunk[:2])
 
     def next_answer(self, seconds: float) -> tuple[int, Outcomes] | None:
-        """Raises the error that a worker met, if that is its answer."""
+        """Raises the fault that a worker found in the system, if that is its answer."""
         if seconds:
-            popped = self._redis.blpop([self._answers], seconds)
-            message = popped and popped[1]
+            _, message = self._redis.blpop([self._answers], seconds) or (None, None)
         else:
-            message = self._redis.lpop(self._answers)  # type: ignore[assignment]
-        if not message:
+            message = cast(bytes | None, self._redis.lpop(self._answers))
+        if message is None:
             return None
         answer = unpack(cast(bytes, message))
-        if "error" in answer.meta:
-            raise error_for(*answer.meta["error"])
+        if "fault" in answer.meta:
+            raise SystemFault(answer.meta["fault"])
         return answer.meta["number"], Outcomes(**answer.arrays)
 
     def withdraw(self) -> None:
         self._redis.delete(self._waiting, self._answers)
 
     def answer_one(self, open_system: Callable[[Target], System]) -> None:
-        """The probe worker's side. If it dies here, the job will find the chunk overdue."""
+        """The probe worker's side. If it fails here, the job will find the chunk overdue."""
         chunk = cast(bytes | None, self._redis.lpop(self._waiting))
         if chunk is None:
             return
@@ -68,11 +67,14 @@ class Chunks:
         with about_request(self.name.rpartition(":")[2]):
             try:
                 answer = outcomes_bundle(open_system(call.target).probe(call.inquiry, call.probes))
-            except ExesError as error:
-                answer = Bundle(meta={"error": [error.code, str(error)]})
+            except SystemFault as fault:
+                answer = Bundle(meta={"fault": str(fault)})
             answer.meta["number"] = number
             self._push(self._answers, [pack(answer)])
             log.info("probes answered", extra={"facts": {"probes": len(call.probes)}})
 
     def _push(self, key: str, messages: list[bytes]) -> None:
-        self._redis.pipeline().rpush(key, *messages).expire(key, _KEPT_SECONDS).execute()
+        together = self._redis.pipeline()
+        together.rpush(key, *messages)
+        together.expire(key, _KEPT_SECONDS)
+        together.execute()

@@ -20,6 +20,7 @@ from exes_core.remote.broker import RUN_PROBES, Broker
 from exes_core.remote.chunks import Chunks
 from exes_core.remote.wire import ProbeCall, Target
 
+_CHEAP_SAMPLE = 32  # Fewer would measure the call, not its probes.
 _SAMPLE_SECONDS = 0.015
 _CHUNK_SECONDS = 0.05  # A task's round trip is about 2 ms.
 _MOST_CHUNKS = 128
@@ -45,9 +46,9 @@ class FannedOutSystem:
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
         """Time growing samples, until the rest is known to be quick or known to be slow."""
-        if len(probes) < 3:
+        parts, done, size = [], 0, _CHEAP_SAMPLE if self.traits.cheap else 1
+        if len(probes) < size + 2:
             return self._local.probe(inquiry, probes)
-        parts, done, size = [], 0, 1
         while done < len(probes):
             sample = probes.take(np.arange(done, min(done + size, len(probes))))
             started = time.perf_counter()

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 def housekeeping(gateway: Gateway) -> Iterator[None]:
     """Every replica does all the chores; the database keeps them from doing anything twice."""
     stop = Event()
-    chores = [partial(_revive, gateway), partial(_tidy, gateway)]
+    chores: list[Callable[[], None]] = [partial(_revive, gateway), partial(_tidy, gateway)]
     if gateway.settings.webhook_hosts:
         chores.append(gateway.webhooks.deliver_due)
     for chore in chores:

@@ -5,6 +5,7 @@ import secrets
 from dataclasses import dataclass
 
 from cachetools import TTLCache
+from pydantic import SecretStr
 from sqlalchemy import func, select
 from starlette.datastructures import Headers
 
@@ -37,10 +38,10 @@ def _digest(key: str) -> str:
 
 
 class Keyring:
-    def __init__(self, database: Database, environment_key: str | None) -> None:
+    def __init__(self, database: Database, environment_key: SecretStr | None) -> None:
         self._database = database
         # Never stored, so that changing the variable revokes it.
-        self._environment_digest = environment_key and _digest(environment_key.strip())
+        self._environment_digest = environment_key and _digest(environment_key.get_secret_value())
         self._recent: TTLCache[str, Principal] = TTLCache(10_000, _TRUSTED_SECONDS)
 
     async def authenticate(self, headers: Headers) -> Principal:

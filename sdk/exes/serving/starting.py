@@ -1,5 +1,6 @@
 """What `exes serve` does."""
 
+import gc
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -25,6 +26,8 @@ def serve(name: str | None, host: str, port: int, say: Callable[[str], None]) ->
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
     with bind(host, port) as listener, _app(name, settings, say) as app:
         say(f"ExES{f' {name}' if name else ''} is serving at {url_of(listener)}")
+        # Or each full collection would stop every request while it walked all that is imported.
+        gc.freeze()
         server_for(app).run([listener])
 
 

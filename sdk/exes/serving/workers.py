@@ -9,8 +9,9 @@ from typing import Any
 from celery import signals
 
 from exes.loading import Loader, SystemRef
+from exes.operations import Operations
 from exes.serving.targets import opener, target_of
-from exes.serving.tenants import ServedOperations, by_tenant, local_operations
+from exes.serving.tenants import ServedOperations, by_tenant
 from exes.serving.warming import warm_everything, warm_searches
 from exes_core.database.engine import Database
 from exes_core.jobs.board import Lane
@@ -59,6 +60,21 @@ class _JobLoader(Loader):
         return RemotePruner(self._pruning, ref)
 
 
+class _DeviceLoader(Loader):
+    """Runs `gcn` through torch, also where a team former consults it."""
+
+    def __init__(self, store: Store, device: str) -> None:
+        super().__init__(store)
+        self._device = device
+
+    def build_system(self, ref: SystemRef) -> System:
+        if ref.name != "gcn" or (model := self.model(ref)) is None:
+            return super().build_system(ref)
+        from exes_ranker.batched import batched_ranker
+
+        return batched_ranker(self.network(ref.network, ref.network_version), model, self._device)
+
+
 def work(queue: str, processes: int, alive_file: Path | None) -> int:
     """Serve a queue until stopped, and return the exit status."""
     settings = Settings.from_environment()
@@ -100,7 +116,8 @@ def _add_job_tasks(broker: Broker, settings: Settings) -> Callable[[], None]:
 
 
 def _add_probe_tasks(broker: Broker, settings: Settings, on_device: bool) -> Callable[[], None]:
-    tenants = local_operations(settings)
+    loader = partial(_DeviceLoader, device=settings.device) if on_device else Loader
+    tenants = by_tenant(settings, lambda store: Operations(loader(store)))
     probe_tasks.add_tasks(broker, opener(tenants))
     return partial(warm_searches, settings, tenants)
 
