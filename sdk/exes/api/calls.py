@@ -6,8 +6,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from exes_core.schemas.evaluation import EvaluationRequest, EvaluationResult
-
 from exes.api.call import Call, HttpCall, given, path_of
 from exes_core.progress import Progress
 from exes_core.schemas.catalogue import (
@@ -22,6 +20,7 @@ from exes_core.schemas.catalogue import (
 )
 from exes_core.schemas.common import QuerySkill, validated
 from exes_core.schemas.connections import CheckRequest, CheckResult, Code, Endpoint
+from exes_core.schemas.evaluation import EvaluationRequest, EvaluationResult
 from exes_core.schemas.explanations import Explanation, ExplanationRequest, Kind, Over
 from exes_core.schemas.export import NetworkExport
 from exes_core.schemas.imports import ImportOptions, ImportResult, UpdateRequest

@@ -1,5 +1,6 @@
 """Turn the sources of an import into files to send."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from io import BytesIO
@@ -31,7 +32,19 @@ def _graphml(graph: Any) -> BytesIO:
 
     if not isinstance(graph, networkx.Graph):
         raise BadInput(f"Cannot import a {type(graph).__name__}. Give a path, a frame or a graph.")
+    flat = networkx.Graph(graph.edges())
+    for node, attributes in graph.nodes(data=True):
+        flat.add_node(node, **{str(key): _scalar(value) for key, value in attributes.items()})
     file = BytesIO()
-    networkx.write_graphml(graph, file)
+    networkx.write_graphml(flat, file)
     file.seek(0)
     return file
+
+
+def _scalar(value: Any) -> str:
+    """GraphML has no lists, but the import reads skills from a JSON object."""
+    if isinstance(value, list | tuple | set):
+        value = dict.fromkeys(map(str, value))
+    if isinstance(value, dict):
+        return json.dumps(value, default=str)
+    return "" if value is None else str(value)

@@ -153,7 +153,7 @@ class EndpointSystem(UsersSystem):
         else:
             rank = ranks[mine] - ahead.sum(axis=1)
             ties = np.array([*(answer.ties or []), (0, 0)])[mine] - tied if answer.ties else tied
-            listed, listed_scores = self._top(answer, filter_.eligible, ranks, top)
+            listed, listed_scores = self._top(answer, filter_.eligible, asked, ranks[:-1], top)
         scored = answer.scores is not None
         knows_ties = scored and (filter_.watches_eligible or answer.ties is not None)
         knows_top = scored if filter_.watches_eligible else answer.top_scores is not None
@@ -184,7 +184,7 @@ class EndpointSystem(UsersSystem):
         return ranks, np.array([*(score or 0.0 for score in scores), 0.0])
 
     def _top(
-        self, answer: wire.Ranking, eligible: Bools, ranks: Ints, top: int
+        self, answer: wire.Ranking, eligible: Bools, asked: Ints, ranks: Ints, top: int
     ) -> tuple[Ints, Floats]:
         self.refuse_repeats(answer.top)
         listed = self.numbers(answer.top)
@@ -193,5 +193,10 @@ class EndpointSystem(UsersSystem):
         known_to_exist = min(top, int(ranks[ranks != UNRANKED].max(initial=0)))
         if len(listed) < known_to_exist:
             raise self.fault(f"listed {len(listed)} people in `top`, where {top} were asked for")
+        within = ranks <= len(listed)
+        if (listed[ranks[within] - 1] != asked[within]).any() or np.isin(
+            asked[~within], listed
+        ).any():
+            raise self.fault("gave `ranks` that contradict its `top`; ranks start at 1")
         scores = np.array(answer.top_scores or [0.0] * len(listed))
         return listed[eligible[listed]], scores[eligible[listed]]

@@ -37,7 +37,7 @@ class Transport:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(_may_pass),
             stop=tenacity.stop_after_attempt(self._endpoint.retries + 1),
-            wait=tenacity.wait_exponential_jitter(0.1, max=10, jitter=0.1),
+            wait=tenacity.wait_exponential_jitter(multiplier=0.1, max=10, jitter=0.1),
             reraise=True,
         )
         return retrying(self._post, body)

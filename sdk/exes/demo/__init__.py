@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from exes.api.workspace import Workspace
-from exes.demo.organisation import projects
+from exes.demo.organisation import LABEL, projects
 from exes_core.schemas.imports import ImportResult
 
 
@@ -14,3 +14,8 @@ def import_demo(workspace: Workspace, name: str = "demo") -> ImportResult:
         path = Path(folder, "generated-projects.jsonl")
         path.write_text("\n".join(map(json.dumps, projects())), encoding="utf-8")
         return workspace.import_network(name, path)
+
+
+def is_generated(workspace: Workspace, name: str) -> bool:
+    works = workspace.operations.network(name).works
+    return works is not None and all(title.endswith(LABEL) for title in works.titles)

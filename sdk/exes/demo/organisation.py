@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+LABEL = "(generated)"
+
 _GIVEN = """Amara Bilal Carmen Dmitri Elif Farah Goran Hana Imani Jonas Keiko Lucas Maeve Nikhil
 Oona Pablo Quynh Rosa Sami Tariq Una Viktor Wen Ximena Yusuf Zofia"""
-_FAMILY = """Abara Bergstrom Castell Dunmore Esposito Fontaine Gill Haddad Ito Jansen Kowal Lindqvist
-Moreau Nair Okoye Petrov Quiroga Rahimi Sandoval Tanaka Uddin Varga Whitlock Yilmaz"""
+_FAMILY = """Abara Bergstrom Castell Dunmore Esposito Fontaine Gill Haddad Ito Jansen Kowal
+Lindqvist Moreau Nair Okoye Petrov Quiroga Rahimi Sandoval Tanaka Uddin Varga Whitlock Yilmaz"""
 
 # For each department: its squads' specialities, then the skills that the whole department shares.
 _DEPARTMENTS = {
@@ -70,7 +72,7 @@ def projects(count: int = 900, seed: int = 7) -> Iterator[dict[str, Any]]:
         tags = [*rng.sample(lead.strengths, 2), *(rng.choice(p.strengths) for p in members[1:])]
         yield {
             "id": f"project-{number:04}",
-            "title": f"{tags[0].capitalize()} {rng.choice(_PURPOSES)} (generated)",
+            "title": f"{tags[0].capitalize()} {rng.choice(_PURPOSES)} {LABEL}",
             "year": 2020 + 6 * number // count,
             "tags": sorted(set(tags)),
             "members": [{"id": person.id, "name": person.name} for person in members],

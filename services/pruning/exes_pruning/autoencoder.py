@@ -1,11 +1,10 @@
-"""A graph auto-encoder (Kipf and Welling, 2016) over people's skills and collaborations."""
+"""A graph auto-encoder (Kipf and Welling, 2016) over people's features and collaborations."""
 
 import warnings
 
 import numpy as np
 import torch
 from scipy.sparse import coo_array, csr_array, diags_array, eye_array, triu
-from scipy.sparse.csgraph import breadth_first_order
 from torch import Tensor
 from torch.nn.functional import softplus
 from torch_geometric.nn import GAE, GCNConv
@@ -13,25 +12,25 @@ from torch_geometric.nn import GAE, GCNConv
 from exes_core.arrays import Floats, Ints, canonical
 from exes_core.network import Network
 from exes_core.progress import Progress
-from exes_pruning.vectors import held, unit_rows
+from exes_pruning.examples import LinkExamples, person_features
 
-_MOST_PEOPLE = 50_000
-"""Beyond this, train on a connected part of the network; the encoder then serves for all of it."""
-_HIDDEN_SHARE = 0.2
-_MOST_PAIRS = 16_384
+_RATE = 0.02
+_DROPOUT = 0.2
 
 
 class Encoder(torch.nn.Module):
-    def __init__(self, n_skills: int, dimensions: int) -> None:
+    def __init__(self, n_features: int, dimensions: int) -> None:
         super().__init__()
-        self.skill_vectors = torch.nn.Parameter(torch.randn(n_skills, dimensions) * 0.3)
+        self.feature_vectors = torch.nn.Parameter(torch.randn(n_features, dimensions) * 0.02)
         self.first = GCNConv(dimensions, dimensions, normalize=False)
         self.second = GCNConv(dimensions, dimensions, normalize=False)
 
-    def forward(self, profiles: Tensor, signatures: Tensor, adjacency: Tensor) -> Tensor:
-        own = profiles @ self.skill_vectors + signatures
-        near: Tensor = self.first(own, adjacency)
-        return near + self.second(near.relu(), adjacency)  # type: ignore[no-any-return]
+    def forward(self, features: Tensor, adjacency: Tensor, kept: Tensor | float = 1.0) -> Tensor:
+        own = features @ self.feature_vectors
+        own = (own - own.mean(dim=0)) * kept
+        near: Tensor = self.first(own, adjacency) + own / 2
+        further: Tensor = self.second(near.relu(), adjacency)
+        return near + further
 
 
 def fit(
@@ -39,50 +38,36 @@ def fit(
 ) -> tuple[Floats, float]:
     """(people, dimensions) vectors, and the bias to add to their dot products."""
     rng = np.random.default_rng(seed)
-    profiles = canonical(unit_rows(held(network.skills)))
-    people = _training_people(network)
-    pairs = np.stack(triu(network.collaborations[people][:, people]).nonzero())
+    features, examples = person_features(network), LinkExamples(network)
+    count = len(examples.people)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        model = GAE(Encoder(network.n_skills, dimensions))
+        model = GAE(Encoder(features.shape[1], dimensions))
     bias = torch.zeros((), requires_grad=True)
-    # What is learnt of each person beyond their skills, such as which group they work in.
-    signatures = torch.zeros(len(people), dimensions, requires_grad=True)
-    optimiser = torch.optim.Adam([*model.parameters(), bias, signatures], lr=0.01)
-    features = _tensor(profiles[people])
+    optimiser = torch.optim.Adam([*model.parameters(), bias], lr=_RATE)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.05, steps)
+    sampled = _tensor(features[examples.people])
     for step in range(steps):
         progress.report("learning likely collaborations", step / steps)
-        # The pairs to predict are hidden from the encoder, as future collaborations will be.
-        shuffled = pairs[:, rng.permutation(pairs.shape[1])]
-        count = int(np.clip(pairs.shape[1] * _HIDDEN_SHARE, 1, _MOST_PAIRS))
-        hidden, seen = shuffled[:, :count], shuffled[:, count:]
-        strangers = np.stack(
-            [rng.permutation(hidden.ravel())[:count], rng.integers(len(people), size=count)]
-        )
-        vectors = model.encode(features, signatures, _propagation(seen, len(people)))
-        real, random = (
-            model.decode(vectors, torch.from_numpy(some).long(), sigmoid=False) + bias
-            for some in (hidden, strangers)
-        )
+        seen, hidden, strangers = examples.draw(rng)
+        # Dropout from our own generator, which another training in this process cannot disturb.
+        kept = torch.from_numpy(rng.random((count, dimensions), np.float32) > _DROPOUT)
+        vectors = model.encode(sampled, _propagation(seen, count), kept / (1 - _DROPOUT))
+        real, random = (_logits(vectors, pairs) + bias for pairs in (hidden, strangers))
         optimiser.zero_grad()
         (softplus(-real).mean() + softplus(random).mean()).backward()
         optimiser.step()
+        schedule.step()
     with torch.no_grad():
-        everyone = torch.zeros(network.n_people, dimensions)
-        everyone[people] = signatures
         every_pair = np.stack(triu(network.collaborations).nonzero())
-        vectors = model.encode(
-            _tensor(profiles), everyone, _propagation(every_pair, network.n_people)
-        )
+        vectors = model.encode(_tensor(features), _propagation(every_pair, network.n_people))
     return vectors.numpy(), bias.item()
 
 
-def _training_people(network: Network) -> Ints:
-    if network.n_people <= _MOST_PEOPLE:
-        return np.arange(network.n_people)
-    hub = np.diff(network.collaborations.indptr).argmax()
-    reached = breadth_first_order(network.collaborations, hub, return_predecessors=False)
-    return np.sort(reached[:_MOST_PEOPLE]).astype(np.int64)
+def _logits(vectors: Tensor, pairs: Ints) -> Tensor:
+    """GAE's inner-product decoder, by `index_select`, whose gradient is the same on every run."""
+    one, other = (vectors.index_select(0, torch.from_numpy(ends)) for ends in pairs)
+    return (one * other).sum(dim=1)
 
 
 def _propagation(pairs: Ints, n_people: int) -> Tensor:
@@ -95,6 +80,5 @@ def _propagation(pairs: Ints, n_people: int) -> Tensor:
 
 def _tensor(matrix: csr_array) -> Tensor:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # "CSR is in beta"
-        parts = (matrix.indptr, matrix.indices, matrix.data)
-        indptr, indices, data = map(torch.from_numpy, parts)
+        indptr, indices, data = map(torch.from_numpy, (matrix.indptr, matrix.indices, matrix.data))
         return torch.sparse_csr_tensor(indptr, indices, data, matrix.shape)

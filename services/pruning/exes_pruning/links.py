@@ -11,7 +11,7 @@ from exes_pruning.vectors import carried_rows
 
 class Settings(Request):
     dimensions: int = Field(64, ge=2, le=1024)
-    steps: int = Field(120, ge=1, le=100_000)
+    steps: int = Field(200, ge=1, le=100_000)
 
 
 def lacks(network: Network) -> str | None:
