@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 
 from cachetools import LRUCache
 
-from exes.builtin import BLUEPRINTS, PRUNER_TRAINERS
+from exes.builtin import BLUEPRINTS
 from exes.connecting.blueprints import blueprint_of, connections_in_settings
 from exes_core.blueprints import Blueprint
 from exes_core.bundle import Bundle
@@ -17,6 +17,7 @@ from exes_core.network import Network
 from exes_core.protocols import Pruner, System
 from exes_core.schemas.connections import Connection
 from exes_core.store import Store
+from exes_pruning.blueprints import TRAINERS as PRUNER_TRAINERS
 from exes_pruning.pruner import VectorPruner
 
 UNTRAINED = "none"

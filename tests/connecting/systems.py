@@ -68,7 +68,7 @@ def hand_written(answer):
 
 
 def by_id(ask):
-    """The least that the protocol asks for: p000 first, then p001, and so on, whatever the edits."""
+    """The least that the protocol asks for. It ranks by id, whatever the edits."""
     ranks = [int(person[1:]) + 1 for person in ask["people"]]
     top = [f"p{number:03}" for number in range(ask["top"])]
     return {"outcomes": [{"ranks": ranks, "top": top} for _ in ask["variants"]]}

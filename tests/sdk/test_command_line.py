@@ -85,7 +85,7 @@ def test_five_people_without_collaborations_need_no_options(exes, tmp_path):
 
 
 def test_help_loads_no_library_but_click():
-    code = "import sys; from exes.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = "import sys, exes.cli; exes.cli.main(['-h'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pydantic", "rich", "fastapi"} & set(loaded)
 

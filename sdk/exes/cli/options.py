@@ -81,7 +81,7 @@ def _json_or_text(text: str) -> Any:
         return text
 
 
-class Parsed(click.ParamType):
+class Parsed(click.ParamType[Any]):
     def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
         self.name, self._parse = name, parse
 

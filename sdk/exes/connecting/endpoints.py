@@ -1,5 +1,6 @@
 """An HTTP endpoint, in any language, as a system."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import httpx
@@ -119,7 +120,7 @@ class EndpointSystem(UsersSystem):
         except httpx.HTTPError as error:
             raise self.fault(f"could not be reached ({type(error).__name__})") from None
 
-    def _parse(self, reply: bytes, count: int) -> list[wire.Ranking] | list[wire.Team]:
+    def _parse(self, reply: bytes, count: int) -> Sequence[wire.Ranking | wire.Team]:
         try:
             model = wire.Teams if self.traits.forms_teams else wire.Rankings
             outcomes = model.model_validate_json(reply).outcomes
