@@ -138,6 +138,19 @@ def test_a_cell_may_list_skills(load, cell):
     assert profiles(network) == {"Ana Ruiz": {"SQL": 1, "Go": 1}}
 
 
+def test_a_skill_in_a_matrix_may_share_a_name_with_a_role(load):
+    network, _ = load({"m.csv": "Name,SQL,Go,Technology,Projects\nAna,1,2,3,4\n"})
+    assert profiles(network) == {"Ana": {"SQL": 1, "Go": 2, "Technology": 3, "Projects": 4}}
+
+
+def test_a_project_s_name_is_not_a_person(load):
+    files = {
+        "a.csv": "project_id,employee_id\n1,a\n",
+        "b.csv": "project_id,name,skills\n1,Pay,Go\n",
+    }
+    assert profiles(load(files)[0]) == {"a": {"Go": 1}}
+
+
 def test_a_number_beside_each_person_is_not_taken_for_a_skill(load):
     network, report = load({"people.csv": "id,name,cohort\na,Ana,1\nb,Bo,2\n"})
     assert network.n_skills == 0
@@ -220,6 +233,7 @@ def test_options_choose_the_skills_of_a_wide_table(load):
         ("name,SQL,Go\nAna,1,2\nAna,2,3\n", "x.csv, row 3: 'Ana' is also on row 2"),
         ("Title\n\nperson,skill,level\na,C,1\na,Go,guru\n", "row 5, column 'level': 'guru'"),
         ("person,skill,level\na,C,-1\n", "row 2, column 'level'"),
+        pytest.param(f"person,skill,level\na,C,{'1' * 10**5}x", "not a known level", id="long"),
         ("person,skill,level\na,C,NaN\n", "row 2, column 'level'"),
         ("person;skill;level\na;C;1,5\na;Go;1.250\n", "row 3, .*thousands"),
         ("id,SQL,Go\na,1,2\nb,#REF!,1\nc,2,2\n", "row 3, column 'SQL'"),

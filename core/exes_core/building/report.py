@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import SupportsInt
 
 from exes_core.schemas.imports import Dropped
 
@@ -17,7 +18,9 @@ class Report:
     def dropped(self) -> list[Dropped]:
         return list(self._dropped.values())
 
-    def drop(self, what: str, reason: str, count: int = 1, examples: Iterable[str] = ()) -> None:
+    def drop(
+        self, what: str, reason: str, count: SupportsInt = 1, examples: Iterable[str] = ()
+    ) -> None:
         if not count:
             return
         if (what, reason) not in self._dropped:

@@ -100,7 +100,8 @@ class Scrubber:
 def _occurrences(token_ids: Ints, phrase: list[int]) -> Ints:
     starts = np.flatnonzero(token_ids[: max(len(token_ids) - len(phrase) + 1, 0)] == phrase[0])
     places = starts[:, None] + np.arange(len(phrase))
-    return places[(token_ids[places] == phrase).all(axis=1)].ravel()
+    whole: Ints = places[(token_ids[places] == phrase).all(axis=1)]
+    return whole.ravel()
 
 
 def _common_words(network: Network, people: Sequence[int]) -> set[str]:

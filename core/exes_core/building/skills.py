@@ -70,7 +70,7 @@ def _standing_out(scores: csr_array, mean: int) -> csr_array:
         return scores
     lengths = scores.sum(axis=1, dtype=np.float64) ** _LEVELLING
     share = scores.data / lengths[run_numbers(scores.indptr)]
-    beaten = max(len(share) - mean * np.count_nonzero(lengths), 0)
+    beaten = max(len(share) - mean * int(np.count_nonzero(lengths)), 0)
     chosen = share >= np.partition(share, beaten)[beaten]
     # A flat profile can lie wholly under the threshold.
     chosen_counts = np.bincount(run_numbers(scores.indptr)[chosen], minlength=len(lengths))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from exes_core.building.cleaning import clean
 from exes_core.errors import BadInput, quoted
@@ -41,7 +42,8 @@ _ROLES = {
     "members": ("(team)?members|memberids|authors|participants",),
     "date": (f"({_WORK})?(start)?date", "year"),
 }
-_PATTERNS = {role: [re.compile(p) for p in patterns] for role, patterns in _ROLES.items()}
+_PATTERNS = [(role, pattern) for role, patterns in _ROLES.items() for pattern in patterns]
+_ANY_PATTERN = re.compile("|".join(f"(?P<p{n}>{p})" for n, (_, p) in enumerate(_PATTERNS)))
 # A table needs one of these, to say whom or what each row is about.
 _SUBJECTS = {"person", "id", "email", "name", "last", "source", "title", "skill_id"}
 # These may also be data, as the level Expert and the job Consultant are.
@@ -65,17 +67,27 @@ def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
         for number, name in enumerate(header)
         if same_header(name, wanted)
     }
-    set_aside = {skill_key(clean(name)) for name in options.ignore_columns + options.skill_columns}
-    free = sorted(
-        (header_key(name[:200]), name, number)
+    set_aside = options.ignore_columns + options.skill_columns
+    found = sorted(
+        (usual, name, number)
         for number, name in enumerate(header)
-        if number not in roles.values() and skill_key(clean(name)) not in set_aside
+        if (usual := _usual_role(name[:200]))
+        and number not in roles.values()
+        and not any(same_header(name, other) for other in set_aside)
     )
-    for role, patterns in _PATTERNS.items():
-        found = (n for p in patterns for key, _, n in free if p.fullmatch(key))
-        if role not in roles and (number := next(found, None)) is not None:
-            roles[role] = number
+    for (_, role), _, number in found:
+        roles.setdefault(role, number)
     return roles
+
+
+@lru_cache(maxsize=2**16)
+def _usual_role(header: str) -> tuple[int, str] | None:
+    """The number of the first pattern that fits, and its role."""
+    match = _ANY_PATTERN.fullmatch(header_key(header))
+    if match is None or match.lastgroup is None:
+        return None
+    number = int(match.lastgroup[1:])
+    return number, _PATTERNS[number][0]
 
 
 @dataclass(frozen=True, order=True)
@@ -114,8 +126,9 @@ def _is_better(later: Header, first: Header, row: Sequence[str]) -> bool:
 def no_header(label: str, rows: Sequence[Sequence[str]]) -> BadInput:
     filled = [[cell[:40] for cell in row if cell.strip()] for row in rows]
     if not any(filled):
-        return BadInput(f"{label} is empty. Export it again.")
-    number = max(range(len(filled)), key=lambda number: len(filled[number]))
+        return BadInput(f"{label} is empty, or is not a table. Export it again.")
+    wide = max(max(map(len, filled)) - 1, 1)
+    number = next(number for number, cells in enumerate(filled) if len(cells) >= wide)
     return BadInput(
         f"{label} has no column that says who each row is about; row {number + 1} has "
         f"{quoted(filled[number][:12])}. Add a header such as `person,skill`, or name the "

@@ -52,7 +52,8 @@ class Layout:
 
 
 def layouts_of(tables: Sequence[Table], draft: Draft, levels: Levels) -> list[Layout]:
-    found = [(t, roles_of([c.header for c in t.columns], draft.options)) for t in tables]
+    found = [(table, _roles(table, draft, levels)) for table in tables]
+    assigned = any("work" in roles and {"person", "who"} & roles.keys() for _, roles in found)
     skill_ids, person_ids = _mentioned(found, "skill_id"), _mentioned(found, "person")
     layouts = []
     for table, roles in found:
@@ -60,9 +61,26 @@ def layouts_of(tables: Sequence[Table], draft: Draft, levels: Levels) -> list[La
             chosen = _pick(roles, skill_id="skill_id id", skill="skill name")
             layouts.append(Layout(table, "skill names", chosen))
         else:
-            layouts.append(_layout(table, roles))
+            layouts.append(_layout(table, roles, assigned))
     listed = any(layout.lists_skills for layout in layouts)
     return [replace(each, wide=_wide(each, listed, draft, levels)) for each in layouts]
+
+
+def _roles(table: Table, draft: Draft, levels: Levels) -> dict[str, int]:
+    """In a skills matrix, Technology and Projects are skills like the rest."""
+    roles = roles_of([column.header for column in table.columns], draft.options)
+    doubtful = {
+        role
+        for role in ("skill", "skills", "tags", "works", "others", "members")
+        if role in roles
+        and role not in draft.options.columns
+        and "level" not in roles
+        and _holds_levels(table.columns[roles[role]], levels)
+    }
+    others = (column for n, column in enumerate(table.columns) if n not in roles.values())
+    if doubtful and sum(_holds_levels(column, levels) for column in others) > 1:
+        return {role: number for role, number in roles.items() if role not in doubtful}
+    return roles
 
 
 def _mentioned(found: list[tuple[Table, dict[str, int]]], role: str) -> set[str]:
@@ -94,11 +112,11 @@ def _is_skill_names(
     return about_skills and "name" in roles and not any(_holds_levels(c, levels) for c in others)
 
 
-def _layout(table: Table, roles: dict[str, int]) -> Layout:
+def _layout(table: Table, roles: dict[str, int], assigned_elsewhere: bool) -> Layout:
     names_person = bool({"person", "who"} & roles.keys())
     if {"source", "target"} <= roles.keys() and not (names_person and _has_more(roles)):
         return Layout(table, "collaborations", _pick(roles, person="source", other="target"))
-    if not names_person and _is_works(table, roles):
+    if not names_person and _is_works(table, roles, assigned_elsewhere):
         chosen = _pick(
             roles,
             work="work id title any_title name",
@@ -110,7 +128,13 @@ def _layout(table: Table, roles: dict[str, int]) -> Layout:
             date="date",
         )
         return Layout(table, "works", chosen)
-    chosen = _pick(roles, person="person id who email name", name="name who")
+    return _people_layout(table, roles)
+
+
+def _people_layout(table: Table, roles: dict[str, int]) -> Layout:
+    all_have_email = "email" in roles and all(table.columns[roles["email"]].values)
+    keys = "person id who email name" if all_have_email else "person id who name email"
+    chosen = _pick(roles, person=keys, name="name who")
     if "name" not in roles and {"first", "last"} <= roles.keys():
         table, chosen["name"] = _with_full_names(table, roles)
         chosen.setdefault("person", chosen["name"])
@@ -121,8 +145,8 @@ def _layout(table: Table, roles: dict[str, int]) -> Layout:
             "missing, as in --column person=HEADER or --column target=HEADER."
         )
     # Beside `employee` and `skill`, an `id` that never repeats only numbers the rows.
-    keys = {"person", "id", "who", "name"} & roles.keys()
-    if keys == {"id", "who"} and _has_more(roles) and _is_unique(table, roles["id"]):
+    filled = {"person", "id", "who", "name"} & roles.keys()
+    if filled == {"id", "who"} and _has_more(roles) and _is_unique(table, roles["id"]):
         chosen["person"] = roles["who"]
     chosen |= _pick(roles, skill="skill", skill_id="skill_id", other="other", others="others")
     chosen |= {} if "skill" in roles else _pick(roles, skills="skills")
@@ -140,14 +164,15 @@ def _has_more(roles: dict[str, int]) -> bool:
     return bool({"skill", "skills", "skill_id", "work", "title"} & roles.keys())
 
 
-def _is_works(table: Table, roles: dict[str, int]) -> bool:
+def _is_works(table: Table, roles: dict[str, int], assigned_elsewhere: bool) -> bool:
     key = _pick(roles, work="work id title any_title name").get("work")
     if key is None:
         return False
     if "members" in roles or not {"id", "name", "email", "last"} & roles.keys():
         return True
     about_works = _WORK_TOPIC.match(table.topic) or ("title" in roles and "name" not in roles)
-    return bool(about_works) and _is_unique(table, key)
+    keyed_by_work = assigned_elsewhere and "work" in roles and "id" not in roles
+    return bool(about_works or keyed_by_work) and _is_unique(table, key)
 
 
 def _is_unique(table: Table, column: int) -> bool:

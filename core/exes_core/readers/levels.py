@@ -7,6 +7,7 @@ from exes_core.errors import BadInput
 from exes_core.network import skill_key
 
 LEAST, MOST = 1e-6, 1e9
+_LONGEST = 200
 
 
 def _scale(words: Mapping[float, str]) -> dict[str, float]:
@@ -30,7 +31,7 @@ _NAMED = _scale(
     }
 )
 # In 1,234 the comma could part thousands or decimals.
-_NUMBER = r"\+?(?:\d+,(?!\d{3}\b)\d+|\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+_NUMBER = r"\+?(?:\d+,(?!\d{3}\b)\d+|\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
 _PLAIN = re.compile(rf"({_NUMBER}) ?%?")
 _NUMBER_FIRST = re.compile(r"(?P<number>\d+) ?[-–—:.=()] ?(?P<name>[^\W\d][^()]*)\)?")
 _NUMBER_LAST = re.compile(r"(?P<name>[^\W\d][^()]*?) ?\((?P<number>\d+)\)")
@@ -47,6 +48,8 @@ class Levels:
         key = _key(cell)
         if key in self._given or key in _MARKS:
             return self._given.get(key, _MARKS.get(key, 0)), None
+        if len(key) > _LONGEST:
+            return None
         if key in _NAMED:
             return _NAMED[key], key.capitalize()
         if plain := _PLAIN.fullmatch(key):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Self, TypeVar
+from typing import Self, SupportsIndex, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -50,7 +50,7 @@ class Column:
         return [v[:-1] if v.endswith(".") and skill_key(v[:-1]) in keys else v for v in self.values]
 
     def __getitem__(self, row: int) -> str:
-        return self.values[self.codes[row]]
+        return self.values[int(self.codes[row])]
 
     def where(self, test: Callable[[str], object]) -> Bools:
         return np.fromiter(map(bool, map(test, self.values)), bool)[self.codes]
@@ -75,7 +75,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def place(self, row: int) -> str:
+    def place(self, row: SupportsIndex) -> str:
         return f"{self.label}, row {self.rows[row]}"
 
     def take(self, rows: Ints) -> "Table":
