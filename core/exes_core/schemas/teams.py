@@ -48,3 +48,6 @@ class TeamResult(Provenance):
     communication_cost: CommunicationCost | None = Field(
         None, description="Null when some members cannot reach each other."
     )
+
+    def rows(self) -> list[Member]:
+        return self.members

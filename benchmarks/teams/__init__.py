@@ -1,0 +1,1 @@
+"""The team formation paper's experiments, and the cost of a membership probe."""
