@@ -54,6 +54,12 @@ def test_a_misspelt_option_is_refused(api):
     assert "min_work" in problem(upload(api, "hr", TABLES.items(), min_work=2), 422)
 
 
+def test_a_refused_upload_is_not_kept(home):
+    with embedded_server(home) as api:
+        problem(upload(api, "hr", TABLES.items(), webhook="http://127.0.0.1:1/"), 422)
+        assert not uploads_left(api)
+
+
 def test_uploads_have_a_size_limit_of_their_own(home):
     with embedded_server(home, max_body_bytes=10, max_upload_bytes=2000) as api:
         assert "2,000 bytes" in problem(upload(api, "hr", [("people.csv", "x" * 2000)]), 413)

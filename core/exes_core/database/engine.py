@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import orjson
+from pydantic_core import from_json, to_json
 from sqlalchemy import (
     URL,
     ColumnElement,
@@ -48,8 +48,8 @@ class Database:
             pool_pre_ping=self.is_shared,
             pool_timeout=3 if self.is_shared else 30,
             hide_parameters=True,
-            json_serializer=lambda value: orjson.dumps(value).decode(),
-            json_deserializer=orjson.loads,
+            json_serializer=lambda value: to_json(value).decode(),
+            json_deserializer=from_json,
         )
         if not self.is_shared:
             event.listen(self._engine, "connect", _tune_sqlite)

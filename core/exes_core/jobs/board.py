@@ -1,6 +1,7 @@
 """Job rows as their submitters see them: add, read, list and cancel."""
 
 import hashlib
+import json
 import secrets
 import time
 from collections.abc import Callable, Sequence
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-import orjson
+from pydantic_core import to_json
 from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, func, select
 from sqlalchemy.exc import IntegrityError
 
@@ -50,7 +51,7 @@ class Idempotency:
 
     @classmethod
     def of(cls, key: str, sent: object) -> "Idempotency":
-        parts = (key.encode(), orjson.dumps(sent, option=orjson.OPT_SORT_KEYS))
+        parts = (key.encode(), json.dumps(sent, sort_keys=True).encode())
         return cls(*(hashlib.sha256(part).hexdigest() for part in parts))
 
 
@@ -129,7 +130,7 @@ class Board:
         query = select(jobs.c.id, jobs.c.people).where(
             jobs.c.tenant == tenant,
             jobs.c.network == network,
-            cast(jobs.c.people, Text).contains(orjson.dumps(person).decode(), autoescape=True),
+            cast(jobs.c.people, Text).contains(to_json(person).decode(), autoescape=True),
         )
         with self._database.transaction() as connection:
             return [row.id for row in connection.execute(query) if person in row.people]

@@ -1,10 +1,13 @@
 """Wake workers, and the embedded server's own: threads."""
 
+import logging
 from threading import Condition, Thread
 from typing import Protocol
 
 from exes_core.jobs.board import Lane
 from exes_core.jobs.runner import Runner
+
+log = logging.getLogger(__name__)
 
 
 class Waker(Protocol):
@@ -40,5 +43,8 @@ class ThreadPool:
                 while self._rings == heard:
                     self._alarm.wait()
                 heard = self._rings
-            while self._runner.run_next(last_lane):
-                pass
+            try:
+                while self._runner.run_next(last_lane):
+                    pass
+            except Exception:
+                log.exception("worker hit an unexpected error")

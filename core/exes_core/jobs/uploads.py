@@ -19,11 +19,8 @@ class Uploads:
     def folder(self, tenant: str, upload: str) -> Path:
         return self._root / check_name(tenant, "tenant") / check_name(upload, "upload")
 
-    def create(self, tenant: str) -> Path:
-        self._root.mkdir(mode=0o700, exist_ok=True)
-        folder = self.folder(tenant, secrets.token_hex(16))
-        folder.mkdir(parents=True)
-        return folder
+    def new_folder(self, tenant: str) -> Path:
+        return self.folder(tenant, secrets.token_hex(16))
 
     def sweep(self, in_use: Callable[[], Mapping[str, bool]]) -> None:
         """Delete those whose job has ended, and those that never got a job."""

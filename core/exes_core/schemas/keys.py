@@ -11,7 +11,7 @@ Role = Literal["admin", "analyst"]
 
 
 class KeyRequest(Request):
-    label: Annotated[str, StringConstraints(pattern=r"^\P{Cc}{1,200}$")]
+    label: Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f]{1,200}$")]
     role: Role = "analyst"
     tenant: Name | None = Field(None, description="Admins of `default` may name another tenant.")
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import Form, UploadFile
 from pydantic import BaseModel, Json
 
-from exes_core.errors import BadInput
+from exes_core.errors import BadInput, QueueFull
 from exes_core.jobs.board import Draft, Lane
 from exes_core.schemas.jobs import ImportJob, Job, UpdateJob
 from exes_core.store import check_name
@@ -38,17 +38,19 @@ async def import_files(
     """The files that `exes import` takes, and its options as JSON."""
     check_name(network, "network")
     named, job = _by_name(files), options or ImportJob()
-    if job.webhook:
-        admin.gateway.webhooks.check(job.webhook)
+    folder = admin.gateway.uploads.new_folder(admin.tenant)
 
     def prepare() -> Draft:
-        folder = admin.gateway.uploads.create(admin.tenant)
         _save(named, folder)
         stored = job.model_dump(mode="json", exclude={"webhook"}, exclude_unset=True)
         return Draft("import", network, {"upload": folder.name, "options": stored}, job.webhook)
 
     sent = _Sent(options=job, sizes={name: file.size for name, file in named.items()})
-    return await submit.one(sent, prepare, Lane.BULK)
+    try:
+        return await submit.one(sent, prepare, Lane.BULK)
+    except (BadInput, QueueFull):
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
 
 
 @router.post("/networks/{network}/updates", status_code=202)
@@ -77,6 +79,7 @@ def _by_name(files: list[UploadFile]) -> dict[str, UploadFile]:
 
 
 def _save(named: dict[str, UploadFile], folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True)
     for name, file in named.items():
         with (folder / name).open("wb") as saved:
             shutil.copyfileobj(file.file, saved)

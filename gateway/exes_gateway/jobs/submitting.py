@@ -18,7 +18,7 @@ from exes_gateway.waiting import from_database
 @dataclass(frozen=True)
 class _Submitter:
     caller: Caller
-    path: str
+    request: Request
     idempotency_key: str | None
     response: Response
 
@@ -37,7 +37,7 @@ class _Submitter:
         """`prepare` checks the request and pins its versions, unless it is a repeat."""
         gateway, tenant, idempotency = self.caller.gateway, self.caller.tenant, None
         if self.idempotency_key is not None:
-            content = [self.path, sent and sent.model_dump(mode="json")]
+            content = [self.request.scope["path"], sent and sent.model_dump(mode="json")]
             idempotency = Idempotency.of(self.idempotency_key, content)
             if earlier := await from_database(gateway.board.repeated, tenant, idempotency):
                 return earlier
@@ -45,7 +45,8 @@ class _Submitter:
         for webhook in {draft.webhook for draft in drafts if draft.webhook}:
             gateway.webhooks.check(webhook)
         submission = Submission(tenant, drafts, lane, request_id.get(), batch, idempotency)
-        jobs = await from_database(gateway.board.add, submission)
+        size = int(self.request.headers.get("content-length", gateway.settings.max_body_bytes))
+        jobs = await from_database(gateway.board.add, submission, size=size)
         gateway.waker.wake(lane, len(jobs))
         return jobs
 
@@ -56,7 +57,7 @@ async def _submitter(
     response: Response,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
 ) -> _Submitter:
-    return _Submitter(caller, request.scope["path"], idempotency_key, response)
+    return _Submitter(caller, request, idempotency_key, response)
 
 
 Submitter = Annotated[_Submitter, Depends(_submitter)]

@@ -23,7 +23,8 @@ def serve(name: str | None, host: str, port: int, say: Callable[[str], None]) ->
     # A job's Python would otherwise keep a poll waiting 5 ms each time that the poll does I/O.
     sys.setswitchinterval(0.0005)
     # Once it has stopped, uvicorn raises the signal again, and jobs are yet to be handed back.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, frame: sys.exit(0))
     with bind(host, port) as listener, _app(name, settings, say) as app:
         say(f"ExES{f' {name}' if name else ''} is serving at {url_of(listener)}")
         # Or each full collection would stop every request while it walked all that is imported.
