@@ -80,6 +80,17 @@ def test_aminer_takes_fields_of_study_or_else_the_indexed_abstract(load):
     assert profiles(network) == {"7": {"Vision": 1}, "8": {"splay": 1, "trees": 1}}
 
 
+def test_records_may_straddle_chunks(load, monkeypatch):
+    works = [{"id": n, "title": "Zoë's ], {parser}", "members": [f"p{n}"]} for n in range(9)]
+    forms = [
+        {"w.json": json.dumps(works, ensure_ascii=False, indent=1)},
+        {"w.jsonl": "\r\n".join(map(json.dumps, works))},
+    ]
+    expected = version(load(forms[1])[0])
+    monkeypatch.setattr(files, "MB", 7)
+    assert {version(load(form)[0]) for form in forms} == {expected}
+
+
 def test_graphs_give_the_same_version_as_tables(load, tmp_path):
     expected = load(PLAIN)[0]
     graph = nx.MultiDiGraph([("7", "007"), ("007", "7"), ("7", "p3")])
@@ -125,6 +136,9 @@ def test_a_dtd_is_never_read(load, tmp_path):
         ("x.xml", "<html/>", "is XML with the root <html>"),
         ("x.gexf", "<gexf/>", "is not a readable graph"),
         ("x.json", '[{"id": 1, "members": ["a"]}, {"id"', "record 2: not valid JSON"),
+        ("x.json", '[{"id": 1, "members": ["a"]}', "record 2: not valid JSON"),
+        ("x.json", "[] []", "goes on after its array ends"),
+        pytest.param("x.json", "[" * 10**5, "record 1: .*nested too deeply", id="deep"),
         ("x.xlsx", "id,name", "is not a readable workbook"),
         ("x.parquet", "id,name", "is not readable Parquet"),
         ("x.csv.gz", gzip.compress(b"id,name\n1,A\n")[:-9], "cannot be read"),

@@ -239,6 +239,7 @@ def test_options_choose_the_skills_of_a_wide_table(load):
         ("id,SQL,Go\na,1,2\nb,#REF!,1\nc,2,2\n", "row 3, column 'SQL'"),
         ("id,SQL,Go\na,3 - Expert,Expert\n", "'Expert' is 4 here and 3 elsewhere"),
         ("person,project,date\na,X,01/02/2024\n", "row 2, column 'date'.*--date-format"),
+        ("person,skill\n4.10012E+11,Go\n", "row 2, column 'person'.*rounded"),
         ("person,skill_id\na,S1\n", "gives skills by id, and no table names them"),
         ("source,weight\na,1\n", "nor both a source and a target"),
         ("person,skill\na," + "x" * 1001, "over 1000 characters"),

@@ -120,6 +120,7 @@ def test_order_and_layout_of_works_do_not_change_the_version(load):
         ('{"id": "b", "members": ["a"], "year": "soon"}', "line 3: 'soon' is not a date"),
         ('{"id": "b", "members": [{"id": ["a"]}]}', 'line 3: "id" must be text'),
         ('{"id": "a", "members": ["other"]}', "line 3: Two different works have the id 'a'"),
+        ('{"id": 12345678901234567890123}', 'line 3: "id" is a number too long'),
         ("7", "line 3: this is not a JSON object"),
     ],
 )

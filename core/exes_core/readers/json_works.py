@@ -1,11 +1,11 @@
 """Works as JSON Lines or as one JSON array, in the plain layout or AMiner's."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-import ijson
 import orjson
 
 from exes_core.building.cleaning import clean, split_list
@@ -16,6 +16,8 @@ from exes_core.readers.files import MB, File
 
 MAX_LINE = 16 * MB
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_ITEM_START = re.compile(r"[^\s,]")
+_DECODER = json.JSONDecoder()
 _LAYOUT = 'A work looks like {"id": "w1", "title": "…", "members": [{"id": "p1", "name": "…"}]}.'
 
 
@@ -61,16 +63,29 @@ def _lines(file: File, chunks: Iterator[str]) -> Iterator[str]:
 
 
 def _array_items(file: File, chunks: Iterator[str]) -> Iterator[tuple[int, Any]]:
-    number = 0
-    stream = ijson.from_iter(chunk.encode() for chunk in chunks)
-    try:
-        for number, record in enumerate(ijson.items(stream, "item", use_float=True), 1):
+    """One record at a time. ijson would do this, but its memory grows as the square of nesting."""
+    text, start, number = next(chunks).lstrip()[1:], 0, 1
+    while True:
+        start = len(text) if (found := _ITEM_START.search(text, start)) is None else found.start()
+        if text.startswith("]", start):
+            if any(rest.strip() for rest in chain([text[start + 1 :]], chunks)):
+                raise BadInput(f"{file.name} goes on after its array ends. Keep one array a file.")
+            return
+        try:
+            end = _DECODER.raw_decode(text, start)[1]
+            record = orjson.loads(text[start:end])
+        except (ValueError, RecursionError) as error:
+            # The record may only be cut off at the end of this chunk.
+            more = next(chunks, "") if len(text) - start <= MAX_LINE else ""
+            if not more:
+                raise BadInput(
+                    f"{file.name}, record {number}: not valid JSON "
+                    f"({getattr(error, 'msg', 'nested too deeply')}). Mend it or export again."
+                ) from None
+            text, start = text[start:] + more, 0
+        else:
             yield number, record
-    except (ijson.JSONError, UnicodeError) as error:
-        cause = str(error).splitlines()[0].rstrip(".")
-        raise BadInput(
-            f"{file.name}, record {number + 1}: not valid JSON ({cause}). Mend it or export again."
-        ) from None
+            start, number = end, number + 1
 
 
 def _work(record: Any, draft: Draft) -> Work:
@@ -103,6 +118,8 @@ def _text(value: Any, field: str) -> str:
         return clean(value)
     if isinstance(value, bool | list | dict):
         raise BadInput(f'"{field}" must be text or a number, not {str(value)[:40]}.')
+    if isinstance(value, float) and abs(value) >= 2**53:
+        raise BadInput(f'"{field}" is a number too long to read exactly. Put it in quotes.')
     return "" if value is None else str(value).removesuffix(".0")
 
 

@@ -1,5 +1,6 @@
 """Who the tables are about, and whom each cell means."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -23,6 +24,9 @@ class Roster:
         self._labels = [layout.table.label for layout in layouts if is_roster(layout)]
         self._listed: dict[str, str] = {}
         for layout in layouts:
+            for role in ("person", "other"):
+                if role in layout:
+                    layout.table.parsed(layout[role], _check_not_rounded)
             if layout.kind == "people":
                 self._check_rows(layout)
                 if is_roster(layout):
@@ -98,6 +102,14 @@ class Roster:
             aliases[skill_key(person)].add(person)
             aliases[skill_key(name)].add(person)
         return aliases
+
+
+def _check_not_rounded(cell: str) -> None:
+    if "+" in cell and re.fullmatch(r"\d[.,]\d+[eE]\+\d+", cell):
+        raise BadInput(
+            f"{cell!r} is a long id that a spreadsheet has rounded, so people could be confused. "
+            "Export the column again, formatted as text."
+        )
 
 
 def is_roster(layout: Layout) -> bool:
