@@ -6,6 +6,7 @@ float32 on one core. Measure it in the same run as whatever is compared with it.
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
@@ -18,6 +19,15 @@ from exes_core.network import Network
 from exes_ranker.weights import damped_levels
 
 ANY_QUERY = Query((Keyword(0),))
+
+
+def network_and_gcn(data: Path, name: str) -> tuple[Network, Bundle]:
+    from benchmarks.prepared import prepared
+
+    store = prepared(data, name).operations.loader.store
+    entry = store.catalogue(name).entry()
+    model = store.read_model(name, entry.version, "gcn", entry.models["gcn"].version)
+    return store.read_network(name, entry.version), model
 
 
 def median_seconds(work: Callable[[], object], repeats: int = 21) -> float:

@@ -56,11 +56,11 @@ def test_gcn_learns_that_one_skill_stands_for_another():
     network = network_from_arrays(ids, ids, names, skills, np.zeros((0, 2), int), works)
     split = hold_out(network, np.arange(len(works)) < 100)
     found = []
-    for options in ({"steps": 1, "learning_rate": 1e-9}, {"steps": 60, "prior": 1.0}):
+    for options in ({"steps": 1, "learning_rate": 1e-9}, {"steps": 60, "prior": 0.1}):
         model = quick_gcn(split.train, hidden=64, embedding=32, **options)
         ranker = GCN.build(split.train, model, None)
         found.append(recall(first_found(ranker, split.queries, 10), split.members))
-    assert found[0] < 0.8 < 0.95 < found[1]
+    assert found[0] < 0.8 < 0.95 < found[1], found
 
 
 def test_a_seed_gives_one_model_with_any_number_of_threads(company, trained):
@@ -74,8 +74,7 @@ def test_a_seed_gives_one_model_with_any_number_of_threads(company, trained):
 
 
 @pytest.mark.filterwarnings("ignore:Sparse CSR")
-def test_the_engine_scores_as_the_module_that_is_trained(company, monkeypatch):
-    monkeypatch.setattr(folds, "_DROPOUT", 0.0)
+def test_the_engine_scores_as_the_module_that_is_trained(company):
     rng, work = np.random.default_rng(0), [0]
     module = Gcn(company.n_skills, 16, 8, rng)
     for parameter in module.parameters():

@@ -46,39 +46,27 @@ def batched_ranker(network: Network, model: Bundle, device: str = "cpu") -> Syst
 class _Sources(NamedTuple):
     """Each edited person of each set, and how the edits leave them."""
 
-    owner: Array
-    person: Array
-    reach: Array
-    direct: Array
-    starts: Array
-    """Where each one's changes begin. The fields below have an entry for each change."""
-    source: Array
-    target: Array
-    link: Array
-    more_level: Array
+    keys: Tensor
+    """set * people + person"""
+    person: Tensor
+    reach: Tensor
+    direct: Tensor
+    old: Tensor
+    """(sources, hidden): x @ first before the edits."""
+    new: Tensor
+    teller: Tensor
+    """For each end of an edited link: its source, the key of the other end, and +1 or -1."""
+    link_keys: Tensor
+    sign: Tensor
 
 
-def _sources(scoring: Scoring, changes: Changes) -> _Sources:
-    encoding, sums = scoring.encoding, scoring.sums
-    owners = np.repeat(np.arange(len(changes.offsets) - 1), np.diff(changes.offsets))
-    first = np.diff(owners << 32 | changes.person, prepend=-1) != 0
-    source, person = np.cumsum(first) - 1, changes.person[first]
-    is_skill = changes.link == 0
-    skills, after = changes.target * is_skill, changes.level * is_skill
-    before = np.zeros(len(skills))
-    if is_skill.any():
-        before[is_skill] = encoding.levels[changes.person[is_skill], skills[is_skill]]
-
-    def total(values: Array) -> Array:
-        return np.bincount(source, values, len(person))
-
-    wanted = sums.wanted[skills]
-    degree = encoding.links.indptr[person + 1] - encoding.links.indptr[person] + total(changes.link)
-    squares = encoding.graph.squares[person] + total(after * after - before * before)
-    direct = sums.direct[person] + total(np.rint(after * wanted) - np.rint(before * wanted))
-    direct *= focus_of(squares, encoding.weights.parameters.crowding)
-    per_person = (owners[first], person, reach_of(degree), direct, np.flatnonzero(first))
-    return _Sources(*per_person, source, changes.target, changes.link, after - before)
+class _Network(NamedTuple):
+    graph: Graph
+    first: Tensor
+    bias: Tensor
+    cells: Tensor
+    """person * skills + skill for each skill held, in rising order, and then one past them all."""
+    levels: Tensor
 
 
 def _runs(offsets: Tensor, rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -108,7 +96,7 @@ class _Batched:
             part = Changes(
                 offsets - offsets[0], *(c[offsets[0] : offsets[-1]] for c in changes[1:])
             )
-            scores = self._scores(scoring, _sources(scoring, part), stop - start)
+            scores = self._scores(scoring, part)
             view = Rows(*(array[start:stop] for array in rows))
             _report_scores(scores, view)
             if not wants_order_only(probes):
@@ -121,10 +109,12 @@ class _Batched:
         dtype = {"i": torch.int64, "f": torch.float64, "b": torch.bool}[array.dtype.kind]
         return torch.from_numpy(array).to(self._device).to(dtype)
 
-    def _move_network(self, encoding: Encoding) -> tuple[Graph, Tensor, Tensor]:
-        parameters = encoding.weights.parameters
-        graph = Graph(*map(self._move, encoding.graph))
-        return graph, self._move(parameters.first), self._move(parameters.bias)
+    def _move_network(self, encoding: Encoding) -> _Network:
+        parameters, held = encoding.weights.parameters, encoding.levels.tocoo()
+        people, skills = held.shape
+        cells = np.append(held.row.astype(np.int64) * skills + held.col, people * skills)
+        arrays = (parameters.first, parameters.bias, cells, np.append(held.data, 0.0))
+        return _Network(Graph(*map(self._move, encoding.graph)), *map(self._move, arrays))
 
     def _move_query(self, scoring: Scoring) -> tuple[Sums, Tensor]:
         return Sums(*map(self._move, scoring.sums[:-1]), scoring.sums.settling), self._move(
@@ -135,61 +125,99 @@ class _Batched:
         """Runs of sets that fit in memory together."""
         people, hidden = encoding.hidden.shape
         offsets, person = encoding.links.indptr, changes.person
-        new = np.diff(person, prepend=-1) != 0
-        heard = offsets_of((offsets[person + 1] - offsets[person] + 4) * new + 1)
-        cells = heard[changes.offsets] * hidden + np.arange(len(changes.offsets)) * people
+        new = np.ones(len(person) + 1, bool)
+        new[1:-1] = person[1:] != person[:-1]
+        new[changes.offsets] = True
+        starts = np.flatnonzero(new[:-1])
+        heard = offsets_of(offsets[person[starts] + 1] - offsets[person[starts]] + 4)
+        cells = heard[np.searchsorted(starts, changes.offsets)] * hidden
+        cells += np.arange(len(cells)) * people
         bounds: Ints = np.unique(cells[:-1] // _CELLS_AT_ONCE[self._device.type], True)[1]
         return zip(bounds.tolist(), [*bounds[1:].tolist(), len(cells) - 1], strict=False)
 
-    def _scores(self, scoring: Scoring, edited: _Sources, sets: int) -> Tensor:
+    def _scores(self, scoring: Scoring, changes: Changes) -> Tensor:
         """(sets, people), in grid steps."""
-        graph, first, bias = self._network(scoring.encoding)
-        sums, people = self._query(scoring)[0], len(graph.reach)
-        if not len(edited.person):
+        network, sums = self._network(scoring.encoding), self._query(scoring)[0]
+        parameters, sets = scoring.encoding.weights.parameters, len(changes.offsets) - 1
+        if not len(changes.person):
             return sums.scores.repeat(sets, 1)
-        sources = _Sources(*map(self._move, edited))
-        own_keys = sources.owner * people + sources.person
-        linked = sources.link.nonzero()[:, 0]
-        teller, sign = sources.source[linked], sources.link[linked]
-        link_keys = sources.owner[teller] * people + sources.target[linked]
+        sources = self._sources(network, sums, changes, parameters.crowding)
+        keys, hidden = _first_layer(network, sources)
+        return _second_layer(network.graph, sums, parameters.spread, sources, keys, hidden, sets)
 
-        # Layer one: each source's corrections go to old collaborators, itself and edited links.
-        _, cells, begins = _runs(graph.skill_offsets, sources.person)
-        old = _bags(first, graph.skills[cells], begins, graph.levels[cells])
-        skills = sources.target * (sources.link == 0)
-        new = old + _bags(first, skills, sources.starts, sources.more_level)
-        old_reach, new_reach = graph.reach[sources.person, None], sources.reach[:, None]
-        message = (new * new_reach).round()
-        own = kept_input(new, new_reach, bias).round() - kept_input(old, old_reach, bias).round()
-        change = message - (old * old_reach).round()
-        vectors = torch.cat([change, own, message[teller] * sign[:, None]])
-        sender, stored, _ = _runs(graph.link_offsets, sources.person)
-        keys = torch.cat(
-            [sources.owner[sender] * people + graph.links[stored], own_keys, link_keys]
-        )
-        rest = torch.arange(len(own), len(vectors), device=self._device)
-        keys, order = keys.sort()
-        keys, counts = keys.unique_consecutive(return_counts=True)
-        hidden = _bags(vectors, torch.cat([sender, rest])[order], counts.cumsum(0) - counts)
-        person, places = keys % people, torch.searchsorted(keys, own_keys)
-        hidden += graph.hidden[person]
-        readout = hidden.relu_().mul_(sums.direction).round_().sum(1)
-        reach, direct = graph.reach[person], sums.direct[person] * graph.focus[person]
-        reach[places], direct[places] = sources.reach, sources.direct
-        parameters = scoring.encoding.weights.parameters
-        spread, settling = parameters.spread, parameters.settling
-        kept, sent = kept_and_sent(readout, direct, reach, spread)
-        sent.round_()
+    def _sources(
+        self, network: _Network, sums: Sums, changes: Changes, crowding: float
+    ) -> _Sources:
+        graph, first = network.graph, network.first
+        offsets, edited, target, link, level = map(self._move, changes)
+        base = torch.repeat_interleave(offsets.diff()) * len(graph.reach)
+        keys, source, counts = (base + edited).unique_consecutive(True, True)
+        person, skills = keys % len(graph.reach), target * (link == 0)
+        cells = edited * len(first) + skills
+        found = torch.searchsorted(network.cells, cells)
+        before = network.levels[found] * ((network.cells[found] == cells) & (link == 0))
+        after, wanted = level * (link == 0), sums.wanted[skills]
 
-        # Layer two. Sums of whole numbers are exact, so the order of atomic adds is harmless.
-        received = sums.received.repeat(sets)
-        sender, stored, _ = _runs(graph.link_offsets, person)
-        hearer = (keys - person)[sender] + graph.links[stored]
-        received.index_add_(0, hearer, (sent - sums.sent[person])[sender])
-        received.index_add_(0, link_keys, sent[places[teller]] * sign)
-        scores: Tensor = score_of(sums.kept, graph.reach, received.view(sets, people), settling)
-        scores.view(-1)[keys] = score_of(kept, reach, received[keys], settling)
-        return scores
+        def plus(start: Tensor, values: Tensor) -> Tensor:
+            return start[person].index_add_(0, source, values)
+
+        direct = plus(sums.direct, (after * wanted).round() - (before * wanted).round())
+        # Roots are taken by NumPy, since torch does not promise to round them the same way.
+        degree = plus(graph.link_offsets.diff(), link).cpu().numpy()
+        squares = plus(graph.squares, after * after - before * before).cpu().numpy()
+        reach, focus = self._move(reach_of(degree)), self._move(focus_of(squares, crowding))
+
+        _, held, begins = _runs(graph.skill_offsets, person)
+        old = _bags(first, graph.skills[held], begins, graph.levels[held])
+        new = old + _bags(first, skills, counts.cumsum(0) - counts, after - before)
+        ends = link.nonzero()[:, 0]
+        links = (source[ends], base[ends] + target[ends], link[ends])
+        return _Sources(keys, person, reach, direct * focus, old, new, *links)
+
+
+def _first_layer(network: _Network, sources: _Sources) -> tuple[Tensor, Tensor]:
+    """The keys of everyone whose hidden row changes, in rising order, and their new rows."""
+    graph, bias, old, new = network.graph, network.bias, sources.old, sources.new
+    old_reach, new_reach = graph.reach[sources.person, None], sources.reach[:, None]
+    message = (new * new_reach).round()
+    own = kept_input(new, new_reach, bias).round() - kept_input(old, old_reach, bias).round()
+    relinked = message[sources.teller] * sources.sign[:, None]
+    vectors = torch.cat([message - (old * old_reach).round(), own, relinked])
+
+    sender, stored, _ = _runs(graph.link_offsets, sources.person)
+    hearers = (sources.keys - sources.person)[sender] + graph.links[stored]
+    keys, order = torch.cat([hearers, sources.keys, sources.link_keys]).sort()
+    keys, counts = keys.unique_consecutive(return_counts=True)
+    rows = torch.cat([sender, torch.arange(len(own), len(vectors), device=sender.device)])
+    hidden = _bags(vectors, rows[order], counts.cumsum(0) - counts)
+    return keys, hidden.add_(graph.hidden[keys % len(graph.reach)])
+
+
+def _second_layer(
+    graph: Graph,
+    sums: Sums,
+    spread: float,
+    sources: _Sources,
+    keys: Tensor,
+    hidden: Tensor,
+    sets: int,
+) -> Tensor:
+    person, places = keys % len(graph.reach), torch.searchsorted(keys, sources.keys)
+    readout = hidden.relu_().mul_(sums.direction).round_().sum(1)
+    reach, direct = graph.reach[person], sums.direct[person] * graph.focus[person]
+    reach[places], direct[places] = sources.reach, sources.direct
+    kept, sent = kept_and_sent(readout, direct, reach, spread)
+    sent.round_()
+
+    # Sums of whole numbers are exact, so the order of atomic additions does not matter.
+    received = sums.received.repeat(sets)
+    sender, stored, _ = _runs(graph.link_offsets, person)
+    hearers = (keys - person)[sender] + graph.links[stored]
+    received.index_add_(0, hearers, (sent - sums.sent[person])[sender])
+    received.index_add_(0, sources.link_keys, sent[places[sources.teller]] * sources.sign)
+    scores: Tensor = score_of(sums.kept, graph.reach, received.view(sets, -1), sums.settling)
+    scores.view(-1)[keys] = score_of(kept, reach, received[keys], sums.settling)
+    return scores
 
 
 def _report_scores(scores: Tensor, rows: Rows) -> None:

@@ -46,8 +46,9 @@ def changes_of(sets: EditSets, scoring: Scoring) -> Changes:
     row_of[used] = np.arange(len(used))
     rows = row_of[sets.indices]
     starts = np.arange(len(sets) + 1, dtype=np.int64) << 32
-    owners = np.repeat(starts[:-1], np.diff(sets.offsets))[rows >= 0]
-    rows = rows[rows >= 0]
+    owners = np.repeat(starts[:-1], np.diff(sets.offsets))
+    if rows.min(initial=0) < 0:
+        owners, rows = owners[rows >= 0], rows[rows >= 0]
     mirrored = link[rows] != 0
     keys = np.concatenate(
         [owners | place[rows], owners[mirrored] | place[rows[mirrored] + len(used)]]

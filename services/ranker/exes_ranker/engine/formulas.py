@@ -9,6 +9,8 @@ from numba.extending import register_jitable
 from exes_core.arrays import Floats, Ints
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
+# For sums of whole numbers, which the compiler may reorder without changing them.
+_exact_sum = njit(cache=True, nogil=True, fastmath={"reassoc", "nsz", "nnan"})
 
 
 # The functions marked jitable take numbers inside kernels, and arrays outside them.
@@ -45,12 +47,23 @@ def score_of(kept: Any, reach: Any, received: Any, settling: float) -> Any:
     return (kept + reach * received + settling) - settling
 
 
-# The terms are whole numbers, so letting the compiler reorder the sum changes nothing.
-@njit(cache=True, nogil=True, fastmath={"reassoc", "nsz", "nnan"})
+@_exact_sum
 def read_out(rows: Floats, row: int, direction: Floats) -> float:
     total = 0.0
     for unit in range(len(direction)):
         total += np.rint(max(rows[row, unit], 0.0) * direction[unit])
+    return total
+
+
+@_exact_sum
+def read_out_corrected(
+    rows: Floats, row: int, corrections: Floats, correction: int, direction: Floats
+) -> float:
+    total = 0.0
+    for unit in range(len(direction)):
+        total += np.rint(
+            max(rows[row, unit] + corrections[correction, unit], 0.0) * direction[unit]
+        )
     return total
 
 

@@ -32,6 +32,8 @@ from exes_ranker.engine.rows import (
 from exes_ranker.engine.scoring import Scoring, Sums
 from exes_ranker.weights import Parameters
 
+_ROUNDING_STEPS = 1024.0  # More than settling can move two scores by.
+
 
 class Standing(NamedTuple):
     """The unedited ranking."""
@@ -86,11 +88,12 @@ def _probe_span(
         if not among_themselves:
             reached = second_layer(graph, sums, affected, count, scratch)
             _relink(changes, number, affected, scratch)
-            moved = _rescore(graph.reach, sums, standing.eligible, affected, scratch, reached)
+            listed, listed_scores = rows.listed[number], rows.listed_scores[number]
+            filled = _list_unreached(standing, scratch.seen, listed, listed_scores)
+            bar = _lowest_that_matters(people, scores, listed_scores, filled)
+            moved = _rescore(graph, sums, standing.eligible, affected, count, scratch, reached, bar)
             _rank(standing, scratch, moved, rows, number)
-            _list_first(standing, scratch, moved, rows.listed[number], rows.listed_scores[number])
-            for at in range(moved):
-                scratch.seen[scratch.reached[at]] = 0
+            list_among(scratch.reached[:moved], scratch.new_scores, filled, listed, listed_scores)
         for place in range(1, count + 1):
             scratch.slot[affected.people[place]] = 0
 
@@ -142,27 +145,60 @@ def _relink(changes: Changes, number: int, affected: Affected, scratch: Scratch)
 
 
 @kernel
+def _list_unreached(standing: Standing, seen: Ints, listed: Ints, listed_scores: Floats) -> int:
+    """Start the list with the best of those whose score stands. Returns how many it found."""
+    filled = 0
+    for person in standing.order:
+        if filled == len(listed):
+            break
+        if not seen[person]:
+            listed[filled], listed_scores[filled] = person, standing.scores[person]
+            filled += 1
+    return filled
+
+
+@kernel
+def _lowest_that_matters(people: Ints, scores: Floats, listed_scores: Floats, filled: int) -> float:
+    bar = np.inf
+    if len(listed_scores):
+        bar = listed_scores[-1] if filled == len(listed_scores) else -np.inf
+    for column, person in enumerate(people):
+        if person != NOBODY:
+            bar = min(bar, scores[column])
+    return bar
+
+
+@kernel
 def _rescore(
-    reach: Floats, sums: Sums, eligible: Bools, affected: Affected, scratch: Scratch, count: int
+    graph: Graph,
+    sums: Sums,
+    eligible: Bools,
+    affected: Affected,
+    count: int,
+    scratch: Scratch,
+    total: int,
+    bar: float,
 ) -> int:
-    """Keep the eligible in `reached`, beside their old and new scores. Returns how many."""
-    slot, gained, seen, reached, old_scores, new_scores = scratch
-    moved = 0
-    for at in range(count):
+    """Keep in `reached` the eligible who reach the bar before or after, beside both scores.
+
+    Returns how many, and leaves `gained` and `seen` clear.
+    """
+    _, gained, seen, reached, old_scores, new_scores = scratch
+    reach, scores, moved = graph.reach, sums.scores, 0
+    for at in range(total):
         person = np.uint32(reached[at])
-        received, place = sums.received[person] + gained[person], slot[person]
-        gained[person] = 0.0
-        if not eligible[person]:
-            seen[person] = 0
+        gain, old = gained[person], scores[person]
+        gained[person], seen[person] = 0.0, 0
+        if at < count:
+            kept, own_reach = affected.kept[at + 1], affected.reach[at + 1]
+        elif old + max(gain * reach[person], 0.0) < bar - _ROUNDING_STEPS:
             continue
-        if place:
-            new_scores[moved] = score_of(
-                affected.kept[place], affected.reach[place], received, sums.settling
-            )
         else:
-            new_scores[moved] = score_of(sums.kept[person], reach[person], received, sums.settling)
-        reached[moved], old_scores[moved] = person, sums.scores[person]
-        moved += 1
+            kept, own_reach = sums.kept[person], reach[person]
+        if eligible[person]:
+            new = score_of(kept, own_reach, sums.received[person] + gain, sums.settling)
+            reached[moved], old_scores[moved], new_scores[moved] = person, old, new
+            moved += 1
     return moved
 
 
@@ -200,20 +236,3 @@ def _rank(standing: Standing, scratch: Scratch, moved: int, rows: Rows, number: 
             after += joined * (other > person)
         rows.ranks[number, column] = 1 + above + before
         rows.ties[number, column, 0], rows.ties[number, column, 1] = before, after
-
-
-@kernel
-def _list_first(
-    standing: Standing, scratch: Scratch, moved: int, listed: Ints, listed_scores: Floats
-) -> None:
-    """List the best of those who did not move, then insert each mover who beats the last."""
-    top, filled = len(listed), 0
-    if not top:
-        return
-    for person in standing.order:
-        if filled == top:
-            break
-        if not scratch.seen[person]:
-            listed[filled], listed_scores[filled] = person, standing.scores[person]
-            filled += 1
-    list_among(scratch.reached[:moved], scratch.new_scores, filled, listed, listed_scores)

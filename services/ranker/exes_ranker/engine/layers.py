@@ -18,8 +18,9 @@ from exes_ranker.engine.formulas import (
     kept_input,
     kernel,
     reach_of,
-    read_out,
+    read_out_corrected,
 )
+from exes_ranker.engine.prefetch import prefetch_row
 from exes_ranker.engine.scoring import Sums
 from exes_ranker.weights import Parameters
 
@@ -199,18 +200,23 @@ def read_again(
     """Fill in `kept` and `sent` at these places."""
     people, head, following, correction, vectors, reach, direct, kept, sent = affected
     spare = len(vectors) - 1
-    for place in places:
-        person, entry = people[place], head[place]
+    for at, place in enumerate(places):
+        prefetch_row(hidden, people[places[min(at + 2, len(places) - 1)]])
+        entry = head[place]
         row = correction[entry]
-        for unit in range(len(direction)):
-            vectors[spare, unit] = hidden[person, unit] + vectors[row, unit]
+        if following[entry]:
+            entry = following[entry]
+            other = correction[entry]
+            for unit in range(len(direction)):
+                vectors[spare, unit] = vectors[row, unit] + vectors[other, unit]
+            row = spare
         while following[entry]:
             entry = following[entry]
-            row = correction[entry]
+            other = correction[entry]
             for unit in range(len(direction)):
-                vectors[spare, unit] += vectors[row, unit]
+                vectors[spare, unit] += vectors[other, unit]
         kept[place], share = kept_and_sent(
-            read_out(vectors, spare, direction),
+            read_out_corrected(hidden, people[place], vectors, row, direction),
             direct[place],
             reach[place],
             parameters.spread,
@@ -236,7 +242,7 @@ def places_heard_by(graph: Graph, people: Ints, slot: Ints, affected: Affected, 
 
 @kernel
 def second_layer(graph: Graph, sums: Sums, affected: Affected, count: int, scratch: Scratch) -> int:
-    """Send corrections along the old links. Lists everyone reached, and returns how many."""
+    """Send corrections along the old links. Lists all reached, the affected first; counts them."""
     gained, seen, reached = scratch.gained, scratch.seen, scratch.reached
     for place in range(1, count + 1):
         reached[place - 1] = affected.people[place]

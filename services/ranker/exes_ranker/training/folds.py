@@ -23,7 +23,6 @@ from exes_ranker.weights import damped_levels
 
 _WORKS_PER_STEP = 1024
 _OTHERS_PER_STEP = 1000
-_DROPOUT = 0.2
 
 
 def in_skills_of(network: Network, split: Split) -> Split:
@@ -40,7 +39,7 @@ def in_skills_of(network: Network, split: Split) -> Split:
 
 @dataclass(frozen=True)
 class Fold:
-    levels: csr_array
+    levels: Tensor
     focused: csr_array
     spreading: csr_array
     propagation: Tensor
@@ -57,7 +56,8 @@ class Fold:
         spreading = canonical(reach @ links @ reach)
         propagation = sparse_tensor(canonical(spreading + eye_array(links.shape[0])), device)
         rarity = rarity_of(split.train)
-        return cls(levels, focused, spreading, propagation, rarity, split.queries, split.members)
+        inputs = sparse_tensor(levels, device)
+        return cls(inputs, focused, spreading, propagation, rarity, split.queries, split.members)
 
     def __len__(self) -> int:
         return int(self.queries.shape[0])
@@ -72,13 +72,12 @@ class Fold:
         asked, keywords = np.unique(queries.indices, return_inverse=True)
         sizes = np.diff(queries.indptr)
         focused = self.focused[:, asked]
-        kept = (rng.random(self.levels.nnz, np.float32) >= _DROPOUT) / np.float32(1 - _DROPOUT)
 
         def moved(array: Floats | Ints) -> Tensor:
             return torch.from_numpy(array).to(device)
 
         batch = Batch(
-            levels=sparse_tensor(with_values(self.levels, self.levels.data * kept), device),
+            levels=self.levels,
             propagation=self.propagation,
             candidates=moved(candidates),
             asked=moved(asked),
