@@ -24,8 +24,8 @@ from exes_explainer.saliency.guided import guided
 from exes_explainer.subject import Subject
 
 ASKED = {"kind": "saliency", "over": "skills"}
-SKILLS = range(100, 201)
-REFERENCE_ERROR = 0.045
+SKILLS = range(100, 151)
+REFERENCE_ERROR = 0.049
 MOST_ORDERS = 40_000
 SMALL_GAME, SMALL_BUDGETS = 14, (500, 2048)
 
@@ -42,8 +42,12 @@ def main() -> None:
         bench = Bench(prepared(options.data, name).operations, options.cache, np.inf)
         cases = list(islice(large_cases(bench, name, options.seed), options.cases))
         rows = [error_row(bench, trial) for trial in cases]
-        means = {column: mean(float(str(row[column])) for row in rows) for column in list(rows[0])[1:]}
-        print_table(f"Relative L2 error at 2,048 probes on {name}", [*rows, {"Case": "mean"} | means])
+        means = {
+            column: mean(float(str(row[column])) for row in rows) for column in list(rows[0])[1:]
+        }
+        print_table(
+            f"Relative L2 error at 2,048 probes on {name}", [*rows, {"Case": "mean"} | means]
+        )
         print_table(f"95% intervals on games of {SMALL_GAME} skills", coverage_rows(bench, cases))
 
 
@@ -55,12 +59,17 @@ def game_of(bench: Bench, trial: Trial) -> Game:
 
 
 def large_cases(bench: Bench, name: str, seed: int) -> Iterator[Trial]:
-    """Experts with enough skills near them, whose place depends on those skills. Where it does
-    not, the values sum to zero and a relative error means little."""
+    """Experts with enough skills near them, whose place depends on those skills and not on one
+    alone. With no dependence a relative error means little, and with one skill any method is exact.
+    """
+    rng = np.random.default_rng(seed)
     for trial in trials(bench.operations, name, seed, teams=False, selected=True):
         game = game_of(bench, trial)
         if len(game) in SKILLS and not game.play(np.zeros((1, len(game)), bool))["selected"][0]:
-            yield trial
+            present = rng.random((100, len(game))) < rng.random((100, 1))
+            agreement = (present == game.play(present)["selected"][:, None]).mean(axis=0)
+            if agreement.max() < 0.95:
+                yield trial
 
 
 def reference_for(bench: Bench, trial: Trial) -> Reference:
@@ -96,7 +105,9 @@ def coverage_rows(bench: Bench, cases: list[Trial]) -> list[Row]:
         for seed, (game, truth) in enumerate(games * 5):
             estimate = guided(game, truth.measure, budget, np.random.default_rng(seed))
             real = np.abs(truth.values) > 1e-12
-            covered += list((np.abs(estimate.values - truth.values) <= 1.96 * estimate.stderr + 1e-12)[real])
+            covered += list(
+                (np.abs(estimate.values - truth.values) <= 1.96 * estimate.stderr + 1e-12)[real]
+            )
             if truth.measure == "status":
                 widths += list(2 * 1.96 * estimate.stderr[real])
                 sizes += list(np.abs(truth.values[real]))

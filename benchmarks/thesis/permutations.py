@@ -12,8 +12,9 @@ from exes_core.arrays import Floats, Ints
 from exes_explainer.decisions import Readings
 from exes_explainer.saliency.games import Game
 
-_ORDERS_AT_ONCE = 500
+_ORDERS_AT_ONCE = 250
 _LOT = 0.2
+_LEAST_ORDERS = 1000
 
 
 class Reference(BaseModel):
@@ -28,7 +29,7 @@ def permutation_reference(game: Game, target: float, most_orders: int, seed: int
     """Adds orders until the error is under the target."""
     rng = np.random.default_rng(seed)
     steps, error = np.zeros((0, len(game))), np.inf
-    while error > target and len(steps) < most_orders:
+    while len(steps) < (most_orders if error > target else _LEAST_ORDERS):
         steps = np.concatenate([steps, _contributions(game, rng)])
         size = np.linalg.norm(steps.mean(axis=0))
         error = float(np.sqrt(steps.var(axis=0).sum() / len(steps)) / size) if size else np.inf
@@ -54,14 +55,14 @@ def _contributions(game: Game, rng: np.random.Generator) -> Floats:
     # Whole orders, to learn how far one player can move the margin.
     whole = play(np.repeat(order[:5], n + 1), np.tile(np.arange(n + 1), 5))["margin"].reshape(5, -1)
     moves = np.zeros((5, n))
-    np.put_along_axis(moves, orders[:5], np.abs(np.diff(whole)), axis=1)
+    np.put_along_axis(moves, orders[:5], np.diff(whole) ** 2, axis=1)
     swing = np.pad(np.cumsum(moves.mean(axis=0)[orders], axis=1), ((0, 0), (1, 0)))
     while len(order):
         single = high - low == 1
         change = weight * (last["selected"].astype(int) - first["selected"])
         steps[order[single], orders[order[single], low[single]]] = change[single]
         room = np.abs(first["margin"]) + np.abs(last["margin"])
-        quiet = (change == 0) & (room > swing[order, high] - swing[order, low]) & (weight == 1)
+        quiet = (change == 0) & (room**2 > swing[order, high] - swing[order, low]) & (weight == 1)
         opened = ~single & (~quiet | (rng.random(len(order)) < _LOT))
         weight = np.where(quiet, 1 / _LOT, weight)
         order, weight, low, high, first, last = (

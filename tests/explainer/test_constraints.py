@@ -102,6 +102,14 @@ def test_named_levels_are_raised_and_lowered():
     assert [each.edits[0].op for each in down] == ["remove_skill"]
 
 
+def test_a_skill_is_added_at_the_lowest_level_that_is_enough_and_only_once():
+    network = network_of([[0, 1, 1], [1, 1, 1], [3, 1, 1], [16, 1, 1]])
+    system = PlainRanker(network, lambda network, query: network.skills.toarray()[:, 0])
+    result = ask(case_for(network, system, inquiry_for(0), k=2), 0, "counterfactual", "skills")
+    assert [each.edits[0].level for each in result.counterfactuals] == [4]
+    assert (result.space.edits, result.space.left_out) == (5, 0)
+
+
 def test_an_added_skill_meets_the_least_level_of_the_query():
     network = network_of([[0, 1, 1], [3, 1, 1]])
     system = PlainRanker(network, lambda network, query: network.skills.toarray()[:, 0] >= 3)

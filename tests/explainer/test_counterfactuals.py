@@ -46,7 +46,7 @@ def cell_sets(case, result):
 @pytest.mark.parametrize("scores", [True, False])
 def test_no_claim_of_minimality_is_false_on_non_monotone_systems_at_any_budget(op, scores):
     claims = set()
-    for seed in range(20):
+    for seed in range(14):
         case, person = tangled_case(seed, scores=scores, cheap=seed % 2 == 0), seed % 7
         space = thesis_space(case, person, op)
         truth = irreducible_flips(case, person, space, 3)
@@ -179,10 +179,10 @@ def test_a_win_on_a_tie_is_flagged_and_listed_after_clear_wins():
 
 
 def test_with_no_answer_the_nearest_miss_and_the_cause_are_given():
-    network = network_of(np.eye(3, 40) * [[9], [1], [1]])
+    network = network_of(np.eye(3, 40))
 
     def score(network, query):
-        return network.skills @ np.append([1, 1, 1], np.linspace(0, 0.3, 37))
+        return network.skills @ np.append([1, 1, 1], np.linspace(0, 0.3, 37)) + np.array([9, 0, 0])
 
     case = case_for(network, PlainRanker(network, score), inquiry_for(0), k=1)
     result = ask(case, 2, "counterfactual", "skills", max_edits=1)

@@ -178,6 +178,13 @@ def test_the_threshold_prunes_collaborations_and_the_search_goes_on_past_strong_
     assert (len(whole.attributions), whole.unexamined.count) == (4, 0)
 
 
+def test_collaborations_that_change_nothing_are_zeros():
+    network = network_of([[1], [0], [0]], [(0, 1), (0, 2)])
+    case = case_for(network, PlainRanker(network, spread_match), inquiry_for(0), k=1)
+    result = ask(case, 0, "saliency", "collaborations")
+    assert (list(values_of(result).values()), result.unexamined.count) == ([0, 0], 0)
+
+
 def test_several_kinds_of_feature_share_one_game():
     case, person = small_case(0)
     result = ask(case, person, "saliency", ["skills", "query"])

@@ -1,5 +1,7 @@
 """The default method: screen single edits, combine the strongest, then sweep to prove."""
 
+import numpy as np
+
 from exes_explainer.counterfactuals.choosing import Found, choose_irreducible
 from exes_explainer.counterfactuals.combining import combine, leap
 from exes_explainer.counterfactuals.effort import Effort, effort_for
@@ -50,6 +52,10 @@ def _pays(search: Search, effort: Effort, size: int) -> bool:
         return True
     if cost > search.left:
         return False
+    if not search.flips:
+        # Where no edit gives any sign, the guided search has shown nothing about larger sets.
+        blind = not np.nan_to_num(search.single_gain).any()
+        return cost <= max(effort.last_resort, effort.proving * blind)
     provable = size < smallest and not search.space.left_out
     proof = provable and cost_through(smallest - 1) <= min(search.left, effort.proving)
     return proof or cost <= effort.exploring

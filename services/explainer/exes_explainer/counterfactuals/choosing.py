@@ -1,6 +1,6 @@
 """Pick which flips to return, and check that no part of any of them is enough."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -55,14 +55,14 @@ def choose_irreducible(search: Search) -> list[Found]:
         known = search.irreducible()
         chosen = choose(search, known)
         checked = [found for found in chosen if _subsets_probed(search, found.rows)]
-        if search.irreducible() is known or _same(choose(search, search.irreducible()), chosen):
+        if search.irreducible() is known:
             break
     smallest = min(search.flips, default=0)
-    for place, found in enumerate(checked):
-        proven = len(found.rows) == smallest <= search.swept_size + 1
-        minimality: Minimality = "proven" if proven else "irreducible"
-        checked[place] = Found(found.rows, found.cost, found.plausibility, found.tied, minimality)
-    return checked or chosen
+    proven = smallest if smallest <= search.swept_size + 1 else 0
+    return [
+        replace(found, minimality="proven" if len(found.rows) == proven else "irreducible")
+        for found in checked
+    ] or chosen
 
 
 def _grade(found: Found) -> tuple[float, int, bool]:
@@ -70,19 +70,18 @@ def _grade(found: Found) -> tuple[float, int, bool]:
 
 
 def _shortlist(search: Search, flips: Tried) -> list[Found]:
-    cost = search.space.cost[flips.sets].sum(axis=1)
-    plausibility = search.space.plausibility[flips.sets].prod(axis=1)
-    order = np.lexsort((-plausibility, flips.tied, cost.round(9)))
-    # The strongest edit of a set is named first.
+    space, best = search.space, search.by_merit(flips)
+    count = min(_SHORTLIST, 40 * search.goal.answers)
     return [
         Found(
-            rows[best_first(np.nan_to_num(search.single_gain[rows]), len(rows))],
-            float(cost[place]),
-            float(plausibility[place]),
-            bool(flips.tied[place]),
+            rows[
+                best_first(np.nan_to_num(search.single_gain[rows]), len(rows))
+            ],  # Strongest first.
+            float(space.cost[rows].sum()),
+            float(space.plausibility[rows].prod()),
+            bool(tied),
         )
-        for place in order[: min(_SHORTLIST, 40 * search.goal.answers)]
-        for rows in [flips.sets[place]]
+        for rows, tied in zip(best.sets[:count], best.tied, strict=False)
     ]
 
 
@@ -92,7 +91,3 @@ def _subsets_probed(search: Search, rows: Ints) -> bool:
         if len(search.probe(subsets)) < len(subsets):
             return False
     return True
-
-
-def _same(some: list[Found], others: list[Found]) -> bool:
-    return [set(found.rows) for found in some] == [set(found.rows) for found in others]

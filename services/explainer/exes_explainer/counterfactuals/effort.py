@@ -25,6 +25,8 @@ class Effort:
     """For sweeps that prove an answer to be the smallest."""
     exploring: int
     """For sweeps that can only turn up answers which the guided search missed."""
+    last_resort: int
+    """For the same, when the guided search found nothing."""
 
 
 def effort_for(budget: int, cheap: bool) -> Effort:
@@ -41,6 +43,7 @@ def effort_for(budget: int, cheap: bool) -> Effort:
             polishing=max(budget // 400, min(budget // 4, 100)),
             proving=budget,
             exploring=max(budget // 20, min(budget, 2000)),
+            last_resort=max(budget // 4, min(budget, 2000)),
         )
     return Effort(
         first_round=max(2, budget // 20),
@@ -53,4 +56,5 @@ def effort_for(budget: int, cheap: bool) -> Effort:
         polishing=budget // 50,
         proving=budget // 5,
         exploring=budget // 10,
+        last_resort=budget // 10,
     )

@@ -24,7 +24,7 @@ from exes_explainer.counterfactuals.sweeping import sweep_cost
 from exes_explainer.defaults import common_radius, radius_for
 from exes_explainer.edits.listing import Scope
 from exes_explainer.edits.rules import Rules
-from exes_explainer.edits.space import EditSpace, constrained_ops, usual_ops
+from exes_explainer.edits.space import EditSpace, constrained_ops, has_levels, usual_ops
 from exes_explainer.prober import Prober
 from exes_explainer.subject import Subject
 from exes_explainer.wording import Wording, counted, rank_or_none
@@ -33,9 +33,9 @@ _LEADING = 200
 _LEAST_LISTED = 20_000
 _MOST_LISTED = 2_000_000
 _PHRASES = {
-    Op.ADD_SKILL: "adding any skill to {near}",
+    Op.ADD_SKILL: "adding any skill to {near}{graded}",
     Op.REMOVE_SKILL: "removing any skill from {near}",
-    Op.SET_SKILL_LEVEL: "changing the level of {levelled} held by {near}",
+    Op.SET_SKILL_LEVEL: "moving {levelled} of {near} to a {way} {level}",
     Op.ADD_COLLABORATION: "adding a collaboration between {near} and anyone else",
     Op.REMOVE_COLLABORATION: "removing any collaboration with both ends at {near}",
     Op.ADD_KEYWORD: "adding any skill to the query",
@@ -129,10 +129,16 @@ def _change(search: Search, rows: Ints, outcomes: Outcomes, row: int, wording: W
 def _describe_space(
     search: Search, subject: Subject, ops: Sequence[Op], radius: int | None, rules: Rules
 ) -> Space:
-    levelled = "any skill" if subject.network.levels else "a query skill"
-    phrases = [
-        _PHRASES[op].format(near=_near(radius_for(op, radius)), levelled=levelled) for op in ops
-    ]
+    named = bool(subject.network.levels)
+    level = "named level" if named else "weight, in doublings"
+    words = {
+        "level": level,
+        "levelled": "any skill" if named else "a query skill",
+        "way": "lower" if search.prober.base["selected"] else "higher",
+        "graded": f", at the usual level or for a query skill at a higher {level}"
+        * has_levels(subject),
+    }
+    phrases = [_PHRASES[op].format(near=_near(radius_for(op, radius)), **words) for op in ops]
     description = f"Up to {counted(search.goal.max_edits, 'edit')}: {'; '.join(phrases) or 'none'}"
     if rules.restrict:
         description += "; within the constraints"

@@ -114,11 +114,12 @@ class Search:
         return sets[~self.reducible(sets)]
 
     def irreducible(self) -> list[Tried]:
-        """By rising size, the flips that contain no other known flip."""
+        """By rising size, the flips that contain no other known flip. Of those that change the same
+        things to different levels, only the best counts."""
         if self._irreducible is None:
             by_size = (self.flips[size] for size in sorted(self.flips))
             kept = (flips.take(~self.reducible(flips.sets)) for flips in by_size)
-            self._irreducible = [flips for flips in kept if len(flips)]
+            self._irreducible = [self._mildest(flips) for flips in kept if len(flips)]
         return self._irreducible
 
     def least_cost(self, size: int) -> float:
@@ -134,12 +135,24 @@ class Search:
         enough = sum(int((cost <= bound).sum()) for cost in costs) >= self.goal.answers
         return enough or bound == np.inf
 
+    def by_merit(self, flips: Tried) -> Tried:
+        """The cheapest first, then clear wins, then the most plausible."""
+        cost = self.space.cost[flips.sets].sum(axis=1).round(9)
+        plausibility = self.space.plausibility[flips.sets].prod(axis=1)
+        return flips.take(np.lexsort((-plausibility, flips.tied, cost)))
+
+    def _mildest(self, flips: Tried) -> Tried:
+        flips = self.by_merit(flips)
+        cells = np.sort(self.space.cells[flips.sets], axis=1)
+        return flips.take(np.unique(cells, axis=0, return_index=True)[1])
+
     def _note_flips(self, flips: Tried) -> None:
-        if len(flips):
-            size = flips.sets.shape[1]
-            known = self.flips[size].plus(flips) if size in self.flips else flips
-            self.flips[size] = known.take(self.distinct(known.sets))
-            self._irreducible = None
+        size = flips.sets.shape[1]
+        known = self.flips.get(size, flips.take(np.arange(0)))
+        merged = known.plus(flips)
+        merged = merged.take(self.distinct(merged.sets))
+        if len(merged) > len(known):
+            self.flips[size], self._irreducible = merged, None
 
     def _note_misses(self, misses: Tried) -> None:
         if len(misses):

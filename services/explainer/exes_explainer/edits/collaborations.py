@@ -99,6 +99,6 @@ def _appeal(scope: Scope) -> Floats:
     holders = network.holders[telling]
     strength = np.repeat(subject.relevance[telling], np.diff(holders.indptr))
     match = np.bincount(holders.indices, strength * np.sqrt(holders.data), network.n_people)
-    appeal = 0.01 + 0.6 * match / match.max(initial=1e-9)
+    appeal = 0.01 + 0.6 * match / (match.max() or 1)
     appeal[scope.leading] += 0.6 / (1 + np.arange(len(scope.leading)) / 30)
     return np.asarray(appeal)

@@ -12,7 +12,8 @@ _PEOPLE_AT_ONCE = 256
 
 
 def additions(scope: Scope) -> Listing:
-    """Each skill is added at the usual weight, or at the query's least level if that is higher."""
+    """Each skill at the usual weight, or at the query's least level if that is higher, and the
+    query's skills at each higher level too."""
     subject, network = scope.subject, scope.subject.network
     people, reach = _people(scope, Op.ADD_SKILL)
     skills = np.flatnonzero(scope.rules.open_skills[: network.n_skills])
@@ -27,9 +28,18 @@ def additions(scope: Scope) -> Listing:
     new = ~np.isin(row * network.n_skills + skill, taken)
     row, skill = row[new], skill[new]
     weights = np.maximum(network.usual_weight, _least_levels(scope))
-    edits = EditTable.of(Op.ADD_SKILL, people[row], skill, weights[skill])
-    fit = _fit(scope, people, row, skill)
-    return Listing(edits, fit, reach[row], relevance[skill], total - len(edits))
+    ladders = _ladders(scope)
+    higher = (ladders > weights[:, None]) & np.isin(np.arange(len(weights)), subject.asked)[:, None]
+    higher &= scope.rules.open_skills[: network.n_skills, None]
+    total += int(higher.sum(axis=1) @ (len(people) - np.bincount(held.col, None, len(weights))))
+    asked = np.flatnonzero(higher.any(axis=1)[skill])
+    again, step = np.nonzero(higher[skill[asked]])
+    after = np.append(weights[skill], ladders[skill[asked[again]], step])
+    row, skill = np.append(row, row[asked[again]]), np.append(skill, skill[asked[again]])
+    edits = EditTable.of(Op.ADD_SKILL, people[row], skill, after)
+    nearness = weights[skill] / after
+    fit = _fit(scope, people, row, skill) * np.sqrt(nearness)
+    return Listing(edits, fit, reach[row], relevance[skill] * (2 - nearness), total - len(edits))
 
 
 def removals(scope: Scope) -> Listing:

@@ -88,7 +88,7 @@ def usual_ops(subject: Subject, overs: Sequence[Over], selected: bool) -> list[O
         levels = bool(subject.network.levels)
     else:
         usual = {Op.ADD_SKILL, Op.ADD_COLLABORATION, Op.ADD_KEYWORD}
-        levels = bool(subject.network.levels) or _weights_vary(subject)
+        levels = has_levels(subject)
     usual |= {Op.SET_SKILL_LEVEL} if levels else set()
     return sorted(op for over in overs for op in usual & OPS_OVER[over])
 
@@ -99,7 +99,8 @@ def constrained_ops(usual: Sequence[Op], constraints: Constraints) -> list[Op]:
     return sorted(op for op in ops if op.label not in constraints.forbidden_operations)
 
 
-def _weights_vary(subject: Subject) -> bool:
+def has_levels(subject: Subject) -> bool:
+    """Whether the query's skills can be held at more than one level."""
     weights = subject.network.holders[subject.asked].data
     demanded = any(keyword.least for keyword in subject.keywords)
-    return demanded or bool(len(weights) and np.ptp(weights))
+    return demanded or bool(subject.network.levels or (len(weights) and np.ptp(weights)))

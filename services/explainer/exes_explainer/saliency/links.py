@@ -10,7 +10,7 @@ from exes_core.schemas.explanations import Measure
 from exes_explainer.picking import best_first
 from exes_explainer.prober import Prober
 from exes_explainer.saliency.estimators import Estimator
-from exes_explainer.saliency.games import Game, Players
+from exes_explainer.saliency.games import Estimate, Game, Players
 from exes_explainer.saliency.guided import PROBES_PER_PLAYER
 from exes_explainer.subject import Subject
 
@@ -31,34 +31,35 @@ def link_players(
     worth `threshold` of the largest are kept, and their other ends are looked at in turn.
     """
     stop = prober.used + budget
-    queue, queued, valued = deque([(subject.person, 0)] if radius else []), {subject.person}, set()
+    queue, queued, valued = deque([(subject.person, 0)] if radius else []), {subject.person}, []
     kept, passed = [], []
     while queue:
         person, distance = queue.popleft()
-        valued.add(person)
-        links = _links_of(subject, person, np.array(list(valued)))
-        share = budget // 2 if not distance else max(budget // 16, PROBES_PER_PLAYER * len(links))
+        valued.append(person)
+        links = _links_of(subject, person, np.array(valued))
+        share = max(budget // 16, PROBES_PER_PLAYER * len(links)) if distance else budget // 2
         share = min(share, stop - prober.used)
-        strong = np.arange(len(links))
+        strong = onward = np.arange(len(links))
         if threshold:
-            count = min(len(links), share // PROBES_PER_PLAYER)
-            strong = strong[:0]
-            if count:
-                game = Game(Players.one_each(links.take(slice(count))), prober)
-                estimate = estimator(game, measure, share)
-                measure = measure if distance else estimate.measure
-                # Collaborations that move only a finer measure are worth nothing under this one.
-                size = np.abs(estimate.values) * (estimate.measure == measure)
-                strong = best_first(
-                    size, int(((size > 0) & (size >= threshold * size.max())).sum())
-                )
+            game = Game(Players.one_each(links.take(slice(share // PROBES_PER_PLAYER))), prober)
+            estimate = estimator(game, measure, max(share, 1))
+            measure = measure if distance else estimate.measure
+            strong = onward = _impactful(estimate, measure, threshold)
+            if not distance and not len(strong):
+                strong = np.arange(len(game))  # They were examined, so they are shown as zeros.
         kept.append(links.take(strong))
         passed.append(links.take(np.setdiff1d(np.arange(len(links)), strong)))
         if distance + 1 < radius:
-            reached = [other for other in links.target[strong].tolist() if other not in queued]
+            reached = [other for other in links.target[onward].tolist() if other not in queued]
             queued.update(reached)
             queue.extend((other, distance + 1) for other in reached)
     return Players.one_each(EditTable.join(kept)), EditTable.join(passed)
+
+
+def _impactful(estimate: Estimate, measure: Measure, threshold: float) -> Ints:
+    """Largest first. What moves only a finer measure is worth nothing under this one."""
+    size = np.abs(estimate.values) * (estimate.measure == measure)
+    return best_first(size, int(((size > 0) & (size >= threshold * size.max(initial=0))).sum()))
 
 
 def _links_of(subject: Subject, person: int, valued: Ints) -> EditTable:
