@@ -34,6 +34,7 @@ VARIANTS = {
 }
 SHARES = (1 / 16, 1 / 4)
 """Of the training steps, for the curves of quality against training time."""
+SCOPES = ("headline", "paper", "variants", "all")
 
 Lister = Callable[[Inquiry], Ints]
 
@@ -49,14 +50,20 @@ class Run:
     """To answer each query; NaN for the baselines, which answer all at once."""
 
 
-def runs_on(fold: Fold, seed: int, headline: bool) -> Iterator[Run]:
+def runs_on(fold: Fold, seed: int, scope: str) -> Iterator[Run]:
     members = rows_of(fold.members)
     for name, baseline in BASELINES.items():
         values = per_query(baseline(fold, CUTOFFS[-1]), members, CUTOFFS)
         yield Run(name, 1, 0, values, np.full(len(members), np.nan))
     for name, share, build in _contenders(fold, seed):
-        if not headline or (name, share) == (DEFAULT, 1):
+        if scope in _scopes_of(name, share):
             yield _run(name, share, build, fold)
+
+
+def _scopes_of(name: str, share: float) -> tuple[str, ...]:
+    if (name, share) == (DEFAULT, 1):
+        return SCOPES
+    return ("variants", "all") if name != DEFAULT and name.startswith("vbnn") else ("paper", "all")
 
 
 def _contenders(fold: Fold, seed: int) -> Iterator[tuple[str, float, Callable[[], Lister]]]:

@@ -20,7 +20,9 @@ _MARKERS = "os^vDP*Xp<"
 def draw(runs: list[Run], query_sizes: Ints, folder: Path) -> None:
     full = {run.name: run for run in runs if run.share == 1}
     figures = {
-        "variants": _effectiveness(full[name] for name in (*VARIANTS, "popularity")),
+        "variants": _effectiveness(
+            full[name] for name in (*VARIANTS, "popularity") if name in full
+        ),
         "baselines": _effectiveness(
             full[name] for name in (DEFAULT, *RIVALS, *GRAPH_FORMERS, *BASELINES)
         ),

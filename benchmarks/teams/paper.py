@@ -1,6 +1,6 @@
 """The experiments of "Learning to Form Skill-based Teams of Experts", on ACL.
 
-python -m benchmarks.teams.paper DATA [--headline] [--folds 10] [--figures FOLDER]
+python -m benchmarks.teams.paper DATA [--scope SCOPE] [--folds 10] [--figures FOLDER]
 """
 
 from collections import defaultdict
@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.teams.contenders import DEFAULT, Run, runs_on
+from benchmarks.teams.contenders import DEFAULT, SCOPES, Run, runs_on
 from benchmarks.teams.dataset import active_authors
 from exes.cli.printing import print_table, say
 from exes.evaluation.folds import make_fold, random_folds
@@ -20,12 +20,18 @@ NEAREST = "nearest past works"
 @click.command()
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--folds", type=click.IntRange(1, 10), default=1, help="How many of the 10 to run.")
-@click.option("--headline", is_flag=True, help="Only the default vbnn and the two baselines.")
+@click.option(
+    "--scope",
+    type=click.Choice(SCOPES),
+    default="paper",
+    help="headline: the default vbnn. paper: also the paper's variants and baselines. "
+    "variants: the default recipe's four variants.",
+)
 @click.option("--figures", type=click.Path(path_type=Path), help="Draw the figures here.")
 @click.option("--seed", default=0, show_default=True)
-def main(data: Path, folds: int, headline: bool, figures: Path | None, seed: int) -> None:
-    if headline and figures:
-        raise click.UsageError("The figures need every system. Leave --headline out.")
+def main(data: Path, folds: int, scope: str, figures: Path | None, seed: int) -> None:
+    if figures and scope not in ("paper", "all"):
+        raise click.UsageError("The figures need the scope paper, or all.")
     network = active_authors(data)
     assert network.works is not None
     by_system: dict[tuple[str, float], list[Run]] = defaultdict(list)
@@ -33,7 +39,7 @@ def main(data: Path, folds: int, headline: bool, figures: Path | None, seed: int
     for number, held in enumerate(random_folds(network.works, 10, seed)[:folds]):
         fold = make_fold(network, held, held, len(held), seed)
         sizes += np.diff(fold.skills.indptr).tolist()
-        for run in runs_on(fold, seed, headline):
+        for run in runs_on(fold, seed, scope):
             recall = run.values[:, -1, 0].mean()
             click.echo(f"fold {number + 1}: {run.name} x{run.share:g}: {recall:.3f}", err=True)
             by_system[run.name, run.share].append(run)

@@ -5,13 +5,14 @@ python -m benchmarks.teams.probes DATA
 
 import os
 import time
+import timeit
 from pathlib import Path
 
 import click
 import numpy as np
 
 from benchmarks.prepared import prepared
-from benchmarks.unit import unit_seconds
+from benchmarks.unit import forward_pass
 from exes.binding import bind
 from exes.cli.printing import print_table, say
 from exes.operations import Operations
@@ -38,7 +39,11 @@ def main(data: Path, name: str, cases: int, seed: int) -> None:
     gcn = bind(operations.loader, name, SearchRequest(query=[network.skill_names[0]], system="gcn"))
     model = operations.loader.model(gcn.ref)
     assert model is not None
-    unit, rows = unit_seconds(network, model), []
+    # On the probes' clock, so that a busy machine cannot flatter the ratio.
+    passes = timeit.repeat(
+        forward_pass(network, model), timer=time.process_time, repeat=21, number=1
+    )
+    unit, rows = float(np.median(passes)), []
     for source in ("uniform", "works"):
         queries = [_query(network, source, rng) for _ in range(cases)]
         for former in FORMERS:

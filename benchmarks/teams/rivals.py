@@ -96,7 +96,7 @@ class _History(nn.Module):
 def _minimise(
     loss: Callable[[], Tensor], weights: Iterable[Tensor], steps: int, rate: float
 ) -> None:
-    optimiser = torch.optim.Adam(weights, rate, fused=True)
+    optimiser = torch.optim.Adam(weights, rate, eps=1e-12, fused=True)  # Mean errors are tiny.
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, steps)
     for _ in range(steps):
         optimiser.zero_grad()

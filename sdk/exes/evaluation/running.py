@@ -45,6 +45,7 @@ def evaluate(
     masks = masks[: request.run_folds]
     members, listed, skipped = _run(network, masks, plans, request, progress)
     cutoffs = sorted(set(request.k))
+    everyone: list[Plan | str] = [*plans, *BASELINES]
     return EvaluationResult(
         network=network_name,
         version=entry.version,
@@ -57,7 +58,7 @@ def evaluate(
         skipped=skipped,
         systems=[
             _quality(who, lists, members, cutoffs)
-            for who, lists in zip([*plans, *BASELINES], listed, strict=True)
+            for who, lists in zip(everyone, listed, strict=True)
         ],
         notes=_notes(plans, int((masks[0][1] & ~masks[0][0]).sum())),
     )

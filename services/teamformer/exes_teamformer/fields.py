@@ -5,6 +5,7 @@ ending at a holder costs their `fees` entry, which is `FAR` for everyone else.
 """
 
 from heapq import heappop, heappush
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def repair(field: Ints, links: Links, steps: Ints, fees: Ints, changed: Ints) ->
     that is `FAR` throughout, with the holders as `changed`, this is Dijkstra's algorithm.
     """
     unsettled = _drop_unsupported(field, links, steps, fees, changed)
-    heap = [np.int64(0)][:0]
+    heap: list[Any] = [np.int64(0)][:0]
     for person in unsettled:
         field[person] = _least_offer(field, links, steps, fees, person)
         if field[person] < FAR:
@@ -51,7 +52,7 @@ def _drop_unsupported(
     field: Ints, links: Links, steps: Ints, fees: Ints, changed: Ints
 ) -> list[int]:
     """Forget each cost that no path gives any more. Returns those people, and the changed."""
-    doubtful = [np.int64(person) for person in changed]
+    doubtful: list[Any] = [np.int64(person) for person in changed]
     unsettled = doubtful.copy()
     while doubtful:
         person = doubtful.pop()
@@ -62,7 +63,7 @@ def _drop_unsupported(
             for other in neighbours(links, person):
                 if field[other] >= cost + steps[person]:
                     doubtful.append(np.int64(other))
-    return unsettled  # type: ignore[return-value]
+    return unsettled
 
 
 @kernel

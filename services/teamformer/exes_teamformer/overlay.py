@@ -1,6 +1,5 @@
 """The network and query as one edit set leaves them, for kernels, without rebuilding either."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ from exes_core.edits import EditSets, Op
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
 
-kernel: Callable[[Any], Any] = njit(cache=True, nogil=True)
+kernel = njit(cache=True, nogil=True)
 
 LAST_SKILL_OP = int(Op.SET_SKILL_LEVEL)
 ADD_LINK, REMOVE_LINK = int(Op.ADD_COLLABORATION), int(Op.REMOVE_COLLABORATION)
@@ -20,7 +19,8 @@ ADD_KEYWORD, REMOVE_KEYWORD = int(Op.ADD_KEYWORD), int(Op.REMOVE_KEYWORD)
 
 def exactly(array: Any, dtype: Any) -> Array:
     """numba compiles a kernel anew for each dtype, layout and read-only flag that it meets."""
-    return np.require(array, dtype, ["C", "W"])
+    required: Array = np.require(array, dtype, ["C", "W"])
+    return required
 
 
 class Batch(NamedTuple):

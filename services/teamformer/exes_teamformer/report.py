@@ -53,7 +53,7 @@ def form_team(case: Case, edits: EditTable) -> TeamResult:
     return TeamResult(
         **dict(case.provenance) | {"notes": notes} | (cohesion._asdict() if cohesion else {}),
         members=list(members.values()),
-        leader=network.person_ids[leader] if leader in members else None,
+        leader=next((member.person for member in members.values() if member.leader), None),
         coverage=coverage,
         missing_skills=[query.name_of(keyword.skill, network) for keyword in missing],
     )

@@ -26,7 +26,7 @@ from exes_teamformer.rooting import Costs, Known, Scratch, fields_under, grow_tr
 _HOP, _TOLL = 400, 600
 """A step costs `_HOP`, plus `_TOLL` over one more than the works of the person stepped onto."""
 _CACHE_BYTES = 256 << 20
-_CHEAP_PEOPLE = 5000  # A probe copies a field of everyone for each keyword.
+_CHEAP_PEOPLE = 20_000  # A probe copies a field of everyone for each keyword.
 
 
 class TreeFormer:

@@ -5,7 +5,7 @@ import math
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag
+from torch.nn.functional import embedding_bag, leaky_relu
 
 from exes_core.arrays import Array
 from exes_teamformer.vbnn.settings import Recipe
@@ -37,7 +37,7 @@ class BayesianNetwork(nn.Module):
         self, inputs: int, hidden: int, output_bias: Tensor, recipe: Recipe, noise: torch.Generator
     ) -> None:
         super().__init__()
-        self._noise, self._dropouts = noise, recipe.dropouts
+        self._noise, self._dropouts, self._leak = noise, recipe.dropouts, recipe.leak
         (first, second), (first_prior, second_prior) = recipe.initial_spreads, recipe.prior_spreads
 
         def normal(*shape: int) -> Tensor:
@@ -61,7 +61,9 @@ class BayesianNetwork(nn.Module):
         summed = embedding_bag(
             indices.long(), drawn["hidden"], offsets.long(), mode="sum", per_sample_weights=values
         )
-        hidden = self._drop((summed + drawn["hidden_bias"]).relu(), self._dropouts[1])
+        hidden = self._drop(
+            leaky_relu(summed + drawn["hidden_bias"], self._leak), self._dropouts[1]
+        )
         output, bias = drawn["output"], drawn["output_bias"]
         if columns is not None:
             output, bias = output.index_select(1, columns), bias[columns]

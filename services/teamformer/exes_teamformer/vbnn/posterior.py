@@ -1,7 +1,7 @@
 """A trained network, without torch.
 
 Every product has a sparse matrix on the left. scipy works through those a row at a time, so
-unlike with BLAS a query's scores do not depend on its batch; and dormant units cost nothing.
+unlike with BLAS a query's scores do not depend on its batch.
 """
 
 from dataclasses import dataclass
@@ -45,18 +45,19 @@ class Posterior:
     def logits(self, skills: csr_array) -> Floats:
         """(queries, experts), at the posterior's mean."""
         arrays = self.model.arrays
-        hidden = np.maximum(
-            encoded(skills, self.model) @ arrays["hidden"] + arrays["hidden_bias"], 0
-        )
-        return self._read(csr_array(hidden) @ arrays["output"] + arrays["output_bias"])
+        hidden = self._fired(encoded(skills, self.model) @ arrays["hidden"] + arrays["hidden_bias"])
+        return self._read(hidden @ arrays["output"] + arrays["output_bias"])
 
     def chances(self, skills: csr_array) -> tuple[Floats, Floats]:
         """For one query, each expert's probability at the mean, and its spread over fixed draws."""
         rng = np.random.default_rng(0)
         inputs = encoded(skills, self.model)[np.zeros(_DRAWS, int)]
-        hidden = csr_array(np.maximum(self._drawn("hidden", inputs, rng), 0))
+        hidden = self._fired(self._drawn("hidden", inputs, rng))
         draws = self._probabilities(self._read(self._drawn("output", hidden, rng)))
         return self._probabilities(self.logits(skills))[0], draws.std(axis=0, ddof=1)
+
+    def _fired(self, summed: Floats) -> csr_array:
+        return csr_array(np.maximum(summed, self.model.meta["leak"] * summed))
 
     def _drawn(self, layer: str, inputs: csr_array, rng: np.random.Generator) -> Floats:
         """A sum of Gaussian weights is Gaussian, so it is drawn in place of the weights."""

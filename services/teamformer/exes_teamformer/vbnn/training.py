@@ -45,7 +45,7 @@ def train(network: Network, settings: VbnnSettings, seed: int, progress: Progres
         {"rarity": (rarity * (uses > 0)).astype(np.float32), "experts": experts},
         {"softmax": recipe.softmax, "team_size": members.nnz / members.shape[0]},
     )
-    model.meta |= {"settings": settings.model_dump(), "seed": seed}
+    model.meta |= {"settings": settings.model_dump(), "seed": seed, "leak": recipe.leak}
     if "doc2vec" in (skills_in := settings.skills_in or recipe.skills_in, settings.experts_out):
         from exes_teamformer.vbnn.doc2vec import word_vectors
 
@@ -105,9 +105,9 @@ def _initial_bias(lessons: Lessons, recipe: Recipe) -> Tensor:
         return torch.zeros(len(lessons.vectors))
     works = torch.tensor(lessons.members.sum(axis=0))
     if recipe.softmax:
-        return (works / works.mean()).log() / 2
+        return torch.log(works / works.mean()) / 2
     # Or the sigmoids would spend all of training on learning how rare membership is.
-    return (works / (lessons.members.shape[0] + 1)).logit()
+    return torch.logit(works / (lessons.members.shape[0] + 1))
 
 
 def _adam(network: BayesianNetwork, recipe: Recipe) -> torch.optim.Adam:
@@ -146,7 +146,8 @@ def _misfit(
         logits = SHARPNESS * network(inputs, None) @ vectors[:, columns]
     else:
         target = functional.normalize(truth @ vectors[:, columns].T)
-        return (SHARPNESS * (network(inputs, None) - target)).square().sum() / (2 * len(rows))
+        error = functional.mse_loss(network(inputs, None), target, reduction="sum")
+        return error * SHARPNESS**2 / (2 * len(rows))
     if recipe.softmax:
         return functional.cross_entropy(logits + counts.log(), truth / truth.sum(1, keepdim=True))
     summed = functional.binary_cross_entropy_with_logits(logits, truth, counts, reduction="sum")
