@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-_PERSON_FIELDS = frozenset({"person", "other", "leader", "candidates", "exclude", "members"})
+_PERSON_FIELDS = frozenset(
+    {"person", "other", "versus", "leader", "candidates", "exclude", "members"}
+)
 
 
 def people_in(*documents: Any) -> list[str]:

@@ -1,11 +1,13 @@
 """Ask why someone was or was not picked, and the answer."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
 from exes_core.errors import BadInput
 from exes_core.schemas.common import (
+    MAX_KEYWORDS,
     Answer,
     Edit,
     Edits,
@@ -20,12 +22,28 @@ from exes_core.schemas.common import (
     Tie,
     Weight,
 )
+from exes_core.schemas.questions import (
+    DataError,
+    Gap,
+    Merits,
+    QueryOutcome,
+    Rule,
+    Stability,
+    Weighing,
+)
 
 MAX_BUDGET = 20_000_000
 MAX_SALIENCY_BUDGET = 100_000
 MAX_SKILLS_NAMED = 100_000
+MAX_QUERIES = 20
+RELATIVE_TO = (
+    "This describes how the system behaves on this version of the network, and not anyone's merit."
+)
 
-Kind = Literal["saliency", "counterfactual"]
+Kind = Literal[
+    "saliency", "counterfactual", "advice", "tradeoffs", "rules", "data_errors", "stability"
+]
+AdviceOperation = Literal["add_skill", "set_skill_level", "add_collaboration"]
 Over = Literal["skills", "query", "collaborations"]
 Method = Literal["auto", "beam", "exhaustive", "kernel"]
 Measure = Literal["status", "rank", "score"]
@@ -40,9 +58,27 @@ Reason = Literal[
     "budget",
     "pruning",
     "deadline",
+    "already_selected",
+    "imprecise",
+    "no_candidates",
+    "no_effect",
+    "no_firm_boundary",
 ]
 Operations = Annotated[list[Operation], Field(max_length=len(get_args(Operation)))]
 SkillNames = Annotated[list[Name], Field(max_length=MAX_SKILLS_NAMED)]
+Skills = Annotated[list[Name | QuerySkill], Field(max_length=MAX_KEYWORDS)]
+
+_ABOUT_A_QUERY = ("rules", "data_errors", "stability")
+_ONLY_FOR = {
+    "versus": ("saliency", "counterfactual"),
+    "queries": ("advice",),
+    "wording": ("advice",),
+    "precision": ("rules",),
+}
+
+
+def _unset(value: object) -> bool:
+    return value is None
 
 
 class Costs(Request):
@@ -88,13 +124,27 @@ class Parameters(Request):
     )
     measure: Measure = Field("status", description="What saliency attributes.")
     constraints: Constraints = Constraints()
+    queries: list[Skills] | None = Field(
+        None, max_length=MAX_QUERIES, exclude_if=_unset, description="More queries to advise on."
+    )
+    wording: dict[AdviceOperation, Name] | None = Field(
+        None, exclude_if=_unset, description="Advice in your words: {skill}, {level} and {other}."
+    )
+    precision: float | None = Field(
+        None, ge=0.5, le=1, exclude_if=_unset, description="What a rule aims for. By default 0.95."
+    )
 
 
 class ExplanationRequest(Parameters, TeamQuestion):
     network: Name
-    person: Name
+    person: Name | None = Field(None, description="Optional for rules, data errors and stability.")
     kind: Kind
-    over: Over | Annotated[list[Over], Field(min_length=1, max_length=3)]
+    over: Over | Annotated[list[Over], Field(min_length=1, max_length=3)] | None = Field(
+        None, description="Plain saliency and counterfactuals need it. Otherwise, all but `query`."
+    )
+    versus: Name | None = Field(
+        None, exclude_if=_unset, description="Explain why `person` is or is not above this one."
+    )
     observed_rank: int | None = Field(
         None, ge=1, description="The rank that the user saw. A different one is refused."
     )
@@ -103,20 +153,41 @@ class ExplanationRequest(Parameters, TeamQuestion):
     def overs(self) -> list[Over]:
         """`over` as a list, in a fixed order."""
         named = [self.over] if isinstance(self.over, str) else self.over
-        return [over for over in get_args(Over) if over in named]
+        return [over for over in get_args(Over) if over in (named or ["skills", "collaborations"])]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it asks for saliency or counterfactuals of one person's being picked."""
+        return self.kind in ("saliency", "counterfactual") and self.versus is None
+
+    @model_validator(mode="after")
+    def _names_what_it_needs(self) -> Self:
+        if self.person is None and (self.kind not in _ABOUT_A_QUERY or self.observed_rank):
+            raise ValueError("`person` is required. Name whom this is about")
+        if self.over is None and self.is_plain:
+            raise ValueError("`over` is required. Give skills, query or collaborations")
+        if self.versus is not None and self.versus == self.person:
+            raise ValueError("`versus` is the person themselves. Name someone else")
+        for field, kinds in _ONLY_FOR.items():
+            if getattr(self, field) is not None and self.kind not in kinds:
+                raise ValueError(f"`{field}` is only for {' and '.join(kinds)}. Leave it out")
+        return self
 
     @model_validator(mode="after")
     def _suits_its_kind(self) -> Self:
-        if self.kind != "saliency":
-            if self.method == "kernel":
-                raise ValueError("`kernel` is for saliency. Use auto, beam or exhaustive")
-            return self
-        if self.method == "beam":
+        if "query" in self.overs and self.kind in ("advice", *_ABOUT_A_QUERY):
+            raise ValueError(f"`{self.kind}` keeps the query as it is. Leave `query` out of `over`")
+        if self.kind in ("rules", "data_errors") and self.method != "auto":
+            raise ValueError(f"`{self.kind}` has only the method `auto`. Leave `method` out")
+        if self.kind != "saliency" and self.method == "kernel":
+            raise ValueError("`kernel` is for saliency. Use auto, beam or exhaustive")
+        if self.kind == "saliency" and self.method == "beam":
             raise ValueError("`beam` is for counterfactuals. Use auto, kernel or exhaustive")
-        if self.constraints != Constraints():
-            raise ValueError("Saliency takes no constraints. Leave them out")
-        if (self.budget or 0) > MAX_SALIENCY_BUDGET:
-            raise ValueError(f"Give saliency a budget of {MAX_SALIENCY_BUDGET:,} or less")
+        if self.kind in ("saliency", "rules"):
+            if self.constraints != Constraints():
+                raise ValueError(f"The kind `{self.kind}` takes no constraints. Leave them out")
+            if (self.budget or 0) > MAX_SALIENCY_BUDGET:
+                raise ValueError(f"Give {self.kind} a budget of {MAX_SALIENCY_BUDGET:,} or less")
         return self
 
 
@@ -139,11 +210,17 @@ class Change(Answer):
     picked: list[str] = Field(description="The top k in order, or the team, after the edits.")
     joins: list[str]
     leaves: list[str]
+    versus_rank: int | None = Field(None, exclude_if=_unset, description="In a comparison.")
+    steps: list[str] | None = Field(None, exclude_if=_unset, description="Advice for each edit.")
+    queries: list[QueryOutcome] | None = Field(
+        None, exclude_if=_unset, description="After the edits, for advice on several queries."
+    )
 
 
 class Counterfactual(Change):
     minimality: Minimality
     tie: Tie | None = Field(None, description="Set if it flips the decision only on a tie.")
+    merits: Merits | None = Field(None, exclude_if=_unset, description="For trade-offs.")
 
 
 class Space(Answer):
@@ -190,20 +267,27 @@ class Unexamined(Answer):
     features: list[Feature] = Field(description="The first of them.")
 
 
-def _unset(value: object) -> bool:
-    return value is None
+class Versus(Person):
+    """The second person of a comparison."""
+
+    decision: Decision
+    ahead: bool = Field(
+        description="What is explained: the first person ranks above this one, or is on the team "
+        "while this one is not."
+    )
+    tied: bool = Field(description="Their scores are equal, so ids decided the order.")
 
 
 class Explanation(Provenance):
-    person: str
-    name: str
+    person: str | None = Field(description="Null, like `name` and `decision`, for a whole query.")
+    name: str | None
     query: list[str | QuerySkill]
     kind: Kind
     over: list[Over]
     k: int | None = Field(description="Null for a team of no set size.")
     forms_teams: bool
     leader: str | None = None
-    decision: Decision
+    decision: Decision | None
     picked: list[str] = Field(description="The top k in order, or the team.")
     probes: int
     method: Method
@@ -212,7 +296,13 @@ class Explanation(Provenance):
     partial: bool = Field(False, description="A deadline cut the work short.")
     reason: Reason | None = Field(None, description="Why there is nothing to show, if so.")
     people: list[Person] = Field([], description="Everyone whom this answer mentions.")
+    relative_to: str | None = Field(None, exclude_if=_unset)
+    versus: Versus | None = Field(None, exclude_if=_unset)
 
+    gap: Gap | None = Field(None, exclude_if=_unset)
+    queries: list[QueryOutcome] | None = Field(
+        None, exclude_if=_unset, description="As things stand, for advice on several queries."
+    )
     counterfactuals: list[Counterfactual] | None = Field(None, exclude_if=_unset)
     space: Space | None = Field(None, exclude_if=_unset)
     nearest_miss: Change | None = Field(None, exclude_if=_unset)
@@ -224,8 +314,16 @@ class Explanation(Provenance):
     exact: bool | None = Field(None, exclude_if=_unset)
     unexamined: Unexamined | None = Field(None, exclude_if=_unset)
 
-    def rows(self) -> list[Attribution] | list[Counterfactual]:
-        return self.attributions or self.counterfactuals or []
+    weighing: Weighing | None = Field(None, exclude_if=_unset)
+    rules: list[Rule] | None = Field(None, exclude_if=_unset)
+    nearest_rule: Rule | None = Field(None, exclude_if=_unset)
+    data_errors: list[DataError] | None = Field(None, exclude_if=_unset)
+    stability: Stability | None = Field(None, exclude_if=_unset)
+
+    def rows(self) -> Sequence[Answer]:
+        if self.stability is not None:
+            return self.stability.standings
+        return self.attributions or self.counterfactuals or self.rules or self.data_errors or []
 
     def to_shap(self) -> Any:
         """A `shap.Explanation`, for shap's plots."""
