@@ -110,6 +110,19 @@ def test_a_skill_is_added_at_the_lowest_level_that_is_enough_and_only_once():
     assert (result.space.edits, result.space.left_out) == (5, 0)
 
 
+def test_levels_are_softened_in_a_space_too_large_to_sweep():
+    weights = np.ones((3, 300))
+    weights[0], weights[1, 0], weights[2, 0] = 0, 3, 256
+    network = network_of(weights)
+    system = PlainRanker(
+        network, lambda network, query: network.skills.toarray()[:, 0], cheap=False
+    )
+    result = ask(
+        case_for(network, system, inquiry_for(0), k=2), 0, "counterfactual", "skills", budget=100
+    )
+    assert [each.edits[0].level for each in result.counterfactuals] == [4]
+
+
 def test_an_added_skill_meets_the_least_level_of_the_query():
     network = network_of([[0, 1, 1], [3, 1, 1]])
     system = PlainRanker(network, lambda network, query: network.skills.toarray()[:, 0] >= 3)

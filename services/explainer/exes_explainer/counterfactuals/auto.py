@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exes_explainer.counterfactuals.choosing import Found, choose_irreducible
+from exes_explainer.counterfactuals.choosing import Found, choose_irreducible, soften
 from exes_explainer.counterfactuals.combining import combine, leap
 from exes_explainer.counterfactuals.effort import Effort, effort_for
 from exes_explainer.counterfactuals.screening import prefer_plausible, screen
@@ -14,7 +14,7 @@ _PASSES = 3
 
 def auto(search: Search) -> list[Found]:
     prober, goal = search.prober, search.goal
-    effort = effort_for(prober.budget, prober.case.system.traits.cheap)
+    effort = effort_for(prober.budget, len(search.space), prober.case.system.traits.cheap)
     spare = min(prober.budget // 5, goal.answers * 2**goal.max_edits)
     found: list[Found] = []
     search.spare = spare
@@ -28,6 +28,8 @@ def auto(search: Search) -> list[Found]:
         _sweep_what_pays(search, effort)
         if search.settled(1) and search.single_flips.any():
             prefer_plausible(search, effort.polishing)
+        search.spare = spare // 2
+        soften(search)
         found = choose_irreducible(search)
         if len(found) == goal.answers or prober.used == before:
             break
@@ -53,9 +55,12 @@ def _pays(search: Search, effort: Effort, size: int) -> bool:
     if cost > search.left:
         return False
     if not search.flips:
-        # Where no edit gives any sign, the guided search has shown nothing about larger sets.
+        # Where no edit gives any sign, the guided search has shown nothing and only sweeps are
+        # left. But in a space that was cut, they would search just a corner of it.
         blind = not np.nan_to_num(search.single_gain).any()
-        return cost <= max(effort.last_resort, effort.proving * blind)
+        if blind:
+            return cost <= (effort.exploring if search.space.left_out else effort.proving)
+        return cost <= effort.last_resort
     provable = size < smallest and not search.space.left_out
     proof = provable and cost_through(smallest - 1) <= min(search.left, effort.proving)
     return proof or cost <= effort.exploring

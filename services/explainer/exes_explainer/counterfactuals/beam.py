@@ -44,7 +44,9 @@ def beam_candidates(search: Search, subject: Subject, count: int) -> Ints:
             skills = np.unique(targets)
             nearness = skill_nearness(subject, op, bool(search.prober.base["selected"]))
             kept.append(rows[np.isin(targets, skills[best_first(nearness[skills], count)])])
-    return np.concatenate(kept)
+    rows = np.concatenate(kept)
+    # The thesis knows no levels, so each skill keeps only the first of its edits.
+    return rows[np.sort(np.unique(space.cells[rows], return_index=True)[1])]
 
 
 def skill_nearness(subject: Subject, op: Op, selected: bool) -> Floats:

@@ -47,6 +47,21 @@ def choose(search: Search, flips: list[Tried]) -> list[Found]:
     return sorted(chosen, key=lambda found: found.order)
 
 
+def soften(search: Search) -> None:
+    """Try each edit of the best flips at the more plausible levels of the same skill."""
+    space = search.space
+    for found in choose(search, search.irreducible()):
+        rows = found.rows
+        for place, row in enumerate(found.rows):
+            same = np.flatnonzero(space.cells == space.cells[row])
+            milder = same[space.plausibility[same] > space.plausibility[row]]
+            if len(milder):
+                sets = np.tile(rows, (len(milder), 1))
+                sets[:, place] = milder[best_first(space.plausibility[milder], len(milder))]
+                tried = search.probe(search.worth_probing(sets))
+                rows = next(iter(tried.sets[tried.flipped & ~tried.tied]), rows)
+
+
 def choose_irreducible(search: Search) -> list[Found]:
     """Probe every proper subset of the chosen flips, choosing again whenever one flips. Those
     that the budget leaves unchecked are returned only if nothing else is."""

@@ -29,7 +29,7 @@ class Effort:
     """For the same, when the guided search found nothing."""
 
 
-def effort_for(budget: int, cheap: bool) -> Effort:
+def effort_for(budget: int, edits: int, cheap: bool) -> Effort:
     """A large budget for a costly system is taken as leave to spend it."""
     if cheap or budget >= _AMPLE:
         return Effort(
@@ -45,14 +45,15 @@ def effort_for(budget: int, cheap: bool) -> Effort:
             exploring=max(budget // 20, min(budget, 2000)),
             last_resort=max(budget // 4, min(budget, 2000)),
         )
+    each_round = max(2, budget // 40, min(budget // 20, edits // 16))
     return Effort(
-        first_round=max(2, budget // 20),
-        largest_round=max(2, budget // 20),
+        first_round=each_round,
+        largest_round=each_round,
         screening=budget * 3 // 5,
         strong_edits=5,
-        patience=2,
+        patience=2 if edits < 10 * budget else 4,
         pool=40,
-        combining=max(2, budget // 60),
+        combining=max(2, budget // 80),
         polishing=budget // 50,
         proving=budget // 5,
         exploring=budget // 10,

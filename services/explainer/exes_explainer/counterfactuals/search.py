@@ -56,6 +56,7 @@ class Search:
         self.swept_size = 0
         """Every irreducible flip of up to this size is in `flips`."""
         self.nearest_miss: Ints | None = None
+        """None until some set brings a flip nearer."""
         self._miss_key = (0.0, 0.0, 0)
         self._prints = edit_prints(space.edits)
         self._least_costs = np.cumsum(np.sort(space.cost)[: goal.max_edits + 1])
@@ -160,5 +161,5 @@ class Search:
             best = np.flatnonzero(places == places.max())
             place = best[misses.gain[best].argmax()]
             key = (float(places[place]), float(misses.gain[place]), -misses.sets.shape[1])
-            if self.nearest_miss is None or key > self._miss_key:
+            if key > self._miss_key:
                 self.nearest_miss, self._miss_key = misses.sets[place], key

@@ -38,7 +38,8 @@ def additions(scope: Scope) -> Listing:
     row, skill = np.append(row, row[asked[again]]), np.append(skill, skill[asked[again]])
     edits = EditTable.of(Op.ADD_SKILL, people[row], skill, after)
     nearness = weights[skill] / after
-    fit = _fit(scope, people, row, skill) * np.sqrt(nearness)
+    # The floor keeps the levels of an ill-fitting skill in order.
+    fit = np.maximum(_fit(scope, people, row, skill), 0.01) * np.sqrt(nearness)
     return Listing(edits, fit, reach[row], relevance[skill] * (2 - nearness), total - len(edits))
 
 

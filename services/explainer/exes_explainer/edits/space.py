@@ -28,7 +28,7 @@ _LISTINGS: dict[Op, Callable[[Scope], Listing]] = {
     Op.ADD_KEYWORD: keywords.additions,
     Op.REMOVE_KEYWORD: keywords.removals,
 }
-_LEAST_PLAUSIBILITY = 0.001  # Above zero, so that one edit does not void a product.
+_LEAST_PLAUSIBILITY = 1e-5  # Above zero, so that one edit does not void a product.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +79,18 @@ class EditSpace:
         operation on one skill, or with one other person."""
         keys = self.edits.target.astype(np.int64) * len(Op) + self.edits.op
         return np.unique(keys, return_inverse=True)[1]
+
+    @cached_property
+    def actors(self) -> Ints:
+        """Numbers from 0, equal for edits of one person."""
+        return np.unique(self.edits.person, return_inverse=True)[1]
+
+    @cached_property
+    def force(self) -> Floats:
+        """The promise of each edit beside the others of its topic."""
+        greatest = np.zeros(len(self))
+        np.maximum.at(greatest, self.topics, self.relevance)
+        return np.asarray(self.promise / greatest[self.topics])
 
 
 def usual_ops(subject: Subject, overs: Sequence[Over], selected: bool) -> list[Op]:
