@@ -6,11 +6,12 @@ Each option's parameter is named as the request's field, so `request_from` can b
 import csv
 import json
 import os
-import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from exes_core.words.typed import json_or_text, parse_query, split_commas
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Model = TypeVar("Model", bound="BaseModel")
-
-_KEYWORD = re.compile(r"(?P<skill>.+?)(?:>=(?P<least_level>[^^]+))?(?:\^(?P<weight>[\d.]+))?", re.S)
 
 
 def store() -> "Store":
@@ -55,32 +54,6 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def split_commas(text: str) -> list[str]:
-    """Items of a list as typed. One that holds a comma goes in double quotes."""
-    rows = csv.reader(text.splitlines(), skipinitialspace=True)
-    return [item.strip() for row in rows for item in row if item.strip()]
-
-
-def parse_query(text: str) -> list[str | dict[str, Any]]:
-    """`sql>=expert^2, python`: skills, each with an optional least level and weight."""
-    query: list[str | dict[str, Any]] = []
-    for item in split_commas(text):
-        match = _KEYWORD.fullmatch(item)
-        parts = (
-            {key: part.strip() for key, part in match.groupdict().items() if part} if match else {}
-        )
-        marks = {key: _json_or_text(part) for key, part in parts.items() if key != "skill"}
-        query.append({"skill": parts["skill"], **marks} if marks else item)
-    return query
-
-
-def _json_or_text(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text
-
-
 class Parsed(click.ParamType[Any]):
     def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
         self.name, self._parse = name, parse
@@ -96,7 +69,7 @@ def _parse_setting(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals:
         raise ValueError("it has no '='")
-    return key.strip().replace("-", "_"), _json_or_text(value)
+    return key.strip().replace("-", "_"), json_or_text(value)
 
 
 JSON = Parsed("JSON", json.loads)
