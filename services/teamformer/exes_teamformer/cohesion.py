@@ -12,6 +12,7 @@ from exes_core.schemas.teams import CommunicationCost, TeamLink
 
 MAX_TRACED = 200
 """Tracing takes a walk of the whole network for each member."""
+_UNREACHED = -9999  # scipy's predecessor of someone it did not reach.
 
 
 class Cohesion(NamedTuple):
@@ -61,6 +62,3 @@ def _shortest_chains(network: Network, team: list[int]) -> dict[tuple[int, int],
             if chain.pop() == member:
                 chains[seat, other] = chain[::-1]
     return chains
-
-
-_UNREACHED = -9999  # scipy's predecessor of someone it did not reach.

@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from exes_core.arrays import Bools, Floats, Ints
-from exes_core.edits import KEYWORD_OPS, NOBODY, SKILL_OPS
+from exes_core.arrays import Bools, Floats, Ints, offsets_of
+from exes_core.edits import KEYWORD_OPS, NOBODY, SKILL_OPS, Op
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
@@ -82,8 +82,8 @@ class CoverFormer:
 
 def _has_keywords(inquiry: Inquiry, probes: Probes) -> Bools:
     sets = probes.sets
-    change = np.where(sets.table.among(KEYWORD_OPS), np.where(sets.table.weight > 0, 1, -1), 0)
-    running = np.concatenate([[0], np.cumsum(change[sets.indices])])
+    ops = sets.table.op[sets.indices]
+    running = offsets_of((ops == Op.ADD_KEYWORD).astype(int) - (ops == Op.REMOVE_KEYWORD))
     return np.asarray(len(inquiry.query.keywords) + np.diff(running[sets.offsets]) > 0)
 
 

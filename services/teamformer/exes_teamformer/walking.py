@@ -59,7 +59,7 @@ def _advance(walk: Walk, links: Links) -> None:
 
 
 @kernel
-def _layers_of(walk: Walk, links: Links, people: Ints, found: Ints, look_ahead: bool) -> int:
+def _layers_of(walk: Walk, links: Links, people: Ints, found: Ints, look_ahead: np.bool_) -> int:
     """Write each one's layer to `found`, and return the least. The walk gives those up to its
     front; looking ahead, from their own side, also finds those one step beyond it."""
     layer, beyond, least = walk.layer, walk.state[_LAYERS] + 1, OUT_OF_REACH
@@ -78,7 +78,8 @@ def _layers_of(walk: Walk, links: Links, people: Ints, found: Ints, look_ahead: 
 @kernel
 def _nearest_layer(walk: Walk, links: Links, holders: Ints, found: Ints) -> int:
     state, offsets, their_edges = walk.state, links.offsets, 0
-    nearest: int = _layers_of(walk, links, holders, found, len(holders) < 0)
+    # A literal False would make numba compile `_layers_of` a second time.
+    nearest: int = _layers_of(walk, links, holders, found, np.bool_(False))
     if nearest < OUT_OF_REACH or not len(holders):
         return nearest
     for person in holders:
@@ -129,7 +130,7 @@ def nearest_holders(
             for column, subject in enumerate(subjects[number]):
                 if subject != NOBODY:
                     alone = subjects[number, column : column + 1]
-                    own = _layers_of(walk, links, alone, own_layer, subject != NOBODY)
+                    own = _layers_of(walk, links, alone, own_layer, np.bool_(True))
                     hurdles[count, column] = _hurdles(subject, own, holders, nearest, size)
             count += 1
     return keywords[:count], np.array(candidates), hurdles[:count]

@@ -20,7 +20,7 @@ from exes_teamformer.vbnn.posterior import SHARPNESS, encoded
 from exes_teamformer.vbnn.settings import RECIPES, Recipe, VbnnSettings
 
 MOST_EXPERTS = 100_000
-_MOST_WEIGHTS = 12_000_000
+_MOST_WEIGHTS = 6_000_000
 _BATCH_SIZES = (32, 2048)
 _RIVALS = 2500
 """With more experts than this, a batch's own members face a sample of the rest."""
