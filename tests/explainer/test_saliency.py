@@ -3,9 +3,18 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.thesis.permutations import permutation_reference
 from exes_core.edits import NOBODY, EditSets, EditTable, Op
 from exes_core.errors import BadInput
 from exes_core.probes import Probes
+from exes_core.progress import SILENT
+from exes_explainer.decisions import selection_of
+from exes_explainer.prober import Prober
+from exes_explainer.saliency.exact import exact
+from exes_explainer.saliency.features import skill_players
+from exes_explainer.saliency.games import Game
+from exes_explainer.subject import Subject
+from exes_pruning.pruner import VectorPruner
 from tests.support.explaining import TangledRanker, ask, picked, shapley_by_orders
 from tests.support.networks import (
     PlainRanker,
@@ -191,6 +200,16 @@ def test_several_kinds_of_feature_share_one_game():
     assert {each.over for each in result.attributions} == {"skills", "query"}
     assert sum(each.value for each in result.attributions) == pytest.approx(1)
     assert picked(case, person, EditSets.single())[0]
+
+
+def test_the_benchmarks_reference_agrees_with_exact_values_within_its_own_error():
+    case = wide_case(2, 12)
+    subject = Subject(case, VectorPruner(case.network, None, None), 0)
+    prober = Prober(case, selection_of(case, 0), 5000, SILENT)
+    game = Game(skill_players(subject, np.array([0])), prober)
+    reference, truth = permutation_reference(game, 0.03, 20_000, 0), exact(game, "status").values
+    error = np.linalg.norm(reference.values - truth) / np.linalg.norm(truth)
+    assert error < 2 * reference.error <= 0.06
 
 
 def test_exhaustive_refuses_a_game_that_it_cannot_finish():
