@@ -23,6 +23,8 @@ class Subject:
 
     def __init__(self, case: Case, pruner: Pruner, person: int) -> None:
         self.case, self.pruner, self.person = case, pruner, person
+        self.centres = [person]
+        """Whom the question is about."""
         self.network = case.network
         self.keywords = case.inquiry.query.keywords
         self.own_skills = self.network.skills_of(person)

@@ -55,10 +55,22 @@ def counterfactual_fields(
         if not ops:
             return {"reason": "ignored_edits", "counterfactuals": []}
     search, rules = open_search(subject, prober, request, ops)
-    found = _run(search, subject, request)
+    found = run_method(search, subject, request)
+    return search_fields(search, found, subject, request, ops, rules, wording)
+
+
+def search_fields(
+    search: Search,
+    found: Sequence[Found],
+    subject: Subject,
+    request: ExplanationRequest,
+    ops: Sequence[Op],
+    rules: Rules,
+    wording: Wording,
+) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "counterfactuals": confirmed(search, found, wording),
-        "space": _describe_space(search, subject, ops, request.radius, rules),
+        "space": describe_space(search, subject, ops, request.radius, rules),
         "radius": common_radius(ops, request.radius),
     }
     if search.space.left_out:
@@ -67,9 +79,9 @@ def counterfactual_fields(
             "promised least were left out. A larger `budget` lists more."
         )
     if not found:
-        fields["reason"] = _explain_failure(search, request, rules, wording)
+        fields["reason"] = explain_failure(search, request, rules, wording)
         if search.nearest_miss is not None:
-            outcomes = prober.confirm(
+            outcomes = search.prober.confirm(
                 EditSets.from_lists(search.space.edits, [search.nearest_miss])
             )
             fields["nearest_miss"] = _change(search, search.nearest_miss, outcomes, 0, wording)
@@ -79,12 +91,18 @@ def counterfactual_fields(
 def open_search(
     subject: Subject, prober: Prober, request: ExplanationRequest, ops: Sequence[Op]
 ) -> tuple[Search, Rules]:
+    space, rules = open_space(subject, prober, request, ops, bool(prober.base["selected"]))
+    goal = Goal(request.answers, request.max_edits, request.constraints.max_cost or np.inf)
+    return Search(prober, space, goal), rules
+
+
+def open_space(
+    subject: Subject, prober: Prober, request: ExplanationRequest, ops: Sequence[Op], selected: bool
+) -> tuple[EditSpace, Rules]:
     rules = Rules.of(subject.network, subject.case.inquiry.query, request.constraints)
     limit = int(np.clip(prober.budget * 0.9, _LEAST_LISTED, _MOST_LISTED))
-    selected = bool(prober.base["selected"])
     scope = Scope(subject, rules, selected, request.radius, limit, prober.leading(_LEADING))
-    goal = Goal(request.answers, request.max_edits, request.constraints.max_cost or np.inf)
-    return Search(prober, EditSpace.of(scope, ops), goal), rules
+    return EditSpace.of(scope, ops), rules
 
 
 def confirmed(search: Search, found: Sequence[Found], wording: Wording) -> list[Counterfactual]:
@@ -102,7 +120,7 @@ def confirmed(search: Search, found: Sequence[Found], wording: Wording) -> list[
     ]
 
 
-def _run(search: Search, subject: Subject, request: ExplanationRequest) -> list[Found]:
+def run_method(search: Search, subject: Subject, request: ExplanationRequest) -> list[Found]:
     if request.method == "beam":
         candidates = beam_candidates(search, subject, request.beam_features)
         return beam(search, candidates, request.beam_width)
@@ -113,20 +131,22 @@ def _change(search: Search, rows: Ints, outcomes: Outcomes, row: int, wording: W
     prober, space = search.prober, search.space
     before = prober.decision.picked(prober.unedited, 0)
     after = prober.decision.picked(outcomes, row)
-    rank = int(prober.decision.read(outcomes)["rank"][row])
+    ranks = [] if outcomes.ranks is None else outcomes.ranks[row].tolist()
+    rank, versus_rank = (rank_or_none(each, prober.case.network) for each in [*ranks, 0, 0][:2])
     return Change(
         edits=wording.edits(space.edits.take(rows)),
         plausibilities=space.plausibility[rows].tolist(),
         plausibility=float(space.plausibility[rows].prod()),
         cost=float(space.cost[rows].sum()),
-        rank=rank_or_none(rank, prober.case.network),
+        rank=rank,
+        versus_rank=versus_rank,
         picked=wording.people(after),
         joins=wording.people(sorted(set(after) - set(before), key=after.index)),
         leaves=wording.people(sorted(set(before) - set(after), key=before.index)),
     )
 
 
-def _describe_space(
+def describe_space(
     search: Search, subject: Subject, ops: Sequence[Op], radius: int | None, rules: Rules
 ) -> Space:
     named = bool(subject.network.levels)
@@ -159,7 +179,7 @@ def _near(radius: int) -> str:
     return named.get(radius, f"people within {radius} steps of the person")
 
 
-def _explain_failure(
+def explain_failure(
     search: Search, request: ExplanationRequest, rules: Rules, wording: Wording
 ) -> Reason:
     reason: Reason

@@ -30,14 +30,15 @@ def link_players(
     From the subject outwards, a person's collaborations are valued as a game of their own. Those
     worth `threshold` of the largest are kept, and their other ends are looked at in turn.
     """
-    stop = prober.used + budget
-    queue, queued, valued = deque([(subject.person, 0)] if radius else []), {subject.person}, []
+    stop, first_share = prober.used + budget, budget // (len(subject.centres) + 1)
+    queue = deque((centre, 0) for centre in subject.centres if radius)
+    queued, valued = set(subject.centres), []
     kept, passed = [], []
     while queue:
         person, distance = queue.popleft()
         valued.append(person)
         links = _links_of(subject, person, np.array(valued))
-        share = max(budget // 16, PROBES_PER_PLAYER * len(links)) if distance else budget // 2
+        share = max(budget // 16, PROBES_PER_PLAYER * len(links)) if distance else first_share
         share = min(share, stop - prober.used)
         strong = onward = np.arange(len(links))
         if threshold:

@@ -80,7 +80,7 @@ def saliency_fields(
     except Unfinished:
         return {"reason": "deadline" if prober.late else "budget", "attributions": []}
     fields = _describe(lineup, estimate, own, wording)
-    if estimate.measure != request.measure:
+    if estimate.measure != request.measure and request.versus is None:
         wording.notes.append(
             f"The person was {'' if prober.base['selected'] else 'not '}picked in every probe, so "
             f"these values are for their {estimate.measure} instead."
