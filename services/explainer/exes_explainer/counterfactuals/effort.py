@@ -49,13 +49,13 @@ def effort_for(budget: int, edits: int, cheap: bool) -> Effort:
     return Effort(
         first_round=each_round,
         largest_round=each_round,
-        screening=budget * 3 // 5,
+        screening=min(budget * 3 // 5, max(budget // 10, edits // 6)),
         strong_edits=5,
         patience=2 if edits < 10 * budget else 4,
         pool=40,
         combining=max(2, budget // 80),
         polishing=budget // 50,
         proving=budget // 5,
-        exploring=budget // 10,
+        exploring=budget // 20,
         last_resort=budget // 10,
     )
