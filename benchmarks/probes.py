@@ -14,6 +14,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.unit import dense_pass, median_seconds, network_and_gcn, unit_seconds
+from exes_core.applying import edited_network, edited_query
 from exes_core.arrays import Ints
 from exes_core.bundle import Bundle
 from exes_core.edits import NOBODY, EditSets, EditTable, Op
@@ -106,7 +107,7 @@ KINDS: dict[str, tuple[Callable[[Trial], Probes], str]] = {
     "1-3 collaboration edits": (lambda trial: trial.collaboration_edits(1000), "F/200"),
     "half the neighbourhood's skills masked": (lambda trial: trial.masks(50), ""),
     "1-3 keywords added": (lambda trial: trial.keyword_edits(500), "1 F"),
-    "  and the top 11": (lambda trial: replace(trial.keyword_edits(200), top=K + 1), "1 F"),
+    "  listing the top 11": (lambda trial: replace(trial.keyword_edits(200), top=K + 1), "1 F"),
 }
 
 
@@ -137,6 +138,25 @@ def report(network: Network, model: Bundle, name: str, cases: int, seed: int) ->
         print(f"{kind:40}{times.mean() * 1e6:9.1f} µs  {ratios}{target and 'target ' + target}")
 
 
+def report_exactness(network: Network, model: Bundle, cases: int, seed: int) -> None:
+    """Everyone's rank under mixed edits, against float64 PyG on the rebuilt network."""
+    ranker, everyone = BLUEPRINTS["gcn"].build(network, model, None), network.n_people
+    misplaced, error = 0, 0.0
+    for trial in trials(network, ranker, cases, seed):
+        kinds = (trial.skill_edits, trial.collaboration_edits, trial.keyword_edits)
+        edits = EditTable.join(kind(1).sets.edits(0) for kind in kinds)
+        found = ranker.probe(trial.inquiry, Probes.about([], EditSets.single(edits), top=everyone))
+        assert found.listed_scores is not None
+        query = edited_query(trial.inquiry.query, edits)
+        plain = dense_pass(edited_network(network, edits), model, query, np.float64)()
+        in_order = plain[found.listed[0]]
+        # Under this, the plain sums differ by the order of their terms alone.
+        misplaced += np.count_nonzero(np.diff(in_order) > 1e-13)
+        error = max(error, np.abs(in_order - found.listed_scores[0]).max())
+    print(f"Against float64 PyG: {misplaced} of {cases * everyone} places out of order", end="; ")
+    print(f"scores within {error:.1e}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -150,6 +170,7 @@ def main() -> None:
         for name in ("gcn", "match"):
             report(network, model, name, asked.cases, asked.seed)
         print(f"\nDense PyG pass: {median_seconds(dense_pass(network, model), 5) * 1e3:.0f} ms")
+        report_exactness(network, model, 5, asked.seed)
 
 
 if __name__ == "__main__":

@@ -144,8 +144,8 @@ def test_a_what_if_ranks_as_the_rebuilt_network_does(name):
     np.testing.assert_array_equal(found.listed, Outcomes.join(rebuilt).listed)
 
 
-@pytest.mark.parametrize("reference", [False, True])
-def test_nobody_is_ranked_once_no_known_keyword_is_left(name, reference):
+@pytest.mark.parametrize("how", [{"top": 2}, {"top": 2, "reference": True}, {"order_only": True}])
+def test_nobody_is_ranked_once_no_known_keyword_is_left(name, how):
     network = random_network(0)
     inquiry = Inquiry(Query((Keyword(3), Keyword(network.n_skills)), unknown=("unheard of",)))
     table = EditTable.of(
@@ -155,7 +155,7 @@ def test_nobody_is_ranked_once_no_known_keyword_is_left(name, reference):
         [0, 0, 1],
     )
     sets = EditSets.from_lists(table, [[0], [0, 1], [0, 2], [1], []])
-    probes = Probes.about([0, 5], sets, top=2, reference=reference)
+    probes = replace(Probes.about([0, 5], sets), **how)
     found = built(name, network)[0].probe(inquiry, probes)
     assert (found.ranks[:3] == UNRANKED).all()
     assert (found.listed[:3] == NOBODY).all()
@@ -185,6 +185,19 @@ def test_edits_around_a_hub_with_5000_collaborators_are_exact(name):
     found = ranker.probe(inquiry, probes)
     assert found.ties.any()
     assert_identical(found, ranker.probe(inquiry, replace(probes, reference=True)))
+
+
+@pytest.mark.parametrize("extreme", [1e-6, 1e9])
+def test_the_most_extreme_levels_and_keyword_weights_rank_as_the_reference_does(name, extreme):
+    network = random_network(5)
+    inquiry = Inquiry(Query((Keyword(0, extreme), Keyword(1), Keyword(2))))
+    sets = random_edit_sets(5, network, inquiry.query, 150)
+    sets.table.weight[sets.table.among([Op.ADD_SKILL, Op.SET_SKILL_LEVEL])] = extreme
+    ranker, probes = built(name, network)[0], Probes.about(PEOPLE, sets, top=5)
+    found, plain = (ranker.probe(inquiry, replace(probes, reference=r)) for r in (False, True))
+    np.testing.assert_array_equal(found.ranks, plain.ranks)
+    np.testing.assert_array_equal(found.listed, plain.listed)
+    np.testing.assert_allclose(found.scores, plain.scores, rtol=1e-12)
 
 
 def test_one_person_with_no_collaborations_and_an_empty_batch_both_work(name):

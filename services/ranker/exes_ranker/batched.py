@@ -6,7 +6,7 @@ Keyword edits and `reference` probes take the engine's own paths.
 
 import threading
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -33,6 +33,9 @@ from exes_ranker.engine.rows import (
     wants_order_only,
 )
 from exes_ranker.engine.scoring import Scoring, Sums
+
+OnDevice = Any
+"""A `Graph` or `Sums` whose arrays are tensors."""
 
 _CELLS_AT_ONCE = {"cpu": 2**22, "cuda": 2**27}
 """float64 cells in the largest temporaries; a few times this is in use at once."""
@@ -61,7 +64,7 @@ class _Sources(NamedTuple):
 
 
 class _Network(NamedTuple):
-    graph: Graph
+    graph: OnDevice
     first: Tensor
     bias: Tensor
     cells: Tensor
@@ -93,11 +96,10 @@ class _Batched:
         eligible = self._query(scoring)[1]
         for start, stop in self._spans(scoring.encoding, changes):
             offsets = changes.offsets[start : stop + 1]
-            part = Changes(
-                offsets - offsets[0], *(c[offsets[0] : offsets[-1]] for c in changes[1:])
-            )
+            columns = (column[offsets[0] : offsets[-1]] for column in changes[1:])
+            part = Changes._make([offsets - offsets[0], *columns])
             scores = self._scores(scoring, part)
-            view = Rows(*(array[start:stop] for array in rows))
+            view = Rows._make(array[start:stop] for array in rows)
             _report_scores(scores, view)
             if not wants_order_only(probes):
                 _rank(scores.masked_fill_(~eligible, -torch.inf), eligible, view)
@@ -105,7 +107,7 @@ class _Batched:
             rank_among_themselves(rows, scoring.eligible)
         return outcomes_of(rows, scoring.step)
 
-    def _move(self, array: Array) -> Tensor:
+    def _move(self, array: Array) -> Any:
         dtype = {"i": torch.int64, "f": torch.float64, "b": torch.bool}[array.dtype.kind]
         return torch.from_numpy(array).to(self._device).to(dtype)
 
@@ -116,10 +118,9 @@ class _Batched:
         arrays = (parameters.first, parameters.bias, cells, np.append(held.data, 0.0))
         return _Network(Graph(*map(self._move, encoding.graph)), *map(self._move, arrays))
 
-    def _move_query(self, scoring: Scoring) -> tuple[Sums, Tensor]:
-        return Sums(*map(self._move, scoring.sums[:-1]), scoring.sums.settling), self._move(
-            scoring.eligible
-        )
+    def _move_query(self, scoring: Scoring) -> tuple[OnDevice, Tensor]:
+        arrays, settling = scoring.sums[:-1], scoring.sums.settling
+        return Sums._make([*map(self._move, arrays), settling]), self._move(scoring.eligible)
 
     def _spans(self, encoding: Encoding, changes: Changes) -> Iterator[tuple[int, int]]:
         """Runs of sets that fit in memory together."""
@@ -140,13 +141,13 @@ class _Batched:
         network, sums = self._network(scoring.encoding), self._query(scoring)[0]
         parameters, sets = scoring.encoding.weights.parameters, len(changes.offsets) - 1
         if not len(changes.person):
-            return sums.scores.repeat(sets, 1)
+            return torch.tile(sums.scores, (sets, 1))
         sources = self._sources(network, sums, changes, parameters.crowding)
         keys, hidden = _first_layer(network, sources)
         return _second_layer(network.graph, sums, parameters.spread, sources, keys, hidden, sets)
 
     def _sources(
-        self, network: _Network, sums: Sums, changes: Changes, crowding: float
+        self, network: _Network, sums: OnDevice, changes: Changes, crowding: float
     ) -> _Sources:
         graph, first = network.graph, network.first
         offsets, edited, target, link, level = map(self._move, changes)
@@ -194,8 +195,8 @@ def _first_layer(network: _Network, sources: _Sources) -> tuple[Tensor, Tensor]:
 
 
 def _second_layer(
-    graph: Graph,
-    sums: Sums,
+    graph: OnDevice,
+    sums: OnDevice,
     spread: float,
     sources: _Sources,
     keys: Tensor,

@@ -71,7 +71,7 @@ def read_out_corrected(
 def direct_match(offsets: Ints, skills: Ints, levels: Floats, row: int, wanted: Floats) -> float:
     total = 0.0
     for cell in range(offsets[row], offsets[row + 1]):
-        total += np.rint(levels[cell] * wanted[skills[cell]])
+        total += np.rint(levels[cell] * wanted[np.uint32(skills[cell])])
     return total
 
 

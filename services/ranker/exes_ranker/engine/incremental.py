@@ -32,7 +32,9 @@ from exes_ranker.engine.rows import (
 from exes_ranker.engine.scoring import Scoring, Sums
 from exes_ranker.weights import Parameters
 
-_ROUNDING_STEPS = 1024.0  # More than settling can move two scores by.
+# Together, more than rounding can part a score from `_rescore`'s quick estimate of it.
+_ROUNDING_STEPS = 1024.0
+_ROUNDING_SHARE = 2.0**-40
 
 
 class Standing(NamedTuple):
@@ -165,7 +167,7 @@ def _lowest_that_matters(people: Ints, scores: Floats, listed_scores: Floats, fi
     for column, person in enumerate(people):
         if person != NOBODY:
             bar = min(bar, scores[column])
-    return bar
+    return bar - _ROUNDING_STEPS - abs(bar) * _ROUNDING_SHARE
 
 
 @kernel
@@ -191,7 +193,7 @@ def _rescore(
         gained[person], seen[person] = 0.0, 0
         if at < count:
             kept, own_reach = affected.kept[at + 1], affected.reach[at + 1]
-        elif old + max(gain * reach[person], 0.0) < bar - _ROUNDING_STEPS:
+        elif old + max(gain * reach[person], 0.0) < bar:
             continue
         else:
             kept, own_reach = sums.kept[person], reach[person]
@@ -203,7 +205,7 @@ def _rescore(
 
 
 @kernel
-def _ahead_of(order: Ints, scores: Floats, score: float, person: int) -> int:
+def _ahead_of(order: Ints, scores: Floats, score: float, person: int | np.int64) -> int:
     """How many in the unedited ranking would be placed before this score and id."""
     low, high = 0, len(order)
     while low < high:
@@ -230,8 +232,8 @@ def _rank(standing: Standing, scratch: Scratch, moved: int, rows: Rows, number: 
         )
         for at in range(moved):
             old, new, other = scratch.old_scores[at], scratch.new_scores[at], scratch.reached[at]
-            above += np.int64(new > score) - np.int64(old > score)
-            joined = np.int64(new == score) - np.int64(old == score)
+            above += int(new > score) - int(old > score)
+            joined = int(new == score) - int(old == score)
             before += joined * (other < person)
             after += joined * (other > person)
         rows.ranks[number, column] = 1 + above + before

@@ -4,27 +4,30 @@ A score is a weighted sum of one column for each keyword. float32 columns place 
 above or below the subject, and the few within their rounding error are scored exactly.
 """
 
-import math
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
-from exes_core.arrays import Bools, Floats, Ints
+from exes_core.arrays import Bools, Floats, Ints, offsets_of
 from exes_core.edits import NOBODY
 from exes_core.inquiry import Keyword
-from exes_core.probes import Outcomes, Probes
+from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_core.threads import for_spans
 from exes_ranker.engine.columns import ROUNDING, Columns, Table
 from exes_ranker.engine.encoding import Encoding, Graph
 from exes_ranker.engine.formulas import (
-    direct_match,
-    kept_and_sent,
     kernel,
-    query_direction,
-    read_out,
-    score_of,
 )
-from exes_ranker.engine.rows import Rows, blank_rows, list_among, outcomes_of, place_among
+from exes_ranker.engine.rewording import Queries, asking, exact_scores, new_exact, query_of
+from exes_ranker.engine.rows import (
+    Rows,
+    blank_rows,
+    list_among,
+    outcomes_of,
+    place_among,
+    rank_among_themselves,
+    wants_order_only,
+)
 from exes_ranker.weights import Parameters
 
 _TILE = 1024  # People summed at once, so that their sums stay in the first-level cache.
@@ -32,36 +35,16 @@ _STRETCH = 128
 _LOWEST = -1e37  # Below any score, and above the ineligible.
 
 
-class Queries(NamedTuple):
-    """Query i is the asked keywords, with those in `offsets[i]:offsets[i + 1]` set or removed."""
-
-    asked: Ints
-    asked_weights: Floats
-    offsets: Ints
-    skills: Ints
-    weights: Floats
-
-
-class Exact(NamedTuple):
-    """One query, and what each person keeps and sends for it, where `stamps` equals `stamp`."""
-
-    direction: Floats
-    wanted: Floats
-    known: Floats
-    stamps: Ints
-    stamp: int
-
-
 class KeywordScreen:
     def __init__(self, encoding: Encoding) -> None:
-        self._encoding, self._columns = encoding, Columns(encoding)
+        self.encoding, self._columns = encoding, Columns(encoding)
         # Scores round each term to a grid step: hidden units at each of a person's collaborators.
         degree = np.diff(encoding.links.indptr).max(initial=0)
         self._slack = float((degree + 1) * (encoding.hidden.shape[1] + 256))
 
     def __call__(self, keywords: tuple[Keyword, ...], eligible: Bools, probes: Probes) -> Outcomes:
-        """For sets of keyword edits alone, and known keywords with no `least`."""
-        encoding, sets = self._encoding, probes.sets
+        """For sets of keyword edits alone, which keep the least levels that the encoding has."""
+        encoding, sets = self.encoding, probes.sets
         parameters = encoding.weights.parameters
         queries = Queries(
             np.array([keyword.skill for keyword in keywords], np.int32),
@@ -70,6 +53,12 @@ class KeywordScreen:
             sets.table.target[sets.indices],
             sets.table.weight[sets.indices],
         )
+        if wants_order_only(probes):
+            rows = blank_rows(probes)
+            for_spans(partial(_score_span, encoding.graph, parameters, queries, rows), len(probes))
+            rank_among_themselves(rows, eligible)
+            _unrank_where_empty(queries, len(parameters.gains), rows)
+            return outcomes_of(rows, encoding.weights.step)
         needed = np.union1d(queries.asked, queries.skills[queries.skills < len(parameters.gains)])
         if len(needed) > self._columns.capacity and len(probes) > 1:
             halves = np.array_split(np.arange(len(probes)), 2)
@@ -79,6 +68,26 @@ class KeywordScreen:
         fixed = (encoding.graph, parameters, table, self._slack, floor, queries, rows)
         for_spans(lambda start, stop: _probe_span(*fixed, start, stop), len(probes), least=64)
         return outcomes_of(rows, encoding.weights.step)
+
+
+def _unrank_where_empty(queries: Queries, n_skills: int, rows: Rows) -> None:
+    steps = np.where(queries.weights > 0, 1, -1) * (queries.skills < n_skills)
+    empty = len(queries.asked) + np.diff(offsets_of(steps)[queries.offsets]) == 0
+    rows.ranks[empty], rows.ties[empty] = UNRANKED, 0
+
+
+@kernel
+def _score_span(
+    graph: Graph, parameters: Parameters, queries: Queries, rows: Rows, start: int, stop: int
+) -> None:
+    """Only the scores of the people asked about."""
+    exact, no_screen = new_exact(graph, parameters), np.empty(0, np.float32)
+    for number in range(start, stop):
+        skills, weights, scale = query_of(queries, number, len(parameters.gains))
+        exact = asking(exact, parameters, skills, weights)
+        scores = exact_scores(graph, parameters, exact, no_screen, rows.people[number])
+        for column, score in enumerate(scores):
+            rows.scores[number, column] = score * scale
 
 
 @kernel
@@ -93,17 +102,14 @@ def _probe_span(
     start: int,
     stop: int,
 ) -> None:
-    people, wanted = len(floor), np.zeros(len(parameters.gains))
-    rough, doubtful = np.empty(people, np.float32), np.empty(people, np.int32)
-    known, stamps = np.empty((people, 2)), np.full(people, -1, np.int32)
+    rough, doubtful = np.empty(len(floor), np.float32), np.empty(len(floor), np.int32)
+    exact = new_exact(graph, parameters)
     for number in range(start, stop):
-        skills, weights, scale = _query(queries, number, len(wanted))
+        skills, weights, scale = query_of(queries, number, len(parameters.gains))
         if not len(skills):
             continue
-        direction = query_direction(parameters.keywords, parameters.second, skills, weights)
-        exact, error = Exact(direction, wanted, known, stamps, number), slack
+        exact, error = asking(exact, parameters, skills, weights), slack
         for at, skill in enumerate(skills):
-            wanted[skill] = weights[at] * parameters.gains[skill]
             operations = len(parameters.second) + len(skills) + 8
             error += operations * ROUNDING * weights[at] * table.size[table.row_of[skill]]
         _sum_columns(table, floor, skills, weights, rough)
@@ -112,80 +118,19 @@ def _probe_span(
             if person == NOBODY:
                 continue
             own = rows.people[number, column : column + 1]
-            score = _exact_scores(graph, parameters, exact, rough, own)[0]
+            score = exact_scores(graph, parameters, exact, rough, own)[0]
             rows.scores[number, column] = score * scale
             if floor[person] == 0:
                 above, near = _around(rough, score, error, doubtful)
-                scores = _exact_scores(graph, parameters, exact, rough, near)
+                scores = exact_scores(graph, parameters, exact, rough, near)
                 place_among(near, scores, person, score, above, rows, number, column)
 
         if rows.listed.shape[1]:
             near = _contenders(rough, rows.listed.shape[1], error, doubtful)
-            scores = _exact_scores(graph, parameters, exact, rough, near)
+            scores = exact_scores(graph, parameters, exact, rough, near)
             for at in range(len(scores)):
                 scores[at] *= scale
             list_among(near, scores, 0, rows.listed[number], rows.listed_scores[number])
-        for skill in skills:
-            wanted[skill] = 0.0
-
-
-@kernel
-def _query(queries: Queries, number: int, n_skills: int) -> tuple[Ints, Floats, float]:
-    """Known skills in rising order, their weights scaled as `Scoring` does, and the scale."""
-    start, stop = queries.offsets[number], queries.offsets[number + 1]
-    room = len(queries.asked) + stop - start
-    skills, weights, count, largest = np.empty(room, np.int32), np.empty(room), 0, 0.0
-    for at in range(room):
-        if at < len(queries.asked):
-            skill, weight = queries.asked[at], queries.asked_weights[at]
-            for edit in range(start, stop):
-                weight *= queries.skills[edit] != skill
-        else:
-            edit = start + at - len(queries.asked)
-            skill, weight = queries.skills[edit], queries.weights[edit]
-        if weight and skill < n_skills:
-            place = count
-            while place and skills[place - 1] > skill:
-                skills[place], weights[place] = skills[place - 1], weights[place - 1]
-                place -= 1
-            skills[place], weights[place] = skill, weight
-            count, largest = count + 1, max(largest, weight)
-    scale = math.ldexp(1.0, math.frexp(largest)[1])
-    for at in range(count):
-        weights[at] /= scale
-    return skills[:count], weights[:count], scale
-
-
-@kernel
-def _exact_scores(
-    graph: Graph, parameters: Parameters, exact: Exact, rough: Floats, people: Ints
-) -> Floats:
-    direction, wanted, known, stamps, stamp = exact
-    scores = np.zeros(len(people))
-    for number, person in enumerate(people):
-        # With no hidden units every term is positive, so a rough zero is a true one.
-        if not len(direction) and rough[person] == 0:
-            continue
-        end, received = graph.link_offsets[person + 1], 0.0
-        for at in range(graph.link_offsets[person], end + 1):
-            other = graph.links[at] if at < end else person
-            if stamps[other] != stamp:
-                direct = direct_match(
-                    graph.skill_offsets, graph.skills, graph.levels, other, wanted
-                )
-                kept, share = kept_and_sent(
-                    read_out(graph.hidden, other, direction),
-                    direct * graph.focus[other],
-                    graph.reach[other],
-                    parameters.spread,
-                )
-                stamps[other], known[other, 0], known[other, 1] = stamp, kept, np.rint(share)
-            if at < end:
-                received += known[other, 1]
-        scores[number] = score_of(
-            known[person, 0], graph.reach[person], received, parameters.settling
-        )
-    return scores
 
 
 @kernel

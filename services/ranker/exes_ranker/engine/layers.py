@@ -77,7 +77,7 @@ def _project(
     stop: int,
     old: Floats,
     new: Floats,
-) -> tuple[int, float, float]:
+) -> tuple[np.int64, float, float]:
     """Fill in one person's x @ first before and after.
 
     Returns their new degree, their new sum of squares, and the change in their direct match.

@@ -30,4 +30,4 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
 def prefetch_row(rows: Floats, row: int) -> None:
     start = np.int64(rows.ctypes.data) + row * rows.strides[0]
     for address in range(start, start + rows.strides[0], _CACHE_LINE):
-        _prefetch(address)
+        _prefetch(address)  # type: ignore[call-arg]  # numba supplies the first argument

@@ -10,15 +10,17 @@ from exes_core.probes import Outcomes, Probes
 from exes_core.ranking import outcome_of_scores
 from exes_ranker.engine.encoding import hidden_rows, squared_levels, with_values
 from exes_ranker.engine.formulas import focus_of, kept_and_sent, reach_of, score_of
+from exes_ranker.engine.rows import blank_rows, fill, outcomes_of
 from exes_ranker.engine.scoring import Scoring
 
 
 def recompute(scoring: Scoring, probes: Probes) -> Outcomes:
-    rows = []
+    rows = blank_rows(probes)
     for number, people in enumerate(probes.people):
-        scores = _edited_scores(scoring, probes.sets.edits(number)) * scoring.step + 0.0
-        rows.append(outcome_of_scores(scores, scoring.eligible, people, probes.top))
-    return Outcomes.join(rows)
+        scores = _edited_scores(scoring, probes.sets.edits(number))
+        outcome = outcome_of_scores(scores, scoring.eligible, people, probes.top)
+        fill(rows, np.array([number]), outcome)
+    return outcomes_of(rows, scoring.step)
 
 
 def _edited_scores(scoring: Scoring, edits: EditTable) -> Floats:

@@ -1,13 +1,14 @@
 """Everyone's score for one query on the unedited network, and the sums that make it up."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.inquiry import Keyword
+from exes_core.threads import for_spans
 from exes_ranker.engine.encoding import Encoding, Graph
 from exes_ranker.engine.formulas import (
     direct_match,
@@ -18,6 +19,8 @@ from exes_ranker.engine.formulas import (
     score_of,
 )
 from exes_ranker.weights import Parameters, power_of_two_above
+
+_PEOPLE_A_THREAD = 8192
 
 
 class Sums(NamedTuple):
@@ -36,29 +39,37 @@ class Sums(NamedTuple):
     settling: float
 
 
-@kernel
 def sum_up(graph: Graph, parameters: Parameters, direction: Floats, wanted: Floats) -> Sums:
-    count = len(graph.reach)
-    direct, kept, sent = np.empty(count), np.empty(count), np.empty(count)
-    received, scores = np.empty(count), np.empty(count)
-    for person in range(count):
+    people = len(graph.reach)
+    direct, kept, sent, received, scores = np.empty((5, people))
+    sums = Sums(direction, wanted, direct, kept, sent, received, scores, parameters.settling)
+    for_spans(partial(_send, graph, parameters.spread, sums), people, _PEOPLE_A_THREAD)
+    for_spans(partial(_receive, graph, sums), people, _PEOPLE_A_THREAD)
+    return sums
+
+
+@kernel
+def _send(graph: Graph, spread: float, sums: Sums, start: int, stop: int) -> None:
+    direction, wanted, direct, kept, sent = sums[:5]
+    for person in range(start, stop):
         direct[person] = direct_match(
             graph.skill_offsets, graph.skills, graph.levels, person, wanted
         )
-        kept[person], share = kept_and_sent(
-            read_out(graph.hidden, person, direction),
-            direct[person] * graph.focus[person],
-            graph.reach[person],
-            parameters.spread,
-        )
+        readout = read_out(graph.hidden, person, direction)
+        focused = direct[person] * graph.focus[person]
+        kept[person], share = kept_and_sent(readout, focused, graph.reach[person], spread)
         sent[person] = np.rint(share)
-    for person in range(count):
+
+
+@kernel
+def _receive(graph: Graph, sums: Sums, start: int, stop: int) -> None:
+    kept, sent, received, scores, settling = sums[3:]
+    for person in range(start, stop):
         total = 0.0
         for link in range(graph.link_offsets[person], graph.link_offsets[person + 1]):
-            total += sent[graph.links[link]]
+            total += sent[np.uint32(graph.links[link])]
         received[person] = total
-        scores[person] = score_of(kept[person], graph.reach[person], total, parameters.settling)
-    return Sums(direction, wanted, direct, kept, sent, received, scores, parameters.settling)
+        scores[person] = score_of(kept[person], graph.reach[person], total, settling)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +100,11 @@ class Scoring:
     @cached_property
     def order(self) -> Ints:
         """Eligible people, best first."""
-        people = np.flatnonzero(self.eligible).astype(np.int32)
-        return people[np.argsort(-self.sums.scores[people], kind="stable")]
+        # Two vectorised sorts, the second putting ties in id order, beat one stable sort.
+        people = np.flatnonzero(self.eligible)
+        people = people[np.argsort(-self.sums.scores[people])]
+        tie = np.cumsum(np.diff(self.sums.scores[people], prepend=np.inf) != 0)
+        return np.sort(tie << 32 | people).astype(np.int32)
 
     def levels_after(self, skills: Ints, weights: Floats) -> Floats:
         """The ranker's input for skills that are edited to these weights."""

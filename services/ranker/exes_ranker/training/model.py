@@ -92,5 +92,6 @@ class Gcn(torch.nn.Module):
 
 
 def sparse_tensor(matrix: csr_array, device: torch.device) -> Tensor:
-    parts = (torch.from_numpy(part) for part in (matrix.indptr, matrix.indices, matrix.data))
-    return torch.sparse_csr_tensor(*parts, matrix.shape, check_invariants=False).to(device)
+    offsets, columns, values = map(torch.from_numpy, (matrix.indptr, matrix.indices, matrix.data))
+    tensor = torch.sparse_csr_tensor(offsets, columns, values, matrix.shape, check_invariants=False)
+    return tensor.to(device)
