@@ -61,6 +61,7 @@ class Account:
     correct: int
     ended_once: int
     attempted_again: int
+    errors: list[str]
 
     @property
     def balances(self) -> bool:
@@ -92,6 +93,7 @@ def fault_run(cluster: LocalCluster, jobs: int, rounds: int = 1) -> Account:
         correct=sum(job["result"] == expected[n % len(expected)] for n, job in enumerate(ended)),
         ended_once=sum(endings.get(job["id"]) == 1 for job in ended),
         attempted_again=sum(job["attempts"] > 1 for job in ended),
+        errors=[job["error"]["detail"] for job in ended if job["error"]],
     )
 
 

@@ -3,8 +3,10 @@ from itertools import product
 
 import pytest
 
-from tests.support.servers import Api, embedded_server, eventually, problem
-from tests.support.serving import QUERY, question
+from exes.serving.cluster import cluster_gateway
+from exes_core.settings import Settings
+from tests.support.servers import Api, embedded_server, eventually, problem, served
+from tests.support.serving import QUERY, closed_gate, question
 
 SERVICES = ("ranker", "teamformer", "pruning", "explainer")
 # Someone who is picked and someone who is not, since their counterfactuals differ in kind.
@@ -53,6 +55,20 @@ def test_searches_teams_and_errors_equal_the_embedded_ones(api, embedded):
         path, asked = f"/v1/networks/acme/{what}", {"query": QUERY, **body}
         assert api.post(path, json=asked).json() == embedded.post(path, json=asked).json()
     assert "p005" in problem(api.post("/v1/explanations", json=question(person="p0055")), 404)
+
+
+def test_a_second_gateway_shares_the_keys_and_is_told_of_the_first_ones_jobs(
+    cluster, api, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("exes_gateway.jobs.watching._TRUSTED_SECONDS", 3600)
+    for name, value in cluster.services["gateway"].environment.items():
+        monkeypatch.setenv(name, value)
+    with cluster_gateway(Settings(home=cluster.home)) as gateway, served(gateway) as second:
+        with second.with_new_key() as issued, Api(api.url, issued.key) as analyst:
+            assert analyst.get("/v1/jobs").is_success
+        with closed_gate(tmp_path) as held:
+            job = second.running(api.submit("/v1/explanations", held))
+        assert second.job(job, wait=30)["state"] == "succeeded"
 
 
 def test_text_that_postgresql_dislikes_is_stored_all_the_same(api):

@@ -1,3 +1,4 @@
+import time
 from contextlib import contextmanager
 
 from benchmarks.cluster.faults import fault_run
@@ -52,15 +53,26 @@ def test_a_job_takes_back_the_probes_that_no_worker_answers(cluster, api):
     assert api.job(job)["attempts"] == 1
 
 
-def test_jobs_are_accepted_while_redis_is_down_and_run_later(cluster, api):
+def test_a_frozen_redis_delays_no_submission(cluster, api):
     api.timeout = 1.5  # Less than the timeout of a call to Redis.
     with frozen(cluster, "redis"):
-        jobs = [api.submit("/v1/explanations", question())]
+        job = api.submit("/v1/explanations", question())
     api.timeout = 150
-    cluster.kill("redis")
-    jobs.append(api.submit("/v1/explanations", question()))
+    api.result(job)
+
+
+def test_workers_that_were_busy_when_redis_died_take_the_jobs_accepted_meanwhile(
+    cluster, api, tmp_path
+):
+    with closed_gate(tmp_path) as held:
+        busy = [api.running(api.submit("/v1/explanations", held)) for _ in range(2)]
+        cluster.kill("redis")
+    expected = api.result(busy[0])
+    assert api.result(busy[1]) == expected
+    time.sleep(0.5)  # For the workers to acknowledge their tasks while Redis is still down.
+    later = api.submit("/v1/batches", {"explanations": [held]})["jobs"][0]
     cluster.restore()
-    assert api.result(jobs[0]) == api.result(jobs[1])
+    assert api.job(later, wait=30)["result"] == expected
 
 
 def test_the_gateway_answers_503_while_the_database_is_down(cluster, api):

@@ -69,10 +69,16 @@ def eventually(look, seconds=60):
 def embedded_server(home, **settings):
     """Serve `home` with these `Settings`. Yields an admin's `Api`, with `gateway` as an extra."""
     settings = Settings(**{"home": home, "api_key": ADMIN_KEY, "warm": False} | settings)
-    with bind("127.0.0.1", 0) as listener, embedded_gateway(settings) as gateway:
+    with embedded_gateway(settings) as gateway, served(gateway) as api:
+        yield api
+
+
+@contextmanager
+def served(gateway):
+    with bind("127.0.0.1", 0) as listener:
         server = server_for(create_app(gateway))
         thread = Thread(target=server.run, args=[[listener]], daemon=True)
-        with Api(url_of(listener)) as api:
+        with Api(url_of(listener), gateway.settings.required("api_key")) as api:
             api.gateway = gateway
             thread.start()
             try:

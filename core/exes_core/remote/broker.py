@@ -32,7 +32,9 @@ class Broker:
             accept_content=["json"],
             task_ignore_result=True,
             task_publish_retry=False,
-            broker_transport_options=timeouts,
+            # Acknowledge in memory. An acknowledgement that Redis is not there to take would count
+            # as unfinished work for ever, and the worker would never ask for more.
+            broker_transport_options=timeouts | {"ack_emulation": False},
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
             # Together, these keep a busy worker from holding a message that an idle one could use.

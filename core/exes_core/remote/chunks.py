@@ -58,11 +58,12 @@ class Chunks:
     def withdraw(self) -> None:
         self._redis.delete(self._waiting, self._answers)
 
-    def answer_one(self, open_system: Callable[[Target], System]) -> None:
+    def answer_all(self, open_system: Callable[[Target], System]) -> None:
         """The probe worker's side. If it fails here, the job will find the chunk overdue."""
-        chunk = cast(bytes | None, self._redis.lpop(self._waiting))
-        if chunk is None:
-            return
+        while chunk := cast(bytes | None, self._redis.lpop(self._waiting)):
+            self._answer(chunk, open_system)
+
+    def _answer(self, chunk: bytes, open_system: Callable[[Target], System]) -> None:
         call, number = ProbeCall.decode(chunk[2:]), int.from_bytes(chunk[:2])
         with about_request(self.name.rpartition(":")[2]):
             try:

@@ -22,9 +22,11 @@ from exes_core.remote.wire import ProbeCall, Target
 
 _CHEAP_SAMPLE = 32  # Fewer would measure the call, not its probes.
 _SAMPLE_SECONDS = 0.015
-_CHUNK_SECONDS = 0.05  # A task's round trip is about 2 ms.
+_CHUNK_SECONDS = 0.02
+_CHEAP_CHUNK_SECONDS = 0.05  # Kernels, and above all GPUs, want large batches.
 _MOST_CHUNKS = 128
-_MOST_BACKLOG = 4 * _MOST_CHUNKS
+_MOST_WORKERS = 32
+_MOST_BACKLOG = 8 * _MOST_WORKERS
 _GRACE_SECONDS = 0.1
 _LEAST_OVERDUE_SECONDS = 2
 
@@ -43,31 +45,38 @@ class FannedOutSystem:
     def __init__(self, local: System, target: Target, fan_out: FanOut) -> None:
         self.traits = local.traits
         self._local, self._target, self._fan_out = local, target, fan_out
+        self._seconds_each = 0.0
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
         """Time growing samples, until the rest is known to be quick or known to be slow."""
-        parts, done, size = [], 0, _CHEAP_SAMPLE if self.traits.cheap else 1
-        if len(probes) < size + 2:
-            return self._local.probe(inquiry, probes)
-        while done < len(probes):
-            sample = probes.take(np.arange(done, min(done + size, len(probes))))
-            started = time.perf_counter()
-            parts.append(self._local.probe(inquiry, sample))
-            seconds = time.perf_counter() - started
-            done += len(sample)
-            left = len(probes) - done
-            expected = left * seconds / len(sample)
-            if left < 2 or expected < self._fan_out.least_seconds:
-                size = left
-            elif seconds < _SAMPLE_SECONDS and self._fan_out.least_seconds:
-                size *= 8
-            else:
-                parts += self._spread(inquiry, probes.take(np.arange(done, len(probes))), expected)
-                break
-        return Outcomes.join(parts)
+        parts: list[Outcomes] = []
+        rest, size = probes, _CHEAP_SAMPLE if self.traits.cheap else 1
+        # A costly system takes about as long for any probe, so a slow last one is sample enough.
+        measured = not self.traits.cheap and self._seconds_each >= _SAMPLE_SECONDS
+        while not measured and len(rest) > size + 1:
+            parts.append(self._timed(inquiry, rest.take(np.arange(size))))
+            rest = rest.take(np.arange(size, len(rest)))
+            measured = size * self._seconds_each >= _SAMPLE_SECONDS or not self._pays(rest)
+            measured |= not self._fan_out.least_seconds
+            size *= 8
+        if self._pays(rest) and (measured or parts):
+            parts += self._spread(inquiry, rest, len(rest) * self._seconds_each)
+        else:
+            parts.append(self._timed(inquiry, rest))
+        return Outcomes.join(parts) if len(parts) > 1 else parts[0]
+
+    def _pays(self, probes: Probes) -> bool:
+        return len(probes) > 1 and len(probes) * self._seconds_each >= self._fan_out.least_seconds
+
+    def _timed(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
+        started = time.perf_counter()
+        outcomes = self._local.probe(inquiry, probes)
+        self._seconds_each = (time.perf_counter() - started) / max(len(probes), 1)
+        return outcomes
 
     def _spread(self, inquiry: Inquiry, probes: Probes, seconds: float) -> list[Outcomes]:
-        count = min(max(ceil(seconds / _CHUNK_SECONDS), 2), len(probes), _MOST_CHUNKS)
+        each = _CHEAP_CHUNK_SECONDS if self.traits.cheap else _CHUNK_SECONDS
+        count = min(max(ceil(seconds / each), 2), len(probes), _MOST_CHUNKS)
         spans = np.array_split(np.arange(len(probes)), count)
         calls = [ProbeCall(self._target, inquiry, probes.take(span)) for span in spans]
         broker, queue = self._fan_out.broker, self._fan_out.queue
@@ -75,7 +84,7 @@ class FannedOutSystem:
         try:
             if broker.backlog(queue) < _MOST_BACKLOG:
                 chunks.offer(calls)
-                broker.send(RUN_PROBES, queue, chunks.name, times=count)
+                broker.send(RUN_PROBES, queue, chunks.name, times=min(count, _MOST_WORKERS))
                 overdue = max(4 * seconds / count, _LEAST_OVERDUE_SECONDS)
                 self._gather(chunks, calls, answers, overdue)
         except (RedisError, Unavailable) as error:
@@ -107,4 +116,4 @@ class FannedOutSystem:
                 wait = _GRACE_SECONDS
 
     def _run(self, call: ProbeCall) -> Outcomes:
-        return self._local.probe(call.inquiry, call.probes)
+        return self._timed(call.inquiry, call.probes)

@@ -39,7 +39,16 @@ class RemotePruner:
         return self._ask("link-likelihood", {"people": people, "others": others})["values"]
 
     def likely_links(self, people: Ints, count: int) -> tuple[Ints, Floats]:
-        answer = self._ask("likely-links", {"people": people}, count)
+        return self._likeliest("likely-links", people, count)
+
+    def missing_skills(self, people: Ints, count: int) -> tuple[Ints, Floats]:
+        return self._likeliest("missing-skills", people, count)
+
+    def missing_links(self, people: Ints, count: int) -> tuple[Ints, Floats]:
+        return self._likeliest("missing-links", people, count)
+
+    def _likeliest(self, question: str, people: Ints, count: int) -> tuple[Ints, Floats]:
+        answer = self._ask(question, {"people": people}, count)
         return answer["others"], answer["values"]
 
     def _ask(self, question: str, arrays: dict[str, Array], count: int = 0) -> dict[str, Array]:
@@ -72,7 +81,23 @@ def pruner_router(open_pruner: OpenPruner) -> APIRouter:
     @router.post("/likely-links", response_class=Response)
     def likely_links(message: Message) -> Response:
         pruner, asked = opened(message)
-        others, values = pruner.likely_links(asked.arrays["people"], asked.meta["count"])
-        return reply_with(Bundle({"others": others, "values": values}))
+        return _reply_with_likeliest(pruner.likely_links, asked)
+
+    @router.post("/missing-skills", response_class=Response)
+    def missing_skills(message: Message) -> Response:
+        pruner, asked = opened(message)
+        return _reply_with_likeliest(pruner.missing_skills, asked)
+
+    @router.post("/missing-links", response_class=Response)
+    def missing_links(message: Message) -> Response:
+        pruner, asked = opened(message)
+        return _reply_with_likeliest(pruner.missing_links, asked)
 
     return router
+
+
+def _reply_with_likeliest(
+    find: Callable[[Ints, int], tuple[Ints, Floats]], asked: Bundle
+) -> Response:
+    others, values = find(asked.arrays["people"], asked.meta["count"])
+    return reply_with(Bundle({"others": others, "values": values}))

@@ -8,4 +8,4 @@ from exes_core.remote.systems import OpenSystem
 def add_tasks(broker: Broker, open_system: OpenSystem) -> None:
     @broker.celery.task(name=RUN_PROBES, shared=False)
     def run_probes(name: str) -> None:
-        Chunks(broker.redis, name).answer_one(open_system)
+        Chunks(broker.redis, name).answer_all(open_system)

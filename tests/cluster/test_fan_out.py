@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from exes.binding import bind
+from exes.loading import Loader
+from exes.serving.targets import target_of
+from exes_core.errors import SystemFault
+from exes_core.probes import Probes
+from exes_core.remote.broker import Broker
+from exes_core.remote.fanout import FannedOutSystem, FanOut
+from exes_core.schemas.search import SearchRequest
+from exes_core.store import Store
+from tests.support.networks import random_edit_sets
+from tests.support.serving import QUERY
+
+
+@pytest.fixture
+def broker(cluster, monkeypatch):
+    monkeypatch.setenv("EXES_SYSTEMS", cluster.variables["EXES_SYSTEMS"])
+    return Broker(cluster.services["probe-worker"].environment["EXES_REDIS_URL"])
+
+
+def probe(cluster, fan_out, here, there):
+    """Probe the system `here`, while the probe workers are told to run `there`."""
+    loader = Loader(Store(cluster.home))
+    ours, theirs = (
+        bind(loader, "acme", SearchRequest(query=QUERY, system=s)) for s in (here, there)
+    )
+    local = loader.system(ours.ref)
+    probes = Probes.about([5], random_edit_sets(0, ours.network, ours.inquiry.query, 60), top=3)
+    spread = FannedOutSystem(local, target_of("default", theirs.ref), fan_out)
+    outcomes = spread.probe(ours.inquiry, probes)
+    np.testing.assert_equal(vars(outcomes), vars(local.probe(ours.inquiry, probes)))
+
+
+def test_a_call_fans_out_only_when_it_is_slow_enough_and_a_fault_there_is_raised_here(
+    cluster, broker
+):
+    probe(cluster, FanOut(broker, "probes", least_seconds=600), here="slow", there="faulty")
+    with pytest.raises(SystemFault, match="'faulty'"):
+        probe(cluster, FanOut(broker, "probes", least_seconds=0.1), here="slow", there="faulty")
+
+
+def test_with_no_probe_workers_the_job_does_it_all_and_leaves_no_probes_in_redis(cluster, broker):
+    before = set(broker.redis.keys("exes:*"))
+    probe(cluster, FanOut(broker, "unserved", least_seconds=0), here="plain", there="plain")
+    assert broker.backlog("unserved") > 0
+    assert set(broker.redis.keys("exes:*")) <= before
