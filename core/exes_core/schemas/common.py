@@ -1,9 +1,17 @@
 """Parts that several requests and answers share, and the limits on them."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, cast
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    StringConstraints,
+    ValidationError,
+    computed_field,
+)
 
 from exes_core.errors import BadInput, did_you_mean
 
@@ -147,3 +155,19 @@ class Provenance(Answer):
     versions: Versions
     unknown_skills: list[str] = []
     notes: list[str] = []
+
+
+class Summary(Answer):
+    text: str = Field(description="A few plain sentences. The wording may change.")
+    codes: list[str] = Field(description="A stable code for each sentence, in order.")
+
+
+class Summarised(Provenance):
+    """Its summary is never stored: it follows from the other fields, even after they change."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> Summary:
+        from exes_core.words.summaries import Result, summarise
+
+        return summarise(cast(Result, self))

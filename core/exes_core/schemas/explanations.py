@@ -15,14 +15,15 @@ from exes_core.schemas.common import (
     Operation,
     PeopleIds,
     Person,
-    Provenance,
     QuerySkill,
     Request,
+    Summarised,
     TeamQuestion,
     Tie,
     Weight,
 )
 from exes_core.schemas.questions import (
+    Condition,
     DataError,
     Gap,
     Merits,
@@ -161,6 +162,12 @@ class ExplanationRequest(Parameters, TeamQuestion):
         return self.kind in ("saliency", "counterfactual") and self.versus is None
 
     @model_validator(mode="after")
+    def _lists_ten_errors(self) -> Self:
+        if self.kind == "data_errors" and "answers" not in self.model_fields_set:
+            self.answers = 10
+        return self
+
+    @model_validator(mode="after")
     def _names_what_it_needs(self) -> Self:
         if self.person is None and (self.kind not in _ABOUT_A_QUERY or self.observed_rank):
             raise ValueError("`person` is required. Name whom this is about")
@@ -278,7 +285,7 @@ class Versus(Person):
     tied: bool = Field(description="Their scores are equal, so ids decided the order.")
 
 
-class Explanation(Provenance):
+class Explanation(Summarised):
     person: str | None = Field(description="Null, like `name` and `decision`, for a whole query.")
     name: str | None
     query: list[str | QuerySkill]
@@ -316,6 +323,9 @@ class Explanation(Provenance):
 
     weighing: Weighing | None = Field(None, exclude_if=_unset)
     rules: list[Rule] | None = Field(None, exclude_if=_unset)
+    varied: list[Condition] | None = Field(
+        None, exclude_if=_unset, description="The facts that a person's rules were probed over."
+    )
     nearest_rule: Rule | None = Field(None, exclude_if=_unset)
     data_errors: list[DataError] | None = Field(None, exclude_if=_unset)
     stability: Stability | None = Field(None, exclude_if=_unset)

@@ -1,6 +1,6 @@
 """Expert search, plain or as a what-if."""
 
-from exes_core.schemas.common import Edits, Person, Provenance, Question, Tie
+from exes_core.schemas.common import Edits, Person, Question, Summarised, Tie
 
 
 class SearchRequest(Question):
@@ -12,7 +12,7 @@ class RankedPerson(Person):
     score: float | None
 
 
-class SearchResult(Provenance):
+class SearchResult(Summarised):
     results: list[RankedPerson]
     k: int
     tie: Tie | None = None

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from exes_core.schemas.common import Answer, Edits, Person, Provenance, TeamQuestion
+from exes_core.schemas.common import Answer, Edits, Person, Summarised, TeamQuestion
 
 
 class TeamRequest(TeamQuestion):
@@ -38,7 +38,7 @@ class CommunicationCost(Answer):
     spanning_tree: int = Field(description="The total distance of the team's `links`.")
 
 
-class TeamResult(Provenance):
+class TeamResult(Summarised):
     members: list[Member]
     leader: str | None = None
     coverage: list[Coverage] = []

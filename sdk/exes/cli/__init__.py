@@ -27,9 +27,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ExesError as error:
-            from exes.cli.printing import plain
+            from exes_core.words.phrases import printable
 
-            raise click.ClickException(plain(str(error))) from error
+            raise click.ClickException(printable(str(error))) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

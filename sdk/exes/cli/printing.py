@@ -1,6 +1,5 @@
 """Terminal output. Users' text is printed as text, never as markup or control codes."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -14,15 +13,10 @@ from rich.progress import Progress as Bars
 from rich.table import Table
 
 from exes_core.progress import Progress
-from exes_core.schemas.common import Provenance
+from exes_core.words.cells import cell_text, is_number
+from exes_core.words.phrases import printable
 
 Result = TypeVar("Result", bound=BaseModel)
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def plain(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
 
 
 def _console(stderr: bool = False) -> Console:
@@ -30,7 +24,7 @@ def _console(stderr: bool = False) -> Console:
 
 
 def say(text: str = "", style: str | None = None) -> None:
-    _console().print(plain(text), style=style, soft_wrap=True)
+    _console().print(printable(text), style=style, soft_wrap=True)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -38,24 +32,11 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for number, column in enumerate(columns):
-        numeric = any(isinstance(row[number], int | float) for row in rows)
-        table.add_column(plain(column), justify="right" if numeric else "left", overflow="fold")
+        numeric = any(is_number(row[number]) for row in rows)
+        table.add_column(printable(column), justify="right" if numeric else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(_cell, row))
+        table.add_row(*(printable(cell_text(cell)) for cell in row))
     _console().print(table)
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.4g}"
-    return "" if value is None else plain(str(value))
-
-
-def print_notes(result: Provenance) -> None:
-    if result.unknown_skills:
-        say(f"Not among the network's skills: {', '.join(result.unknown_skills)}.", "yellow")
-    for note in result.notes:
-        say(note, "yellow")
 
 
 def emit(result: Result, as_json: bool, show: Callable[[Result], None]) -> None:
@@ -71,7 +52,7 @@ class _BarProgress(Progress):
         self._task = bars.add_task("starting", total=1)
 
     def report(self, stage: str, fraction: float) -> None:
-        self._bars.update(self._task, description=plain(stage), completed=fraction)
+        self._bars.update(self._task, description=printable(stage), completed=fraction)
 
 
 class _LineProgress(Progress):
@@ -81,7 +62,7 @@ class _LineProgress(Progress):
     def report(self, stage: str, fraction: float) -> None:
         if stage not in self._seen:
             self._seen.add(stage)
-            click.echo(f"{fraction:4.0%} {plain(stage)}", err=True)
+            click.echo(f"{fraction:4.0%} {printable(stage)}", err=True)
 
 
 @contextmanager

@@ -8,8 +8,7 @@ from exes.api.workspace import Workspace
 from exes.cli.options import store
 from exes.cli.printing import progress_bar, say
 from exes.cli.show_explanation import show_explanation
-from exes.cli.show_search import show_search
-from exes.cli.show_team import show_team
+from exes.cli.show_result import show_result
 from exes.cli.show_training import show_training
 from exes.demo import import_demo, is_generated
 
@@ -22,7 +21,7 @@ def tour() -> None:
     name = _prepare(workspace)
     say(f"\nWho knows {', '.join(_QUERY)}?", "bold underline")
     ranking = workspace.search(name, _QUERY, k=5)
-    show_search(ranking)
+    show_result(ranking)
     inside = ranking.results[2]
     outside = workspace.search(name, _QUERY, k=6).results[-1]
 
@@ -35,7 +34,7 @@ def tour() -> None:
         )
         say()
     say(f"Who could cover {', '.join(_TEAM_QUERY)}?", "bold underline")
-    show_team(workspace.team(name, _TEAM_QUERY))
+    show_result(workspace.team(name, _TEAM_QUERY))
 
     program = "exes" if which("exes") else Path(sys.executable).with_name("exes")
     say("\nEveryone above is generated.")

@@ -16,7 +16,7 @@ def command(network: str, as_json: bool, **options: Any) -> None:
     "sql>=expert^2, python".
     """
     from exes.cli.printing import emit
-    from exes.cli.show_search import show_search
+    from exes.cli.show_result import show_result
     from exes_core.schemas.search import SearchRequest
 
-    emit(operations().search(network, request_from(SearchRequest, options)), as_json, show_search)
+    emit(operations().search(network, request_from(SearchRequest, options)), as_json, show_result)

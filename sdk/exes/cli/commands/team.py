@@ -25,7 +25,7 @@ def command(network: str, as_json: bool, **options: Any) -> None:
     once the query is covered.
     """
     from exes.cli.printing import emit
-    from exes.cli.show_team import show_team
+    from exes.cli.show_result import show_result
     from exes_core.schemas.teams import TeamRequest
 
-    emit(operations().team(network, request_from(TeamRequest, options)), as_json, show_team)
+    emit(operations().team(network, request_from(TeamRequest, options)), as_json, show_result)

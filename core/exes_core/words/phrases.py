@@ -1,0 +1,167 @@
+"""Numbers, people, edits and features as parts of sentences."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from exes_core.schemas.common import CollaborationEdit, Edit, KeywordEdit, Person, QuerySkill
+from exes_core.schemas.explanations import Attribution, Change, Explanation, SkillFeature
+from exes_core.schemas.questions import Condition, Rule
+from exes_core.words.typed import join_commas
+
+Z95 = 1.96
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+class Names(dict[str, str]):
+    """Names by id. Someone whom a result does not name stays unnamed."""
+
+    def __init__(self, people: Iterable[Person]) -> None:
+        super().__init__((person.person, person.name) for person in people)
+
+    def __missing__(self, person: str) -> str:
+        return "a colleague"
+
+
+def printable(text: str) -> str:
+    """Without the characters that drive a terminal, reverse a line or are illegal in XML."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], word: str = "and", most: int = 5) -> str:
+    if len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value + 0.0:.3g}"
+
+
+def signed(value: float) -> str:
+    return f"{'+' if value > 0 else ''}{number(value)}"
+
+
+def percent(share: float) -> str:
+    """Never rounded to all or to none."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def level_phrase(level: str | float) -> str:
+    return level if isinstance(level, str) else f"{level:g}"
+
+
+def quote(skill: str) -> str:
+    return f"“{skill}”"
+
+
+def query_phrase(query: Sequence[str | QuerySkill]) -> str:
+    """As it would be typed."""
+    return join_commas([item if isinstance(item, str) else _keyword(item) for item in query])
+
+
+def _keyword(item: QuerySkill) -> str:
+    least = "" if item.least_level is None else f">={level_phrase(item.least_level)}"
+    weight = f"{item.weight:f}".rstrip("0").rstrip(".")
+    return item.skill + least + ("" if item.weight == 1 else f"^{weight}")
+
+
+def place(result: Explanation) -> str:
+    return "on the team" if result.forms_teams else f"in the top {result.k}"
+
+
+def at_rank(rank: int | None) -> str:
+    return "" if rank is None else f", at rank {rank:,}"
+
+
+def edit_phrase(edit: Edit, names: Names) -> str:
+    adding = edit.op.startswith("add")
+    if isinstance(edit, KeywordEdit):
+        return f"The search {'also asks' if adding else 'no longer asks'} for {quote(edit.skill)}"
+    who = names[edit.person]
+    if isinstance(edit, CollaborationEdit):
+        return f"{who} {'starts' if adding else 'stops'} working with {names[edit.other]}"
+    verb = "has" if edit.op == "set_skill_level" else "gains" if adding else "loses"
+    level = "" if edit.level is None else f" at level {level_phrase(edit.level)}"
+    return f"{who} {verb} the skill {quote(edit.skill)}{level}"
+
+
+def change_phrases(change: Change, names: Names) -> list[str]:
+    """Advice comes in the customer's own words."""
+    return change.steps or [edit_phrase(edit, names) for edit in change.edits]
+
+
+def move_phrases(joins: Sequence[str], leaves: Sequence[str], names: Names) -> list[str]:
+    return [
+        f"{listed([names[person] for person in people])} {verb}{'s' * (len(people) == 1)}"
+        for people, verb in ((joins, "join"), (leaves, "leave"))
+        if people
+    ]
+
+
+def feature_label(attribution: Attribution, result: Explanation, names: Names) -> str:
+    """Short enough for a chart."""
+    feature = attribution.feature
+    if isinstance(feature, SkillFeature):
+        among_others = attribution.over == "query" and len(result.over) > 1
+        return f"{feature.skill} (keyword)" if among_others else feature.skill
+    ends = [end for end in (feature.person, feature.other) if end != result.person]
+    return f"with {names[ends[0]]}" if len(ends) == 1 else " with ".join(names[end] for end in ends)
+
+
+def feature_phrase(attribution: Attribution, result: Explanation, names: Names) -> str:
+    feature = attribution.feature
+    if isinstance(feature, SkillFeature):
+        return f"the {'keyword' if attribution.over == 'query' else 'skill'} {quote(feature.skill)}"
+    label = feature_label(attribution, result, names)
+    return f"working {label}" if result.person in dict(feature).values() else f"the work of {label}"
+
+
+def measure_phrase(result: Explanation) -> str:
+    """What a saliency value is a number of."""
+    if result.measure == "status":
+        goal = f"being ahead of {result.versus.name}" if result.versus else "being picked"
+        return f"their share in {goal}, where 1 is the whole difference between no and yes"
+    unit = "places" if result.measure == "rank" else "points of score"
+    return f"{unit} gained{f' on {result.versus.name}' if result.versus else ''}"
+
+
+def outcome_phrase(value: float, result: Explanation) -> str:
+    """A saliency's base value or outcome."""
+    if result.measure == "status":
+        return f"{'' if value else 'not '}{'ahead' if result.versus else 'picked'}"
+    if result.versus:
+        return f"lead {signed(value)}"
+    return f"rank {-value:,.0f}" if result.measure == "rank" else f"score {number(value)}"
+
+
+def _condition_phrase(condition: Condition, names: Names) -> str:
+    if condition.skill is None:
+        verb = "works" if condition.has else "does not work"
+        return f"{verb} with {names[condition.other or '']}"
+    least = condition.least_level
+    level = "" if least is None else f" at level {level_phrase(least)} or above"
+    return f"{'has' if condition.has else 'lacks'} {quote(condition.skill)}{level}"
+
+
+def rule_phrase(rule: Rule, result: Explanation, names: Names) -> str:
+    conditions = [_condition_phrase(condition, names) for condition in rule.conditions]
+    outcome = f"{'is' if rule.selected else 'is not'} {place(result)}"
+    every = listed(conditions, most=len(conditions))
+    if rule.role == "general":
+        return f"Anyone {f'who {every} ' if every else ''}{outcome}"
+    if not conditions:
+        return f"{result.name} {outcome} even when their own record changes"
+    if rule.role == "sufficient":
+        return f"As long as {result.name} {every}, {result.name} {outcome}"
+    some = listed(conditions, "or", most=len(conditions))
+    return f"Only while {result.name} {some} does it hold that {result.name} {outcome}"
