@@ -1,10 +1,14 @@
 """What a table holds. Numbers stay numbers until they are shown, so that exports lose nothing."""
 
-from exes_core.words.phrases import percent, signed
+from exes_core.words.phrases import number, percent, signed
 
 
 class Share(float):
     """From 0 to 1, shown as a percentage."""
+
+
+class Rough(float):
+    """Shown to three digits."""
 
 
 class Signed(float):
@@ -29,8 +33,10 @@ def cell_text(cell: object) -> str:
             return percent(cell)
         case Signed():
             return signed(cell)
+        case Rough():
+            return number(cell)
         case float():
             return f"{cell:.4g}"
         case list():
-            return "\n".join(cell)
+            return "\nand ".join(cell)
     return str(cell)

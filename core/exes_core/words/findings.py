@@ -21,6 +21,8 @@ from exes_core.words.phrases import (
 )
 
 _NAMED = 3
+_MOST_NOTABLE = 14
+_NOTABLE_SHARE = 0.01
 _REASONS: dict[Reason, str] = {
     "not_eligible": "The search left them out from the start, so nothing else counted.",
     "leader": "They lead the team, and so are on it whatever else changes.",
@@ -53,10 +55,10 @@ def findings(result: Explanation) -> Iterator[Sentence]:
     if result.reason:
         yield Sentence(result.reason, _REASONS[result.reason])
     elif result.attributions is not None:
-        yield from _effects(result, result.attributions, names)
+        yield from _effects(result, names)
     if result.counterfactuals:
         yield from _flip(result, result.counterfactuals, names)
-    if (miss := result.nearest_miss) and miss.rank:
+    if (miss := result.nearest_miss) and miss.rank and miss.rank != _rank(result):
         yield Sentence("nearest_miss", f"The closest attempt reaches rank {miss.rank:,}.")
     for rule in {rule.role: rule for rule in reversed(result.rules or [])}.values():
         held = f"this held in {percent(rule.precision)} of {counted(rule.trials, 'trial')}"
@@ -70,11 +72,19 @@ def findings(result: Explanation) -> Iterator[Sentence]:
         )
 
 
-def _effects(
-    result: Explanation, attributions: Sequence[Attribution], names: Names
-) -> Iterator[Sentence]:
+def _rank(result: Explanation) -> int | None:
+    return result.decision.rank if result.decision else None
+
+
+def notable(result: Explanation) -> list[Attribution]:
+    """The first attributions: those large enough to see beside the largest."""
+    first = (result.attributions or [])[:_MOST_NOTABLE]
+    return [each for each in first if abs(each.value) > _NOTABLE_SHARE * abs(first[0].value)]
+
+
+def _effects(result: Explanation, names: Names) -> Iterator[Sentence]:
     """An effect that could be sampling noise is not named."""
-    clear = [each for each in attributions if abs(each.value) > Z95 * each.stderr]
+    clear = [each for each in notable(result) if abs(each.value) > Z95 * each.stderr]
     for code, sign, lead in (("helped_by", 1, "helps"), ("held_back_by", -1, "holds them back")):
         side = [feature_phrase(each, result, names) for each in clear if each.value * sign > 0]
         if side:
@@ -93,9 +103,7 @@ def _flip(result: Explanation, found: Sequence[Counterfactual], names: Names) ->
     if best.minimality == "proven" and len(best.edits) > 1:
         yield Sentence("proven_smallest", "No smaller set of such changes would do it.")
     if result.weighing and len(found) > 1:
-        yield Sentence(
-            "tradeoffs", f"There are {len(found)} options, and none is best in every way."
-        )
+        yield Sentence("tradeoffs", f"Of the {len(found)} options, none is best in every way.")
 
 
 def flip_phrase(result: Explanation, change: Change) -> str:

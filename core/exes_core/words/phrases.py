@@ -27,8 +27,8 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(items: Sequence[str], word: str = "and", most: int = 5) -> str:
@@ -37,16 +37,12 @@ def listed(items: Sequence[str], word: str = "and", most: int = 5) -> str:
     return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value + 0.0:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{round(value, 9) + 0.0:.3g}"
 
 
 def signed(value: float) -> str:
-    return f"{'+' if value > 0 else ''}{number(value)}"
+    return f"{'+' if round(value, 9) > 0 else ''}{number(value)}"
 
 
 def percent(share: float) -> str:
@@ -130,7 +126,7 @@ def measure_phrase(result: Explanation) -> str:
     """What a saliency value is a number of."""
     if result.measure == "status":
         goal = f"being ahead of {result.versus.name}" if result.versus else "being picked"
-        return f"their share in {goal}, where 1 is the whole difference between no and yes"
+        return f"shares in {goal}, where 1 is the whole way from no to yes"
     unit = "places" if result.measure == "rank" else "points of score"
     return f"{unit} gained{f' on {result.versus.name}' if result.versus else ''}"
 

@@ -8,7 +8,7 @@ from exes_core.schemas.questions import Gap, Stability
 from exes_core.schemas.search import SearchResult
 from exes_core.schemas.teams import TeamResult
 from exes_core.words import phrases
-from exes_core.words.cells import Cell, Share, Signed
+from exes_core.words.cells import Cell, Rough, Share, Signed
 from exes_core.words.phrases import Names, change_phrases, edit_phrase
 from exes_core.words.summaries import Result
 
@@ -90,12 +90,12 @@ def _effects(result: Explanation, names: Names) -> Table:
         (
             phrases.feature_label(each, result, names),
             Signed(each.value),
-            each.stderr or None,
+            Rough(each.stderr) if each.stderr else None,
             *(None if v is None else Signed(v) for v in (each.own, each.through_collaborators)),
         )
         for each in result.attributions or []
     ]
-    columns = ["Factor", "Effect", "Standard error", "Their own", "Through colleagues"]
+    columns = ["Factor", "Effect", "Std. error", "Own", "Via others"]
     return Table("effects", "Effects", columns, rows)
 
 
@@ -104,14 +104,14 @@ def _changes(
 ) -> Table:
     columns = ["Change", "New rank", "Other's rank", "Team", "Searches won", "Plausibility", "Cost"]
     columns += ["Robustness", "Disruption", "Generality", "Size"]
+    teams = result.forms_teams
     costed = any(change.cost != len(change.edits) for change in changes)
     rows = [
         (
             change_phrases(change, names),
             change.rank,
             change.versus_rank,
-            (result.forms_teams and phrases.move_phrases(change.joins, change.leaves, names))
-            or None,
+            phrases.move_phrases(change.joins, change.leaves, names) if teams else None,
             sum(each.selected for each in change.queries) if change.queries else None,
             Share(change.plausibility),
             change.cost if costed else None,
