@@ -56,3 +56,9 @@ class Pruner(Protocol):
     def likely_links(self, people: Ints, count: int) -> tuple[Ints, Floats]:
         """Two (people, count) arrays: each person's likeliest new collaborators, likeliest first
         and padded with `NOBODY`, and their likelihoods."""
+
+    def missing_skills(self, people: Ints, count: int) -> tuple[Ints, Floats]:
+        """As `likely_links`, for skills that each person probably has but the network lacks."""
+
+    def missing_links(self, people: Ints, count: int) -> tuple[Ints, Floats]:
+        """As `likely_links`, for collaborations that probably took place but are not recorded."""

@@ -73,8 +73,8 @@ class Rule(Answer):
     trials: int
     exact: bool = Field(description="Every case was probed, so the interval has no width.")
     coverage: float = Field(
-        description="The share of random variations of the person that the rule applies to. For "
-        "`general`, the share of people with that decision who meet the conditions today."
+        description="Of the variations that keep the decision (for `necessary`: that lose it), the "
+        "share that the rule accounts for. For `general`, of the people who have the decision."
     )
 
 

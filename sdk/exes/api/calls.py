@@ -103,9 +103,9 @@ def team(
 def explain(
     network: str,
     query: Skills,
-    person: str,
+    person: str | None,
     kind: Kind,
-    over: Over | Sequence[Over],
+    over: Over | Sequence[Over] | None = None,
     *,
     k: int | None = None,
     system: str | None = None,

@@ -5,7 +5,7 @@ from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_args
 
-from exes.api import calls
+from exes.api import calls, question_calls
 from exes.api.call import Call, HttpCall
 
 P = ParamSpec("P")
@@ -53,6 +53,12 @@ class BlockingMethods:
     search = blocking(calls.search)
     team = blocking(calls.team)
     explain = blocking(calls.explain)
+    advise = blocking(question_calls.advise)
+    tradeoffs = blocking(question_calls.tradeoffs)
+    compare = blocking(question_calls.compare)
+    rules = blocking(question_calls.rules)
+    data_errors = blocking(question_calls.data_errors)
+    stability = blocking(question_calls.stability)
     train = blocking(calls.train)
     import_network = blocking(calls.import_network)
     update = blocking(calls.update)
@@ -72,6 +78,12 @@ class AwaitableMethods:
     search = awaitable(calls.search)
     team = awaitable(calls.team)
     explain = awaitable(calls.explain)
+    advise = awaitable(question_calls.advise)
+    tradeoffs = awaitable(question_calls.tradeoffs)
+    compare = awaitable(question_calls.compare)
+    rules = awaitable(question_calls.rules)
+    data_errors = awaitable(question_calls.data_errors)
+    stability = awaitable(question_calls.stability)
     train = awaitable(calls.train)
     import_network = awaitable(calls.import_network)
     update = awaitable(calls.update)

@@ -10,13 +10,17 @@ from exes.cli import commands
 from exes_core.errors import ExesError
 
 
+def _typed(module: str) -> str:
+    return module.rstrip("_").replace("_", "-")
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(_typed(module.name) for module in pkgutil.iter_modules(commands.__path__))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         for module in pkgutil.iter_modules(commands.__path__):
-            if module.name.rstrip("_") == cmd_name:
+            if _typed(module.name) == cmd_name:
                 found: click.Command = importlib.import_module(
                     f"{commands.__name__}.{module.name}"
                 ).command

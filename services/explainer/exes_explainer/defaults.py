@@ -14,11 +14,17 @@ _BUDGETS = {
     ("saliency", "auto"): (2048, 500),
     ("saliency", "kernel"): (2048, 500),
     ("saliency", "exhaustive"): (100_000, 20_000),
+    ("advice", "auto"): (50_000, 500),
+    ("tradeoffs", "auto"): (20_000, 500),
+    ("rules", "auto"): (12_000, 500),
+    ("data_errors", "auto"): (2000, 500),
+    ("stability", "auto"): (20_000, 500),
 }
 
 
 def budget_for(request: ExplanationRequest, traits: Traits) -> int:
-    cheap, costly = _BUDGETS[request.kind, request.method]
+    kind, method = request.kind, request.method
+    cheap, costly = _BUDGETS.get((kind, method)) or _BUDGETS["counterfactual", method]
     return request.budget or (cheap if traits.cheap else costly)
 
 

@@ -1,7 +1,5 @@
 """Answer one request: settle the decision, run the method, and assemble the result."""
 
-from typing import Any
-
 import numpy as np
 
 from exes_core.case import Case
@@ -10,50 +8,66 @@ from exes_core.progress import Progress
 from exes_core.protocols import Pruner
 from exes_core.schemas.common import Person
 from exes_core.schemas.explanations import (
+    RELATIVE_TO,
     Decision,
     Explanation,
     ExplanationRequest,
     Parameters,
     Reason,
+    Versus,
 )
 from exes_explainer.counterfactuals.report import counterfactual_fields
-from exes_explainer.decisions import selection_of
-from exes_explainer.defaults import budget_for
 from exes_explainer.prober import Prober
+from exes_explainer.questions.advice import advice_fields
+from exes_explainer.questions.comparison import Ahead, comparison_fields
+from exes_explainer.questions.data_errors import data_error_fields
+from exes_explainer.questions.general_rules import general_rule_fields
+from exes_explainer.questions.personal_rules import personal_rule_fields
+from exes_explainer.questions.stability import stability_fields
+from exes_explainer.questions.study import Fields, Study
+from exes_explainer.questions.tradeoffs import tradeoff_fields
+from exes_explainer.saliency.games import Unfinished
 from exes_explainer.saliency.report import saliency_fields
 from exes_explainer.subject import Subject
 from exes_explainer.wording import Wording, rank_or_none
+
+_QUESTIONS = {
+    "advice": advice_fields,
+    "tradeoffs": tradeoff_fields,
+    "rules": personal_rule_fields,
+    "data_errors": data_error_fields,
+    "stability": stability_fields,
+}
+# Where each kind's answers go. The list is there, empty, even when nothing was found.
+_LISTS = {
+    "saliency": "attributions",
+    "counterfactual": "counterfactuals",
+    "advice": "counterfactuals",
+    "tradeoffs": "counterfactuals",
+    "rules": "rules",
+    "data_errors": "data_errors",
+}
 
 
 def explain(
     case: Case, pruner: Pruner, request: ExplanationRequest, progress: Progress
 ) -> Explanation:
-    subject = Subject(case, pruner, case.network.person(request.person))
-    budget = budget_for(request, case.system.traits)
-    selection = selection_of(case, subject.person, only_keywords=request.overs == ["query"])
-    prober = Prober(case, selection, budget, progress)
-    wording = Wording(case)
-    decision = describe_decision(subject, prober, wording)
-    refuse_other_decision(case, decision, request.observed_rank)
-    fields: dict[str, Any]
-    if reason := foregone(subject, decision, wording):
-        answers = "attributions" if request.kind == "saliency" else "counterfactuals"
-        fields = {"reason": reason, answers: []}
-    else:
-        answer = saliency_fields if request.kind == "saliency" else counterfactual_fields
-        fields = answer(subject, prober, request, wording)
-        prober.confirm_unedited()
-        if prober.used > 1 and prober.saw_no_change:
-            wording.notes.append("No edit that was probed moved this person's outcome at all.")
-    if prober.late:
+    study = Study(case, pruner, request, progress)
+    subject, wording, decision = study.subject, study.wording, None
+    if request.person is not None:
+        decision = describe_decision(subject, study.main, wording)
+        refuse_other_decision(case, decision, request.observed_rank)
+    fields: Fields = {_LISTS[request.kind]: []} if request.kind in _LISTS else {}
+    fields |= _answer(study, decision)
+    if study.late:
         wording.notes.append("The deadline passed, so this is the best answer found until then.")
-    used = {"budget": budget, "radius": fields.pop("radius", request.radius)}
+    used = {"budget": study.budget, "radius": fields.pop("radius", request.radius)}
     forms_teams = case.system.traits.forms_teams
     leader = case.inquiry.leader
     return Explanation(
         **dict(case.provenance) | {"notes": wording.notes},
-        person=wording.person(subject.person),
-        name=case.network.person_names[subject.person],
+        person=decision and wording.person(subject.person),
+        name=decision and case.network.person_names[subject.person],
         query=request.query,
         kind=request.kind,
         over=request.overs,
@@ -61,17 +75,61 @@ def explain(
         forms_teams=forms_teams,
         leader=None if leader is None else wording.person(leader),
         decision=decision,
-        picked=wording.people(prober.decision.picked(prober.unedited, 0)),
-        probes=prober.used,
+        picked=wording.people(study.picked),
+        probes=study.used,
         method=request.method,
         seed=request.seed,
         parameters=Parameters(
             **{key: getattr(request, key) for key in Parameters.model_fields} | used
         ),
-        partial=prober.late,
+        partial=study.late,
+        relative_to=None if request.is_plain else RELATIVE_TO,
         people=_mentioned(subject, request, wording),
         **fields,
     )
+
+
+def _answer(study: Study, decision: Decision | None) -> Fields:
+    request, subject, prober, wording = study.request, study.subject, study.main, study.wording
+    if request.versus is None and decision and (reason := foregone(subject, decision, wording)):
+        return {"reason": reason}
+    try:
+        if decision and request.versus is not None:
+            fields = _compare(study, decision, study.network.person(request.versus))
+        elif request.is_plain:
+            answer = saliency_fields if request.kind == "saliency" else counterfactual_fields
+            fields = answer(subject, prober, request, wording)
+        elif request.kind == "rules" and request.person is None:
+            fields = general_rule_fields(study)
+        else:
+            fields = _QUESTIONS[request.kind](study)
+    except Unfinished:
+        if study.late:
+            return {"reason": "deadline"}
+        return study.nothing("budget", "The budget is too small for this question. Raise it.")
+    prober.confirm_unedited()
+    if request.is_plain and prober.used > 1 and prober.saw_no_change:
+        wording.notes.append("No edit that was probed moved this person's outcome at all.")
+    return fields
+
+
+def _compare(study: Study, decision: Decision, person: int) -> Fields:
+    network, other = study.network, Subject(study.case, study.pruner, person)
+    # The other person's notes go to a wording of their own, and so stay out of the answer.
+    theirs = describe_decision(other, study.watch(study.selection(person), 1), Wording(study.case))
+    ahead = Ahead(study.subject.person, person, study.main.decision, network.n_people)
+    prober = study.watch(ahead, 1)
+    versus = Versus(
+        person=study.wording.person(person),
+        name=network.person_names[person],
+        decision=theirs,
+        ahead=bool(prober.base["selected"]),
+        tied=bool(prober.base["tied"]) and decision.eligible and theirs.eligible,
+    )
+    if decision.eligible and theirs.eligible:
+        return {"versus": versus} | comparison_fields(study, other, prober)
+    note = "`candidates` or `exclude` left out one of the two, so the system never compared them."
+    return {"versus": versus} | study.nothing("not_eligible", note)
 
 
 def describe_decision(subject: Subject, prober: Prober, wording: Wording) -> Decision:

@@ -10,6 +10,7 @@ from exes_core.bundle import Bundle
 from exes_core.edits import NOBODY
 from exes_core.network import Network
 from exes_core.ranking import first_ranked
+from exes_pruning import missing
 from exes_pruning.vectors import Vectors, dense, held, unit_rows
 
 _MOST_CANDIDATES = 30_000
@@ -69,6 +70,12 @@ class VectorPruner:
                 np.full(len(best), person), candidates[best]
             )
         return found, likelihood
+
+    def missing_skills(self, people: Ints, count: int) -> tuple[Ints, Floats]:
+        return missing.skills(self._network, people, count)
+
+    def missing_links(self, people: Ints, count: int) -> tuple[Ints, Floats]:
+        return missing.links(self._network, people, count)
 
     def _dots_with_sum(self, skills: Ints) -> tuple[Floats, float]:
         """Each skill's dot product with the sum of these, and that sum's squared length."""

@@ -92,8 +92,11 @@ def open_search(
     subject: Subject, prober: Prober, request: ExplanationRequest, ops: Sequence[Op]
 ) -> tuple[Search, Rules]:
     space, rules = open_space(subject, prober, request, ops, bool(prober.base["selected"]))
-    goal = Goal(request.answers, request.max_edits, request.constraints.max_cost or np.inf)
-    return Search(prober, space, goal), rules
+    return Search(prober, space, goal_of(request)), rules
+
+
+def goal_of(request: ExplanationRequest) -> Goal:
+    return Goal(request.answers, request.max_edits, request.constraints.max_cost or np.inf)
 
 
 def open_space(

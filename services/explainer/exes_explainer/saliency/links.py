@@ -37,7 +37,7 @@ def link_players(
     while queue:
         person, distance = queue.popleft()
         valued.append(person)
-        links = _links_of(subject, person, np.array(valued))
+        links = links_of(subject, person, np.array(valued))
         share = max(budget // 16, PROBES_PER_PLAYER * len(links)) if distance else first_share
         share = min(share, stop - prober.used)
         strong = onward = np.arange(len(links))
@@ -63,7 +63,7 @@ def _impactful(estimate: Estimate, measure: Measure, threshold: float) -> Ints:
     return best_first(size, int(((size > 0) & (size >= threshold * size.max(initial=0))).sum()))
 
 
-def _links_of(subject: Subject, person: int, valued: Ints) -> EditTable:
+def links_of(subject: Subject, person: int, valued: Ints) -> EditTable:
     """The person's collaborations that are yet to be valued, most promising first."""
     network = subject.network
     others = np.setdiff1d(network.collaborators(person), valued)

@@ -1,0 +1,1 @@
+"""What people ask next: advice, trade-offs, comparisons, rules, data errors and stability."""
