@@ -6,9 +6,10 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 
 from exes_core.web.apps import build_app
-from exes_core.web.edge import Admission
+from exes_core.web.edge import HEALTH_PATHS, Admission
 from exes_gateway.connections import endpoints as connections
 from exes_gateway.explanations import endpoints as explanations
+from exes_gateway.exports import endpoints as exports
 from exes_gateway.imports import endpoints as imports
 from exes_gateway.jobs import endpoints as jobs
 from exes_gateway.jobs.housekeeping import housekeeping
@@ -17,6 +18,8 @@ from exes_gateway.monitoring import endpoints as monitoring
 from exes_gateway.networks import endpoints as networks
 from exes_gateway.parts import Gateway
 from exes_gateway.waiting import from_database
+from exes_gateway.web.routers import PAGE_ROUTERS
+from exes_gateway.web.sessions import SIGN_IN, SIGN_IN_BYTES, Sessions
 
 ROUTERS = (
     jobs.router,
@@ -26,6 +29,8 @@ ROUTERS = (
     connections.router,
     keys.router,
     monitoring.router,
+    exports.router,
+    *PAGE_ROUTERS,
 )
 
 
@@ -38,11 +43,14 @@ def create_app(gateway: Gateway) -> FastAPI:
             yield
 
     def body_limit(path: str) -> int:
+        if path == SIGN_IN:
+            return SIGN_IN_BYTES
         return settings.max_upload_bytes if path.endswith("/imports") else settings.max_body_bytes
 
-    admission = Admission(gateway.keyring.authenticate, body_limit)
+    admission = Admission(gateway.keyring.authenticate, body_limit, HEALTH_PATHS | {SIGN_IN})
     app = build_app(
         "ExES", ROUTERS, admission, lambda: from_database(gateway.database.ping), lifespan
     )
+    app.add_middleware(Sessions)
     app.state.gateway = gateway
     return app

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from exes.connecting.hosting import endpoint as endpoint
     from exes.connecting.views import NetworkView as NetworkView
     from exes.connecting.views import Query as Query
+    from exes.reporting import report as report
     from exes_core.errors import BadInput as BadInput
     from exes_core.errors import ExesError as ExesError
     from exes_core.errors import NotFound as NotFound
@@ -40,6 +41,7 @@ _HOMES = {
     "TeamResult": "exes_core.schemas.teams",
     "Workspace": "exes.api.workspace",
     "endpoint": "exes.connecting.hosting",
+    "report": "exes.reporting",
 }
 __all__ = list(_HOMES)
 

@@ -161,3 +161,17 @@ def rule_phrase(rule: Rule, result: Explanation, names: Names) -> str:
         return f"As long as {result.name} {every}, {result.name} {outcome}"
     some = listed(conditions, "or", most=len(conditions))
     return f"Only while {result.name} {some} does it hold that {result.name} {outcome}"
+
+
+def what_if_phrase(
+    name: str, picked: tuple[bool, bool], ranks: tuple[int | None, int | None]
+) -> str:
+    """Each pair is before and after."""
+    verb = {
+        (False, True): "would be picked",
+        (True, False): "would no longer be picked",
+        (True, True): "would still be picked",
+        (False, False): "would still not be picked",
+    }[picked]
+    moved = f" instead of {ranks[0]:,}" if all(ranks) and ranks[0] != ranks[1] else ""
+    return f"{name} {verb}{at_rank(ranks[1])}{moved}."

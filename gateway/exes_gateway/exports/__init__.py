@@ -1,0 +1,1 @@
+"""A finished explanation as a report, a figure or a spreadsheet."""

@@ -1,0 +1,45 @@
+"""Download the result of an explanation job."""
+
+from fastapi import Response
+from fastapi.concurrency import run_in_threadpool
+
+from exes_core.errors import Conflict
+from exes_core.schemas.explanations import Explanation
+from exes_core.schemas.jobs import Job
+from exes_core.web.routing import feature_router
+from exes_gateway.dependencies import Analyst, Caller
+from exes_gateway.reports.document import Document, Format
+from exes_gateway.reports.ranks import ranks_for
+
+_MEDIA_TYPES = {"html": "text/html", "svg": "image/svg+xml", "csv": "text/csv"}
+
+router = feature_router("reports")
+
+
+@router.get(
+    "/jobs/{job_id}/report",
+    response_class=Response,
+    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
+)
+async def report(
+    job_id: str, caller: Analyst, format: Format = "html", part: str | None = None
+) -> Response:
+    """`part` names the figure of an SVG or the table of a CSV. By default it is the first."""
+    job = await caller.job(job_id)
+    return await run_in_threadpool(lambda: download(document_of(caller, job), format, part))
+
+
+def document_of(caller: Caller, job: Job) -> Document:
+    if job.kind != "explanation":
+        raise Conflict(f"Only an explanation has a report. Read this {job.kind}'s `result`.")
+    if job.result is None:
+        raise Conflict(f"This job's state is {job.state!r}. It has a report once it has succeeded.")
+    result = Explanation.model_validate(job.result)
+    return Document(result, ranks_for(caller.backend, result))
+
+
+def download(document: Document, format: Format, part: str | None) -> Response:
+    content = document.export(format, part)
+    name = f"exes-{part or 'report'}.{format}"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=headers, media_type=_MEDIA_TYPES[format])

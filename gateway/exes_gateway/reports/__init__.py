@@ -1,0 +1,1 @@
+"""Figures, HTML reports and CSV. Nothing here needs a server."""

@@ -1,0 +1,104 @@
+"""An SVG document to draw on. It holds no styles, so it looks the same in a page and on its own."""
+
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from rich.cells import cell_len, set_cell_size
+
+from exes_core.words.phrases import printable
+
+# Blue against orange survives every common colour blindness. Shape and sign repeat what it says.
+HELPS, HELPS_PALE = "#1f63b5", "#dfebfa"
+HURTS, HURTS_PALE = "#b4500b", "#fbe8d8"
+INK, MUTED, LINE, PALE, PAPER = "#1b2533", "#586577", "#c5cdd8", "#f1f4f8", "#ffffff"
+DASHES = "7 5"
+FONT_SIZE = 13
+WIDE, NARROW = 760, 330
+
+_CELL = 0.55  # The mean width of a letter, as a share of the font's size.
+
+Value = str | float | None
+
+
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    return cell_len(text) * size * _CELL
+
+
+def colour_of(value: float) -> str:
+    return HELPS if value > 0 else HURTS
+
+
+class Canvas:
+    def __init__(self, width: float, height: float, description: str) -> None:
+        self.width, self.height = round(width), round(height)
+        self._root = Element("svg", xmlns="http://www.w3.org/2000/svg", role="img")
+        self._root.attrib |= {
+            "viewBox": f"0 0 {self.width} {self.height}",
+            "width": str(self.width),
+            "height": str(self.height),
+            "aria-label": printable(description),
+            "font-family": "Inter, system-ui, sans-serif",
+            "font-size": str(FONT_SIZE),
+            "fill": INK,
+        }
+        self.shape("rect", {"width": self.width, "height": self.height, "fill": PAPER})
+
+    def shape(self, tag: str, attributes: dict[str, Value], tip: str | None = None) -> Element:
+        written = {
+            name: value if isinstance(value, str) else f"{value:.1f}"
+            for name, value in attributes.items()
+            if value is not None
+        }
+        element = SubElement(self._root, tag, written)
+        if tip:
+            SubElement(element, "title").text = printable(tip)
+        return element
+
+    def line(
+        self,
+        start: tuple[float, float],
+        end: tuple[float, float],
+        colour: str = LINE,
+        width: float = 1,
+        dashed: bool = False,
+        tip: str | None = None,
+    ) -> None:
+        ends: dict[str, Value] = {"x1": start[0], "y1": start[1], "x2": end[0], "y2": end[1]}
+        dashes = DASHES if dashed else None
+        self.shape(
+            "line",
+            ends | {"stroke": colour, "stroke-width": width, "stroke-dasharray": dashes},
+            tip,
+        )
+
+    def box(
+        self, x: float, y: float, width: float, height: float, fill: str, tip: str | None = None
+    ) -> None:
+        place: dict[str, Value] = {"x": x, "y": y, "width": width, "height": height}
+        self.shape("rect", place | {"rx": min(4, width / 2), "fill": fill}, tip)
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        *,
+        anchor: str = "start",
+        colour: str = INK,
+        size: float = FONT_SIZE,
+        bold: bool = False,
+        room: float | None = None,
+        halo: bool = False,
+    ) -> None:
+        """Centred on `y`. Text wider than `room` is cut short, and shown whole on hovering."""
+        shown = text = printable(text)
+        if room is not None and text_width(text, size) > room:
+            shown = set_cell_size(text, max(1, int(room / size / _CELL) - 1)).rstrip() + "…"
+        attributes: dict[str, Value] = {"x": x, "y": y + size * 0.35, "text-anchor": anchor}
+        attributes |= {"fill": colour, "font-size": size, "font-weight": "600" if bold else None}
+        if halo:
+            attributes |= {"stroke": PAPER, "stroke-width": 4, "stroke-linejoin": "round"}
+            attributes["paint-order"] = "stroke"
+        self.shape("text", attributes, None if shown == text else text).text = shown
+
+    def to_svg(self) -> str:
+        return tostring(self._root, encoding="unicode")

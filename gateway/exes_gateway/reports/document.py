@@ -1,0 +1,106 @@
+"""Everything that is shown of a result, in the order of a page, and its exports."""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeVar
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from exes_core.errors import BadInput, quoted
+from exes_core.schemas.explanations import Counterfactual, Explanation
+from exes_core.words import cells, details, phrases
+from exes_core.words.findings import flip_phrase
+from exes_core.words.summaries import Result, sentences
+from exes_core.words.tables import MINIMALITY, Table, tables
+from exes_gateway.reports.canvas import NARROW, WIDE
+from exes_gateway.reports.figures import Figure, change_figure, figures
+from exes_gateway.reports.spreadsheet import to_csv
+
+Format = Literal["html", "svg", "csv"]
+Part = TypeVar("Part", Figure, Table)
+
+TEMPLATES = Environment(
+    loader=PackageLoader("exes_gateway.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.globals |= {"WIDE": WIDE, "NARROW": NARROW}
+TEMPLATES.filters |= {"cell": cells.cell_text, "query": phrases.query_phrase}
+TEMPLATES.tests |= {"numeric": cells.is_number}
+STYLE = TEMPLATES.get_template("report.css").render()
+
+
+def style_source(style: str) -> str:
+    """How a Content-Security-Policy allows this one inline style."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()}'"
+
+
+@dataclass(frozen=True)
+class Option:
+    """One counterfactual."""
+
+    change: Counterfactual
+    steps: list[str]
+    outcome: str
+    facts: list[str]
+    figure: Figure | None
+
+
+class Document:
+    def __init__(self, result: Result, ranks: Mapping[str, int] | None = None) -> None:
+        self.result = result
+        self.explanation = result if isinstance(result, Explanation) else None
+        self.topic = details.topic(result)
+        self.headline, *self.sentences = (each.text for each in sentences(result))
+        self.figures = figures(result, ranks or {})
+        self.tables = tables(result)
+        self.small_print = details.small_print(result)
+
+    @cached_property
+    def options(self) -> list[Option]:
+        if (result := self.explanation) is None:
+            return []
+        return [
+            _option(result, change, number)
+            for number, change in enumerate(result.counterfactuals or [], 1)
+        ]
+
+    def export(self, format: Format, part: str | None = None) -> str:
+        """`part` names a figure or a table. By default it is the first."""
+        if format == "html":
+            if part is not None:
+                raise BadInput("The HTML report holds every part. Leave `part` out.")
+            report = TEMPLATES.get_template("report.html")
+            return report.render(document=self, style=STYLE, source=style_source(STYLE))
+        if format == "csv":
+            return to_csv(_named(self.tables, part, "table"))
+        if format == "svg":
+            drawn = [*self.figures, *(option.figure for option in self.options if option.figure)]
+            return _named(drawn, part, "figure").draw(WIDE)
+        raise BadInput(f"No format is named {format!r}. Give html, svg or csv.")
+
+
+def _option(result: Explanation, change: Counterfactual, number: int) -> Option:
+    facts = [f"{phrases.percent(change.plausibility)} plausible", MINIMALITY[change.minimality]]
+    return Option(
+        change,
+        phrases.change_phrases(change, phrases.Names(result.people)),
+        f"This would {flip_phrase(result, change)}.",
+        facts + ["rests on a tie"] * bool(change.tie),
+        change_figure(result, change, number),
+    )
+
+
+def _named(parts: list[Part], name: str | None, noun: str) -> Part:
+    if not parts:
+        raise BadInput(f"This result has no {noun}. Ask for html or csv.")
+    for part in parts:
+        if name in (None, part.name):
+            return part
+    raise BadInput(f"No {noun} is named {name!r}. There are: {quoted(p.name for p in parts)}.")

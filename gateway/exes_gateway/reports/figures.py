@@ -1,0 +1,104 @@
+"""Which figures a result has, and what each says."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from exes_core.schemas.explanations import Change, Explanation
+from exes_core.schemas.search import SearchResult
+from exes_core.schemas.teams import TeamResult
+from exes_core.words import details, phrases
+from exes_core.words.findings import notable
+from exes_core.words.phrases import Names
+from exes_core.words.summaries import Result
+from exes_gateway.reports.bars import Bar, draw_bars
+from exes_gateway.reports.force import draw_force
+from exes_gateway.reports.moves import Moves, Side, draw_moves
+from exes_gateway.reports.people import collaborations, draw_collaborations, draw_team
+
+_MOST_SCORES = 30
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[int], str]
+    """The SVG for a width."""
+
+
+def figures(result: Result, ranks: Mapping[str, int]) -> list[Figure]:
+    """Every figure but those of `change_figure`."""
+    if isinstance(result, SearchResult):
+        return list(_scores(result))
+    if isinstance(result, TeamResult):
+        caption = "Lines are past collaborations. Grey people join members, but are not members."
+        team = Figure("team", "The team", caption, partial(draw_team, result))
+        return [team] if result.members else []
+    return [*_saliency(result, ranks), *_firmness(result)]
+
+
+def change_figure(result: Explanation, change: Change, number: int) -> Figure | None:
+    """None for a result that does not say who else is picked."""
+    subject, decision = result.person, result.decision
+    if subject is None or decision is None or {*result.picked, *change.picked} <= {subject}:
+        return None
+    before, after = {subject: decision.rank}, {subject: change.rank}
+    if versus := result.versus:
+        before[versus.person], after[versus.person] = versus.decision.rank, change.versus_rank
+    moves = Moves(
+        Side(result.picked, before),
+        Side(change.picked, after),
+        Names(result.people),
+        ranked=not result.forms_teams,
+        followed=list(before),
+    )
+    return moves_figure(f"option-{number}", moves)
+
+
+def moves_figure(name: str, moves: Moves) -> Figure:
+    said = phrases.move_phrases(moves.joins, moves.leaves, moves.names)
+    caption = f"{'; '.join(said)}." if said else "The same people are picked."
+    return Figure(name, "Before and after", caption, partial(draw_moves, moves))
+
+
+def _scores(result: SearchResult) -> Iterator[Figure]:
+    first = result.results[:_MOST_SCORES]
+    if bars := [Bar(f"{p.rank}. {p.name}", p.score) for p in first if p.score is not None]:
+        caption = f"The first {len(bars)}, by the system's own score."
+        yield Figure("scores", "Scores", caption, partial(draw_bars, bars, phrases.number))
+
+
+def _saliency(result: Explanation, ranks: Mapping[str, int]) -> Iterator[Figure]:
+    names, shown = Names(result.people), len(notable(result))
+    bars = [
+        Bar(phrases.feature_label(each, result, names), each.value, each.stderr)
+        for each in result.attributions or []
+    ]
+    if not shown:
+        return
+    base, outcome = result.base_value or 0, result.outcome or 0
+    labels = (
+        f"With none: {phrases.outcome_phrase(base, result)}",
+        f"With all: {phrases.outcome_phrase(outcome, result)}",
+    )
+    force = partial(draw_force, bars, base, outcome, labels)
+    yield Figure("force", "How it adds up", details.scale(result), force)
+    ranges = "The values are exact." if result.exact else "Thin lines are 95% ranges."
+    caption = f"A bar to the right helps, and one to the left holds back. {ranges}"
+    draw = partial(draw_bars, bars[:shown], phrases.signed)
+    yield Figure("bars", "What mattered most", f"{caption} {details.left_out(result)}", draw)
+    if collaborations(result):
+        sized = "" if result.forms_teams and not ranks else " Larger circles rank higher."
+        caption = f"Solid blue lines help, and dashed orange ones hold back.{sized}"
+        draw = partial(draw_collaborations, result, ranks)
+        yield Figure("network", "The collaborations that matter", caption, draw)
+
+
+def _firmness(result: Explanation) -> Iterator[Figure]:
+    if result.stability and result.stability.boundaries:
+        bars = [Bar(f"Top {each.k}", each.firmness) for each in result.stability.boundaries]
+        caption = "The share of small random changes that left the same people picked."
+        draw = partial(draw_bars, bars, phrases.percent)
+        yield Figure("firmness", "How firm each cut-off is", caption, draw)

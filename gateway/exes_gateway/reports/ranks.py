@@ -1,0 +1,42 @@
+"""Ranks further down than a result lists, for sizing people in a diagram."""
+
+from exes_core.backend import Backend
+from exes_core.errors import ExesError
+from exes_core.schemas.common import Versions
+from exes_core.schemas.explanations import Explanation
+from exes_core.schemas.search import SearchRequest, SearchResult
+from exes_core.words.summaries import Result
+from exes_gateway.reports.people import collaborations
+
+DEPTH = 2000
+
+
+def search_deeper(
+    backend: Backend, network: str, request: SearchRequest, depth: int
+) -> SearchResult:
+    """The same search with `depth` as its k, or with everyone if they are fewer."""
+    versions = backend.versions(network)
+    asked = next((v for v in versions if v.version == request.versions.network), versions[-1])
+    return backend.search(network, request.model_copy(update={"k": min(depth, asked.people)}))
+
+
+def ranks_for(backend: Backend, result: Result) -> dict[str, int]:
+    """Empty unless a diagram needs them and the search can be repeated with the same outcome."""
+    if not isinstance(result, Explanation) or not collaborations(result):
+        return {}
+    pinned = result.versions
+    system, version = (
+        (result.ranker, pinned.ranker) if result.forms_teams else (result.system, pinned.system)
+    )
+    if system is None:
+        return {}
+    request = SearchRequest(
+        query=result.query, system=system, versions=Versions(network=pinned.network, system=version)
+    )
+    try:
+        found = search_deeper(backend, result.network, request, DEPTH).results
+    except ExesError:
+        return {}
+    # A result does not repeat its request's filters or text, which may have changed the ranking.
+    same = [each.person for each in found[: len(result.picked)]] == result.picked
+    return {each.person: each.rank for each in found} if same or result.forms_teams else {}

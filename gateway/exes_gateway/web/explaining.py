@@ -1,0 +1,95 @@
+"""The pages that ask for an explanation, follow its job, and list jobs."""
+
+from functools import partial
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import RedirectResponse
+
+from exes_core.errors import BadInput, ExesError
+from exes_core.schemas.common import validated
+from exes_core.schemas.explanations import Explanation
+from exes_core.schemas.jobs import ExplanationJob, Job, JobFilter, JobSummary
+from exes_core.words.details import topic
+from exes_core.words.summaries import sentences
+from exes_gateway.dependencies import Analyst, Caller
+from exes_gateway.explanations.endpoints import explain
+from exes_gateway.exports.endpoints import document_of
+from exes_gateway.jobs.endpoints import cancel_job, list_jobs
+from exes_gateway.jobs.submitting import Submitter
+from exes_gateway.web.asking import MENU, chosen, repeating
+from exes_gateway.web.forms import Asked, Fields, person_in
+from exes_gateway.web.pages import page, page_router
+
+_PATIENCE_SECONDS = 0.7
+"""Most explanations end within this, and so never show a progress bar."""
+_JOBS_A_PAGE = 20
+
+router = page_router()
+
+
+@router.post("/explanations")
+async def ask(caller: Analyst, submit: Submitter, fields: Fields) -> Response:
+    job = await explain(await run_in_threadpool(_request, caller, fields), caller, submit)
+    await caller.job(job.id, _PATIENCE_SECONDS)
+    return RedirectResponse(f"/jobs/{job.id}", 303)
+
+
+def _request(caller: Caller, fields: dict[str, str]) -> ExplanationJob:
+    asked = Asked.read(fields)
+    request = asked.question() | chosen(fields) | {"network": asked.network}
+    request["person"] = person_in(fields, "person", caller.backend, asked.network)
+    if any(each.key == fields["ask"] for each in MENU.comparing):
+        request["versus"] = person_in(fields, "versus", caller.backend, asked.network)
+        if request["versus"] is None:
+            raise BadInput("Nobody was named to compare with. Go back, and name someone.")
+    return validated(ExplanationJob, request)
+
+
+@router.get("/jobs/{job_id}")
+async def job_page(request: Request, job_id: str, caller: Analyst) -> Response:
+    job = await caller.job(job_id)
+    if job.kind != "explanation" or job.result is None:
+        return page(request, "job", {"job": job})
+    return await run_in_threadpool(_explanation_page, request, caller, job)
+
+
+def _explanation_page(request: Request, caller: Caller, job: Job) -> Response:
+    document = document_of(caller, job)
+    result = Explanation.model_validate(document.result)
+    asked = Asked.behind(result)
+
+    def export(format: str, part: str | None = None) -> str:
+        wanted = {"format": format} | ({"part": part} if part else {})
+        return f"/v1/jobs/{job.id}/report?{urlencode(wanted)}"
+
+    links = {"export": export, "what_if": partial(asked.what_if_link, follow=result.person)}
+    context = {"document": document, "result": result, "asked": asked, "links": links}
+    return page(request, "explanation", context | {"repeat": repeating(result).key})
+
+
+@router.post("/jobs/{job_id}/cancel")
+async def cancel(job_id: str, caller: Analyst) -> Response:
+    job = await cancel_job(await caller.job(job_id), caller)
+    return RedirectResponse(f"/jobs/{job.id}", 303)
+
+
+@router.get("/jobs")
+async def jobs_page(request: Request, caller: Analyst, fields: Fields) -> Response:
+    wanted = validated(JobFilter, {"limit": _JOBS_A_PAGE, "after": fields.get("after")})
+    listed = await list_jobs(wanted, caller)
+    rows = [await _row(caller, job) for job in listed.jobs]
+    return page(request, "jobs", {"rows": rows, "next": listed.next})
+
+
+async def _row(caller: Caller, job: JobSummary) -> dict[str, Any]:
+    row = {"job": job, "title": job.kind.capitalize(), "topic": None, "query": None}
+    if job.kind != "explanation" or job.state != "succeeded":
+        return row
+    try:
+        result = Explanation.model_validate((await caller.job(job.id)).result)
+    except ExesError:  # It was deleted just after it was listed.
+        return row
+    return row | {"title": sentences(result)[0].text, "topic": topic(result), "query": result.query}

@@ -1,0 +1,120 @@
+"""The what-if editor. Its edits live in the address, so nothing is stored and any state is a link."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
+from pydantic import BaseModel, Field, Json
+
+from exes_core.backend import Backend
+from exes_core.errors import ExesError
+from exes_core.schemas.common import Edit, Name, Person, validated
+from exes_core.schemas.search import SearchRequest
+from exes_core.schemas.teams import TeamRequest
+from exes_core.words.phrases import Names, edit_phrase, what_if_phrase
+from exes_core.words.typed import json_or_text
+from exes_gateway.dependencies import Analyst, Caller
+from exes_gateway.networks.endpoints import form_team, search
+from exes_gateway.reports.document import Document
+from exes_gateway.reports.figures import moves_figure
+from exes_gateway.reports.moves import Moves, Side
+from exes_gateway.reports.ranks import DEPTH, search_deeper
+from exes_gateway.web.forms import Asked, Fields, name_of, person_in
+from exes_gateway.web.pages import page, page_router
+
+_MOST_EDITS = 100
+# Each operation's label, and the fields that it takes.
+_OPERATIONS = {
+    "add_skill": ("Someone gains a skill", ["person", "skill", "level"]),
+    "remove_skill": ("Someone loses a skill", ["person", "skill"]),
+    "set_skill_level": ("Someone's level changes", ["person", "skill", "level"]),
+    "add_collaboration": ("Two people start working together", ["person", "other"]),
+    "remove_collaboration": ("Two people stop working together", ["person", "other"]),
+    "add_keyword": ("The search gains a skill", ["skill"]),
+    "remove_keyword": ("The search loses a skill", ["skill"]),
+}
+
+router = page_router()
+
+
+class _State(BaseModel):
+    edits: list[Json[Edit]] = Field(max_length=_MOST_EDITS)
+    follow: Name | None
+
+
+class _Added(BaseModel):
+    change: Edit
+
+
+@router.get("/what-if")
+def what_if_page(request: Request, caller: Analyst, fields: Fields) -> Response:
+    backend, asked = caller.backend, Asked.read(fields)
+    sent = {"edits": request.query_params.getlist("edit"), "follow": fields.get("follow")}
+    state = validated(_State, sent)
+    error = None
+    if "op" in fields:
+        try:
+            edits = [*state.edits, _added(fields, backend, asked.network)]
+            _outcome(caller, asked, edits)
+            follow = state.follow or getattr(edits[-1], "person", None)
+            return RedirectResponse(asked.what_if_link(edits, follow), 303)
+        except ExesError as refusal:
+            error = refusal
+    context = _compared(caller, asked, state)
+    context |= {"asked": asked, "operations": _OPERATIONS, "fields": fields, "error": error}
+    return page(request, "what_if", context, error.status if error else 200)
+
+
+def _added(fields: Mapping[str, str], backend: Backend, network: str) -> Edit:
+    edit: dict[str, Any] = {"op": fields["op"]}
+    for name in _OPERATIONS.get(fields["op"], ("", []))[1]:
+        is_person = name in ("person", "other")
+        if value := person_in(fields, name, backend, network) if is_person else fields.get(name):
+            edit[name] = json_or_text(value) if name == "level" else value
+    return validated(_Added, {"change": edit}).change
+
+
+def _outcome(
+    caller: Caller, asked: Asked, edits: list[Edit]
+) -> tuple[Document, Side, list[Person]]:
+    """The result, who is picked, and everyone who was seen."""
+    question = asked.question() | {"edits": edits}
+    if asked.team:
+        team = form_team(asked.network, validated(TeamRequest, question), caller)
+        return Document(team), Side([each.person for each in team.members]), [*team.members]
+    request = validated(SearchRequest, question)
+    result = search(asked.network, request, caller)
+    further = search_deeper(caller.backend, asked.network, request, max(DEPTH, result.k)).results
+    ranks = {each.person: each.rank for each in further}
+    return Document(result), Side([each.person for each in result.results], ranks), [*further]
+
+
+def _compared(caller: Caller, asked: Asked, state: _State) -> dict[str, Any]:
+    edits, follow = list(state.edits), state.follow
+    first, before, seen = _outcome(caller, asked, [])
+    second, after, seen_after = _outcome(caller, asked, edits) if edits else (first, before, [])
+    names = Names([*seen, *seen_after])
+    ends = {getattr(edit, end, None) for edit in edits for end in ("person", "other")}
+    unnamed = {person for person in (*ends, follow) if person and person not in names}
+    names |= {person: name_of(caller.backend, asked.network, person) for person in unnamed}
+    moves = Moves(before, after, names, not asked.team, [follow] if follow else [])
+    teams = zip(("The team today", "The team after"), (first, second), strict=True)
+    graphs = [replace(f, title=title) for title, d in teams for f in d.figures if asked.team]
+    headline = None
+    if edits and follow:
+        picked = follow in before.picked, follow in after.picked
+        ranks = before.beyond.get(follow), after.beyond.get(follow)
+        headline = what_if_phrase(names[follow], picked, ranks)
+    return {
+        "state": state,
+        "names": names,
+        "headline": headline,
+        "after": second,
+        "figures": [moves_figure("what-if", moves), *graphs[: None if edits else 1]],
+        "changes": [
+            (edit_phrase(edit, names), asked.what_if_link([*edits[:n], *edits[n + 1 :]], follow))
+            for n, edit in enumerate(edits)
+        ],
+    }
