@@ -9,7 +9,15 @@ from scipy.sparse import coo_array
 
 from exes_core.applying import edited_network, edited_query
 from exes_core.building import network_from_arrays
-from exes_core.edits import KEYWORD_OPS, NOBODY, SKILL_OPS, EditSets, EditTable, Op
+from exes_core.edits import (
+    COLLABORATION_OPS,
+    KEYWORD_OPS,
+    NOBODY,
+    SKILL_OPS,
+    EditSets,
+    EditTable,
+    Op,
+)
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_ranker.blueprints import BLUEPRINTS
@@ -76,6 +84,21 @@ def test_reference_probes_give_the_same_bits(name, seed, ops):
     ranker, inquiry = built(name, network, seed)[0], awkward_inquiry(seed, network)
     sets = edit_sets(seed, network, inquiry, 40, largest=6, **({"ops": ops} if ops else {}))
     probes = Probes.about(PEOPLE, sets, top=[0, 5, 11, 40][seed])
+    assert_identical(
+        ranker.probe(inquiry, probes), ranker.probe(inquiry, replace(probes, reference=True))
+    )
+
+
+@pytest.mark.parametrize("top", [0, 4])
+@pytest.mark.parametrize("seed", range(3))
+def test_probes_about_the_leaders_miss_nobody_who_overtakes_them(name, seed, top):
+    """Here the engine rules most people out by a bound, without scoring them."""
+    network = random_network(seed, people=80, skills=6, weighted=seed != 2)
+    ranker, inquiry = built(name, network, seed)[0], awkward_inquiry(3 * seed, network)
+    first = ranker.probe(inquiry, Probes.about([], EditSets.single(), top=6)).listed[0]
+    sets = edit_sets(seed, network, inquiry, 150, largest=12, ops=SKILL_OPS | COLLABORATION_OPS)
+    people = np.resize(np.append(first, NOBODY), (len(sets), 1)).astype(np.int32)
+    probes = Probes(sets, people, top)
     assert_identical(
         ranker.probe(inquiry, probes), ranker.probe(inquiry, replace(probes, reference=True))
     )

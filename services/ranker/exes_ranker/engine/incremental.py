@@ -1,7 +1,6 @@
 """Ranks under network edits, found by correcting the cached ranking."""
 
 import threading
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from exes_ranker.engine.layers import (
     new_scratch,
     places_heard_by,
     read_again,
-    second_layer,
 )
 from exes_ranker.engine.rows import (
     Rows,
@@ -30,19 +28,8 @@ from exes_ranker.engine.rows import (
     wants_order_only,
 )
 from exes_ranker.engine.scoring import Scoring, Sums
+from exes_ranker.engine.spreading import Standing, safely_below, second_layer
 from exes_ranker.weights import Parameters
-
-# Together, more than rounding can part a score from `_rescore`'s quick estimate of it.
-_ROUNDING_STEPS = 1024.0
-_ROUNDING_SHARE = 2.0**-40
-
-
-class Standing(NamedTuple):
-    """The unedited ranking."""
-
-    eligible: Bools
-    order: Ints
-    scores: Floats
 
 
 class Incremental(threading.local):
@@ -88,11 +75,16 @@ def _probe_span(
         read_again(graph.hidden, parameters, sums.direction, affected, places)
         _score_people(graph, sums, changes, number, affected, scratch.slot, people, scores)
         if not among_themselves:
-            reached = second_layer(graph, sums, affected, count, scratch)
-            _relink(changes, number, affected, scratch)
             listed, listed_scores = rows.listed[number], rows.listed_scores[number]
+            lowest, top = _lowest(people, scores), len(listed)
+            _relink(changes, number, affected, scratch)
+            reached = second_layer(
+                graph, sums, standing.order, affected, count, scratch, lowest, top
+            )
             filled = _list_unreached(standing, scratch.seen, listed, listed_scores)
-            bar = _lowest_that_matters(people, scores, listed_scores, filled)
+            if top:
+                lowest = min(lowest, listed_scores[-1] if filled == top else -np.inf)
+            bar = safely_below(lowest)
             moved = _rescore(graph, sums, standing.eligible, affected, count, scratch, reached, bar)
             _rank(standing, scratch, moved, rows, number)
             list_among(scratch.reached[:moved], scratch.new_scores, filled, listed, listed_scores)
@@ -160,14 +152,12 @@ def _list_unreached(standing: Standing, seen: Ints, listed: Ints, listed_scores:
 
 
 @kernel
-def _lowest_that_matters(people: Ints, scores: Floats, listed_scores: Floats, filled: int) -> float:
-    bar = np.inf
-    if len(listed_scores):
-        bar = listed_scores[-1] if filled == len(listed_scores) else -np.inf
+def _lowest(people: Ints, scores: Floats) -> float:
+    lowest = np.inf
     for column, person in enumerate(people):
         if person != NOBODY:
-            bar = min(bar, scores[column])
-    return bar - _ROUNDING_STEPS - abs(bar) * _ROUNDING_SHARE
+            lowest = min(lowest, scores[column])
+    return lowest
 
 
 @kernel

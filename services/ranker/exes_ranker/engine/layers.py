@@ -1,7 +1,7 @@
-"""Carry one edit set through both layers, touching only the people whom it reaches.
+"""The first layer of a probe, touching only the people whom its edits reach.
 
 An edited person sends a corrected vector to each collaborator. Those who get one have their hidden
-row read out again, and send a corrected number to each of theirs.
+row read out again, which gives the number that they send to each of theirs.
 """
 
 from typing import NamedTuple
@@ -238,25 +238,3 @@ def places_heard_by(graph: Graph, people: Ints, slot: Ints, affected: Affected, 
                 affected.kept[place], places[found] = 0.0, place
                 found += 1
     return places[:found]
-
-
-@kernel
-def second_layer(graph: Graph, sums: Sums, affected: Affected, count: int, scratch: Scratch) -> int:
-    """Send corrections along the old links. Lists all reached, the affected first; counts them."""
-    gained, seen, reached = scratch.gained, scratch.seen, scratch.reached
-    for place in range(1, count + 1):
-        reached[place - 1] = affected.people[place]
-        seen[affected.people[place]] = 1
-    total = count
-    for place in range(1, count + 1):
-        person = affected.people[place]
-        change = affected.sent[place] - sums.sent[person]
-        if change == 0.0:
-            continue
-        for other in graph.links[graph.link_offsets[person] : graph.link_offsets[person + 1]]:
-            # No branch: whether someone is new is too irregular to predict.
-            reached[np.uint64(total)] = other
-            total += 1 - seen[np.uint32(other)]
-            seen[np.uint32(other)] = 1
-            gained[np.uint32(other)] += change
-    return total
