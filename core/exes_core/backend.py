@@ -14,6 +14,7 @@ from exes_core.schemas.catalogue import (
     TrainResult,
     VersionInfo,
 )
+from exes_core.schemas.common import Person
 from exes_core.schemas.connections import CheckRequest, CheckResult, Endpoint
 from exes_core.schemas.explanations import Explanation, ExplanationRequest
 from exes_core.schemas.export import NetworkExport
@@ -32,6 +33,12 @@ class Backend(Protocol):
     def skills(self, network: str, page: PageRequest) -> SkillPage: ...
 
     def people(self, network: str, page: PageRequest) -> PeoplePage: ...
+
+    def person(self, network: str, person: str) -> Person:
+        """In the current version."""
+
+    def names_of(self, network: str, person: str) -> list[str]:
+        """The names that this id has in any stored version. Empty if none has it."""
 
     def search(self, network: str, request: SearchRequest) -> SearchResult: ...
 

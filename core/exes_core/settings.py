@@ -25,6 +25,7 @@ class Settings(BaseSettings):
     lease_seconds: float = Field(15, ge=1)
     max_crashes: int = Field(4, ge=1)
     retention_days: float = Field(7, gt=0)
+    audit_days: float = Field(365, gt=0)
     max_body_bytes: int = Field(32 * MEBIBYTE, ge=1)
     max_upload_bytes: int = Field(2048 * MEBIBYTE, ge=1)
 

@@ -7,7 +7,9 @@ from fastapi import FastAPI
 
 from exes_core.web.apps import build_app
 from exes_core.web.edge import HEALTH_PATHS, Admission
+from exes_gateway.audit import endpoints as audit
 from exes_gateway.connections import endpoints as connections
+from exes_gateway.erasure import endpoints as erasure
 from exes_gateway.explanations import endpoints as explanations
 from exes_gateway.exports import endpoints as exports
 from exes_gateway.imports import endpoints as imports
@@ -28,6 +30,8 @@ ROUTERS = (
     imports.router,
     connections.router,
     keys.router,
+    erasure.router,
+    audit.router,
     monitoring.router,
     exports.router,
     *PAGE_ROUTERS,

@@ -8,6 +8,8 @@ from exes_core.jobs.board import Board
 from exes_core.jobs.pool import Waker
 from exes_core.jobs.upkeep import Upkeep
 from exes_core.jobs.uploads import Uploads
+from exes_core.privacy.audit import Audit
+from exes_core.privacy.erasures import Erasures
 from exes_core.settings import Settings
 from exes_gateway.jobs.watching import Watcher
 from exes_gateway.keys.keyring import Keyring
@@ -26,6 +28,8 @@ class Gateway:
         settings, database = self.settings, self.database
         self.board = Board(database, settings.queue_limit, self.watcher.changed)
         self.upkeep = Upkeep(database, settings.max_crashes, self.watcher.changed)
+        self.audit = Audit(database)
+        self.erasures = Erasures(database, self.watcher.changed)
         self.keyring = Keyring(database, settings.api_key)
         self.uploads = Uploads(settings.home)
         self.webhooks = Webhooks(database, settings, self.watcher.changed)

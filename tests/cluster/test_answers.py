@@ -22,6 +22,9 @@ QUESTIONS = [
 ] + [
     question(kind="counterfactual", over="skills", method="beam", budget=64),
     question(kind="saliency", over="skills", method="exhaustive", radius=0),
+    question(kind="data_errors", person=None, over=None, budget=64),
+    question(kind="advice", person="p005", over=None, queries=[QUERY[:1]], budget=64),
+    question(kind="stability", person=None, over=None, budget=64),
 ]
 
 

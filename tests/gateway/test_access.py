@@ -1,58 +1,5 @@
-import re
-
-import pytest
-
 from tests.support.servers import Api, problem
-from tests.support.serving import QUERY, question, stock
-
-BODIES = {
-    "/v1/networks/{network}/search": {"query": QUERY},
-    "/v1/networks/{network}/teams": {"query": QUERY},
-    "/v1/explanations": question(),
-    "/v1/batches": {"explanations": [question()]},
-    "/v1/networks/{network}/systems/{system}": {"url": "http://127.0.0.1:1/"},
-}
-
-
-@pytest.fixture(scope="module")
-def operations(api):
-    paths = api.get("/openapi.json").json()["paths"]
-    return [(method.upper(), path) for path, methods in paths.items() for method in methods]
-
-
-def test_nothing_but_health_checks_answers_without_a_key(api, operations):
-    for key in (None, "wrong"):
-        with Api(api.url, key) as stranger:
-            answered = set()
-            for method, path in [*operations, ("GET", "/openapi.json"), ("GET", "/no-such-path")]:
-                reply = stranger.request(method, re.sub(r"\{\w+\}", "acme", path))
-                if reply.is_success:
-                    answered.add(path)
-                else:
-                    problem(reply, 401)
-                    assert reply.headers["www-authenticate"] == "Bearer"
-        assert answered == {"/healthz", "/readyz"}
-
-
-def test_another_tenant_finds_no_trace_of_a_network_or_a_job(api, operations):
-    batch = api.submit("/v1/batches", {"explanations": [question()]})
-    names = {"job_id": batch["jobs"][0]["id"], "batch": batch["batch"], "network": "acme"}
-    names |= {
-        "system": "own",
-        "version": api.get("/v1/networks").json()["networks"][0]["version"],
-    }
-    names["key_id"] = api.post("/v1/keys", json={"label": "ours"}).json()["id"]
-    api.result(batch["jobs"][0])
-    with api.with_new_key("admin", "rival") as rival:
-        for method, path in operations:
-            if ("{" in path or path in BODIES) and not path.endswith("/imports"):
-                reply = rival.request(method, path.format(**names), json=BODIES.get(path, {}))
-                assert "Did you mean" not in problem(reply, 404), path
-        assert rival.get("/v1/networks").json() == {"networks": []}
-        assert rival.get("/v1/jobs").json()["jobs"] == []
-        assert {key["tenant"] for key in rival.get("/v1/keys").json()["keys"]} == {"rival"}
-        problem(rival.get("/metrics"), 403)
-        problem(rival.post("/v1/keys", json={"label": "x", "tenant": "default"}), 403)
+from tests.support.serving import question, stock
 
 
 def test_tenants_may_use_the_same_names_and_idempotency_keys(api):

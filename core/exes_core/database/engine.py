@@ -1,8 +1,9 @@
 """Connections to the database, which fail quickly when it is down."""
 
 import logging
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Double,
+    Engine,
     create_engine,
     event,
     exc,
@@ -21,6 +23,7 @@ from sqlalchemy import (
     select,
 )
 
+from exes_core.database.tables import metadata
 from exes_core.errors import Conflict, Unavailable
 
 POSTGRES_OPTIONS: dict[str, Any] = {
@@ -67,10 +70,21 @@ class Database:
     def on_server(cls, url: str) -> "Database":
         return cls(make_url(url).set(drivername="postgresql+psycopg"))
 
+    @classmethod
+    def of_installation(cls, home: Path) -> "Database":
+        """For work beside a server: the cluster's if EXES_DATABASE_URL is set, or the folder's."""
+        url = os.environ.get("EXES_DATABASE_URL")
+        database = cls.on_server(url) if url else cls.in_folder(home)
+        database.migrate()
+        return database
+
+    def transaction(self) -> AbstractContextManager[Connection]:
+        return self._connected(self._engine)
+
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
+    def _connected(self, engine: Engine) -> Iterator[Connection]:
         try:
-            with self._engine.begin() as connection:
+            with engine.begin() as connection:
                 yield connection
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
             log.warning("The database failed: %s", getattr(error, "orig", error))
@@ -79,6 +93,16 @@ class Database:
     def ping(self) -> None:
         with self.transaction() as connection:
             connection.execute(select(1))
+
+    def compact(self) -> None:
+        """Drop what deleted rows left behind: for SQLite, every byte, in its log too."""
+        with self._connected(self._engine.execution_options(isolation_level="AUTOCOMMIT")) as bare:
+            if self.is_shared:
+                bare.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(metadata.tables)}")
+                return
+            bare.exec_driver_sql("VACUUM")
+            if bare.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise Unavailable("Another process is holding the database open. Try again.")
 
     def migrate(self) -> None:
         """Bring the tables up to date. Several replicas may do so at once."""

@@ -14,6 +14,7 @@ jobs = Table(
     Column("tenant", Text, nullable=False),
     Column("kind", Text, nullable=False),
     Column("network", Text, nullable=False),
+    Column("subject", Text),
     Column("lane", Integer, nullable=False),
     Column("batch", Text),
     Column("turn", Integer, nullable=False),
@@ -41,6 +42,7 @@ jobs = Table(
     Column("result", JSON(none_as_null=True)),
     Index("jobs_queue", "state", "lane", "turn", "created"),
     Index("jobs_listing", "tenant", "id"),
+    Index("jobs_subject", "subject"),
     Index("jobs_batch", "batch"),
     Index("jobs_idempotency", "tenant", "idempotency_key", "turn", unique=True),
     Index("jobs_finished", "finished"),
@@ -57,5 +59,53 @@ keys = Table(
     Column("label", Text, nullable=False),
     Column("created", Double, nullable=False),
     Column("revoked", Double),
+    # Only a subject's token has these.
+    Column("issuer", Text),
+    Column("network", Text),
+    Column("person", Text),
+    Column("expires", Double),
     Index("keys_digest", "digest", unique=True),
+    Index("keys_expires", "expires"),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("tenant", Text, nullable=False),
+    Column("key_id", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("network", Text),
+    Column("job", Text),
+    Column("pseudonym", Text),
+    Column("versus_pseudonym", Text),
+    Column("details", JSON, nullable=False),
+    Index("audit_listing", "tenant", "id"),
+    Index("audit_time", "time"),
+)
+
+pseudonyms = Table(
+    "pseudonyms",
+    metadata,
+    Column("pseudonym", Text, primary_key=True),
+    Column("tenant", Text, nullable=False),
+    Column("network", Text, nullable=False),
+    Column("person", Text, nullable=False),
+    Column("used", Double, nullable=False),
+    Index("pseudonyms_owner", "tenant", "network", "person", unique=True),
+    Index("pseudonyms_used", "used"),
+)
+
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("tenant", Text, nullable=False),
+    Column("network", Text, nullable=False),
+    Column("labels", JSON, nullable=False),
+    Column("closed", Double),
+    Column("finished", Double),
+    Index("erasures_closed", "tenant", "network", "closed"),
 )

@@ -15,10 +15,13 @@ from sqlalchemy.exc import IntegrityError
 
 from exes_core.database.engine import Database
 from exes_core.database.tables import jobs
-from exes_core.errors import Conflict, NotFound, QueueFull, TooLarge
+from exes_core.errors import Conflict, Erased, NotFound, QueueFull, TooLarge
 from exes_core.jobs.mentions import people_in
 from exes_core.schemas.jobs import ACTIVE, Job, JobFilter, JobPage, JobSummary
 
+ERASED = Erased("This job mentioned someone who has been erased, so it was erased too.")
+
+_MOST_FOR_A_SUBJECT = 20
 _SUMMARY = [jobs.c[name] for name in JobSummary.model_fields]
 _ONE = (jobs.c.tenant == bindparam("of_tenant"), jobs.c.id == bindparam("job_id"))
 _READ = select(*_SUMMARY, jobs.c.result).where(*_ONE)
@@ -40,6 +43,8 @@ class Draft:
     network: str
     request: dict[str, Any]
     webhook: str | None = None
+    subject: str | None = None
+    """The person whose token may read the job."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Idempotency:
 
     @classmethod
     def of(cls, key: str, sent: object) -> "Idempotency":
-        parts = (key.encode(), json.dumps(sent, sort_keys=True).encode())
+        parts = (key.encode(), json.dumps([key, sent], sort_keys=True).encode())
         return cls(*(hashlib.sha256(part).hexdigest() for part in parts))
 
 
@@ -63,11 +68,18 @@ class Submission:
     request_id: str
     batch: str | None = None
     idempotency: Idempotency | None = None
+    by_subject: bool = False
+    alongside: Callable[[Connection, list[Job]], None] | None = None
+    """Runs in the transaction that adds the jobs. If it raises, none is added."""
 
 
 def new_id() -> str:
     """Unguessable, and in order of creation."""
     return f"{time.time_ns():016x}{secrets.token_hex(8)}"
+
+
+def no_such_job(job_id: str) -> NotFound:
+    return NotFound(f"No job has the id {job_id[:80]!r}. Old jobs are deleted after a while.")
 
 
 class Board:
@@ -89,7 +101,10 @@ class Board:
             with self._database.transaction() as connection:
                 self._check_room(connection, submission)
                 added = connection.execute(self._insert, rows).mappings()
-                return [Job(**row, result=None) for row in added]
+                queued = [Job(**row, result=None) for row in added]
+                if submission.alongside:
+                    submission.alongside(connection, queued)
+                return queued
         except IntegrityError:
             if submission.idempotency is None:
                 raise
@@ -104,6 +119,8 @@ class Board:
         )
         with self._database.transaction() as connection:
             rows = connection.execute(query).mappings().all()
+        if rows and rows[0]["fingerprint"] is None:
+            raise Erased(*ERASED.args)
         if rows and rows[0]["fingerprint"] != idempotency.fingerprint:
             raise Conflict("This Idempotency-Key was sent with another request. Use a new key.")
         return [Job(**row) for row in rows]
@@ -112,12 +129,17 @@ class Board:
         return Job(**self._one(_READ, tenant, job_id))
 
     def draft_of(self, tenant: str, job_id: str) -> Draft:
-        query = select(jobs.c.kind, jobs.c.network, jobs.c.request).where(*_ONE)
-        return Draft(**self._one(query, tenant, job_id))
+        query = select(*jobs.c["kind", "network", "request", "subject"]).where(*_ONE)
+        draft = Draft(**self._one(query, tenant, job_id))
+        if not draft.request:
+            raise Erased(*ERASED.args)
+        return draft
 
-    def page(self, tenant: str, wanted: JobFilter) -> JobPage:
+    def page(self, tenant: str, wanted: JobFilter, subject: str | None = None) -> JobPage:
         """Newest first."""
         query = select(*_SUMMARY).where(jobs.c.tenant == tenant).order_by(jobs.c.id.desc())
+        if subject is not None:
+            query = query.where(jobs.c.subject == subject)
         for name, value in wanted.model_dump(exclude={"limit"}, exclude_none=True).items():
             query = query.where(jobs.c.id < value if name == "after" else jobs.c[name] == value)
         with self._database.transaction() as connection:
@@ -162,7 +184,7 @@ class Board:
                 found = connection.execute(query, {"of_tenant": tenant, "job_id": job_id})
                 if row := found.mappings().first():
                     return row
-        raise NotFound(f"No job has the id {job_id[:80]!r}. Old jobs are deleted after a while.")
+        raise no_such_job(job_id)
 
     def _check_room(self, connection: Connection, submission: Submission) -> None:
         limit = self._queue_limit
@@ -172,6 +194,10 @@ class Board:
         waiting = connection.execute(_WAITING, place).scalar_one()
         if waiting + len(submission.drafts) > limit:
             raise QueueFull(f"{waiting:,} jobs are waiting, of {limit:,} at most. Try again later.")
+        if submission.by_subject:
+            theirs = _WAITING.where(jobs.c.subject == submission.drafts[0].subject)
+            if connection.execute(theirs, place).scalar_one() >= _MOST_FOR_A_SUBJECT:
+                raise QueueFull("Too many of your explanations are waiting. Try again later.")
 
 
 def _row(submission: Submission, turn: int) -> dict[str, Any]:
@@ -181,6 +207,7 @@ def _row(submission: Submission, turn: int) -> dict[str, Any]:
         "tenant": submission.tenant,
         "kind": draft.kind,
         "network": draft.network,
+        "subject": draft.subject,
         "lane": submission.lane,
         "batch": submission.batch,
         "turn": turn,

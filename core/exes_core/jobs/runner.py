@@ -18,7 +18,7 @@ from exes_core.logs import about_request
 from exes_core.progress import Progress
 from exes_core.schemas.jobs import Problem
 
-_REPORT_SECONDS = 0.2
+REPORT_SECONDS = 0.2
 _MOST_ATTEMPTS = 60
 _LONGEST_PAUSE = 30
 
@@ -34,7 +34,7 @@ class _RowProgress(Progress):
         self._written = time.monotonic()
 
     def report(self, stage: str, fraction: float) -> None:
-        if time.monotonic() - self._written >= _REPORT_SECONDS:
+        if time.monotonic() - self._written >= REPORT_SECONDS:
             with suppress(Unavailable):
                 fraction = min(max(float(fraction), 0), 1)
                 self.lost |= not self._leases.report(self._claim, stage, fraction)

@@ -48,7 +48,7 @@ class Upkeep:
         query = select(jobs.c.request, jobs.c.state)
         with self._database.transaction() as connection:
             imports = connection.execute(query.where(jobs.c.kind == "import"))
-            return {request["upload"]: state in ACTIVE for request, state in imports}
+            return {request["upload"]: state in ACTIVE for request, state in imports if request}
 
     def delete_older_than(self, seconds: float) -> None:
         old = select(jobs.c.id).where(jobs.c.finished < self._database.now - seconds)

@@ -1,6 +1,7 @@
 """Celery over Redis. A message only says where to look for work, so any may be lost or repeated."""
 
 import logging
+import socket
 from queue import SimpleQueue
 from threading import Thread
 
@@ -19,6 +20,15 @@ LANE_QUEUES = {Lane.INTERACTIVE: "interactive", Lane.BULK: "bulk"}
 
 _SOCKET_SECONDS = 2
 _MOST_WAKE_UPS = 32
+# Without these, a worker would wait for ever on a Redis whose host has vanished.
+_KEEPALIVES = {
+    "socket_keepalive": True,
+    "socket_keepalive_options": {
+        getattr(socket, option): 5
+        for option in ("TCP_KEEPIDLE", "TCP_KEEPINTVL")
+        if hasattr(socket, option)
+    },
+}
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +44,7 @@ class Broker:
             task_publish_retry=False,
             # Acknowledge in memory. An acknowledgement that Redis is not there to take would count
             # as unfinished work for ever, and the worker would never ask for more.
-            broker_transport_options=timeouts | {"ack_emulation": False},
+            broker_transport_options=timeouts | _KEEPALIVES | {"ack_emulation": False},
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
             # Together, these keep a busy worker from holding a message that an idle one could use.

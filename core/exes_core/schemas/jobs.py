@@ -17,6 +17,7 @@ MAX_WAIT = 300
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE: tuple[State, ...] = ("queued", "running")
 Word = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._-]{1,64}$")]
+Cursor = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
 
 
 class Problem(Answer):
@@ -46,6 +47,7 @@ class ExplanationJob(ExplanationRequest, JobOptions):
     deadline: float | None = Field(
         None, gt=0, description="Seconds of running, after which the best so far is returned."
     )
+    shared: bool = Field(False, description="Run it as for the person's token, which may read it.")
 
     def question(self) -> ExplanationRequest:
         asked = self.model_fields_set & ExplanationRequest.model_fields.keys()
@@ -72,6 +74,7 @@ class JobSummary(Answer):
     id: str
     kind: str
     network: str
+    subject: str | None = Field(description="The person whose token may read it, if anyone's.")
     batch: str | None
     state: State
     progress: float = Field(description="From 0 to 1.")
@@ -104,9 +107,7 @@ class JobFilter(Request):
     network: Word | None = None
     batch: Word | None = None
     limit: int = Field(100, ge=1, le=1000)
-    after: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")] | None = Field(
-        None, description="The `next` of the page before."
-    )
+    after: Cursor | None = Field(None, description="The `next` of the page before.")
 
 
 class JobPage(Answer):

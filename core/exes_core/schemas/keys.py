@@ -1,4 +1,4 @@
-"""API keys."""
+"""API keys, and tokens for the people whom explanations are about."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -8,6 +8,8 @@ from pydantic import Field, StringConstraints
 from exes_core.schemas.common import Answer, Name, Request
 
 Role = Literal["admin", "analyst"]
+UNNAMED = "(unnamed)"
+"""Stands for any colleague's id in what a subject is shown."""
 
 
 class KeyRequest(Request):
@@ -31,3 +33,16 @@ class NewKey(KeyInfo):
 
 class KeyList(Answer):
     keys: list[KeyInfo]
+
+
+class TokenRequest(Request):
+    person: Name
+    minutes: float = Field(15, gt=0, le=24 * 60, description="How long the token works.")
+
+
+class Token(Answer):
+    id: str
+    network: str
+    person: str
+    expires: datetime
+    token: str = Field(description="Sent like a key. Shown this once: only its hash is stored.")

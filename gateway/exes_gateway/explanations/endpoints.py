@@ -1,17 +1,18 @@
 """Submit one explanation, or many."""
 
-from exes_core.errors import ExesError
+from exes_core.errors import ExesError, NotFound
 from exes_core.jobs.board import Draft, Lane, new_id
 from exes_core.schemas.jobs import Batch, BatchRequest, ExplanationJob, Job
 from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Analyst, Caller
+from exes_gateway.dependencies import Analyst, Asker, Caller
 from exes_gateway.jobs.submitting import Submitter
+from exes_gateway.subjects.asking import check_own, confined
 
 router = feature_router("explanations")
 
 
 @router.post("/explanations", status_code=202)
-async def explain(request: ExplanationJob, caller: Analyst, submit: Submitter) -> Job:
+async def explain(request: ExplanationJob, caller: Asker, submit: Submitter) -> Job:
     """The job's `result` will be an explanation."""
     return await submit.one(request, lambda: _draft(caller, request), Lane.INTERACTIVE)
 
@@ -33,5 +34,18 @@ async def explain_many(request: BatchRequest, caller: Analyst, submit: Submitter
 
 
 def _draft(caller: Caller, job: ExplanationJob) -> Draft:
-    pinned = caller.backend.pin(job.question()).model_dump(mode="json", exclude_unset=True)
-    return Draft("explanation", job.network, pinned | {"deadline": job.deadline}, job.webhook)
+    backend, subject = caller.backend_of(job.network), caller.principal.subject
+    if subject:
+        check_own(job, subject)
+    reader = None
+    if subject or job.shared:
+        job, reader = confined(job), job.person
+    try:
+        pinned = backend.pin(job.question()).model_dump(mode="json", exclude_unset=True)
+    except NotFound:
+        if not subject:
+            raise
+        # The error may suggest other people, if this one has left the network.
+        raise NotFound("The network does not have this person, system or skill.") from None
+    request = pinned | {"deadline": job.deadline}
+    return Draft("explanation", job.network, request, job.webhook, reader)

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import Form, UploadFile
 from pydantic import BaseModel, Json
 
-from exes_core.errors import BadInput, QueueFull
+from exes_core.errors import BadInput, Overtaken, QueueFull
 from exes_core.jobs.board import Draft, Lane
 from exes_core.schemas.jobs import ImportJob, Job, UpdateJob
 from exes_core.store import check_name
@@ -48,7 +48,7 @@ async def import_files(
     sent = _Sent(options=job, sizes={name: file.size for name, file in named.items()})
     try:
         return await submit.one(sent, prepare, Lane.BULK)
-    except (BadInput, QueueFull):
+    except (BadInput, Overtaken, QueueFull):
         shutil.rmtree(folder, ignore_errors=True)
         raise
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import Depends, Query
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from exes_core.errors import Conflict, ExesError, Forbidden, NotFound
+from exes_core.errors import Conflict, Erased, ExesError, Forbidden, NotFound
 from exes_core.jobs.board import Draft, Lane
 from exes_core.jobs.kinds import KINDS
 from exes_core.schemas.jobs import (
@@ -22,7 +22,7 @@ from exes_core.schemas.jobs import (
     Word,
 )
 from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Analyst
+from exes_gateway.dependencies import Analyst, Asker
 from exes_gateway.jobs.submitting import Submitter
 from exes_gateway.waiting import from_database
 
@@ -30,18 +30,18 @@ router = feature_router("jobs")
 
 
 @router.get("/jobs/{job_id}")
-async def read_job(job_id: str, caller: Analyst, wait: Annotated[float, Query(ge=0)] = 0) -> Job:
+async def read_job(job_id: str, caller: Asker, wait: Annotated[float, Query(ge=0)] = 0) -> Job:
     """With `wait`, answer as soon as the job ends, or after that many seconds (300 at most)."""
     return await caller.job(job_id, min(wait, MAX_WAIT))
 
 
 @router.get("/jobs")
-async def list_jobs(wanted: Annotated[JobFilter, Query()], caller: Analyst) -> JobPage:
+async def list_jobs(wanted: Annotated[JobFilter, Query()], caller: Asker) -> JobPage:
     """Newest first, without their results."""
-    return await from_database(caller.gateway.board.page, caller.tenant, wanted)
+    return await caller.jobs(wanted)
 
 
-async def _existing(job_id: str, caller: Analyst) -> Job:
+async def _existing(job_id: str, caller: Asker) -> Job:
     return await caller.job(job_id)
 
 
@@ -49,11 +49,11 @@ Existing = Annotated[Job, Depends(_existing)]
 
 
 @router.get("/jobs/{job_id}/events", response_class=EventSourceResponse)
-async def follow_job(job: Existing, caller: Analyst) -> AsyncIterator[ServerSentEvent]:
+async def follow_job(job: Existing, caller: Asker) -> AsyncIterator[ServerSentEvent]:
     """An event for each change, named for the job's state and holding the job."""
-    gateway, sent = caller.gateway, None
+    sent = None
     try:
-        async for latest in gateway.watcher.follow(gateway.board, caller.tenant, job.id, inf):
+        async for latest in caller.follow(job.id, inf):
             if latest != sent:
                 yield ServerSentEvent(event=latest.state, data=(sent := latest))
     except ExesError as error:
@@ -61,22 +61,29 @@ async def follow_job(job: Existing, caller: Analyst) -> AsyncIterator[ServerSent
 
 
 @router.post("/jobs/{job_id}/cancel")
-async def cancel_job(job: Existing, caller: Analyst) -> Job:
+async def cancel_job(job: Existing, caller: Asker) -> Job:
+    if job.kind == "erasure":
+        raise Conflict("An erasure cannot be cancelled, since that would leave it half done.")
     if KINDS[job.kind].changes_data and caller.principal.role != "admin":
         raise Forbidden(f"Cancelling this {job.kind} needs an admin key.")
-    return await from_database(caller.gateway.board.cancel, caller.tenant, job.id)
+    return caller.shown(await from_database(caller.gateway.board.cancel, caller.tenant, job.id))
 
 
 @router.post("/jobs/{job_id}/replay", status_code=202)
 async def replay_job(
-    job: Existing, caller: Analyst, submit: Submitter, options: JobOptions | None = None
+    job: Existing, caller: Asker, submit: Submitter, options: JobOptions | None = None
 ) -> Job:
     """Run it again as a new job, on the network and models that it began with."""
-    if KINDS[job.kind].changes_data:
+    if job.error and job.error.code == Erased.code:
+        raise Erased(job.error.detail)
+    if job.kind == "erasure" or KINDS[job.kind].changes_data:
         raise Conflict(f"This {job.kind} changes what is stored, so has no replay. Submit another.")
 
     def prepare() -> Draft:
         draft = caller.gateway.board.draft_of(caller.tenant, job.id)
+        kept = {entry.version for entry in caller.backend_of(job.network).versions(job.network)}
+        if draft.request["versions"]["network"] not in kept:
+            raise Erased("An erasure deleted the version that this job used. Ask afresh.")
         return replace(draft, webhook=options.webhook if options else None)
 
     return await submit.one(options, prepare, Lane.INTERACTIVE)

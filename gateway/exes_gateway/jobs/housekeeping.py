@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Event, Thread
 
@@ -28,6 +28,8 @@ def housekeeping(gateway: Gateway) -> Iterator[None]:
         yield
     finally:
         stop.set()
+        with suppress(Unavailable):
+            gateway.audit.flush()
 
 
 def _repeat(chore: Callable[[], None], stop: Event) -> None:
@@ -49,4 +51,7 @@ def _revive(gateway: Gateway) -> None:
 
 def _tidy(gateway: Gateway) -> None:
     gateway.uploads.sweep(gateway.upkeep.uploads_in_use)
+    gateway.audit.flush()
+    gateway.audit.delete_older_than(gateway.settings.audit_days * _SECONDS_A_DAY)
+    gateway.keyring.delete_expired()
     gateway.upkeep.delete_older_than(gateway.settings.retention_days * _SECONDS_A_DAY)

@@ -1,5 +1,6 @@
 """The one way in for every kind of job."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
@@ -7,12 +8,18 @@ from typing import Annotated
 from fastapi import Depends, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
+from sqlalchemy import Connection
 
 from exes_core.jobs.board import Draft, Idempotency, Lane, Submission
 from exes_core.logs import request_id
+from exes_core.privacy.audit import Event
 from exes_core.schemas.jobs import Job
-from exes_gateway.dependencies import Analyst, Caller
+from exes_gateway.audit.events import job_event
+from exes_gateway.dependencies import Asker, Caller
 from exes_gateway.waiting import from_database
+
+Record = Callable[[Connection, Draft, Job], Event]
+"""Writes whatever else must be stored with a new job, and gives its entry in the audit log."""
 
 
 @dataclass(frozen=True)
@@ -22,8 +29,14 @@ class _Submitter:
     idempotency_key: str | None
     response: Response
 
-    async def one(self, sent: BaseModel | None, prepare: Callable[[], Draft], lane: Lane) -> Job:
-        (job,) = await self.many(sent, lambda: [prepare()], lane, batch=None)
+    async def one(
+        self,
+        sent: BaseModel | None,
+        prepare: Callable[[], Draft],
+        lane: Lane,
+        record: Record = job_event,
+    ) -> Job:
+        (job,) = await self.many(sent, lambda: [prepare()], lane, None, record)
         self.response.headers["Location"] = f"/v1/jobs/{job.id}"
         return job
 
@@ -33,26 +46,45 @@ class _Submitter:
         prepare: Callable[[], list[Draft]],
         lane: Lane,
         batch: str | None,
+        record: Record = job_event,
     ) -> list[Job]:
         """`prepare` checks the request and pins its versions, unless it is a repeat."""
-        gateway, tenant, idempotency = self.caller.gateway, self.caller.tenant, None
-        if self.idempotency_key is not None:
-            content = [self.request.scope["path"], sent and sent.model_dump(mode="json")]
-            idempotency = Idempotency.of(self.idempotency_key, content)
-            if earlier := await from_database(gateway.board.repeated, tenant, idempotency):
-                return earlier
+        caller, idempotency = self.caller, self._idempotency(sent)
+        gateway, tenant = caller.gateway, caller.tenant
+        if idempotency and (
+            old := await from_database(gateway.board.repeated, tenant, idempotency)
+        ):
+            return list(map(caller.shown, old))
+        began = time.monotonic()
         drafts = await run_in_threadpool(prepare)
         for webhook in {draft.webhook for draft in drafts if draft.webhook}:
             gateway.webhooks.check(webhook)
-        submission = Submission(tenant, drafts, lane, request_id.get(), batch, idempotency)
+
+        def alongside(connection: Connection, jobs: list[Job]) -> None:
+            networks = list({draft.network for draft in drafts})
+            gateway.erasures.refuse_if_overtaken(connection, tenant, networks, began)
+            events = [record(connection, *pair) for pair in zip(drafts, jobs, strict=True)]
+            gateway.audit.record(connection, caller.principal, events)
+
+        submission = Submission(
+            tenant, drafts, lane, request_id.get(), batch, idempotency, caller.is_subject, alongside
+        )
         size = int(self.request.headers.get("content-length", gateway.settings.max_body_bytes))
         jobs = await from_database(gateway.board.add, submission, size=size)
         gateway.waker.wake(lane, len(jobs))
-        return jobs
+        return list(map(caller.shown, jobs))
+
+    def _idempotency(self, sent: BaseModel | None) -> Idempotency | None:
+        if self.idempotency_key is None:
+            return None
+        # Each token has keys of its own, so that it can neither find nor use up anyone else's.
+        owner = f"{self.caller.principal.key_id}\n" if self.caller.is_subject else ""
+        content = [self.request.scope["path"], sent and sent.model_dump(mode="json")]
+        return Idempotency.of(owner + self.idempotency_key, content)
 
 
 async def _submitter(
-    caller: Analyst,
+    caller: Asker,
     request: Request,
     response: Response,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,

@@ -1,9 +1,12 @@
-"""Issue, list and revoke keys."""
+"""Issue, list and revoke keys, and subjects' tokens."""
+
+import time
 
 from exes_core.errors import Forbidden
-from exes_core.schemas.keys import KeyList, KeyRequest, NewKey
+from exes_core.schemas.keys import KeyList, KeyRequest, NewKey, Token, TokenRequest
 from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Admin
+from exes_gateway.dependencies import Admin, Analyst
+from exes_gateway.keys.keyring import Subject
 from exes_gateway.waiting import from_database
 
 router = feature_router("keys")
@@ -11,10 +14,10 @@ router = feature_router("keys")
 
 @router.post("/keys", status_code=201)
 async def issue_key(request: KeyRequest, admin: Admin) -> NewKey:
-    tenant = request.tenant or admin.tenant
+    tenant, keyring = request.tenant or admin.tenant, admin.gateway.keyring
     if tenant != admin.tenant and not admin.principal.is_operator:
         raise Forbidden("You can issue keys only for your own tenant. Leave `tenant` out.")
-    return await from_database(admin.gateway.keyring.issue, tenant, request.role, request.label)
+    return await from_database(keyring.issue, admin.principal, tenant, request.role, request.label)
 
 
 @router.get("/keys")
@@ -24,4 +27,23 @@ async def list_keys(admin: Admin) -> KeyList:
 
 @router.delete("/keys/{key_id}", status_code=204)
 async def revoke_key(key_id: str, admin: Admin) -> None:
-    await admin.gateway.keyring.revoke(admin.principal, key_id)
+    """The tokens that it issued are revoked with it."""
+    await from_database(admin.gateway.keyring.revoke, admin.principal, key_id)
+    admin.gateway.keyring.forget()
+
+
+@router.post("/networks/{network}/tokens", status_code=201)
+def issue_token(network: str, request: TokenRequest, caller: Analyst) -> Token:
+    """A short-lived stand-in for a key, with which one person sees explanations of themselves."""
+    gateway, began = caller.gateway, time.monotonic()
+    subject = Subject(network, caller.backend.person(network, request.person).person)
+    with gateway.database.transaction() as connection:
+        token = gateway.keyring.issue_token(connection, caller.principal, subject, request.minutes)
+        gateway.erasures.refuse_if_overtaken(connection, caller.tenant, [network], began)
+    return token
+
+
+@router.delete("/tokens/{token_id}", status_code=204)
+async def revoke_token(token_id: str, caller: Analyst) -> None:
+    await from_database(caller.gateway.keyring.revoke_token, caller.principal, token_id)
+    caller.gateway.keyring.forget()

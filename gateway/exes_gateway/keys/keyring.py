@@ -2,30 +2,39 @@
 
 import hashlib
 import secrets
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from cachetools import TTLCache
 from pydantic import SecretStr
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, Connection, RowMapping, func, select
 from starlette.datastructures import Headers
 
 from exes_core.database.engine import Database
 from exes_core.database.tables import keys
 from exes_core.errors import NotFound, Unauthorized
-from exes_core.schemas.keys import KeyInfo, NewKey, Role
+from exes_core.privacy.audit import Actor, Audit, Event
+from exes_core.schemas.keys import KeyInfo, NewKey, Role, Token
 from exes_core.store import DEFAULT_TENANT, check_name
 from exes_core.web.edge import bearer
 from exes_gateway.waiting import from_database
 
 _TRUSTED_SECONDS = 1
-"""How long another replica may go on accepting a revoked key."""
+"""How long another replica may go on accepting a revoked key, or any an expired token."""
+_SUBJECT = "subject"
 
 
 @dataclass(frozen=True)
-class Principal:
-    tenant: str
-    role: Role
-    key_id: str
+class Subject:
+    """The one person whom a token is for."""
+
+    network: str
+    person: str
+
+
+@dataclass(frozen=True)
+class Principal(Actor):
+    subject: Subject | None = None
 
     @property
     def is_operator(self) -> bool:
@@ -39,7 +48,7 @@ def _digest(key: str) -> str:
 
 class Keyring:
     def __init__(self, database: Database, environment_key: SecretStr | None) -> None:
-        self._database = database
+        self._database, self._audit = database, Audit(database)
         # Never stored, so that changing the variable revokes it.
         self._environment_digest = environment_key and _digest(environment_key.get_secret_value())
         self._recent: TTLCache[str, Principal] = TTLCache(10_000, _TRUSTED_SECONDS)
@@ -59,43 +68,76 @@ class Keyring:
             admins = connection.scalar(select(func.count()).where(*usable))
         if admins or self._environment_digest:
             return None
-        return self.issue(DEFAULT_TENANT, "admin", "first start")
+        return self.issue(Actor.local(DEFAULT_TENANT), DEFAULT_TENANT, "admin", "first start")
 
-    def issue(self, tenant: str, role: Role, label: str) -> NewKey:
-        key = f"exes_{secrets.token_urlsafe(32)}"
-        insert = keys.insert().values(
-            id=secrets.token_hex(8),
-            digest=_digest(key),
-            tenant=check_name(tenant, "tenant"),
-            role=role,
-            label=label,
-            created=self._database.now,
-        )
+    def issue(self, admin: Actor, tenant: str, role: Role, label: str) -> NewKey:
+        columns = {"tenant": check_name(tenant, "tenant"), "role": role, "label": label}
         with self._database.transaction() as connection:
-            return NewKey(**connection.execute(insert.returning(keys)).mappings().one(), key=key)
+            secret, row = self._add(connection, columns)
+            details = {"id": row["id"], "tenant": tenant, "role": role}
+            self._audit.record(connection, admin, [Event("key", details=details)])
+        return NewKey(**row, key=secret)
+
+    def issue_token(
+        self, connection: Connection, issuer: Actor, subject: Subject, minutes: float
+    ) -> Token:
+        columns = {"tenant": issuer.tenant, "role": _SUBJECT, "label": "", "issuer": issuer.key_id}
+        expiry = {"expires": self._database.now + 60 * minutes}
+        secret, row = self._add(connection, columns | asdict(subject) | expiry)
+        details = {"id": row["id"], "minutes": minutes}
+        event = Event("token", subject.network, person=subject.person, details=details)
+        self._audit.record(connection, issuer, [event])
+        return Token(**row, token=secret)
 
     def visible_to(self, admin: Principal) -> list[KeyInfo]:
-        query = select(keys).order_by(keys.c.created)
-        if not admin.is_operator:
-            query = query.where(keys.c.tenant == admin.tenant)
+        query = select(keys).where(_keys_of(admin)).order_by(keys.c.created)
         with self._database.transaction() as connection:
             return [KeyInfo(**row) for row in connection.execute(query).mappings()]
 
-    async def revoke(self, admin: Principal, key_id: str) -> None:
-        await from_database(self._revoke, admin, key_id)
+    def revoke(self, admin: Principal, key_id: str) -> None:
+        """The tokens that it issued go with it."""
+        self._revoke(admin, _keys_of(admin), key_id, "key")
+
+    def revoke_token(self, analyst: Principal, token_id: str) -> None:
+        tokens = (keys.c.tenant == analyst.tenant) & (keys.c.role == _SUBJECT)
+        self._revoke(analyst, tokens, token_id, "token")
+
+    def forget(self) -> None:
+        """Stop trusting recent look-ups. Call it on the event loop, as `authenticate` is."""
         self._recent.clear()
 
-    def _revoke(self, admin: Principal, key_id: str) -> None:
-        if all(key.id != key_id for key in self.visible_to(admin)):
-            raise NotFound(f"No key has the id {key_id[:80]!r}.")
-        change = keys.update().where(keys.c.id == key_id, keys.c.revoked.is_(None))
+    def delete_expired(self) -> None:
         with self._database.transaction() as connection:
+            connection.execute(keys.delete().where(keys.c.expires < self._database.now))
+
+    def _add(self, connection: Connection, columns: dict[str, Any]) -> tuple[str, RowMapping]:
+        secret = f"exes_{secrets.token_urlsafe(32)}"
+        insert = keys.insert().values(
+            id=secrets.token_hex(8), digest=_digest(secret), created=self._database.now, **columns
+        )
+        return secret, connection.execute(insert.returning(keys)).mappings().one()
+
+    def _revoke(self, actor: Actor, among: ColumnElement[bool], key_id: str, what: str) -> None:
+        chosen = (keys.c.id == key_id) | (keys.c.issuer == key_id)
+        change = keys.update().where(chosen, keys.c.revoked.is_(None))
+        known = select(keys.c.id).where(among, keys.c.id == key_id)
+        with self._database.transaction() as connection:
+            if not (key_id.isalnum() and connection.scalar(known)):
+                raise NotFound(f"No {what} has the id {key_id[:80]!r}.")
             connection.execute(change.values(revoked=self._database.now))
+            self._audit.record(connection, actor, [Event("revocation", details={"id": key_id})])
 
     def _find(self, digest: str) -> Principal:
-        query = select(keys).where(keys.c.digest == digest, keys.c.revoked.is_(None))
+        current = keys.c.expires.is_(None) | (keys.c.expires > self._database.now)
+        query = select(keys).where(keys.c.digest == digest, keys.c.revoked.is_(None), current)
         with self._database.transaction() as connection:
             row = connection.execute(query).first()
         if row is None:
-            raise Unauthorized("This key is unknown or revoked. Ask an admin for one.")
-        return Principal(row.tenant, row.role, row.id)
+            raise Unauthorized("This key is unknown, revoked or expired. Ask for a new one.")
+        subject = Subject(row.network, row.person) if row.role == _SUBJECT else None
+        return Principal(row.tenant, row.role, row.id, subject)
+
+
+def _keys_of(admin: Principal) -> ColumnElement[bool]:
+    lasting = keys.c.role != _SUBJECT
+    return lasting if admin.is_operator else lasting & (keys.c.tenant == admin.tenant)

@@ -11,7 +11,8 @@ from exes_core.schemas.listings import NetworkList, SystemList, VersionList
 from exes_core.schemas.search import SearchRequest, SearchResult
 from exes_core.schemas.teams import TeamRequest, TeamResult
 from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Admin, Analyst
+from exes_gateway.audit.events import search_details
+from exes_gateway.dependencies import Admin, Analyst, Asker
 from exes_gateway.jobs.submitting import Submitter
 
 Page = Annotated[PageRequest, Query()]
@@ -20,8 +21,8 @@ router = feature_router("networks")
 
 
 @router.get("/networks")
-def list_networks(caller: Analyst) -> NetworkList:
-    return NetworkList(networks=caller.backend.networks())
+def list_networks(caller: Asker) -> NetworkList:
+    return NetworkList(networks=caller.networks())
 
 
 @router.get("/networks/{network}/versions")
@@ -31,13 +32,13 @@ def list_versions(network: str, caller: Analyst) -> VersionList:
 
 
 @router.get("/networks/{network}/systems")
-def list_systems(network: str, caller: Analyst) -> SystemList:
-    return SystemList(systems=caller.backend.systems(network))
+def list_systems(network: str, caller: Asker) -> SystemList:
+    return SystemList(systems=caller.backend_of(network).systems(network))
 
 
 @router.get("/networks/{network}/skills")
-def list_skills(network: str, page: Page, caller: Analyst) -> SkillPage:
-    return caller.backend.skills(network, page)
+def list_skills(network: str, page: Page, caller: Asker) -> SkillPage:
+    return caller.backend_of(network).skills(network, page)
 
 
 @router.get("/networks/{network}/people")
@@ -48,13 +49,17 @@ def list_people(network: str, page: Page, caller: Analyst) -> PeoplePage:
 @router.post("/networks/{network}/search")
 def search(network: str, request: SearchRequest, caller: Analyst) -> SearchResult:
     """`edits` makes it a what-if."""
-    return caller.backend.search(network, request)
+    result = caller.backend.search(network, request)
+    caller.note("search", network, search_details(request, result))
+    return result
 
 
 @router.post("/networks/{network}/teams")
 def form_team(network: str, request: TeamRequest, caller: Analyst) -> TeamResult:
     """`edits` makes it a what-if."""
-    return caller.backend.team(network, request)
+    result = caller.backend.team(network, request)
+    caller.note("team", network, search_details(request, result))
+    return result
 
 
 @router.post("/networks/{network}/trainings", status_code=202)

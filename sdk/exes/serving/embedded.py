@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
+from exes.erasing import kinds_with_erasure
 from exes.serving.tenants import local_operations
 from exes.serving.warming import warm_everything
 from exes_core.database.engine import Database
-from exes_core.jobs.kinds import KINDS
 from exes_core.jobs.leases import Leases
 from exes_core.jobs.pool import ThreadPool
 from exes_core.jobs.runner import Runner
+from exes_core.privacy.erasures import Erasures
 from exes_core.settings import Settings
 from exes_gateway.jobs.watching import Watcher
 from exes_gateway.parts import Gateway
@@ -22,7 +23,8 @@ def embedded_gateway(settings: Settings) -> Iterator[Gateway]:
         database.migrate()
         backends = local_operations(settings)
         watcher = Watcher()
-        runner = Runner(Leases(database, settings.lease_seconds, watcher.changed), KINDS, backends)
+        kinds = kinds_with_erasure(Erasures(database, watcher.changed), backends)
+        runner = Runner(Leases(database, settings.lease_seconds, watcher.changed), kinds, backends)
         pool = stack.enter_context(closing(ThreadPool(runner, settings.job_threads)))
         gateway = Gateway(settings, database, backends, pool, watcher)
         gateway.upkeep.reclaim_all()

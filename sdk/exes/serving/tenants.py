@@ -1,10 +1,14 @@
 """Each tenant's operations, as a server uses them."""
 
+import os
+import time
 from collections.abc import Callable
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache
+from threading import Thread
 from typing import TypeVar
 
-from exes.loading import Loader
+from exes.loading import Loader, forget_all_deleted
 from exes.operations import Operations
 from exes_core.errors import ExesError
 from exes_core.jobs.uploads import Uploads
@@ -14,12 +18,31 @@ from exes_core.settings import Settings
 from exes_core.store import Store
 
 _TENANTS_KEPT_READY = 64
+_WATCH_SECONDS = 1
 
 T = TypeVar("T")
 
 
 def by_tenant(settings: Settings, build: Callable[[Store], T]) -> Callable[[str], T]:
-    return lru_cache(_TENANTS_KEPT_READY)(lambda tenant: build(Store(settings.home, tenant)))
+    @lru_cache(_TENANTS_KEPT_READY)
+    def of_tenant(tenant: str) -> T:
+        _watch_for_erasures(os.getpid())
+        return build(Store(settings.home, tenant))
+
+    return of_tenant
+
+
+@cache
+def _watch_for_erasures(process: int) -> None:
+    """Once in each process, forked or not. Even an idle one must let go of an erased version."""
+
+    def watch() -> None:
+        while True:
+            time.sleep(_WATCH_SECONDS)
+            with suppress(OSError):  # A shared volume may be away for a moment.
+                forget_all_deleted()
+
+    Thread(target=watch, name="exes-forgetting", daemon=True).start()
 
 
 class ServedOperations(Operations):

@@ -8,6 +8,7 @@ from typing import Any
 
 from celery import signals
 
+from exes.erasing import kinds_with_erasure
 from exes.loading import Loader, SystemRef
 from exes.operations import Operations
 from exes.serving.targets import opener, target_of
@@ -15,11 +16,11 @@ from exes.serving.tenants import ServedOperations, by_tenant
 from exes.serving.warming import warm_everything, warm_searches
 from exes_core.database.engine import Database
 from exes_core.jobs.board import Lane
-from exes_core.jobs.kinds import KINDS
 from exes_core.jobs.leases import Leases
 from exes_core.jobs.runner import Runner
 from exes_core.logs import log_as_json
 from exes_core.network import Network
+from exes_core.privacy.erasures import Erasures
 from exes_core.protocols import Pruner, System
 from exes_core.remote.broker import LANE_QUEUES, Broker
 from exes_core.remote.client import ServiceClient
@@ -111,7 +112,8 @@ def _add_job_tasks(broker: Broker, settings: Settings) -> Callable[[], None]:
     database = Database.on_server(settings.required("database_url"))
     # PostgreSQL itself announces each change.
     leases = Leases(database, settings.lease_seconds, changed=lambda job_id: None)
-    job_tasks.add_tasks(broker, cache(lambda: Runner(leases, KINDS, tenants)))
+    kinds = kinds_with_erasure(Erasures(database, changed=lambda job_id: None), tenants)
+    job_tasks.add_tasks(broker, cache(lambda: Runner(leases, kinds, tenants)))
     return partial(warm_everything, settings, tenants)
 
 
