@@ -47,6 +47,13 @@ class NotTrained(Conflict):
     code = "not_trained"
 
 
+class Erased(ExesError):
+    """It was here, until a person was erased."""
+
+    status = 410
+    code = "erased"
+
+
 class QueueFull(ExesError):
     status = 429
     code = "queue_full"
@@ -64,6 +71,10 @@ class Unavailable(ExesError):
 
     status = 503
     code = "unavailable"
+
+
+class Overtaken(Unavailable):
+    """An erasure changed the network while the request was checked. Nothing was recorded."""
 
 
 class Cancelled(ExesError):

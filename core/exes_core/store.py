@@ -94,6 +94,14 @@ class Store:
         self._write(self.folder(name) / version / f"{model}.{model_version}", bundle)
         return model_version
 
+    def has_version(self, name: str, version: str) -> bool:
+        return (self.folder(name) / check_name(version, "version")).is_dir()
+
+    def delete(self, name: str) -> None:
+        with self.lock(name):
+            (self.folder(name) / "catalogue.json").unlink()
+            self.sweep(name)
+
     def sweep(self, name: str) -> None:
         """Delete the files of every version that the catalogue does not list."""
         with self.lock(name):

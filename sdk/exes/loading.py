@@ -1,9 +1,11 @@
 """Open stored networks, systems and pruners, and keep the recent ones ready."""
 
+import gc
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from threading import RLock
 from typing import TypeVar, cast
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
@@ -44,6 +46,16 @@ def pruner_version(entry: VersionEntry) -> str:
     return "-".join(model.version if model else UNTRAINED for model in models)
 
 
+_LOADERS: WeakValueDictionary[int, "Loader"] = WeakValueDictionary()
+
+
+def forget_all_deleted() -> None:
+    """In every loader of this process."""
+    loaders = filter(None, [reference() for reference in _LOADERS.valuerefs()])
+    if sum(loader.forget_deleted() for loader in loaders):
+        gc.collect()
+
+
 class Loader:
     """To run systems or pruners elsewhere, override `build_system` or `build_pruner`."""
 
@@ -53,11 +65,20 @@ class Loader:
         """By network and name: functions and modules handed over as objects, and so not stored."""
         self._ready: LRUCache[Hashable, object] = LRUCache(32)
         self._lock = RLock()
+        self._opened: set[tuple[str, str]] = set()
+        _LOADERS[id(self)] = self
 
     def network(self, name: str, version: str) -> Network:
-        return self._cached((name, version), lambda: self.store.read_network(name, version))
+        def read() -> Network:
+            self.forget_deleted()
+            network = self.store.read_network(name, version)
+            self._opened.add((name, version))
+            return network
+
+        return self._cached((name, version), read)
 
     def system(self, ref: SystemRef) -> System:
+        self._opened.add((ref.network, ref.network_version))
         # A change of credentials or limits keeps a connection's version, yet must take effect.
         return self._cached((ref, self._connection_settings(ref)), lambda: self.build_system(ref))
 
@@ -68,6 +89,14 @@ class Loader:
     def forget(self) -> None:
         with self._lock:
             self._ready.clear()
+            self._opened.clear()
+
+    def forget_deleted(self) -> bool:
+        """Let go of everything if a version that was opened is gone, as after an erasure."""
+        deleted = not all(self.store.has_version(*each) for each in self._opened.copy())
+        if deleted:
+            self.forget()
+        return deleted
 
     def connections(self, name: str, catalogue: Catalogue) -> dict[str, Connection]:
         local = {system: pair[0] for system, pair in self.local_connections.get(name, {}).items()}

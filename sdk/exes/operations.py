@@ -1,5 +1,6 @@
 """What ExES does for one tenant. The Python API, the CLI, the gateway and workers all call this."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from exes import listing, searching, training
@@ -10,10 +11,11 @@ from exes.connecting.export import export_network
 from exes.loading import Loader, pruner_version
 from exes_core.case import Case
 from exes_core.edits import EditTable
+from exes_core.errors import NotFound
 from exes_core.network import Network
 from exes_core.progress import Progress
 from exes_core.protocols import Pruner
-from exes_core.resolving import resolve_edits
+from exes_core.resolving import describe_person, resolve_edits
 from exes_core.schemas.catalogue import (
     NetworkInfo,
     PageRequest,
@@ -24,7 +26,7 @@ from exes_core.schemas.catalogue import (
     TrainResult,
     VersionInfo,
 )
-from exes_core.schemas.common import Question
+from exes_core.schemas.common import Person, Question
 from exes_core.schemas.connections import CheckRequest, CheckResult, Connection
 from exes_core.schemas.explanations import Explanation, ExplanationRequest
 from exes_core.schemas.export import NetworkExport
@@ -76,6 +78,20 @@ class Operations:
 
     def people(self, network: str, page: PageRequest) -> PeoplePage:
         return listing.people_page(self.network(network), page)
+
+    def person(self, network: str, person: str) -> Person:
+        current = self.network(network)
+        return describe_person(current, current.person(person))
+
+    def names_of(self, network: str, person: str) -> list[str]:
+        self.store.folder(network)
+        names = set()
+        for entry in self.versions(network) if network in self.store.names() else []:
+            with suppress(NotFound, FileNotFoundError):  # Another erasure may be deleting it.
+                stored = self.store.read_network(network, entry.version)
+                if (number := stored.find_person(person)) is not None:
+                    names.add(stored.person_names[number])
+        return sorted(names)
 
     def case(self, network: str, question: Question) -> Case:
         return open_case(self.loader, bind(self.loader, network, question))

@@ -20,7 +20,7 @@ JSON = {"content-type": "application/json"}
         ({"system": "match", "query": ["juggling"]}, 422, "juggling"),
         ({"k": 0}, 422, "k"),
         ({"k": 10**18}, 422, "k"),
-        ({"kind": "why"}, 422, "'saliency' or 'counterfactual'"),
+        ({"kind": "why"}, 422, "'saliency', 'counterfactual'"),
         ({"persn": "p005"}, 422, "'persn' is not an option"),
         ({"deadline": -1}, 422, "deadline"),
         ({"versions": {"network": "gone"}}, 404, "no version"),

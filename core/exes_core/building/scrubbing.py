@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from exes_core.arrays import Bools, Ints, Texts, offsets_of
 from exes_core.building.words import words_of
+from exes_core.labels import bounded, loose, telling
 from exes_core.network import Network, skill_key
 from exes_core.origin import Records, run_numbers
 
@@ -19,7 +20,6 @@ REMOVED = "[removed]"
 # among others is not theirs. Prose must show more, since it also cites people by name.
 COMMON_LABEL, COMMON_WORD = 3, 50
 _PATTERNS_AT_ONCE = 200
-_UNMISTAKABLE_LENGTH = 8
 
 
 class Scrubber:
@@ -28,24 +28,16 @@ class Scrubber:
         self._common = _common_words(network, people) if labels else set()
         self.kept = sorted(label for label in labels if skill_key(label) in self._common)
         """Ids and names that stay in use, as ordinary words."""
-        # "7" or "Al" points to nobody outside the list of people, and is part of much else.
-        self._labels = sorted(
-            (
-                label
-                for label in labels - set(self.kept)
-                if not re.fullmatch(r"\d{1,6}|[ -~]{1,2}", label)
-            ),
-            key=lambda label: (-len(label), label),
-        )
+        self._labels = telling(labels - set(self.kept))
 
     def texts(self, texts: Sequence[str]) -> list[str]:
         scrubbed = list(texts)
         column = pa.array(scrubbed, pa.large_string())
         for start in range(0, len(self._labels), _PATTERNS_AT_ONCE):
             labels = self._labels[start : start + _PATTERNS_AT_ONCE]
-            exact = re.compile("|".join(map(_bounded, labels)), re.IGNORECASE)
+            exact = re.compile("|".join(map(bounded, labels)), re.IGNORECASE)
             # Arrow's matcher takes linear time, but cannot look around a match.
-            near = pc.match_substring_regex(column, "|".join(map(_loose, labels)), ignore_case=True)
+            near = pc.match_substring_regex(column, "|".join(map(loose, labels)), ignore_case=True)
             for row in pc.indices_nonzero(near).to_pylist():
                 scrubbed[row] = exact.sub(REMOVED, scrubbed[row])
         return scrubbed
@@ -126,15 +118,3 @@ def _common_words(network: Network, people: Sequence[int]) -> set[str]:
         for number in np.flatnonzero(common).tolist()
         if names[number].isalpha()
     }
-
-
-def _loose(label: str) -> str:
-    """Ada Lovelace is also ada-lovelace and AdaLovelace."""
-    parts = re.split(r"[ ._-]+", label.strip(" ._-")) if label.strip(" ._-") else [label]
-    return "[ ._-]*".join(map(re.escape, parts))
-
-
-def _bounded(label: str) -> str:
-    if len(label) >= _UNMISTAKABLE_LENGTH:
-        return _loose(label) + (r"(?!\d)" if label[-1].isdigit() else "")
-    return rf"(?<![a-z0-9]){_loose(label)}(?![a-z0-9])"

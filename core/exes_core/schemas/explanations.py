@@ -64,6 +64,7 @@ Reason = Literal[
     "no_candidates",
     "no_effect",
     "no_firm_boundary",
+    "too_few_colleagues",
 ]
 Operations = Annotated[list[Operation], Field(max_length=len(get_args(Operation)))]
 SkillNames = Annotated[list[Name], Field(max_length=MAX_SKILLS_NAMED)]

@@ -12,7 +12,7 @@ from exes_core.words.phrases import (
     change_phrases,
     counted,
     edit_phrase,
-    feature_phrase,
+    features_phrase,
     listed,
     percent,
     place,
@@ -38,6 +38,7 @@ _REASONS: dict[Reason, str] = {
     "no_candidates": "Nothing looks missing from the records.",
     "no_effect": "What looks missing from the records would not help.",
     "no_firm_boundary": "No cut-off nearby is firm.",
+    "too_few_colleagues": "So few colleagues are involved that their effect is kept private.",
 }
 
 
@@ -86,18 +87,19 @@ def _effects(result: Explanation, names: Names) -> Iterator[Sentence]:
     """An effect that could be sampling noise is not named."""
     clear = [each for each in notable(result) if abs(each.value) > Z95 * each.stderr]
     for code, sign, lead in (("helped_by", 1, "helps"), ("held_back_by", -1, "holds them back")):
-        side = [feature_phrase(each, result, names) for each in clear if each.value * sign > 0]
-        if side:
-            yield Sentence(code, f"What {lead} most: {listed(side[:_NAMED])}.")
+        if side := [each for each in clear if each.value * sign > 0][:_NAMED]:
+            yield Sentence(code, f"What {lead} most: {features_phrase(side, result, names)}.")
     if not clear:
         yield Sentence("no_clear_effect", "Nothing that was examined has a clear effect.")
 
 
 def _flip(result: Explanation, found: Sequence[Counterfactual], names: Names) -> Iterator[Sentence]:
     best = found[0]
-    steps = "; ".join(phrase.rstrip(".") for phrase in change_phrases(best, names))
+    steps = [phrase.rstrip(".") for phrase in change_phrases(best, names)]
+    if len(steps) > _NAMED:
+        steps = [*steps[:2], f"and {len(steps) - 2} more"]
     size = "One change" if len(best.edits) == 1 else f"{len(best.edits)} changes together"
-    yield Sentence("would_flip", f"{size} would {flip_phrase(result, best)}: {steps}.")
+    yield Sentence("would_flip", f"{size} would {flip_phrase(result, best)}: {'; '.join(steps)}.")
     if best.tie:
         yield Sentence("flips_on_tie", "That result rests on a tie.")
     if best.minimality == "proven" and len(best.edits) > 1:

@@ -12,7 +12,9 @@ router = feature_router("connections")
 @router.put("/networks/{network}/systems/{system}")
 def connect(network: str, system: str, endpoint: Endpoint, admin: Admin) -> SystemInfo:
     """Only a URL. Python code is connected on the command line or in settings."""
-    return admin.backend.connect(network, system, endpoint)
+    connected = admin.backend.connect(network, system, endpoint)
+    admin.note("connection", network, {"system": system})
+    return connected
 
 
 @router.delete("/networks/{network}/systems/{system}", status_code=204)
@@ -28,4 +30,6 @@ def check(network: str, system: str, request: CheckRequest, admin: Admin) -> Che
 @router.get("/networks/{network}/versions/{version}/export")
 def export(network: str, version: str, caller: Analyst) -> NetworkExport:
     """People, skills and collaborations. `current` names the newest version."""
-    return caller.backend.export(network, None if version == "current" else version)
+    exported = caller.backend.export(network, None if version == "current" else version)
+    caller.note("export", network, {"versions": {"network": exported.version}})
+    return exported

@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 import anyio
 import httpx
 
-from exes.api import job_calls
+from exes.api import access_calls, job_calls
 from exes.api.call import Call, HttpCall
 from exes.api.exchange import exchange
 from exes.api.methods import AwaitableMethods, BlockingMethods, awaitable, blocking
@@ -41,6 +41,12 @@ class Client(BlockingMethods):
     jobs = blocking(job_calls.jobs)
     cancel = blocking(job_calls.cancel)
     replay = blocking(job_calls.replay)
+    issue_key = blocking(access_calls.issue_key)
+    list_keys = blocking(access_calls.list_keys)
+    revoke_key = blocking(access_calls.revoke_key)
+    issue_token = blocking(access_calls.issue_token)
+    revoke_token = blocking(access_calls.revoke_token)
+    audit = blocking(access_calls.audit)
 
     def _run(self, call: Call[T] | HttpCall[T]) -> T:
         with closing(exchange(self._http, call, self._retries)) as steps:
@@ -84,6 +90,12 @@ class AsyncClient(AwaitableMethods):
     jobs = awaitable(job_calls.jobs)
     cancel = awaitable(job_calls.cancel)
     replay = awaitable(job_calls.replay)
+    issue_key = awaitable(access_calls.issue_key)
+    list_keys = awaitable(access_calls.list_keys)
+    revoke_key = awaitable(access_calls.revoke_key)
+    issue_token = awaitable(access_calls.issue_token)
+    revoke_token = awaitable(access_calls.revoke_token)
+    audit = awaitable(access_calls.audit)
 
     async def _run(self, call: Call[T] | HttpCall[T]) -> T:
         with closing(exchange(self._http, call, self._retries)) as steps:

@@ -5,7 +5,7 @@ from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_args
 
-from exes.api import calls, question_calls
+from exes.api import access_calls, calls, question_calls
 from exes.api.call import Call, HttpCall
 
 P = ParamSpec("P")
@@ -62,6 +62,7 @@ class BlockingMethods:
     train = blocking(calls.train)
     import_network = blocking(calls.import_network)
     update = blocking(calls.update)
+    erase = blocking(access_calls.erase)
     connect = blocking(calls.connect)
     disconnect = blocking(calls.disconnect)
     check = blocking(calls.check)
@@ -87,6 +88,7 @@ class AwaitableMethods:
     train = awaitable(calls.train)
     import_network = awaitable(calls.import_network)
     update = awaitable(calls.update)
+    erase = awaitable(access_calls.erase)
     connect = awaitable(calls.connect)
     disconnect = awaitable(calls.disconnect)
     check = awaitable(calls.check)

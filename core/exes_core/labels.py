@@ -1,0 +1,25 @@
+"""Patterns that find a person's id or name in other text. Match them without regard to case."""
+
+import re
+from collections.abc import Iterable
+
+_UNMISTAKABLE_LENGTH = 8
+
+
+def telling(labels: Iterable[str]) -> list[str]:
+    """Longest first. "7" or "Al" points to nobody outside a list of people, and is left out."""
+    kept = (label for label in labels if not re.fullmatch(r"\d{1,6}|[ -~]{1,2}", label))
+    return sorted(kept, key=lambda label: (-len(label), label))
+
+
+def loose(label: str) -> str:
+    """Ada Lovelace is also ada-lovelace and AdaLovelace."""
+    parts = re.split(r"[ ._-]+", label.strip(" ._-")) if label.strip(" ._-") else [label]
+    return "[ ._-]*".join(map(re.escape, parts))
+
+
+def bounded(label: str) -> str:
+    """`loose`, but not as part of a longer word or number."""
+    if len(label) >= _UNMISTAKABLE_LENGTH:
+        return loose(label) + (r"(?!\d)" if label[-1].isdigit() else "")
+    return rf"(?<![a-z0-9]){loose(label)}(?![a-z0-9])"

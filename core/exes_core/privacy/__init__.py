@@ -1,0 +1,1 @@
+"""The audit log, and the database's side of erasing a person."""

@@ -1,0 +1,1 @@
+"""Read who asked what about whom."""

@@ -1,0 +1,29 @@
+"""Ask for a person to be erased. The id is in the body, since proxies log paths."""
+
+from sqlalchemy import Connection
+
+from exes_core.jobs.board import Draft, Lane
+from exes_core.privacy.audit import Event
+from exes_core.schemas.erasure import ErasureRequest
+from exes_core.schemas.jobs import Job
+from exes_core.web.routing import feature_router
+from exes_gateway.dependencies import Admin
+from exes_gateway.jobs.submitting import Submitter
+
+router = feature_router("erasure")
+
+
+@router.post("/networks/{network}/erasures", status_code=202)
+async def erase(network: str, request: ErasureRequest, admin: Admin, submit: Submitter) -> Job:
+    """Make a version without the person, and delete all older ones and all that mentions them."""
+    erasures, labels = admin.gateway.erasures, list[str]()
+
+    def prepare() -> Draft:
+        labels.extend(erasures.labels_of(admin.backend, admin.tenant, network, request.person))
+        return Draft("erasure", network, {"tenant": admin.tenant}, request.webhook)
+
+    def record(connection: Connection, draft: Draft, job: Job) -> Event:
+        erasures.add(connection, admin.tenant, network, labels)
+        return Event("erasure", network, job.id, request.person)
+
+    return await submit.one(request, prepare, Lane.BULK, record)

@@ -1,0 +1,1 @@
+"""What someone who holds a token for themselves may ask, and what they are shown."""
