@@ -24,6 +24,7 @@ from exes_ranker.blueprints import BLUEPRINTS
 from exes_ranker.engine import columns
 from tests.support.networks import (
     PlainRanker,
+    every_edit,
     inquiry_for,
     network_of,
     random_edit_sets,
@@ -92,16 +93,20 @@ def test_reference_probes_give_the_same_bits(name, seed, ops):
 @pytest.mark.parametrize("top", [0, 4])
 @pytest.mark.parametrize("seed", range(3))
 def test_probes_about_the_leaders_miss_nobody_who_overtakes_them(name, seed, top):
-    """Here the engine rules most people out by a bound, without scoring them."""
-    network = random_network(seed, people=80, skills=6, weighted=seed != 2)
+    """For them a bound rules most people out. Asking about everyone switches that off."""
+    network = random_network(seed, people=80, skills=6)
     ranker, inquiry = built(name, network, seed)[0], awkward_inquiry(3 * seed, network)
-    first = ranker.probe(inquiry, Probes.about([], EditSets.single(), top=6)).listed[0]
-    sets = edit_sets(seed, network, inquiry, 150, largest=12, ops=SKILL_OPS | COLLABORATION_OPS)
-    people = np.resize(np.append(first, NOBODY), (len(sets), 1)).astype(np.int32)
-    probes = Probes(sets, people, top)
-    assert_identical(
-        ranker.probe(inquiry, probes), ranker.probe(inquiry, replace(probes, reference=True))
-    )
+    table = every_edit(network, Query(()))
+    table = table.take(table.among(SKILL_OPS | COLLABORATION_OPS))
+    table.weight[table.among([Op.ADD_SKILL, Op.SET_SKILL_LEVEL])] = 100
+    sets = EditSets.from_rows(table, np.arange(len(table))[:, None])
+    everyone = ranker.probe(inquiry, Probes.about(range(network.n_people), sets, top=top))
+    leaders = ranker.probe(inquiry, Probes.about([], EditSets.single(), top=12)).listed[0]
+    for leader in leaders:
+        found = ranker.probe(inquiry, Probes.about([leader], sets, top=top))
+        np.testing.assert_array_equal(found.ranks[:, 0], everyone.ranks[:, leader])
+        np.testing.assert_array_equal(found.ties[:, 0], everyone.ties[:, leader])
+        np.testing.assert_array_equal(found.listed, everyone.listed)
 
 
 @pytest.mark.parametrize("order_only", [False, True])

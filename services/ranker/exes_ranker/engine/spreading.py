@@ -4,6 +4,7 @@ Pushing walks every link of the affected. Around a hub that is most of the netwo
 far below any score that was asked about. So where a bound leaves few contenders, they pull instead.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ class Standing(NamedTuple):
 
 @kernel
 def safely_below(score: float) -> float:
-    return score * (1 - np.copysign(_ROUNDING_SHARE, score)) - _ROUNDING_STEPS
+    return score * (1 - math.copysign(_ROUNDING_SHARE, score)) - _ROUNDING_STEPS
 
 
 @kernel
