@@ -88,7 +88,7 @@ class EditSets:
     """int32."""
 
     @classmethod
-    def from_lists(cls, table: EditTable, sets: Sequence[Sequence[int]]) -> Self:
+    def from_lists(cls, table: EditTable, sets: Sequence[Sequence[int] | Ints]) -> Self:
         indices = np.fromiter(chain.from_iterable(sets), np.int32)
         return cls(table, offsets_of([len(rows) for rows in sets]), indices)
 

@@ -49,7 +49,3 @@ class Wording:
 
 def rank_or_none(rank: int, network: Network) -> int | None:
     return rank if 1 <= rank <= network.n_people else None
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

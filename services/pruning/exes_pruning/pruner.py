@@ -96,10 +96,10 @@ class VectorPruner:
 
     def _likelihood(self, dots: Floats) -> Floats:
         if self._links is None:
-            return np.clip(dots, 0, 1, dtype=np.float32)
+            return np.asarray(np.clip(dots, 0, 1), np.float32)
         return np.asarray(expit(dots + self._links.meta["bias"]), np.float32)
 
 
 def _cosines(dots: Floats, squared_lengths: Floats | np.float32) -> Floats:
     """Clipped to [0, 1]. The floor on lengths keeps rounding noise from passing for a direction."""
-    return np.clip(dots / np.sqrt(np.maximum(squared_lengths, 1e-4)), 0, 1, dtype=np.float32)
+    return np.asarray(np.clip(dots / np.sqrt(np.maximum(squared_lengths, 1e-4)), 0, 1), np.float32)

@@ -15,6 +15,7 @@ from exes_core.schemas.explanations import (
     Reason,
     Space,
 )
+from exes_core.words.phrases import counted
 from exes_explainer.counterfactuals.auto import auto
 from exes_explainer.counterfactuals.beam import beam, beam_candidates
 from exes_explainer.counterfactuals.choosing import Found
@@ -27,7 +28,7 @@ from exes_explainer.edits.rules import Rules
 from exes_explainer.edits.space import EditSpace, constrained_ops, has_levels, usual_ops
 from exes_explainer.prober import Prober
 from exes_explainer.subject import Subject
-from exes_explainer.wording import Wording, counted, rank_or_none
+from exes_explainer.wording import Wording, rank_or_none
 
 _LEADING = 200
 _LEAST_LISTED = 20_000

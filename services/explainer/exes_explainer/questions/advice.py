@@ -9,7 +9,7 @@ import numpy as np
 
 from exes_core.case import Case
 from exes_core.edits import EditSets, Op
-from exes_core.errors import BadInput
+from exes_core.errors import BadInput, quoted
 from exes_core.network import Network
 from exes_core.resolving import describe_level, resolve_query
 from exes_core.schemas.common import CollaborationEdit, Edit, SkillEdit
@@ -102,6 +102,8 @@ def _probers(study: Study) -> list[Prober]:
 def _case_for(study: Study, query: Skills) -> Case:
     question = study.request.model_copy(update={"query": query, "text": None})
     resolved = resolve_query(study.network, question, reads_text=study.traits.reads_text)
+    if resolved.unknown:
+        study.wording.notes.append(f"The network has no skill {quoted(resolved.unknown)}.")
     return replace(study.case, inquiry=replace(study.case.inquiry, query=resolved))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from exes_core.edits import EditSets, Op
 from exes_core.probes import Outcomes, Probes
 from exes_core.schemas.common import Tie
+from exes_core.words.phrases import counted
 from exes_explainer.counterfactuals.report import goal_of, open_space, run_method, search_fields
 from exes_explainer.counterfactuals.search import Search
 from exes_explainer.decisions import READING, Decision, Readings
@@ -16,7 +17,6 @@ from exes_explainer.questions.spaces import merged
 from exes_explainer.questions.study import Fields, Study
 from exes_explainer.saliency.report import saliency_fields
 from exes_explainer.subject import Neighbourhood, Subject
-from exes_explainer.wording import counted
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ def data_error_fields(study: Study) -> Fields:
     if not findings and study.late:
         raise Unfinished
     if not findings:
-        return study.nothing("no_effect", "Nothing that looks missing would have helped.")
+        return study.nothing("no_effect", "None of the likeliest missing facts would have helped.")
     findings.sort(key=lambda finding: -finding.likelihood * finding.effect)
     # A collaboration that would help both of its ends is one error.
     firsts = np.unique([finding.edit.cells()[0] for finding in findings], return_index=True)[1]
@@ -96,7 +96,7 @@ def _findings(study: Study, person: int, edits: EditTable, likelihood: Floats) -
     readings = study.read(prober, EditSets.from_rows(edits, np.arange(len(edits))[:, None]))
     effect = _effect(prober, readings, study.case.k)
     return [
-        _Finding(prober, edits.take(row[None]), likelihood[row], effect[row], readings[row])
+        _Finding(prober, edits.take(np.array([row])), likelihood[row], effect[row], readings[row])
         for row in np.flatnonzero(effect > 0)
     ]
 

@@ -46,7 +46,10 @@ def general_rule_fields(study: Study) -> Fields:
             rules += _rules(study, edits.take((edits.weight > 0) == wanted), wanted, budget)
     if not rules and (study.late or study.left < study.budget // 4):
         raise Unfinished
-    return rule_fields(study, rules)
+    fields = rule_fields(study, rules)
+    if "rules" in fields and not any(rule.selected for rule in fields["rules"]):
+        study.wording.notes.append("No rule for getting picked was precise enough to list.")
+    return fields
 
 
 def _candidates(study: Study) -> EditTable:
@@ -88,8 +91,8 @@ def _rules(study: Study, edits: EditTable, wanted: bool, budget: int) -> list[Ru
         chosen = [search.nearest_miss]
     if not chosen:
         return []
-    chosen = chosen[: max(1, (stop - study.used) // _MOST_TRIALS - 1)]
     if size < len(without):
+        chosen = chosen[: max(1, (stop - study.used) // min(len(without), _MOST_TRIALS) - 1)]
         trials = min(len(without), _MOST_TRIALS, (stop - study.used) // (len(chosen) + 1))
         people = study.rng.choice(without, max(trials, 1), replace=False)
         seats = [_seat(study, person) for person in people]

@@ -12,6 +12,7 @@ import numpy as np
 from exes_core.arrays import Bools, Ints
 from exes_core.edits import EditTable, Op
 from exes_core.schemas.questions import Rule
+from exes_core.words.phrases import counted
 from exes_explainer.counterfactuals.auto import auto
 from exes_explainer.counterfactuals.report import goal_of
 from exes_explainer.counterfactuals.search import Search
@@ -26,7 +27,6 @@ from exes_explainer.saliency.exact import every_coalition
 from exes_explainer.saliency.games import Game, Players, Unfinished
 from exes_explainer.saliency.guided import PROBES_PER_PLAYER
 from exes_explainer.saliency.links import links_of
-from exes_explainer.wording import counted
 
 _MOST_FACTS = 200
 _LACKED_SKILLS = 12

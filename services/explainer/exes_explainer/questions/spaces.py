@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from exes_core.arrays import Bools, Ints
+from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import COLLABORATION_OPS, KEYWORD_OPS, SKILL_OPS, EditSets, EditTable, Op
 from exes_core.network import Network
 from exes_explainer.edits.space import EditSpace
@@ -97,7 +97,7 @@ def some_of(table: EditTable, trials: int, rng: np.random.Generator) -> Ints:
     return rng.random((trials, len(table))).argsort(axis=1)[:, :size]
 
 
-def _levels(network: Network, person: int) -> np.ndarray:
+def _levels(network: Network, person: int) -> Floats:
     levels, row = np.zeros(network.n_skills, np.float32), network.skills.indptr[person : person + 2]
     levels[network.skills_of(person)] = network.skills.data[slice(*row)]
     return levels

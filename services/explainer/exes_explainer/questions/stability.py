@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from exes_core.arrays import Ints
-from exes_core.edits import EditSets, Op
+from exes_core.edits import EditSets
 from exes_core.probes import Outcomes, Probes
 from exes_core.schemas.questions import Boundary, Stability, Standing
+from exes_core.words.phrases import counted
 from exes_explainer.counterfactuals.report import goal_of, open_space, run_method
 from exes_explainer.counterfactuals.search import Search
 from exes_explainer.edits.space import OPS_OVER, constrained_ops, usual_ops
@@ -15,7 +16,7 @@ from exes_explainer.questions.spaces import nudges, some_of
 from exes_explainer.questions.study import Fields, Study
 from exes_explainer.saliency.games import Unfinished
 from exes_explainer.subject import Subject
-from exes_explainer.wording import counted, rank_or_none
+from exes_explainer.wording import rank_or_none
 
 FIRM = 0.9
 _MOST_PICKED = 50
@@ -121,7 +122,7 @@ def _with_distance(study: Study, person: int, standing: Standing, budget: int) -
         raise Unfinished
     subject, limits = Subject(study.case, study.pruner, person), study.request.constraints
     usual = usual_ops(subject, study.request.overs, standing.selected)
-    ops: list[Op] = [op for op in constrained_ops(usual, limits) if op in study.traits.responds_to]
+    ops = [op for op in constrained_ops(usual, limits) if op in study.traits.responds_to]
     own = limits.model_copy(update={"people": [standing.person]})
     # A collaboration is open to removal only if both of its ends are within the radius.
     update = {"radius": int(standing.selected), "constraints": own}

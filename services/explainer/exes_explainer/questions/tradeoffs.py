@@ -72,7 +72,7 @@ def _peers(study: Study, count: int) -> Ints:
     people = people[people != study.subject.person]
     theirs = skills[people].sign()
     likeness = theirs[:, study.subject.own_skills].sum(axis=1) / np.sqrt(theirs.sum(axis=1) + 1)
-    return people[best_first(likeness, count)]
+    return np.asarray(people[best_first(likeness, count)])
 
 
 def _generality(study: Study, sets: EditSets, peers: Ints) -> Floats:

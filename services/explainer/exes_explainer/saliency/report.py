@@ -18,6 +18,7 @@ from exes_core.schemas.explanations import (
     SkillFeature,
     Unexamined,
 )
+from exes_core.words.phrases import counted
 from exes_explainer.defaults import common_radius, radius_for
 from exes_explainer.prober import Prober
 from exes_explainer.saliency.estimators import Estimator
@@ -27,7 +28,7 @@ from exes_explainer.saliency.guided import PROBES_PER_PLAYER
 from exes_explainer.saliency.links import link_players
 from exes_explainer.saliency.splitting import PROBES_PER_CONTEXT, holders, own_parts
 from exes_explainer.subject import Subject
-from exes_explainer.wording import Wording, counted
+from exes_explainer.wording import Wording
 
 _MASKS: dict[Over, Op] = {
     "skills": Op.REMOVE_SKILL,
