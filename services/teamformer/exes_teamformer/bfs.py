@@ -41,7 +41,7 @@ class BreadthFirstFormer:
 
         def walk(start: int, stop: int) -> tuple[Ints, Ints, Floats]:
             scratch = Links.of(network), Walk.over(network.n_people)
-            return nearest_holders(asked, *scratch, batch, leader, subjects, start, stop)  # type: ignore[no-any-return]
+            return nearest_holders(asked, *scratch, batch, leader, subjects, start, stop)
 
         spans = over_spans(walk, len(probes))
         keywords, candidates, hurdles = map(np.concatenate, zip(*spans, strict=True))

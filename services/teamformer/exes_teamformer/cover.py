@@ -73,7 +73,7 @@ class CoverFormer:
 
         def search(start: int, stop: int) -> tuple[Ints, Ints, Floats]:
             scratch = (np.zeros(people, bool), np.zeros(people, np.int32), np.zeros(people))
-            return _best_covers(asked, batch, sets[start:stop], subjects, *state, *scratch)  # type: ignore[no-any-return]
+            return _best_covers(asked, batch, sets[start:stop], subjects, *state, *scratch)
 
         spans = over_spans(search, len(sets))
         sizes, candidates, edges = map(np.concatenate, zip(*spans, strict=True))

@@ -1,6 +1,6 @@
 """Choose a team's root from the keywords' fields, and follow them to the holders."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -96,7 +96,7 @@ def _most_central(fields: Ints, eligible: Bools, totals: Ints) -> int:
 
 
 @kernel
-def _spread(fields: Ints, person: int) -> tuple[int, int, int, int]:
+def _spread(fields: Ints, person: Any) -> tuple[int, int, int, int]:
     """Keywords unreached, the greatest and the total cost of the others, and the person."""
     unreached = radius = total = 0
     for cost in fields[:, person]:
@@ -142,7 +142,7 @@ def _paths(
 
 
 @kernel
-def _margin(fields: Ints, costs: Costs, paths: list[int], subject: int, member: bool) -> float:
+def _margin(fields: Ints, costs: Costs, paths: list[int], subject: Any, member: bool) -> float:
     """For a member, how many paths need them. For anyone else, minus their mean cost in steps."""
     if member:
         return 1.0 + paths.count(subject)

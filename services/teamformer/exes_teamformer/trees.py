@@ -64,7 +64,7 @@ class TreeFormer:
 
         def grow(start: int, stop: int) -> tuple[Ints, Ints, Floats]:
             given = (asked, Links.of(network), batch, self._costs, known, self._scratch())
-            return grow_trees(*given, limits, subjects, (start, stop))  # type: ignore[no-any-return]
+            return grow_trees(*given, limits, subjects, (start, stop))
 
         spans = over_spans(grow, len(probes))
         sizes, members, margins = map(np.concatenate, zip(*spans, strict=True))
