@@ -1,5 +1,6 @@
 import itertools
 import json
+import threading
 
 import numpy as np
 import pandas as pd
@@ -81,6 +82,17 @@ def test_a_bad_answer_is_blamed_on_the_system(workspace, function, message):
     with pytest.raises(exes.SystemFault, match=f"The system 'mine' .*{message}"):
         workspace.explain("acme", QUERY, "p002", "saliency", "query", system="mine")
     assert not workspace.check("acme", "mine").passed
+
+
+def test_a_function_that_hangs_fails_the_job_and_can_recover(workspace):
+    released = threading.Event()
+    workspace.connect(
+        "acme", "mine", function=lambda n, q: released.wait(60) and ["p001"], timeout=1
+    )
+    with pytest.raises(exes.SystemFault, match="timed out"):
+        workspace.explain("acme", QUERY, "p002", "saliency", "query", system="mine")
+    released.set()
+    assert workspace.search("acme", QUERY, system="mine").results
 
 
 @pytest.mark.parametrize("kind", ["saliency", "counterfactual"])

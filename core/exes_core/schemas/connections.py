@@ -6,6 +6,8 @@ from pydantic import AnyHttpUrl, Field, StringConstraints, model_validator
 
 from exes_core.schemas.common import Answer, Name, Operation, QuerySkill, Request
 
+MAX_TIMEOUT = 3600
+
 Header = Annotated[
     str, StringConstraints(pattern=r"^[A-Za-z0-9-]+: *[!-~][ -~]*$", max_length=8000)
 ]
@@ -27,7 +29,7 @@ class Endpoint(Declarations):
     batch_size: int = Field(64, ge=1, le=100_000)
     concurrency: int = Field(4, ge=1, le=64)
     requests_per_second: float | None = Field(None, ge=0.01, le=1e6)
-    timeout: float = Field(30, gt=0, le=3600)
+    timeout: float = Field(30, gt=0, le=MAX_TIMEOUT)
     retries: int = Field(3, ge=0, le=20)
 
 
@@ -39,6 +41,7 @@ class Code(Declarations):
     folder: str | None = Field(None, description="Searched first for the import.")
     batched: bool = False
     device: Name = "cpu"
+    timeout: float = Field(300, gt=0, le=MAX_TIMEOUT)
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

@@ -1,12 +1,12 @@
 """Check what a user's system answered, and turn it into outcomes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from exes.connecting.calling import OwnThread
 from exes.connecting.views import Query, Roster, query_view
 from exes_core import inquiry as inquiries
 from exes_core.arrays import Bools, Floats, Ints
@@ -18,6 +18,10 @@ from exes_core.probes import Outcomes
 from exes_core.protocols import Traits
 from exes_core.ranking import outcome_of_scores
 from exes_core.resolving import describe_edits
+
+T = TypeVar("T")
+
+_WEIGHTED = ("add_skill", "set_skill_level")
 
 
 class UsersSystem:
@@ -31,14 +35,6 @@ class UsersSystem:
 
     def fault(self, what: str) -> SystemFault:
         return SystemFault(f"The system {self.name!r} {what}.")
-
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Around the user's own code."""
-        try:
-            yield
-        except (Exception, SystemExit) as error:
-            raise self.fault(f"raised {type(error).__name__}: {error}") from error
 
     def query_view(self, inquiry: Inquiry, query: inquiries.Query) -> Query:
         barred: list[int] = []
@@ -120,4 +116,18 @@ class UsersSystem:
         return scores, scored
 
 
-_WEIGHTED = ("add_skill", "set_skill_level")
+class CodeSystem(UsersSystem):
+    """A system whose code runs in this process."""
+
+    def __init__(self, name: str, traits: Traits, network: Network, timeout: float) -> None:
+        super().__init__(name, traits, network)
+        self._timeout = timeout
+        self._thread = OwnThread()
+
+    def call(self, users_code: Callable[[], T]) -> T:
+        finished = self._thread.run(users_code, self._timeout)
+        if finished is None:
+            raise self.fault(f"timed out: no answer within {self._timeout:g} s")
+        if error := finished.exception():
+            raise self.fault(f"raised {type(error).__name__}: {error}") from error
+        return finished.result()

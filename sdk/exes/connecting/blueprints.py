@@ -74,10 +74,10 @@ def _build(
     if loaded is None:
         loaded = import_object(code.function or code.module or "", code.folder)
     if code.module is None:
-        return FunctionSystem(name, _traits(code), network, loaded, code.batched)
+        return FunctionSystem(name, _traits(code), network, loaded, code.batched, code.timeout)
     from exes.connecting.modules import ModuleSystem
 
-    return ModuleSystem(name, _traits(code), network, loaded, code.device)
+    return ModuleSystem(name, _traits(code), network, loaded, code.device, code.timeout)
 
 
 def _reach(

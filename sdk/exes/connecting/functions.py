@@ -3,10 +3,10 @@
 import pkgutil
 import sys
 from collections.abc import Iterable
-from threading import Lock
+from functools import partial
 from typing import Any
 
-from exes.connecting.answers import UsersSystem
+from exes.connecting.answers import CodeSystem
 from exes.connecting.views import NetworkView
 from exes_core.applying import edited_network, edited_query
 from exes_core.errors import BadInput
@@ -30,20 +30,24 @@ def import_object(path: str, folder: str | None) -> object:
         ) from error
 
 
-class FunctionSystem(UsersSystem):
+class FunctionSystem(CodeSystem):
     """Calls `function(network, query)`, or, if batched, `function(network, query, variants)`."""
 
     def __init__(
-        self, name: str, traits: Traits, network: Network, function: Any, batched: bool
+        self,
+        name: str,
+        traits: Traits,
+        network: Network,
+        function: Any,
+        batched: bool,
+        timeout: float,
     ) -> None:
-        super().__init__(name, traits, network)
+        super().__init__(name, traits, network, timeout)
         if not callable(function):
             raise BadInput(f"{name!r} must be a function, not a {type(function).__name__}.")
         self._function = function
         self._batched = batched
         self._unedited = NetworkView(network, self.roster)
-        # Users' code was rarely written to be entered by several threads.
-        self._turn = Lock()
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
         rows = []
@@ -68,8 +72,7 @@ class FunctionSystem(UsersSystem):
         if self._batched:
             variants = [self.edits_as_json(inquiry, edits) for edits in sets]
             query = self.query_view(inquiry, inquiry.query)
-            with self._turn, self.blamed():
-                answers = list(self._function(self._unedited, query, variants))
+            answers = self.call(lambda: list(self._function(self._unedited, query, variants)))
             if len(answers) != len(variants):
                 raise self.fault(f"gave {len(answers)} answers for {len(variants)} variants")
             yield from answers
@@ -77,6 +80,4 @@ class FunctionSystem(UsersSystem):
         for edits in sets:
             network = NetworkView(edited_network(self.network, edits), self.roster)
             query = self.query_view(inquiry, edited_query(inquiry.query, edits))
-            with self._turn, self.blamed():
-                answer = self._function(network, query)
-            yield answer
+            yield self.call(partial(self._function, network, query))

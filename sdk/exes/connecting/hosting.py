@@ -20,6 +20,7 @@ from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_core.protocols import Traits
 from exes_core.resolving import resolve_edits, resolve_eligible, resolve_query
 from exes_core.schemas.common import Edit, QuerySkill, Question
+from exes_core.schemas.connections import MAX_TIMEOUT
 from exes_core.schemas.export import NetworkExport
 
 _EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
@@ -49,7 +50,7 @@ def endpoint(
     def system_for(name: str, version: str) -> FunctionSystem:
         network = network_from_export(networks.export(name, version))
         label = getattr(function, "__name__", "function")
-        return FunctionSystem(label, Traits(forms_teams), network, function, batched)
+        return FunctionSystem(label, Traits(forms_teams), network, function, batched, MAX_TIMEOUT)
 
     def authorise(request: Request) -> None:
         name, _, value = (auth_header or "").partition(":")

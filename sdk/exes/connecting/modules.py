@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Lock
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from exes.connecting.answers import UsersSystem
+from exes.connecting.answers import CodeSystem
 from exes.connecting.views import NetworkView
 from exes_core.applying import edited_network, edited_query
 from exes_core.arrays import Floats
@@ -23,7 +23,7 @@ from exes_core.probes import Outcomes, Probes
 from exes_core.protocols import Traits
 
 
-class ModuleSystem(UsersSystem):
+class ModuleSystem(CodeSystem):
     """Wraps `forward(x, edge_index)`, which embeds nodes, or `forward(x, edge_index, query)`.
 
     In the first form the query is embedded as a person without collaborators, and people score
@@ -31,13 +31,12 @@ class ModuleSystem(UsersSystem):
     """
 
     def __init__(
-        self, name: str, traits: Traits, network: Network, module: Any, device: str
+        self, name: str, traits: Traits, network: Network, module: Any, device: str, timeout: float
     ) -> None:
-        super().__init__(name, traits, network)
-        with self.blamed():
-            if not isinstance(module, torch.nn.Module):
-                module = module(NetworkView(network, self.roster))
-            self._module = module.to(device).eval()
+        super().__init__(name, traits, network, timeout)
+        if not isinstance(module, torch.nn.Module):
+            module = self.call(partial(module, NetworkView(network, self.roster)))
+        self._module = self.call(lambda: module.to(device).eval())
         self._takes_query = "query" in inspect.signature(module.forward).parameters
         if traits.forms_teams and not self._takes_query:
             raise BadInput(f"To form teams, {name!r} needs forward(x, edge_index, query).")
@@ -45,7 +44,6 @@ class ModuleSystem(UsersSystem):
         self._features = torch.from_numpy(network.skills.toarray()).to(device, dtype)
         self._edges = self._edge_index(network)
         self._unedited: Tensor | None = None
-        self._turn = Lock()
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
         rows = []
@@ -55,14 +53,14 @@ class ModuleSystem(UsersSystem):
             if not any(keyword.skill < self.network.n_skills for keyword in query.keywords):
                 rows.append(self.nobody(people, probes.top))
                 continue
-            with self._turn, self.blamed(), torch.inference_mode(), _deterministic():
-                answer: Any = self._run(edits, query, probes.reference)
+            answer: Any = self.call(partial(self._run, edits, query, probes.reference))
             if self.traits.forms_teams:
                 picked = (answer > 0) & inquiry.eligible(self.network.n_people)
                 answer = [self.roster.people[person] for person in np.flatnonzero(picked)]
             rows.append(self.outcome(answer, inquiry, people, probes.top))
         return Outcomes.join(rows)
 
+    @torch.inference_mode()
     def _run(self, edits: EditTable, query: Query, afresh: bool) -> Floats:
         wanted = self._features.new_zeros(self.network.n_skills)
         for keyword in query.keywords:
@@ -70,7 +68,8 @@ class ModuleSystem(UsersSystem):
                 wanted[keyword.skill] = keyword.weight
         links = edits.take(edits.among(COLLABORATION_OPS))
         edges = self._edge_index(edited_network(self.network, links)) if len(links) else self._edges
-        with self._edited_features(edits.take(edits.among(SKILL_OPS)), query) as changed:
+        skills = edits.take(edits.among(SKILL_OPS))
+        with _deterministic(), self._edited_features(skills, query) as changed:
             if self._takes_query:
                 scores = self._module(self._features, edges, query=wanted).squeeze(-1)
             else:

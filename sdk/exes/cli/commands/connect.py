@@ -23,7 +23,7 @@ from exes.cli.options import LIST, operations, request_from
 @click.option("--batch-size", type=int, help="Variants in one request.  [default: 64]")
 @click.option("--concurrency", type=int, help="Requests at a time.  [default: 4]")
 @click.option("--requests-per-second", type=float, help="[default: no limit]")
-@click.option("--timeout", type=float, help="Seconds for one request.  [default: 30]")
+@click.option("--timeout", type=float, help="Seconds for one answer.  [default: 30; code 300]")
 @click.option("--retries", type=int, help="[default: 3]")
 def command(network: str, system: str, remove: bool, **options: Any) -> None:
     """Connect your own ranker or team former."""
