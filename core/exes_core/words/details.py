@@ -21,7 +21,7 @@ def topic(result: Result) -> str:
     if not isinstance(result, Explanation):
         return "Team" if isinstance(result, TeamResult) else "Ranking"
     over = listed(["keywords" if over == "query" else over for over in result.over])
-    return ("Comparison: " if result.versus else "") + _TOPICS[result.kind].format(over=over)
+    return "Comparison" if result.versus else _TOPICS[result.kind].format(over=over)
 
 
 def scale(result: Explanation) -> str:
@@ -56,7 +56,8 @@ def small_print(result: Result) -> list[str]:
         )
     if isinstance(result, Explanation):
         if space := result.space:
-            lines.append(f"Searched {counted(space.edits, 'edit')}. {space.description}")
+            edits = counted(space.edits, "such edit")
+            lines.append(f"{space.description} Of {edits}, {space.examined:,} were tried alone.")
         probes = counted(result.probes, "probe")
         lines += [f"{probes}, by the method {result.method}, seed {result.seed}.", RELATIVE_TO]
     return lines

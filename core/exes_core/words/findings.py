@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from exes_core.schemas.explanations import Attribution, Change, Counterfactual, Explanation, Reason
-from exes_core.schemas.questions import Gap, Stability
+from exes_core.schemas.questions import Gap, Rule, Stability
 from exes_core.words.phrases import (
     Z95,
     Names,
     at_rank,
     change_phrases,
     counted,
-    edit_phrase,
+    fact_phrase,
     features_phrase,
     listed,
     percent,
@@ -27,7 +27,7 @@ _REASONS: dict[Reason, str] = {
     "not_eligible": "The search left them out from the start, so nothing else counted.",
     "leader": "They lead the team, and so are on it whatever else changes.",
     "ignored_edits": "This system does not look at what was asked about, so that played no part.",
-    "no_features": "Nothing of this kind is on record near them, so it played no part.",
+    "no_features": "Nothing of this kind near them has any bearing on it.",
     "space": "No change of the kind and size asked about would alter that.",
     "constraints": "No change within the limits that were set would alter that.",
     "budget": "Nothing was found, but there were too many possibilities to try them all.",
@@ -61,16 +61,24 @@ def findings(result: Explanation) -> Iterator[Sentence]:
         yield from _flip(result, result.counterfactuals, names)
     if (miss := result.nearest_miss) and miss.rank and miss.rank != _rank(result):
         yield Sentence("nearest_miss", f"The closest attempt reaches rank {miss.rank:,}.")
-    for rule in {rule.role: rule for rule in reversed(result.rules or [])}.values():
-        held = f"this held in {percent(rule.precision)} of {counted(rule.trials, 'trial')}"
-        yield Sentence(f"{rule.role}_rule", f"{rule_phrase(rule, result, names)}; {held}.")
+    for rule in _first_of_each_role(result.rules or []):
+        held = f"This held in {percent(rule.precision)} of {counted(rule.trials, 'trial')}."
+        yield Sentence(f"{rule.role}_rule", f"{rule_phrase(rule, result, names)}. {held}")
     for error in (result.data_errors or [])[:1]:
         outcome = f"be {place(result)}" if error.selected else "come closer"
         yield Sentence(
             "possible_data_error",
-            f"The records may be incomplete. {names[error.person]} would {outcome}"
-            f"{at_rank(error.rank)}, with this correction: {edit_phrase(error.edit, names)}.",
+            f"The records may have missed that {fact_phrase(error.edit, names)} "
+            f"({percent(error.likelihood)} likely). If so, {names[error.person]} would "
+            f"{outcome}{at_rank(error.rank)}.",
         )
+
+
+def _first_of_each_role(rules: Sequence[Rule]) -> list[Rule]:
+    first: dict[str, Rule] = {}
+    for rule in rules:
+        first.setdefault(rule.role, rule)
+    return list(first.values())
 
 
 def _rank(result: Explanation) -> int | None:

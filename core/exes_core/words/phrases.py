@@ -91,6 +91,14 @@ def edit_phrase(edit: Edit, names: Names) -> str:
     return f"{who} {verb} the skill {quote(edit.skill)}{level}"
 
 
+def fact_phrase(edit: Edit, names: Names) -> str:
+    """An addition as something that is already true."""
+    if isinstance(edit, CollaborationEdit):
+        return f"{names[edit.person]} has worked with {names[edit.other]}"
+    who = "The search" if isinstance(edit, KeywordEdit) else names[edit.person]
+    return f"{who} has the skill {quote(edit.skill)}"
+
+
 def change_phrases(change: Change, names: Names) -> list[str]:
     """Advice comes in the customer's own words."""
     return change.steps or [edit_phrase(edit, names) for edit in change.edits]
@@ -110,16 +118,26 @@ def feature_label(attribution: Attribution, result: Explanation, names: Names) -
     if isinstance(feature, SkillFeature):
         among_others = attribution.over == "query" and len(result.over) > 1
         return f"{feature.skill} (keyword)" if among_others else feature.skill
-    ends = [end for end in (feature.person, feature.other) if end != result.person]
-    return f"with {names[ends[0]]}" if len(ends) == 1 else " with ".join(names[end] for end in ends)
+    ends = (feature.person, feature.other)
+    return " with ".join(names[end] for end in ends if end != result.person)
 
 
-def feature_phrase(attribution: Attribution, result: Explanation, names: Names) -> str:
-    feature = attribution.feature
-    if isinstance(feature, SkillFeature):
-        return f"the {'keyword' if attribution.over == 'query' else 'skill'} {quote(feature.skill)}"
-    label = feature_label(attribution, result, names)
-    return f"working {label}" if result.person in dict(feature).values() else f"the work of {label}"
+def features_phrase(attributions: Sequence[Attribution], result: Explanation, names: Names) -> str:
+    """Features of a kind are named together."""
+    groups: dict[str, list[str]] = {}
+    for each in attributions:
+        if isinstance(each.feature, SkillFeature):
+            lead = "the keyword" if each.over == "query" else "the skill"
+            groups.setdefault(lead, []).append(quote(each.feature.skill))
+        else:
+            own = result.person in (each.feature.person, each.feature.other)
+            lead = "working with" if own else "the work of"
+            groups.setdefault(lead, []).append(feature_label(each, result, names))
+    plurals = {"the keyword": "the keywords", "the skill": "the skills"}
+    return "; ".join(
+        f"{plurals.get(lead, lead) if len(items) > 1 else lead} {listed(items)}"
+        for lead, items in groups.items()
+    )
 
 
 def measure_phrase(result: Explanation) -> str:
@@ -156,11 +174,11 @@ def rule_phrase(rule: Rule, result: Explanation, names: Names) -> str:
     if rule.role == "general":
         return f"Anyone {f'who {every} ' if every else ''}{outcome}"
     if not conditions:
-        return f"{result.name} {outcome} even when their own record changes"
+        return f"{result.name} {outcome} with or without each fact that was varied"
     if rule.role == "sufficient":
         return f"As long as {result.name} {every}, {result.name} {outcome}"
     some = listed(conditions, "or", most=len(conditions))
-    return f"Only while {result.name} {some} does it hold that {result.name} {outcome}"
+    return f"{result.name} {outcome} only so long as {result.name} {some}"
 
 
 def what_if_phrase(

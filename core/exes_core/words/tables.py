@@ -19,12 +19,31 @@ MINIMALITY = {
 }
 
 
+_MEANINGS = {
+    "Own": "the part of the effect that comes from their own skill",
+    "Via others": "the part that comes from their collaborators'",
+    "Plausibility": "how well the change fits what is on record",
+    "Robustness": "how often it still works after small changes elsewhere",
+    "Disruption": "how much everyone else moves",
+    "Generality": "how often it works for similar people",
+    "Holds": "how often the rule was right in fresh trials, with its 99% range",
+    "Accounts for": "how many of the cases with that outcome the rule covers",
+    "Gap closed": "how much of the way to being picked it makes up",
+    "Changes to flip": "the fewest that were found",
+    "No fewer than": "smaller numbers were ruled out",
+}
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+
+    @property
+    def legend(self) -> str:
+        return " ".join(f"{name}: {_MEANINGS[name]}." for name in self.columns if name in _MEANINGS)
 
     def without_blank_columns(self) -> "Table":
         kept = [n for n in range(len(self.columns)) if any(row[n] is not None for row in self.rows)]
@@ -44,6 +63,12 @@ def tables(result: Result) -> list[Table]:
     else:
         main, *others = _explanation(result, Names(result.people))
     return [main.without_blank_columns(), *(t.without_blank_columns() for t in others if t.rows)]
+
+
+def leads(table: Table, result: Result) -> bool:
+    """Advice starts from the gap, and trade-offs from all the options side by side."""
+    weighed = isinstance(result, Explanation) and result.weighing is not None
+    return table.name == "gap" or (table.name == "changes" and weighed)
 
 
 def _team(result: TeamResult) -> Iterator[Table]:
@@ -155,14 +180,14 @@ def _rules(result: Explanation, names: Names) -> Table:
         )
         for rule in rules
     ]
-    columns = ["Rule", "Kind", "Holds", "At least", "At most", "Applies to"]
+    columns = ["Rule", "Kind", "Holds", "From", "To", "Accounts for"]
     return Table("rules", "Rules" if result.rules else "The closest rule", columns, rows)
 
 
 def _data_errors(result: Explanation, names: Names) -> Table:
     rows = [
         (
-            edit_phrase(error.edit, names),
+            phrases.fact_phrase(error.edit, names),
             names[error.person] if result.person is None else None,
             Share(error.likelihood),
             Share(error.effect),
@@ -172,7 +197,7 @@ def _data_errors(result: Explanation, names: Names) -> Table:
         )
         for error in result.data_errors or []
     ]
-    columns = ["Correction", "Helps", "Likelihood", "Gap closed", "Rank now", "New rank", "Picked"]
+    columns = ["Perhaps", "Helps", "Likelihood", "Gap closed", "Rank now", "New rank", "Picked"]
     return Table("data_errors", "Records to check", columns, rows)
 
 
@@ -188,7 +213,7 @@ def _stability(stability: Stability, names: Names) -> Iterator[Table]:
         )
         for each in stability.standings
     ]
-    columns = ["Rank", "Name", "Picked", "Changes to flip", "At least", "For example"]
+    columns = ["Rank", "Name", "Picked", "Changes to flip", "No fewer than", "For example"]
     yield Table("standings", "How close each person is", columns, standings)
     boundaries = [(each.k, Share(each.firmness), each.tied) for each in stability.boundaries]
     yield Table("boundaries", "Cut-offs nearby", ["Top", "Firmness", "Tied"], boundaries)

@@ -3,11 +3,11 @@
 from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
 
-from exes_core.errors import Conflict
+from exes_core.errors import Conflict, Erased
 from exes_core.schemas.explanations import Explanation
 from exes_core.schemas.jobs import Job
 from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Analyst, Caller
+from exes_gateway.dependencies import Asker, Caller
 from exes_gateway.reports.document import Document, Format
 from exes_gateway.reports.ranks import ranks_for
 
@@ -22,7 +22,7 @@ router = feature_router("reports")
     responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
 )
 async def report(
-    job_id: str, caller: Analyst, format: Format = "html", part: str | None = None
+    job_id: str, caller: Asker, format: Format = "html", part: str | None = None
 ) -> Response:
     """`part` names the figure of an SVG or the table of a CSV. By default it is the first."""
     job = await caller.job(job_id)
@@ -32,10 +32,12 @@ async def report(
 def document_of(caller: Caller, job: Job) -> Document:
     if job.kind != "explanation":
         raise Conflict(f"Only an explanation has a report. Read this {job.kind}'s `result`.")
+    if job.error and job.error.code == Erased.code:
+        raise Erased(job.error.detail)
     if job.result is None:
         raise Conflict(f"This job's state is {job.state!r}. It has a report once it has succeeded.")
     result = Explanation.model_validate(job.result)
-    return Document(result, ranks_for(caller.backend, result))
+    return Document(result, {} if caller.is_subject else ranks_for(caller.backend, result))
 
 
 def download(document: Document, format: Format, part: str | None) -> Response:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from exes_core.words.phrases import Z95
-from exes_gateway.reports.canvas import INK, MUTED, WIDE, Canvas, colour_of, text_width
+from exes_gateway.reports.canvas import INK, MUTED, WIDE, Canvas, fill_of, text_width
 
 _VALUE_ROOM = 62
 
@@ -45,7 +45,7 @@ def draw_bars(bars: Sequence[Bar], write: Callable[[float], str], width: int) ->
 def _draw_bar(canvas: Canvas, bar: Bar, zero: float, scale: float, y: float) -> None:
     length = max(1, abs(bar.value) * scale)
     start = zero if bar.value > 0 else zero - length
-    canvas.box(start, y - 8, length, 16, colour_of(bar.value), bar.label)
+    canvas.box(start, y - 8, length, 16, fill_of(bar.value), bar.label)
     if bar.stderr:
         low, high = (zero + end * scale for end in bar.interval)
         canvas.line((low, y), (high, y), INK, 1.5)

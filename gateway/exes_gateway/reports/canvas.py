@@ -27,6 +27,11 @@ def colour_of(value: float) -> str:
     return HELPS if value > 0 else HURTS
 
 
+def fill_of(value: float) -> str:
+    """Lighter, so that a dark line shows on it."""
+    return "#5b94d8" if value > 0 else "#dd8140"
+
+
 class Canvas:
     def __init__(self, width: float, height: float, description: str) -> None:
         self.width, self.height = round(width), round(height)
@@ -87,7 +92,7 @@ class Canvas:
         size: float = FONT_SIZE,
         bold: bool = False,
         room: float | None = None,
-        halo: bool = False,
+        backed: bool = False,
     ) -> None:
         """Centred on `y`. Text wider than `room` is cut short, and shown whole on hovering."""
         shown = text = printable(text)
@@ -95,9 +100,11 @@ class Canvas:
             shown = set_cell_size(text, max(1, int(room / size / _CELL) - 1)).rstrip() + "…"
         attributes: dict[str, Value] = {"x": x, "y": y + size * 0.35, "text-anchor": anchor}
         attributes |= {"fill": colour, "font-size": size, "font-weight": "600" if bold else None}
-        if halo:
-            attributes |= {"stroke": PAPER, "stroke-width": 4, "stroke-linejoin": "round"}
-            attributes["paint-order"] = "stroke"
+        if backed and shown:
+            width = text_width(shown, size)
+            left = x - width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
+            backing: dict[str, Value] = {"x": left, "y": y - 7, "width": width, "height": 14}
+            self.shape("rect", backing | {"fill": PAPER, "fill-opacity": 0.9})
         self.shape("text", attributes, None if shown == text else text).text = shown
 
     def to_svg(self) -> str:

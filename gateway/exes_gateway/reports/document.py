@@ -14,7 +14,7 @@ from exes_core.schemas.explanations import Counterfactual, Explanation
 from exes_core.words import cells, details, phrases
 from exes_core.words.findings import flip_phrase
 from exes_core.words.summaries import Result, sentences
-from exes_core.words.tables import MINIMALITY, Table, tables
+from exes_core.words.tables import MINIMALITY, Table, leads, tables
 from exes_gateway.reports.canvas import NARROW, WIDE
 from exes_gateway.reports.figures import Figure, change_figure, figures
 from exes_gateway.reports.spreadsheet import to_csv
@@ -60,6 +60,7 @@ class Document:
         self.headline, *self.sentences = (each.text for each in sentences(result))
         self.figures = figures(result, ranks or {})
         self.tables = tables(result)
+        self.leading = [table for table in self.tables if leads(table, result)]
         self.small_print = details.small_print(result)
 
     @cached_property
@@ -88,6 +89,8 @@ class Document:
 
 def _option(result: Explanation, change: Counterfactual, number: int) -> Option:
     facts = [f"{phrases.percent(change.plausibility)} plausible", MINIMALITY[change.minimality]]
+    if change.cost != len(change.edits):
+        facts.append(f"costs {phrases.number(change.cost)}")
     return Option(
         change,
         phrases.change_phrases(change, phrases.Names(result.people)),

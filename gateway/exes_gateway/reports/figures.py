@@ -14,7 +14,7 @@ from exes_core.words.summaries import Result
 from exes_gateway.reports.bars import Bar, draw_bars
 from exes_gateway.reports.force import draw_force
 from exes_gateway.reports.moves import Moves, Side, draw_moves
-from exes_gateway.reports.people import collaborations, draw_collaborations, draw_team
+from exes_gateway.reports.people import draw_collaborations, draw_team, people_drawn
 
 _MOST_SCORES = 30
 
@@ -33,7 +33,9 @@ def figures(result: Result, ranks: Mapping[str, int]) -> list[Figure]:
     if isinstance(result, SearchResult):
         return list(_scores(result))
     if isinstance(result, TeamResult):
-        caption = "Lines are past collaborations. Grey people join members, but are not members."
+        caption = "Lines are the shortest chains of past collaborations." if result.links else ""
+        if any(link.through for link in result.links):
+            caption += " People in grey are not members."
         team = Figure("team", "The team", caption, partial(draw_team, result))
         return [team] if result.members else []
     return [*_saliency(result, ranks), *_firmness(result)]
@@ -85,11 +87,11 @@ def _saliency(result: Explanation, ranks: Mapping[str, int]) -> Iterator[Figure]
     )
     force = partial(draw_force, bars, base, outcome, labels)
     yield Figure("force", "How it adds up", details.scale(result), force)
-    ranges = "The values are exact." if result.exact else "Thin lines are 95% ranges."
+    ranges = "Thin lines are 95% ranges. " * any(bar.stderr for bar in bars[:shown])
     caption = f"A bar to the right helps, and one to the left holds back. {ranges}"
     draw = partial(draw_bars, bars[:shown], phrases.signed)
-    yield Figure("bars", "What mattered most", f"{caption} {details.left_out(result)}", draw)
-    if collaborations(result):
+    yield Figure("bars", "What mattered most", f"{caption}{details.left_out(result)}", draw)
+    if people_drawn(result):
         sized = "" if result.forms_teams and not ranks else " Larger circles rank higher."
         caption = f"Solid blue lines help, and dashed orange ones hold back.{sized}"
         draw = partial(draw_collaborations, result, ranks)

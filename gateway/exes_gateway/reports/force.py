@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from exes_core.words.phrases import counted, signed
+from exes_core.words.phrases import signed
 from exes_gateway.reports.bars import Bar
 from exes_gateway.reports.canvas import (
     HELPS,
@@ -13,13 +13,14 @@ from exes_gateway.reports.canvas import (
     PAPER,
     Canvas,
     colour_of,
+    fill_of,
     text_width,
 )
 
 _TOP, _BOTTOM = 52, 82
 _POINT = 7
 _LEAST_WIDTH = 9
-_LEAST_LABELLED = 44
+_LEAST_LABELLED = 50
 
 
 def draw_force(
@@ -53,7 +54,7 @@ def _pooled(side: list[Bar], least: float) -> list[Bar]:
     rest = side[len(kept) :]
     if len(rest) < 2:
         return side
-    return [*kept, Bar(counted(len(rest), "other"), sum(bar.value for bar in rest))]
+    return [*kept, Bar(f"{len(rest):,} smaller", sum(bar.value for bar in rest))]
 
 
 def _draw_side(
@@ -69,7 +70,7 @@ def _draw_side(
             corners.pop()
         colour, room = colour_of(bar.value), abs(head - tail)
         points = " ".join(f"{x:.1f},{y:.1f}" for x, y in corners)
-        outline = {"points": points, "fill": colour, "stroke": PAPER}
+        outline = {"points": points, "fill": fill_of(bar.value), "stroke": PAPER}
         canvas.shape("polygon", {**outline}, f"{bar.label}: {signed(bar.value)}")
         if room >= _LEAST_LABELLED:
             x = (head + tail) / 2
@@ -80,4 +81,4 @@ def _draw_side(
 def _mark(canvas: Canvas, x: float, y: float, label: str, bold: bool) -> None:
     half = text_width(label) / 2 + 4
     x = max(half, min(x, canvas.width - half))
-    canvas.text(x, y, label, anchor="middle", colour=INK if bold else MUTED, bold=bold, halo=True)
+    canvas.text(x, y, label, anchor="middle", colour=INK if bold else MUTED, bold=bold, backed=True)

@@ -10,6 +10,7 @@ from exes_gateway.reports.canvas import INK, LINE, MUTED, PAPER, WIDE, Canvas
 
 _APART = 2.0  # In links: how far to draw people whom no chain joins.
 _ROUNDS = 120
+_FLAT = 0.15
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,10 @@ def draw_graph(nodes: Sequence[Node], links: Sequence[Link], description: str, w
     wide = width >= WIDE
     cell = np.array([140 if wide else 108, 82])
     rows = 1 if len(nodes) <= 2 else min(1.4 + len(nodes) * (0.28 if wide else 0.6), 12)
-    canvas = Canvas(width, cell[1] * rows + 16, description)
-    room = np.array([width, canvas.height - 16]) - cell
-    places = _separated(_layout(nodes, links, room) * room, cell, room) + np.array(
-        [cell[0] / 2, 30]
-    )
+    room = np.array([width, cell[1] * rows]) - cell
+    places = _separated(_layout(nodes, links, room) * room, cell, room)
+    places += np.array([cell[0] / 2, 30 - places[:, 1].min()])
+    canvas = Canvas(width, places[:, 1].max() + 60, description)
     at = {node.person: (x, y) for node, (x, y) in zip(nodes, places.tolist(), strict=True)}
     for link in links:
         canvas.line(at[link.person], at[link.other], link.colour, link.width, link.dashed, link.tip)
@@ -53,7 +53,7 @@ def draw_graph(nodes: Sequence[Node], links: Sequence[Link], description: str, w
         for text, drop, colour, size in ((node.name, 12, INK, 12), (node.caption, 26, MUTED, 11)):
             under = y + node.radius + drop
             canvas.text(
-                x, under, text, anchor="middle", colour=colour, size=size, room=cell[0], halo=True
+                x, under, text, anchor="middle", colour=colour, size=size, room=cell[0], backed=True
             )
     return canvas.to_svg()
 
@@ -70,6 +70,9 @@ def _layout(nodes: Sequence[Node], links: Sequence[Link], room: Floats) -> Float
     places = np.array(list(nx.kamada_kawai_layout(graph, dist=distances).values()))
     if len(places) > 1:
         places = places @ np.linalg.svd(places, full_matrices=False)[2].T
+    if len(places) > 4 and np.ptp(places[:, 1]) < _FLAT:
+        # A long chain zigzags, to make room for its names.
+        places[np.argsort(places[:, 0])[::2], 1] += 0.3
     if room[1] > room[0]:
         places = places[:, ::-1]
     # A nearly straight chain stays nearly straight.

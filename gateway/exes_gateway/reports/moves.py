@@ -88,7 +88,7 @@ def draw_moves(moves: Moves, width: int) -> str:
     if below:
         canvas.line((0, line + 9), (width, line + 9), MUTED, dashed=True)
         top_k = f"top {len(moves.before.picked)} above"
-        canvas.text(8, line + 9, top_k, colour=MUTED, size=11, halo=True)
+        canvas.text(8, line + 9, top_k, colour=MUTED, size=11, backed=True)
     return canvas.to_svg()
 
 

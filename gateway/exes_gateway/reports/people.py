@@ -5,6 +5,7 @@ from itertools import pairwise
 from math import log10
 
 from exes_core.schemas.explanations import CollaborationFeature, Explanation
+from exes_core.schemas.keys import UNNAMED
 from exes_core.schemas.teams import TeamResult
 from exes_core.words.findings import notable
 from exes_core.words.phrases import Names, signed
@@ -19,12 +20,10 @@ Pair = tuple[str, str]
 
 def collaborations(result: Explanation) -> dict[Pair, float]:
     """The notable ones and their values, and those that join them to the person."""
-    names = Names(result.people)
     valued = {
         (feature.person, feature.other): each.value
         for each in result.attributions or []
-        if isinstance(feature := each.feature, CollaborationFeature)
-        and {feature.person, feature.other} <= names.keys()
+        if isinstance(feature := each.feature, CollaborationFeature) and feature.other != UNNAMED
     }
     first = [each.feature for each in notable(result)]
     ends = {
@@ -38,6 +37,11 @@ def collaborations(result: Explanation) -> dict[Pair, float]:
     }
 
 
+def people_drawn(result: Explanation) -> list[str]:
+    ends = [person for pair in collaborations(result) for person in pair]
+    return list(dict.fromkeys([*filter(None, [result.person]), *ends])) if ends else []
+
+
 def draw_collaborations(result: Explanation, ranks: Mapping[str, int], width: int) -> str:
     names, valued = Names(result.people), collaborations(result)
     known = dict(ranks)
@@ -45,8 +49,7 @@ def draw_collaborations(result: Explanation, ranks: Mapping[str, int], width: in
         known |= {person: rank for rank, person in enumerate(result.picked, 1)}
     if result.person and result.decision and result.decision.rank:
         known[result.person] = result.decision.rank
-    people = dict.fromkeys([*filter(None, [result.person]), *(p for pair in valued for p in pair)])
-    below = f"below {max(ranks.values()):,}" if ranks else ""
+    below = f"outside top {max(ranks.values()):,}" if ranks else ""
     nodes = [
         Node(
             person,
@@ -55,7 +58,7 @@ def draw_collaborations(result: Explanation, ranks: Mapping[str, int], width: in
             max(_SMALLEST, 20 - 3.8 * log10(known[person])) if person in known else _SMALLEST,
             *((INK, INK) if person == result.person else (PALE, MUTED)),
         )
-        for person in people
+        for person in people_drawn(result)
     ]
     largest = max(map(abs, valued.values()))
     links = [

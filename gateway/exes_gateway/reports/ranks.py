@@ -1,14 +1,16 @@
 """Ranks further down than a result lists, for sizing people in a diagram."""
 
+from collections.abc import Iterable
+
 from exes_core.backend import Backend
 from exes_core.errors import ExesError
 from exes_core.schemas.common import Versions
 from exes_core.schemas.explanations import Explanation
-from exes_core.schemas.search import SearchRequest, SearchResult
+from exes_core.schemas.search import RankedPerson, SearchRequest, SearchResult
 from exes_core.words.summaries import Result
-from exes_gateway.reports.people import collaborations
+from exes_gateway.reports.people import people_drawn
 
-DEPTH = 2000
+_DEPTHS = (300, 20_000)
 
 
 def search_deeper(
@@ -20,9 +22,21 @@ def search_deeper(
     return backend.search(network, request.model_copy(update={"k": min(depth, asked.people)}))
 
 
+def search_until(
+    backend: Backend, network: str, request: SearchRequest, wanted: Iterable[str]
+) -> list[RankedPerson]:
+    """Far enough down to find these people, within reason."""
+    missing = set(wanted)
+    for depth in _DEPTHS:
+        found = search_deeper(backend, network, request, depth).results
+        if len(found) < depth or missing <= {each.person for each in found}:
+            break
+    return found
+
+
 def ranks_for(backend: Backend, result: Result) -> dict[str, int]:
     """Empty unless a diagram needs them and the search can be repeated with the same outcome."""
-    if not isinstance(result, Explanation) or not collaborations(result):
+    if not isinstance(result, Explanation) or not (wanted := people_drawn(result)):
         return {}
     pinned = result.versions
     system, version = (
@@ -34,7 +48,7 @@ def ranks_for(backend: Backend, result: Result) -> dict[str, int]:
         query=result.query, system=system, versions=Versions(network=pinned.network, system=version)
     )
     try:
-        found = search_deeper(backend, result.network, request, DEPTH).results
+        found = search_until(backend, result.network, request, wanted)
     except ExesError:
         return {}
     # A result does not repeat its request's filters or text, which may have changed the ranking.

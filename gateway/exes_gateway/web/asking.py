@@ -6,8 +6,9 @@ from typing import Any
 
 from exes_core.errors import BadInput
 from exes_core.schemas.explanations import Explanation, Kind, Over
+from exes_gateway.subjects.asking import OPEN_OVERS
 
-OPTIONS = ("method", "measure", "max_edits", "answers", "radius", "budget")
+OPTIONS = ("method", "measure", "max_edits", "answers", "radius", "budget", "shared")
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,14 @@ MENU = Menu(
         Ask("rules", None, "What rules does it follow?"),
         Ask("data_errors", None, "Could records be missing?"),
     ],
+)
+OWN_MENU = Menu(
+    {
+        heading: [ask for ask in group if ask.kind in OPEN_OVERS]
+        for heading, group in MENU.about_a_person.items()
+    },
+    comparing=[],
+    about_everyone=[],
 )
 _BY_KEY = {
     ask.key: ask for group in (*MENU.about_a_person.values(), MENU.comparing) for ask in group

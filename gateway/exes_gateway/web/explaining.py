@@ -14,7 +14,7 @@ from exes_core.schemas.explanations import Explanation
 from exes_core.schemas.jobs import ExplanationJob, Job, JobFilter, JobSummary
 from exes_core.words.details import topic
 from exes_core.words.summaries import sentences
-from exes_gateway.dependencies import Analyst, Caller
+from exes_gateway.dependencies import Asker, Caller
 from exes_gateway.explanations.endpoints import explain
 from exes_gateway.exports.endpoints import document_of
 from exes_gateway.jobs.endpoints import cancel_job, list_jobs
@@ -31,7 +31,7 @@ router = page_router()
 
 
 @router.post("/explanations")
-async def ask(caller: Analyst, submit: Submitter, fields: Fields) -> Response:
+async def ask(caller: Asker, submit: Submitter, fields: Fields) -> Response:
     job = await explain(await run_in_threadpool(_request, caller, fields), caller, submit)
     await caller.job(job.id, _PATIENCE_SECONDS)
     return RedirectResponse(f"/jobs/{job.id}", 303)
@@ -40,6 +40,8 @@ async def ask(caller: Analyst, submit: Submitter, fields: Fields) -> Response:
 def _request(caller: Caller, fields: dict[str, str]) -> ExplanationJob:
     asked = Asked.read(fields)
     request = asked.question() | chosen(fields) | {"network": asked.network}
+    if caller.is_subject:
+        return validated(ExplanationJob, request | {"person": fields.get("person")})
     request["person"] = person_in(fields, "person", caller.backend, asked.network)
     if any(each.key == fields["ask"] for each in MENU.comparing):
         request["versus"] = person_in(fields, "versus", caller.backend, asked.network)
@@ -49,7 +51,7 @@ def _request(caller: Caller, fields: dict[str, str]) -> ExplanationJob:
 
 
 @router.get("/jobs/{job_id}")
-async def job_page(request: Request, job_id: str, caller: Analyst) -> Response:
+async def job_page(request: Request, job_id: str, caller: Asker) -> Response:
     job = await caller.job(job_id)
     if job.kind != "explanation" or job.result is None:
         return page(request, "job", {"job": job})
@@ -65,19 +67,24 @@ def _explanation_page(request: Request, caller: Caller, job: Job) -> Response:
         wanted = {"format": format} | ({"part": part} if part else {})
         return f"/v1/jobs/{job.id}/report?{urlencode(wanted)}"
 
-    links = {"export": export, "what_if": partial(asked.what_if_link, follow=result.person)}
-    context = {"document": document, "result": result, "asked": asked, "links": links}
+    links: dict[str, Any] = {
+        "export": export,
+        "what_if": partial(asked.what_if_link, follow=result.person),
+    }
+    if caller.is_subject:
+        links["what_if"] = asked.leader = None
+    context = {"document": document, "result": result, "asked": asked, "links": links, "job": job}
     return page(request, "explanation", context | {"repeat": repeating(result).key})
 
 
 @router.post("/jobs/{job_id}/cancel")
-async def cancel(job_id: str, caller: Analyst) -> Response:
+async def cancel(job_id: str, caller: Asker) -> Response:
     job = await cancel_job(await caller.job(job_id), caller)
     return RedirectResponse(f"/jobs/{job.id}", 303)
 
 
 @router.get("/jobs")
-async def jobs_page(request: Request, caller: Analyst, fields: Fields) -> Response:
+async def jobs_page(request: Request, caller: Asker, fields: Fields) -> Response:
     wanted = validated(JobFilter, {"limit": _JOBS_A_PAGE, "after": fields.get("after")})
     listed = await list_jobs(wanted, caller)
     rows = [await _row(caller, job) for job in listed.jobs]

@@ -35,7 +35,7 @@ def page(request: Request, name: str, context: dict[str, Any], status: int = 200
     shared = {
         "path": request.scope["path"],
         "role": principal and principal.role,
-        "menu": asking.MENU,
+        "menu": asking.OWN_MENU if principal and principal.subject else asking.MENU,
         "style": STYLE,
     }
     html = _TEMPLATES.get_template(f"{name}.html").render(shared | context)

@@ -8,45 +8,51 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import Headers
 
 from exes_core.errors import Unauthorized
+from exes_gateway.keys.keyring import Principal
 from exes_gateway.web.forms import Fields
 from exes_gateway.web.pages import SCRIPT, STYLE, page, page_router
 from exes_gateway.web.sessions import COOKIE, SIGN_IN, bearing
 
-_HOME = "/search"
 _OWN_PATH = re.compile(r"/[a-z][!-~]*")
 
 router = page_router()
 
 
-def _destination(fields: dict[str, str]) -> str:
+def _destination(fields: dict[str, str], otherwise: str = "") -> str:
     """Only a path of this site: no link may use the sign-in page to lead elsewhere."""
     wanted = fields.get("next", "")
-    return wanted if _OWN_PATH.fullmatch(wanted) else _HOME
+    return wanted if _OWN_PATH.fullmatch(wanted) else otherwise
+
+
+def _onwards(fields: dict[str, str], principal: Principal) -> Response:
+    return RedirectResponse(_destination(fields, "/me" if principal.subject else "/search"), 303)
 
 
 @router.get(SIGN_IN)
 async def sign_in_page(request: Request, fields: Fields) -> Response:
     try:
-        await request.app.state.gateway.keyring.authenticate(request.headers)
+        principal = await request.app.state.gateway.keyring.authenticate(request.headers)
     except Unauthorized:
         # A link in a mail or a chat arrives without the cookie, even if there is one. Asking
         # again from this page sends it.
-        retry = "next" in fields and request.headers.get("sec-fetch-site") == "cross-site"
+        retry = request.headers.get("sec-fetch-site") == "cross-site"
         context = {"next": _destination(fields), "retry": retry, "error": None}
         return page(request, "sign_in", context)
-    return RedirectResponse(_destination(fields), 303)
+    return _onwards(fields, principal)
 
 
 @router.post(SIGN_IN)
 async def sign_in(request: Request, fields: Fields) -> Response:
     key = fields.get("key", "").strip()
     try:
-        await request.app.state.gateway.keyring.authenticate(Headers(raw=[bearing(key.encode())]))
+        principal = await request.app.state.gateway.keyring.authenticate(
+            Headers(raw=[bearing(key.encode())])
+        )
     except Unauthorized:
         error = "That key is not valid. It may have expired, or been revoked."
         context = {"next": _destination(fields), "retry": False, "error": error}
         return page(request, "sign_in", context, 401)
-    response = RedirectResponse(_destination(fields), 303)
+    response = _onwards(fields, principal)
     # The page's own origin tells the truth even behind a proxy that ends TLS.
     secure = request.headers.get("origin", "").startswith("https:")
     response.set_cookie(

@@ -1,4 +1,4 @@
-"""The what-if editor. Its edits live in the address, so nothing is stored and any state is a link."""
+"""The what-if editor. Its edits live in the address, so any state of it is a link."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -20,7 +20,7 @@ from exes_gateway.networks.endpoints import form_team, search
 from exes_gateway.reports.document import Document
 from exes_gateway.reports.figures import moves_figure
 from exes_gateway.reports.moves import Moves, Side
-from exes_gateway.reports.ranks import DEPTH, search_deeper
+from exes_gateway.reports.ranks import search_until
 from exes_gateway.web.forms import Asked, Fields, name_of, person_in
 from exes_gateway.web.pages import page, page_router
 
@@ -57,7 +57,7 @@ def what_if_page(request: Request, caller: Analyst, fields: Fields) -> Response:
     if "op" in fields:
         try:
             edits = [*state.edits, _added(fields, backend, asked.network)]
-            _outcome(caller, asked, edits)
+            _outcome(caller, asked, edits, None)
             follow = state.follow or getattr(edits[-1], "person", None)
             return RedirectResponse(asked.what_if_link(edits, follow), 303)
         except ExesError as refusal:
@@ -77,7 +77,7 @@ def _added(fields: Mapping[str, str], backend: Backend, network: str) -> Edit:
 
 
 def _outcome(
-    caller: Caller, asked: Asked, edits: list[Edit]
+    caller: Caller, asked: Asked, edits: list[Edit], follow: str | None
 ) -> tuple[Document, Side, list[Person]]:
     """The result, who is picked, and everyone who was seen."""
     question = asked.question() | {"edits": edits}
@@ -86,15 +86,21 @@ def _outcome(
         return Document(team), Side([each.person for each in team.members]), [*team.members]
     request = validated(SearchRequest, question)
     result = search(asked.network, request, caller)
-    further = search_deeper(caller.backend, asked.network, request, max(DEPTH, result.k)).results
+    further = search_until(caller.backend, asked.network, request, filter(None, [follow]))
     ranks = {each.person: each.rank for each in further}
-    return Document(result), Side([each.person for each in result.results], ranks), [*further]
+    return (
+        Document(result),
+        Side([each.person for each in result.results], ranks),
+        [*result.results, *further],
+    )
 
 
 def _compared(caller: Caller, asked: Asked, state: _State) -> dict[str, Any]:
     edits, follow = list(state.edits), state.follow
-    first, before, seen = _outcome(caller, asked, [])
-    second, after, seen_after = _outcome(caller, asked, edits) if edits else (first, before, [])
+    first, before, seen = _outcome(caller, asked, [], follow)
+    second, after, seen_after = (
+        _outcome(caller, asked, edits, follow) if edits else (first, before, [])
+    )
     names = Names([*seen, *seen_after])
     ends = {getattr(edit, end, None) for edit in edits for end in ("person", "other")}
     unnamed = {person for person in (*ends, follow) if person and person not in names}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from exes.cli.printing import print_table, say
 from exes_core.words.details import small_print
 from exes_core.words.summaries import Result, sentences
-from exes_core.words.tables import Table, tables
+from exes_core.words.tables import Table, leads, tables
 
 
 def show_table(table: Table) -> None:
@@ -19,7 +19,7 @@ def show_result(result: Result, show: Callable[[Table], None] = show_table) -> N
     say(headline.text, "bold")
     for sentence in rest:
         say(sentence.text)
-    for table in tables(result):
+    for table in sorted(tables(result), key=lambda table: not leads(table, result)):
         show(table)
     for note in result.notes:
         say(note, "yellow")

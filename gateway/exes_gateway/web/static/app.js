@@ -15,7 +15,8 @@ async function suggestions(input, typed) {
   const reply = await fetch(`/v1/networks/${network}/${kind}?${query}`).catch(() => null);
   if (!reply?.ok) return [];
   const wanted = typed.toLowerCase();
-  const fit = ({ name }) => (name.toLowerCase() === wanted) + name.toLowerCase().startsWith(wanted);
+  const fit = ({ name, person }) =>
+    2 * [name.toLowerCase(), person].includes(wanted) + name.toLowerCase().startsWith(wanted);
   const found = (await reply.json())[kind];
   return found.sort((a, b) => fit(b) - fit(a) || b.people - a.people || 0).slice(0, SHOWN);
 }
