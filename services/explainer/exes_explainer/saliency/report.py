@@ -83,7 +83,7 @@ def saliency_fields(
     fields = _describe(lineup, estimate, own, wording)
     if estimate.measure != request.measure and request.versus is None:
         wording.notes.append(
-            f"The person was {'' if prober.base['selected'] else 'not '}picked in every probe, so "
+            f"The person was picked in {'every' if prober.base['selected'] else 'no'} probe, so "
             f"these values are for their {estimate.measure} instead."
         )
     if not len(lineup.players) and not lineup.zeros:
