@@ -8,10 +8,11 @@ import numpy as np
 from exes_core.arrays import Floats, Ints, offsets_of
 from exes_core.edits import NOBODY
 from exes_core.inquiry import Inquiry
+from exes_core.kernels import kernel
 from exes_core.probes import Probes
 from exes_core.protocols import Ranker
 from exes_teamformer.batching import padded
-from exes_teamformer.overlay import exactly, kernel
+from exes_teamformer.overlay import exactly
 
 HAIR = 1e-9
 """Keeps a margin off zero, so that its sign always tells who is on the team."""

@@ -11,12 +11,13 @@ import numpy as np
 from exes_core.arrays import Bools, Floats, Ints, offsets_of
 from exes_core.edits import KEYWORD_OPS, NOBODY, SKILL_OPS, Op
 from exes_core.inquiry import Inquiry
+from exes_core.kernels import kernel
 from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
 from exes_core.protocols import Ranker, Traits
 from exes_teamformer.batching import check_size, in_chunks, over_spans, sets_at_once
 from exes_teamformer.contests import HAIR, Contests, settle
-from exes_teamformer.overlay import Asked, Batch, Wanted, exactly, kernel, wanted_under
+from exes_teamformer.overlay import Asked, Batch, Wanted, exactly, wanted_under
 
 # Nearly every holder ties in the last round, and the ranker must score them all.
 _CHEAP_HOLDERS_PER_SKILL = 100

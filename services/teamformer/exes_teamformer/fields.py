@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from exes_core.arrays import Ints
-from exes_teamformer.overlay import Links, kernel, neighbours
+from exes_core.kernels import kernel
+from exes_teamformer.overlay import Links, neighbours
 
 FAR = 1 << 30
 

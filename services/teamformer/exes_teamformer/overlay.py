@@ -8,9 +8,8 @@ from numba import njit
 from exes_core.arrays import Array, Bools, Floats, Ints
 from exes_core.edits import EditSets, Op
 from exes_core.inquiry import Inquiry
+from exes_core.kernels import kernel
 from exes_core.network import Network
-
-kernel = njit(cache=True, nogil=True)
 
 LAST_SKILL_OP = int(Op.SET_SKILL_LEVEL)
 ADD_LINK, REMOVE_LINK = int(Op.ADD_COLLABORATION), int(Op.REMOVE_COLLABORATION)

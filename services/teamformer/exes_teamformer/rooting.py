@@ -6,17 +6,9 @@ import numpy as np
 
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import NOBODY
+from exes_core.kernels import kernel
 from exes_teamformer.fields import FAR, next_step, repair
-from exes_teamformer.overlay import (
-    LAST_SKILL_OP,
-    Asked,
-    Batch,
-    Links,
-    Wanted,
-    kernel,
-    rewire,
-    wanted_under,
-)
+from exes_teamformer.overlay import LAST_SKILL_OP, Asked, Batch, Links, Wanted, rewire, wanted_under
 
 
 class Costs(NamedTuple):

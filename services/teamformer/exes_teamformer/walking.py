@@ -6,15 +6,8 @@ import numpy as np
 
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import NOBODY
-from exes_teamformer.overlay import (
-    Asked,
-    Batch,
-    Links,
-    kernel,
-    neighbours,
-    rewire,
-    wanted_under,
-)
+from exes_core.kernels import kernel
+from exes_teamformer.overlay import Asked, Batch, Links, neighbours, rewire, wanted_under
 
 OUT_OF_REACH = 1 << 30
 _FRONT, _END, _LAYERS, _FRONT_EDGES = range(4)

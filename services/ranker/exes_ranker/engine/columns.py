@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from exes_core.arrays import Floats, Ints
+from exes_core.kernels import kernel
 from exes_ranker.engine.encoding import Encoding, Graph
-from exes_ranker.engine.formulas import kernel
 
 _CELLS_KEPT = 2**27  # 512 MB, of which only the columns asked for are ever touched.
 ROUNDING = 2.0**-23

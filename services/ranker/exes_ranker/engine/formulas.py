@@ -3,14 +3,13 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from exes_core.arrays import Floats, Ints
+from exes_core.kernels import compiled, kernel
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
 # For sums of whole numbers, which the compiler may reorder without changing them.
-_exact_sum = njit(cache=True, nogil=True, fastmath={"reassoc", "nsz", "nnan"})
+_exact_sum = compiled(fastmath={"reassoc", "nsz", "nnan"})
 
 
 # The functions marked jitable take numbers inside kernels, and arrays outside them.

@@ -6,11 +6,12 @@ import numpy as np
 
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import NOBODY
+from exes_core.kernels import kernel
 from exes_core.probes import Outcomes, Probes
 from exes_core.threads import for_spans
 from exes_ranker.engine.changes import Changes, changes_of
 from exes_ranker.engine.encoding import Graph
-from exes_ranker.engine.formulas import kernel, score_of
+from exes_ranker.engine.formulas import score_of
 from exes_ranker.engine.layers import (
     Affected,
     Scratch,

@@ -11,13 +11,11 @@ import numpy as np
 from exes_core.arrays import Bools, Floats, Ints, offsets_of
 from exes_core.edits import NOBODY
 from exes_core.inquiry import Keyword
+from exes_core.kernels import kernel
 from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_core.threads import for_spans
 from exes_ranker.engine.columns import ROUNDING, Columns, Table
 from exes_ranker.engine.encoding import Encoding, Graph
-from exes_ranker.engine.formulas import (
-    kernel,
-)
 from exes_ranker.engine.rewording import Queries, asking, exact_scores, new_exact, query_of
 from exes_ranker.engine.rows import (
     Rows,

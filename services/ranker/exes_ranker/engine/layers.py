@@ -10,13 +10,13 @@ import numpy as np
 
 from exes_core.arrays import Floats, Ints
 from exes_core.edits import NOBODY
+from exes_core.kernels import kernel
 from exes_ranker.engine.changes import Changes
 from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.formulas import (
     focus_of,
     kept_and_sent,
     kept_input,
-    kernel,
     reach_of,
     read_out_corrected,
 )

@@ -8,7 +8,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from exes_core.arrays import Floats
-from exes_ranker.engine.formulas import kernel
+from exes_core.kernels import kernel
 
 _CACHE_LINE = 64
 

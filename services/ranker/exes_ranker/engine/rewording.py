@@ -7,11 +7,11 @@ import numpy as np
 
 from exes_core.arrays import Floats, Ints
 from exes_core.edits import NOBODY
+from exes_core.kernels import kernel
 from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.formulas import (
     direct_match,
     kept_and_sent,
-    kernel,
     query_direction,
     read_out,
     score_of,

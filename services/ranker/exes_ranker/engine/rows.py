@@ -6,8 +6,8 @@ import numpy as np
 
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import NOBODY
+from exes_core.kernels import kernel
 from exes_core.probes import UNRANKED, Outcomes, Probes
-from exes_ranker.engine.formulas import kernel
 
 
 class Rows(NamedTuple):

@@ -8,12 +8,12 @@ import numpy as np
 
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.inquiry import Keyword
+from exes_core.kernels import kernel
 from exes_core.threads import for_spans
 from exes_ranker.engine.encoding import Encoding, Graph
 from exes_ranker.engine.formulas import (
     direct_match,
     kept_and_sent,
-    kernel,
     query_direction,
     read_out,
     score_of,

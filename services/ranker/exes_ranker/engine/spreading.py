@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from exes_core.arrays import Bools, Floats, Ints
+from exes_core.kernels import kernel
 from exes_ranker.engine.encoding import Graph
-from exes_ranker.engine.formulas import kernel
 from exes_ranker.engine.layers import Affected, Scratch
 from exes_ranker.engine.scoring import Sums
 
