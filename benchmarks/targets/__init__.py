@@ -1,0 +1,1 @@
+"""Each speed target beside its measured figure."""
