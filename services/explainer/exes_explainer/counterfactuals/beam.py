@@ -12,7 +12,7 @@ from exes_explainer.subject import Subject
 
 def beam(search: Search, candidates: Ints, width: int) -> list[Found]:
     """Answers are as the algorithm finds them, so one may contain another."""
-    queue = np.zeros((1, 0), np.int64)
+    queue: Ints = np.zeros((1, 0), np.int64)
     flips = []
     for _ in range(search.goal.max_edits):
         sets = np.column_stack(

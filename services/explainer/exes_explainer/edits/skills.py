@@ -32,7 +32,7 @@ def additions(scope: Scope) -> Listing:
     higher = (ladders > weights[:, None]) & np.isin(np.arange(len(weights)), subject.asked)[:, None]
     higher &= scope.rules.open_skills[: network.n_skills, None]
     total += int(higher.sum(axis=1) @ (len(people) - np.bincount(held.col, None, len(weights))))
-    asked = np.flatnonzero(higher.any(axis=1)[skill])
+    asked = np.flatnonzero(higher.sum(axis=1)[skill])
     again, step = np.nonzero(higher[skill[asked]])
     after = np.append(weights[skill], ladders[skill[asked[again]], step])
     row, skill = np.append(row, row[asked[again]]), np.append(skill, skill[asked[again]])

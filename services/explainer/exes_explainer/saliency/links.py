@@ -40,7 +40,8 @@ def link_players(
         links = links_of(subject, person, np.array(valued))
         share = max(budget // 16, PROBES_PER_PLAYER * len(links)) if distance else first_share
         share = min(share, stop - prober.used)
-        strong = onward = np.arange(len(links))
+        strong: Ints = np.arange(len(links))
+        onward = strong
         if threshold:
             game = Game(Players.one_each(links.take(slice(share // PROBES_PER_PLAYER))), prober)
             estimate = estimator(game, measure, max(share, 1))
