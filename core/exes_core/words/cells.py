@@ -1,18 +1,20 @@
 """What a table holds. Numbers stay numbers until they are shown, so that exports lose nothing."""
 
-from exes_core.words.phrases import number, percent, signed
+from collections.abc import Callable
 
 
-class Share(float):
-    """From 0 to 1, shown as a percentage."""
+class Shown(float):
+    """A number with its own way of being written."""
+
+    text: str
 
 
-class Rough(float):
-    """Shown to three digits."""
-
-
-class Signed(float):
-    """An effect, shown with its sign."""
+def shown(value: float | None, write: Callable[[float], str]) -> Shown | None:
+    if value is None:
+        return None
+    cell = Shown(value)
+    cell.text = write(value)
+    return cell
 
 
 Cell = str | int | float | list[str] | None
@@ -29,12 +31,8 @@ def cell_text(cell: object) -> str:
             return ""
         case bool():
             return "yes" if cell else "no"
-        case Share():
-            return percent(cell)
-        case Signed():
-            return signed(cell)
-        case Rough():
-            return number(cell)
+        case Shown():
+            return cell.text
         case float():
             return f"{cell:.4g}"
         case list():

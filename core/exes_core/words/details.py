@@ -27,10 +27,12 @@ def topic(result: Result) -> str:
 def scale(result: Explanation) -> str:
     """How to read a saliency's values."""
     base, outcome = (outcome_phrase(v or 0, result) for v in (result.base_value, result.outcome))
-    return (
-        f"Without any of these factors: {base}. With all of them: {outcome}. "
-        f"The numbers are {measure_phrase(result)}."
-    )
+    ends = f"Without any of these factors: {base}. With all of them: {outcome}."
+    if result.base_value == result.outcome:
+        ends = "Together, these factors cancel out."
+    shared = any(each.through_collaborators for each in result.attributions or [])
+    whose = " A skill counts whether they or a collaborator has it." * shared
+    return f"{ends} The numbers are {measure_phrase(result)}.{whose}"
 
 
 def left_out(result: Explanation) -> str:

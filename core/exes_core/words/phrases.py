@@ -1,7 +1,7 @@
 """Numbers, people, edits and features as parts of sentences."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from exes_core.schemas.common import CollaborationEdit, Edit, KeywordEdit, Person, QuerySkill
 from exes_core.schemas.explanations import Attribution, Change, Explanation, SkillFeature
@@ -140,11 +140,20 @@ def features_phrase(attributions: Sequence[Attribution], result: Explanation, na
     )
 
 
+def effect_writer(result: Explanation) -> Callable[[float], str]:
+    """An effect on a yes or no is a change in its chance."""
+    return _signed_percent if result.measure == "status" else signed
+
+
+def _signed_percent(value: float) -> str:
+    return f"{value:+.{1 if abs(value) >= 0.001 else 2}%}" if abs(value) >= 5e-5 else "0%"
+
+
 def measure_phrase(result: Explanation) -> str:
     """What a saliency value is a number of."""
     if result.measure == "status":
         goal = f"being ahead of {result.versus.name}" if result.versus else "being picked"
-        return f"shares in {goal}, where 1 is the whole way from no to yes"
+        return f"what each adds to the chance of {goal}, averaged over mixes of the others"
     unit = "places" if result.measure == "rank" else "points of score"
     return f"{unit} gained{f' on {result.versus.name}' if result.versus else ''}"
 

@@ -8,7 +8,7 @@ from exes_core.schemas.questions import Gap, Stability
 from exes_core.schemas.search import SearchResult
 from exes_core.schemas.teams import TeamResult
 from exes_core.words import phrases
-from exes_core.words.cells import Cell, Rough, Share, Signed
+from exes_core.words.cells import Cell, shown
 from exes_core.words.phrases import Names, change_phrases, edit_phrase
 from exes_core.words.summaries import Result
 
@@ -110,13 +110,19 @@ def _explanation(result: Explanation, names: Names) -> Iterator[Table]:
     yield Table("searches", "The searches today", ["Search", "Picked", "Rank"], asked)
 
 
+def _share(share: float | None) -> Cell:
+    return shown(share, phrases.percent)
+
+
 def _effects(result: Explanation, names: Names) -> Table:
+    write = phrases.effect_writer(result)
     rows = [
         (
             phrases.feature_label(each, result, names),
-            Signed(each.value),
-            Rough(each.stderr) if each.stderr else None,
-            *(None if v is None else Signed(v) for v in (each.own, each.through_collaborators)),
+            shown(each.value, write),
+            shown(each.stderr or None, lambda stderr: write(stderr).lstrip("+")),
+            shown(each.own, write),
+            shown(each.through_collaborators, write),
         )
         for each in result.attributions or []
     ]
@@ -138,7 +144,7 @@ def _changes(
             change.versus_rank,
             phrases.move_phrases(change.joins, change.leaves, names) if teams else None,
             sum(each.selected for each in change.queries) if change.queries else None,
-            Share(change.plausibility),
+            _share(change.plausibility),
             change.cost if costed else None,
             *_verdict(change),
         )
@@ -152,7 +158,7 @@ def _verdict(change: Change) -> list[Cell]:
         return [None] * 4
     merits = dict(change.merits).values() if change.merits else [None] * 3
     size = MINIMALITY[change.minimality] + (", on a tie" if change.tie else "")
-    return [*(None if merit is None else Share(merit) for merit in merits), size]
+    return [*map(_share, merits), size]
 
 
 def _gap(gap: Gap) -> Table:
@@ -172,11 +178,11 @@ def _gap(gap: Gap) -> Table:
 
 def _rules(result: Explanation, names: Names) -> Table:
     rules = result.rules or [*filter(None, [result.nearest_rule])]
-    rows = [
+    rows: list[Sequence[Cell]] = [
         (
             phrases.rule_phrase(rule, result, names),
             rule.role,
-            *map(Share, (rule.precision, rule.precision_low, rule.precision_high, rule.coverage)),
+            *map(_share, (rule.precision, rule.precision_low, rule.precision_high, rule.coverage)),
         )
         for rule in rules
     ]
@@ -189,8 +195,8 @@ def _data_errors(result: Explanation, names: Names) -> Table:
         (
             phrases.fact_phrase(error.edit, names),
             names[error.person] if result.person is None else None,
-            Share(error.likelihood),
-            Share(error.effect),
+            _share(error.likelihood),
+            _share(error.effect),
             error.rank_before,
             error.rank,
             error.selected,
@@ -215,5 +221,5 @@ def _stability(stability: Stability, names: Names) -> Iterator[Table]:
     ]
     columns = ["Rank", "Name", "Picked", "Changes to flip", "No fewer than", "For example"]
     yield Table("standings", "How close each person is", columns, standings)
-    boundaries = [(each.k, Share(each.firmness), each.tied) for each in stability.boundaries]
+    boundaries = [(each.k, _share(each.firmness), each.tied) for each in stability.boundaries]
     yield Table("boundaries", "Cut-offs nearby", ["Top", "Firmness", "Tied"], boundaries)

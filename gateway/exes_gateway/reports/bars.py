@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from exes_core.words.phrases import Z95
-from exes_gateway.reports.canvas import INK, MUTED, WIDE, Canvas, fill_of, text_width
+from exes_gateway.reports.canvas import INK, MUTED, PALE, WIDE, Canvas, fill_of, text_width
 
-_VALUE_ROOM = 62
+_VALUE_ROOM = 66
+
+Write = Callable[[float], str]
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,10 @@ class Bar:
         return self.value - Z95 * self.stderr, self.value + Z95 * self.stderr
 
 
-def draw_bars(bars: Sequence[Bar], write: Callable[[float], str], width: int) -> str:
+def draw_bars(bars: Sequence[Bar], write: Write, width: int) -> str:
     """Labels stand beside their bars, or above them where the figure is narrow."""
     stacked = width < WIDE
-    pitch = 42 if stacked else 30
+    pitch = 48 if stacked else 30
     description = "; ".join(f"{bar.label} {write(bar.value)}" for bar in bars)
     canvas = Canvas(width, pitch * len(bars) + 8, f"Bars: {description}")
     left = 2 if stacked else min(width * 0.42, max(text_width(bar.label) for bar in bars) + 24)
@@ -33,6 +35,7 @@ def draw_bars(bars: Sequence[Bar], write: Callable[[float], str], width: int) ->
     for row, bar in enumerate(bars):
         y = 4 + pitch * (row + 1) - 15
         if stacked:
+            canvas.line((0, y - 31), (width, y - 31), PALE)
             canvas.text(0, y - 18, bar.label, room=width)
         else:
             canvas.text(left - 14, y, bar.label, anchor="end", room=left - 14)

@@ -81,15 +81,16 @@ def _saliency(result: Explanation, ranks: Mapping[str, int]) -> Iterator[Figure]
     if not shown:
         return
     base, outcome = result.base_value or 0, result.outcome or 0
-    labels = (
-        f"With none: {phrases.outcome_phrase(base, result)}",
-        f"With all: {phrases.outcome_phrase(outcome, result)}",
+    ends = (
+        Bar(f"With none: {phrases.outcome_phrase(base, result)}", base),
+        Bar(f"With all: {phrases.outcome_phrase(outcome, result)}", outcome),
     )
-    force = partial(draw_force, bars, base, outcome, labels)
+    write = phrases.effect_writer(result)
+    force = partial(draw_force, bars, ends, write)
     yield Figure("force", "How it adds up", details.scale(result), force)
     ranges = "Thin lines are 95% ranges. " * any(bar.stderr for bar in bars[:shown])
     caption = f"A bar to the right helps, and one to the left holds back. {ranges}"
-    draw = partial(draw_bars, bars[:shown], phrases.signed)
+    draw = partial(draw_bars, bars[:shown], write)
     yield Figure("bars", "What mattered most", f"{caption}{details.left_out(result)}", draw)
     if people_drawn(result):
         sized = "" if result.forms_teams and not ranks else " Larger circles rank higher."

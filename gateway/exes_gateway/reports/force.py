@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from exes_core.words.phrases import signed
-from exes_gateway.reports.bars import Bar
+from exes_gateway.reports.bars import Bar, Write
 from exes_gateway.reports.canvas import (
     HELPS,
     HURTS,
@@ -23,10 +22,9 @@ _LEAST_WIDTH = 9
 _LEAST_LABELLED = 50
 
 
-def draw_force(
-    bars: Sequence[Bar], base: float, outcome: float, labels: tuple[str, str], width: int
-) -> str:
-    """`labels` say what the base and the outcome are."""
+def draw_force(bars: Sequence[Bar], ends: tuple[Bar, Bar], write: Write, width: int) -> str:
+    """`ends` are the base value and the outcome."""
+    (base, outcome), labels = (end.value for end in ends), [end.label for end in ends]
     canvas = Canvas(width, 150, f"Force plot. {labels[0]}. {labels[1]}.")
     helping = sorted((bar for bar in bars if bar.value > 0), key=lambda bar: -bar.value)
     hurting = sorted((bar for bar in bars if bar.value < 0), key=lambda bar: bar.value)
@@ -38,10 +36,11 @@ def draw_force(
         return _POINT + 1 + (value - low) * scale
 
     for side in (helping, hurting):
-        _draw_side(canvas, _pooled(side, _LEAST_WIDTH / scale), outcome, x_of)
-    canvas.line((x_of(base), 18), (x_of(base), _TOP), MUTED)
+        _draw_side(canvas, _pooled(side, _LEAST_WIDTH / scale), outcome, x_of, write)
+    if base != outcome:
+        canvas.line((x_of(base), 18), (x_of(base), _TOP), MUTED)
+        _mark(canvas, x_of(base), 9, labels[0], bold=False)
     canvas.line((x_of(outcome), 40), (x_of(outcome), _TOP), INK, 2)
-    _mark(canvas, x_of(base), 9, labels[0], bold=False)
     _mark(canvas, x_of(outcome), 31, labels[1], bold=True)
     canvas.text(0, 140, "Helps →", colour=HELPS, size=12, bold=True)
     canvas.text(width, 140, "← Holds back", anchor="end", colour=HURTS, size=12, bold=True)
@@ -58,7 +57,7 @@ def _pooled(side: list[Bar], least: float) -> list[Bar]:
 
 
 def _draw_side(
-    canvas: Canvas, side: list[Bar], outcome: float, x_of: Callable[[float], float]
+    canvas: Canvas, side: list[Bar], outcome: float, x_of: Callable[[float], float], write: Write
 ) -> None:
     edges = [x_of(edge) for edge in accumulate((-bar.value for bar in side), initial=outcome)]
     middle = (_TOP + _BOTTOM) / 2
@@ -71,11 +70,11 @@ def _draw_side(
         colour, room = colour_of(bar.value), abs(head - tail)
         points = " ".join(f"{x:.1f},{y:.1f}" for x, y in corners)
         outline = {"points": points, "fill": fill_of(bar.value), "stroke": PAPER}
-        canvas.shape("polygon", {**outline}, f"{bar.label}: {signed(bar.value)}")
+        canvas.shape("polygon", {**outline}, f"{bar.label}: {write(bar.value)}")
         if room >= _LEAST_LABELLED:
             x = (head + tail) / 2
             canvas.text(x, 97, bar.label, anchor="middle", colour=colour, size=12, room=room - 4)
-            canvas.text(x, 113, signed(bar.value), anchor="middle", colour=MUTED, size=11)
+            canvas.text(x, 113, write(bar.value), anchor="middle", colour=MUTED, size=11)
 
 
 def _mark(canvas: Canvas, x: float, y: float, label: str, bold: bool) -> None:

@@ -78,8 +78,8 @@ def draw_moves(moves: Moves, width: int) -> str:
         heights.append({})
         for top, rows in ((_HEAD, inside[number]), (line + 22, outside[number])):
             for place, row in enumerate(rows):
-                heights[-1][row[0]] = y = top + _PITCH * place + 11
-                _draw_row(canvas, moves, row, (x, y), column, _mark(row[0], joins, leaves))
+                heights[-1][row[0]] = middle = top + _PITCH * place + 11
+                _draw_row(canvas, moves, row, (x, middle), column, _mark(row[0], joins, leaves))
     for person, y in heights[0].items():
         if person in heights[1]:
             colour = _MARKS[_mark(person, joins, leaves)][0]

@@ -8,7 +8,7 @@ from exes_core.schemas.explanations import CollaborationFeature, Explanation
 from exes_core.schemas.keys import UNNAMED
 from exes_core.schemas.teams import TeamResult
 from exes_core.words.findings import notable
-from exes_core.words.phrases import Names, signed
+from exes_core.words.phrases import Names, effect_writer
 from exes_gateway.reports.canvas import HELPS, HELPS_PALE, INK, LINE, MUTED, PALE, colour_of
 from exes_gateway.reports.graph import Link, Node, draw_graph
 
@@ -67,7 +67,7 @@ def draw_collaborations(result: Explanation, ranks: Mapping[str, int], width: in
             colour_of(value) if value else LINE,
             1.2 + 5 * abs(value) / largest,
             dashed=value < 0,
-            tip=f"{names[pair[0]]} with {names[pair[1]]}: {signed(value)}",
+            tip=f"{names[pair[0]]} with {names[pair[1]]}: {effect_writer(result)(value)}",
         )
         for pair, value in valued.items()
     ]

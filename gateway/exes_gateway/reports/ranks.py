@@ -1,9 +1,10 @@
 """Ranks further down than a result lists, for sizing people in a diagram."""
 
 from collections.abc import Iterable
+from typing import Protocol
 
-from exes_core.backend import Backend
 from exes_core.errors import ExesError
+from exes_core.schemas.catalogue import VersionInfo
 from exes_core.schemas.common import Versions
 from exes_core.schemas.explanations import Explanation
 from exes_core.schemas.search import RankedPerson, SearchRequest, SearchResult
@@ -13,8 +14,14 @@ from exes_gateway.reports.people import people_drawn
 _DEPTHS = (300, 20_000)
 
 
+class Searcher(Protocol):
+    def versions(self, network: str) -> list[VersionInfo]: ...
+
+    def search(self, network: str, request: SearchRequest) -> SearchResult: ...
+
+
 def search_deeper(
-    backend: Backend, network: str, request: SearchRequest, depth: int
+    backend: Searcher, network: str, request: SearchRequest, depth: int
 ) -> SearchResult:
     """The same search with `depth` as its k, or with everyone if they are fewer."""
     versions = backend.versions(network)
@@ -23,7 +30,7 @@ def search_deeper(
 
 
 def search_until(
-    backend: Backend, network: str, request: SearchRequest, wanted: Iterable[str]
+    backend: Searcher, network: str, request: SearchRequest, wanted: Iterable[str]
 ) -> list[RankedPerson]:
     """Far enough down to find these people, within reason."""
     missing = set(wanted)
@@ -34,7 +41,7 @@ def search_until(
     return found
 
 
-def ranks_for(backend: Backend, result: Result) -> dict[str, int]:
+def ranks_for(backend: Searcher, result: Result) -> dict[str, int]:
     """Empty unless a diagram needs them and the search can be repeated with the same outcome."""
     if not isinstance(result, Explanation) or not (wanted := people_drawn(result)):
         return {}

@@ -2,19 +2,20 @@
 
 import csv
 import io
+import re
 
 from exes_core.words.cells import Cell, cell_text, is_number
 from exes_core.words.phrases import printable
 from exes_core.words.tables import Table
 
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+# Some spreadsheets also start a cell after a semicolon or a tab.
+_FORMULA = re.compile(r"(?:^|(?<=[;\t]))(?=[ \"]*[=+\-@＝＋－＠])")
 
 
 def to_csv(table: Table) -> str:
     # The byte order mark is what makes Excel read UTF-8.
     written = io.StringIO()
     written.write("\ufeff")
-    # Quoted throughout, or a spreadsheet that splits on semicolons would start cells inside text.
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows([table.columns, *(map(_field, row) for row in table.rows)])
     return written.getvalue()
@@ -23,5 +24,4 @@ def to_csv(table: Table) -> str:
 def _field(cell: Cell) -> Cell:
     if is_number(cell):
         return cell
-    text = printable(cell_text(cell)).replace("\n", " ")
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return _FORMULA.sub("'", printable(cell_text(cell)).replace("\n", " "))

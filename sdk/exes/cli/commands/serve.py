@@ -17,7 +17,7 @@ _PARTS = ["gateway", "ranker", "teamformer", "pruning", "explainer"]
     help="0 picks a free one.",
 )
 def command(name: str | None, host: str, port: int) -> None:
-    """Serve the HTTP API, or one named part of a cluster.
+    """Serve the web app and the HTTP API, or one named part of a cluster.
 
     EXES_API_KEY, if set, is an admin key. Otherwise the first start prints one.
     """

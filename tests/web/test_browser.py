@@ -1,0 +1,218 @@
+"""The first three tests are the case studies of the thesis (section 4.4), on generated people."""
+
+import re
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+import exes
+from exes_core.words.typed import join_commas
+from tests.support import odd_names
+from tests.support.serving import closed_gate
+
+QUERY = ["kafka", "data pipelines", "sql"]
+SEARCH = "/search?" + urlencode({"network": "demo", "skills": ", ".join(QUERY)})
+PHONE = {"width": 360, "height": 700}
+
+
+def sign_in(page, key):
+    page.get_by_label("Key or personal token").fill(key)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+
+
+@pytest.fixture
+def page(stranger, api):
+    stranger.goto("/")
+    sign_in(stranger, api.key)
+    return stranger
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name, exact=True).click()
+
+
+def ask(page, api, name):
+    """Press a question, wait for its page, and return the result behind that."""
+    press(page, name)
+    expect(page.locator("#questions")).to_be_visible()
+    return exes.Explanation.model_validate(api.result({"id": page.url.rpartition("/")[2]}))
+
+
+def pick(page, label, typed):
+    """Take the first suggestion, by keyboard."""
+    page.get_by_label(label, exact=True).focus()
+    page.keyboard.press("End")
+    page.keyboard.insert_text(typed)
+    expect(page.get_by_role("listbox").get_by_role("option").first).to_be_visible()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+
+
+def figure(page, label):
+    return page.get_by_role("img", name=re.compile(f"^{label}")).first
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+
+
+def test_why_the_eleventh_missed_the_top_ten(page, api, workspace):
+    eleventh = workspace.search("demo", QUERY, k=11).results[-1]
+    with page.expect_navigation():
+        page.get_by_label("Network").select_option("demo")
+    for typed in ("kaf", "data pi", "sql"):
+        pick(page, "Skills, separated by commas", typed)
+    page.keyboard.press("Enter")
+    expect(page.locator(".cut + li")).to_contain_text(eleventh.name)
+
+    skills = ask(page, api, f"Why not {eleventh.name}?")
+    expect(page.locator("h1")).to_have_text(f"{eleventh.name} is not in the top 10, at rank 11.")
+    expect(figure(page, "Force plot")).to_be_visible()
+    expect(figure(page, "Bars")).to_contain_text(skills.attributions[0].feature.skill)
+
+    links = ask(page, api, "Collaborations")
+    ranks = {p.person: p.rank for p in workspace.search("demo", QUERY, k=200).results}
+    strongest = links.attributions[0]
+    other = next(p for p in dict(strongest.feature).values() if p != eleventh.person)
+    diagram = figure(page, "Collaborations and their effects")
+    expect(diagram).to_contain_text(f"rank {ranks[other]}")
+    # Dashes, and not colour alone, mark what holds someone back.
+    assert (diagram.locator("line").first.get_attribute("stroke-dasharray") is None) == (
+        strongest.value > 0
+    )
+
+
+def test_what_would_bring_in_the_nineteenth(page, api, workspace):
+    person = workspace.search("demo", QUERY, k=19).results[-1]
+    page.goto(SEARCH)
+    pick(page, "Ask about anyone", person.name)
+    assert ask(page, api, "Explain").person == person.person
+
+    for question in ("Different skills", "A different search"):
+        best = ask(page, api, question).counterfactuals[0]
+        first = page.locator(".option").first
+        expect(first).to_contain_text(f"put them in the top 10, at rank {best.rank}.")
+        expect(first).to_contain_text(best.edits[0].skill)
+        expect(figure(page, "Before and after")).to_contain_text(person.name)
+
+    first.get_by_role("link", name="Try it as a what-if").click()
+    expect(page.locator("h1")).to_have_text(
+        f"{person.name} would be picked, at rank {best.rank} instead of 19."
+    )
+
+
+def test_which_collaborations_keep_someone_on_a_team(page, api, workspace):
+    query = ["kafka", "tableau", "terraform"]
+    leader = workspace.search("demo", ["kafka"], system="match").results[0]
+    team = workspace.team("demo", query, leader=leader.person, ranker="match")
+    page.goto("/team?network=demo")
+    page.get_by_label("Skills, separated by commas").fill(", ".join(query) + ",")
+    pick(page, "Leader", leader.name)
+    page.get_by_label("Ranker for ties").select_option("match")
+    press(page, "Form team")
+    for member in team.members:
+        expect(figure(page, "The team")).to_contain_text(member.name)
+
+    ask(page, api, f"Why {member.name}?")
+    page.get_by_text("Options", exact=True).click()
+    page.get_by_label("Probe budget").fill("2000")
+    result = ask(page, api, "Different collaborations")
+    names, best = {p.person: p.name for p in result.people}, result.counterfactuals[0]
+    assert (result.leader, result.parameters.budget) == (leader.person, 2000)
+    first = page.locator(".option").first
+    expect(first).to_contain_text("stops working with")
+    expect(first.locator(".caption")).to_contain_text(names[best.joins[0]])
+    expect(first.locator(".caption")).to_contain_text(re.compile(f"{member.name}.* leave"))
+
+    first.get_by_role("link", name="Try it as a what-if").click()
+    expect(page.locator("h1")).to_have_text(f"{member.name} would no longer be picked.")
+    expect(page.get_by_role("img", name=re.compile("^The team"))).to_have_count(2)
+
+
+def test_the_editor_adds_and_undoes_changes_on_a_phone(page, workspace):
+    page.set_viewport_size(PHONE)
+    first = workspace.search("demo", ["kafka"]).results[0]
+    page.goto("/search?network=demo&skills=kafka")
+    assert fits(page)
+    page.get_by_role("link", name="Try a what-if").click()
+    page.get_by_label("What if").select_option("remove_skill")
+    expect(page.get_by_label("Level")).to_be_hidden()
+    pick(page, "Person", first.name)
+    pick(page, "Skill", "kafka")
+    press(page, "Add this change")
+    edit = {"op": "remove_skill", "person": first.person, "skill": "kafka"}
+    after = workspace.search("demo", ["kafka"], k=200, edits=[edit]).results
+    rank = next(each.rank for each in after if each.person == first.person)
+    expect(page.locator("h1")).to_contain_text(f"at rank {rank}")
+    assert fits(page)
+    page.get_by_role("link", name="Undo").click()
+    expect(page.locator("h1")).to_contain_text("Try a change")
+
+
+def test_a_link_leads_through_sign_in_to_progress_and_then_the_answer(stranger, api, tmp_path):
+    with closed_gate(tmp_path) as question:
+        job = api.running(api.submit("/v1/explanations", question))
+        stranger.goto(f"/jobs/{job['id']}")
+        sign_in(stranger, api.key)
+        expect(stranger.get_by_role("progressbar")).to_be_visible()
+    expect(stranger.locator("h1")).to_contain_text("in the top 3")
+    assert stranger.evaluate("document.cookie") == ""
+    press(stranger, "Sign out")
+    stranger.goto("/jobs")
+    expect(stranger.get_by_role("button", name="Sign in")).to_be_visible()
+
+
+def test_a_link_from_another_site_needs_no_second_sign_in(page, api):
+    page.goto("about:blank")
+    page.set_content(f'<a href="{api.url}/jobs">A link in a mail</a>')
+    page.get_by_role("link").click()
+    expect(page.locator("h1")).to_have_text("Jobs")
+
+
+def test_a_running_job_can_be_cancelled(page, api, tmp_path):
+    with closed_gate(tmp_path) as question:
+        job = api.running(api.submit("/v1/explanations", question))
+        page.goto("/jobs")
+        page.locator(".jobs a").first.click()
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.locator("h1")).to_have_text("This explanation was cancelled")
+    assert api.job(job)["state"] == "cancelled"
+
+
+def test_names_that_look_like_markup_stay_text(page, api):
+    page.goto(
+        "/search?" + urlencode({"network": "odd", "skills": join_commas(odd_names.QUERY[:1])})
+    )
+    page.get_by_label("Skills, separated by commas").fill(odd_names.QUERY[0] + ",")
+    pick(page, "Skills, separated by commas", "hyperl")
+    press(page, "Search")
+    assert set(page.locator(".who").all_inner_texts()) == set(odd_names.PEOPLE.values())
+    person, name = next(iter(odd_names.PEOPLE.items()))
+    pick(page, "Ask about anyone", "<script")
+    for question in ("Explain", "Collaborations", "Different skills"):
+        result = ask(page, api, question)
+        assert (result.person, result.query) == (person, odd_names.QUERY)
+        expect(page.locator("h1")).to_contain_text(name)
+        assert page.locator("main :is(script, img, b, [onload])").count() == 0
+    page.get_by_role("link", name="Try it as a what-if").first.click()
+    expect(page.locator("h1")).to_contain_text(name)
+
+
+def test_a_subject_asks_about_themselves_and_sees_nobody_else(stranger, api, workspace):
+    everyone = workspace.people("demo").people
+    me = workspace.search("demo", QUERY, k=11).results[-1]
+    token = api.post("/v1/networks/demo/tokens", json={"person": me.person}).json()["token"]
+    stranger.set_viewport_size(PHONE)
+    stranger.goto("/")
+    sign_in(stranger, token)
+    stranger.get_by_label("Skills, separated by commas").fill("kafka, data pipelines,")
+    pick(stranger, "Skills, separated by commas", "sql")
+    for question in ("Collaborations", "Steps to get picked"):
+        ask(stranger, api, question)
+        expect(stranger.locator("h1")).to_have_text(f"{me.name} is not in the top 10, at rank 11.")
+        shown = stranger.content()
+        assert [p.name for p in everyone if p.name in shown] == [me.name]
+        assert fits(stranger)
