@@ -73,7 +73,7 @@ class Unavailable(ExesError):
     code = "unavailable"
 
 
-class Overtaken(Unavailable):
+class Overtaken(Conflict):
     """An erasure changed the network while the request was checked. Nothing was recorded."""
 
 

@@ -43,7 +43,7 @@ class Caller:
 
     def backend_of(self, network: str) -> Backend:
         """Also for a subject, in their own network. Pass on nothing from it that names people."""
-        if self.is_subject and all(each.name != network for each in self.networks()):
+        if (subject := self.principal.subject) and subject.network != network:
             raise NotFound(f"No network is named {network[:80]!r}.")
         return self.gateway.backends(self.tenant)
 

@@ -17,7 +17,7 @@ from exes_core.jobs.kinds import KINDS, JobKind
 from exes_core.jobs.runner import REPORT_SECONDS
 from exes_core.jobs.uploads import Uploads
 from exes_core.privacy.audit import Actor, Audit, Event
-from exes_core.privacy.erasures import Erasures
+from exes_core.privacy.erasures import Erasure, Erasures
 from exes_core.progress import Progress
 from exes_core.schemas.erasure import ErasureResult
 from exes_core.schemas.imports import UpdateRequest
@@ -54,11 +54,11 @@ def _carry_out(loader: Loader, erasures: Erasures, name: str, progress: Progress
     store, tenant = loader.store, loader.store.tenant
     with store.lock(name):
         pending = erasures.unfinished(tenant, name)
-        people = sorted({each.labels[0] for each in pending if each.labels})
+        people = _people(pending)
         notes, deleted, erased = [], 0, 0
         if people:
             before = _versions(store, name)
-            notes = _remove(store, name, people, progress.part(0, 0.7))
+            notes = _remove(store, name, pending, progress.part(0, 0.7))
             left = _keep_only_current(store, name)
             deleted = len(set(before) - {left})
             progress.report("erasing jobs", 0.7)
@@ -83,6 +83,10 @@ def _carry_out(loader: Loader, erasures: Erasures, name: str, progress: Progress
     )
 
 
+def _people(pending: Sequence[Erasure]) -> list[str]:
+    return sorted({each.labels[0] for each in pending if each.labels})
+
+
 def _versions(store: Store, name: str) -> list[str]:
     known = store.catalogue(name).versions if name in store.names() else []
     return [entry.version for entry in known]
@@ -93,14 +97,17 @@ def _held(store: Store, name: str, people: Sequence[str]) -> list[str]:
     return [person for person in people if current.find_person(person) is not None]
 
 
-def _remove(store: Store, name: str, people: Sequence[str], progress: Progress) -> list[str]:
-    """Make a current version without them, unless there is one. Returns notes."""
+def _remove(store: Store, name: str, pending: Sequence[Erasure], progress: Progress) -> list[str]:
+    """Make a current version without them. Its works may name someone who has left it already."""
     from exes.importing import update_network
 
-    if name not in store.names() or not (held := _held(store, name, people)):
+    if name not in store.names():
         return []
+    held = _held(store, name, _people(pending))
     if len(held) < store.catalogue(name).entry().people:
-        return update_network(store, name, UpdateRequest(remove_people=held), progress).notes
+        request = UpdateRequest(remove_people=held)
+        labels = [label for each in pending for label in each.labels]
+        return update_network(store, name, request, progress, scrub=labels).notes
     store.delete(name)
     return ["Nobody else was in the network, so all of it was deleted."]
 

@@ -30,12 +30,16 @@ def import_network(
 
 
 def update_network(
-    store: Store, name: str, request: UpdateRequest, progress: Progress = SILENT
+    store: Store,
+    name: str,
+    request: UpdateRequest,
+    progress: Progress = SILENT,
+    scrub: Sequence[str] = (),
 ) -> ImportResult:
     with store.lock(name):
         progress.report("building the network", 0)
         current = store.read_network(name, store.catalogue(name).entry().version)
-        return _published(store, name, *updated(current, request), progress)
+        return _published(store, name, *updated(current, request, scrub), progress)
 
 
 def _published(

@@ -51,9 +51,8 @@ _LOADERS: WeakValueDictionary[int, "Loader"] = WeakValueDictionary()
 
 def forget_all_deleted() -> None:
     """In every loader of this process."""
-    loaders = filter(None, [reference() for reference in _LOADERS.valuerefs()])
-    if sum(loader.forget_deleted() for loader in loaders):
-        gc.collect()
+    for loader in filter(None, [reference() for reference in _LOADERS.valuerefs()]):
+        loader.forget_deleted()
 
 
 class Loader:
@@ -66,12 +65,13 @@ class Loader:
         self._ready: LRUCache[Hashable, object] = LRUCache(32)
         self._lock = RLock()
         self._opened: set[tuple[str, str]] = set()
+        self._read: WeakValueDictionary[tuple[str, str], Network] = WeakValueDictionary()
         _LOADERS[id(self)] = self
 
     def network(self, name: str, version: str) -> Network:
         def read() -> Network:
             self.forget_deleted()
-            network = self.store.read_network(name, version)
+            network = self._read[name, version] = self.store.read_network(name, version)
             self._opened.add((name, version))
             return network
 
@@ -91,12 +91,14 @@ class Loader:
             self._ready.clear()
             self._opened.clear()
 
-    def forget_deleted(self) -> bool:
+    def forget_deleted(self) -> None:
         """Let go of everything if a version that was opened is gone, as after an erasure."""
-        deleted = not all(self.store.has_version(*each) for each in self._opened.copy())
-        if deleted:
-            self.forget()
-        return deleted
+        with self._lock:
+            if not all(self.store.has_version(*each) for each in self._opened.copy()):
+                self.forget()
+            lingering = not all(self.store.has_version(*each) for each in list(self._read))
+        if lingering:
+            gc.collect()  # It may be held only by a cycle, such as a cancelled job's traceback.
 
     def connections(self, name: str, catalogue: Catalogue) -> dict[str, Connection]:
         local = {system: pair[0] for system, pair in self.local_connections.get(name, {}).items()}

@@ -23,8 +23,9 @@ _PATTERNS_AT_ONCE = 200
 
 
 class Scrubber:
-    def __init__(self, network: Network, people: Sequence[int]) -> None:
+    def __init__(self, network: Network, people: Sequence[int], also: Sequence[str]) -> None:
         labels = {texts[p] for texts in (network.person_ids, network.person_names) for p in people}
+        labels.update(also)
         self._common = _common_words(network, people) if labels else set()
         self.kept = sorted(label for label in labels if skill_key(label) in self._common)
         """Ids and names that stay in use, as ordinary words."""

@@ -20,11 +20,16 @@ from exes_core.origin import DENIED
 from exes_core.schemas.imports import Collaboration, ImportOptions, NewPerson, UpdateRequest
 
 
-def updated(network: Network, request: UpdateRequest) -> tuple[Network, Report]:
-    """Skills and collaborations are derived again from the works, by the recipe of the import."""
-    if not any(changes for _, changes in request):
+def updated(
+    network: Network, request: UpdateRequest, scrub: Sequence[str] = ()
+) -> tuple[Network, Report]:
+    """Skills and collaborations are derived again from the works, by the recipe of the import.
+
+    `scrub` is more ids and names to take out of all text, such as a removed person's former ones.
+    """
+    if not scrub and not any(changes for _, changes in request):
         raise BadInput("The update is empty. Name something to add or remove.")
-    update = _Update(network, request)
+    update = _Update(network, request, scrub)
     update.carry_works()
     update.add_people_and_works()
     update.carry_skills()
@@ -35,7 +40,7 @@ def updated(network: Network, request: UpdateRequest) -> tuple[Network, Report]:
 class _Update:
     """People keep their old numbers in the draft, and new ones follow."""
 
-    def __init__(self, network: Network, request: UpdateRequest) -> None:
+    def __init__(self, network: Network, request: UpdateRequest, scrub: Sequence[str]) -> None:
         self.network, self.request = network, request
         self.given = network.origin or network
         self.draft = Draft(ImportOptions(**asdict(network.origin.recipe) if network.origin else {}))
@@ -46,7 +51,7 @@ class _Update:
             # No id holds a line break, so the id itself is free to be added again.
             ids[person] = f"\n{person}"
         self.draft.list_people(ids, list(network.person_names))
-        self.scrubber = Scrubber(network, self.draft.removed)
+        self.scrubber = Scrubber(network, self.draft.removed, scrub)
         if self.scrubber.kept:
             self.draft.report.notes.append(
                 "A removed id or name is also a word or skill that others use, and stays as such."

@@ -44,10 +44,12 @@ class Audit:
         self._database = database
         self._noted: list[dict[str, Any]] = []
         self._flushing = Lock()
-        self._insert = audit.insert().values(time=database.now)
-        insert = (postgresql if database.is_shared else sqlite).insert(pseudonyms)
+        insert = postgresql.insert if database.is_shared else sqlite.insert
+        # A flush whose commit went unacknowledged sends the same rows again.
+        self._insert = insert(audit).values(time=database.now).on_conflict_do_nothing()
         self._assign = (
-            insert.values(used=database.now)
+            insert(pseudonyms)
+            .values(used=database.now)
             .on_conflict_do_update(
                 index_elements=["tenant", "network", "person"], set_={"used": database.now}
             )

@@ -4,10 +4,11 @@ so that a crash loses nothing that is needed to go on, and the erasure's job nee
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from sqlalchemy import Connection, Double, bindparam, select
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
 
-from exes_core.backend import Backend
 from exes_core.database.engine import Database
 from exes_core.database.tables import erasures, jobs, pseudonyms
 from exes_core.errors import Erased, Overtaken
@@ -17,6 +18,22 @@ from exes_core.schemas.jobs import ACTIVE, Problem
 
 _CLOCK_SLACK_SECONDS = 0.01
 _OUTDATED = Erased("An erasure deleted the version or upload that this job used. Submit it again.")
+
+again_if_overtaken = retry(
+    retry=retry_if_exception_type(Overtaken),
+    wait=wait_fixed(2 * _CLOCK_SLACK_SECONDS),
+    stop=stop_after_attempt(3),
+    reraise=True,
+)
+"""For a function that checks a request and stores it: check it again, on what the erasure left."""
+
+
+class Stored(Protocol):
+    """The part of a `Backend` that knows who is in a network."""
+
+    def person(self, network: str, person: str) -> object: ...
+
+    def names_of(self, network: str, person: str) -> list[str]: ...
 
 
 @dataclass(frozen=True)
@@ -48,11 +65,11 @@ class Erasures:
         with self._database.transaction() as connection:
             return [Erasure(*row) for row in connection.execute(query)]
 
-    def labels_of(self, backend: Backend, tenant: str, network: str, person: str) -> list[str]:
+    def labels_of(self, stored: Stored, tenant: str, network: str, person: str) -> list[str]:
         """Refuses an id of which there is no trace: a typo must not cost the older versions."""
-        names = backend.names_of(network, person)
+        names = stored.names_of(network, person)
         if not names and not self._may_hold(tenant, network, person):
-            backend.person(network, person)
+            stored.person(network, person)
         return [person, *names]
 
     def _may_hold(self, tenant: str, network: str, person: str) -> bool:

@@ -19,7 +19,7 @@ async def erase(network: str, request: ErasureRequest, admin: Admin, submit: Sub
     erasures, labels = admin.gateway.erasures, list[str]()
 
     def prepare() -> Draft:
-        labels.extend(erasures.labels_of(admin.backend, admin.tenant, network, request.person))
+        labels[:] = erasures.labels_of(admin.backend, admin.tenant, network, request.person)
         return Draft("erasure", network, {"tenant": admin.tenant}, request.webhook)
 
     def record(connection: Connection, draft: Draft, job: Job) -> Event:

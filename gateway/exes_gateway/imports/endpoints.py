@@ -79,7 +79,8 @@ def _by_name(files: list[UploadFile]) -> dict[str, UploadFile]:
 
 
 def _save(named: dict[str, UploadFile], folder: Path) -> None:
-    folder.mkdir(mode=0o700, parents=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name, file in named.items():
         with (folder / name).open("wb") as saved:
+            file.file.seek(0)
             shutil.copyfileobj(file.file, saved)

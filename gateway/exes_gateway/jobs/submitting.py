@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from exes_core.jobs.board import Draft, Idempotency, Lane, Submission
 from exes_core.logs import request_id
 from exes_core.privacy.audit import Event
+from exes_core.privacy.erasures import again_if_overtaken
 from exes_core.schemas.jobs import Job
 from exes_gateway.audit.events import job_event
 from exes_gateway.dependencies import Asker, Caller
@@ -40,6 +41,7 @@ class _Submitter:
         self.response.headers["Location"] = f"/v1/jobs/{job.id}"
         return job
 
+    @again_if_overtaken
     async def many(
         self,
         sent: BaseModel | None,
@@ -48,7 +50,8 @@ class _Submitter:
         batch: str | None,
         record: Record = job_event,
     ) -> list[Job]:
-        """`prepare` checks the request and pins its versions, unless it is a repeat."""
+        """`prepare` checks the request and pins its versions. It runs again after an erasure,
+        and not at all for a repeat."""
         caller, idempotency = self.caller, self._idempotency(sent)
         gateway, tenant = caller.gateway, caller.tenant
         if idempotency and (

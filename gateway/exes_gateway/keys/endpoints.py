@@ -3,6 +3,7 @@
 import time
 
 from exes_core.errors import Forbidden
+from exes_core.privacy.erasures import again_if_overtaken
 from exes_core.schemas.keys import KeyList, KeyRequest, NewKey, Token, TokenRequest
 from exes_core.web.routing import feature_router
 from exes_gateway.dependencies import Admin, Analyst
@@ -33,6 +34,7 @@ async def revoke_key(key_id: str, admin: Admin) -> None:
 
 
 @router.post("/networks/{network}/tokens", status_code=201)
+@again_if_overtaken
 def issue_token(network: str, request: TokenRequest, caller: Analyst) -> Token:
     """A short-lived stand-in for a key, with which one person sees explanations of themselves."""
     gateway, began = caller.gateway, time.monotonic()

@@ -7,7 +7,7 @@ from typing import Any
 
 from cachetools import TTLCache
 from pydantic import SecretStr
-from sqlalchemy import ColumnElement, Connection, RowMapping, func, select
+from sqlalchemy import ColumnElement, Connection, RowMapping, bindparam, func, select
 from starlette.datastructures import Headers
 
 from exes_core.database.engine import Database
@@ -52,6 +52,14 @@ class Keyring:
         # Never stored, so that changing the variable revokes it.
         self._environment_digest = environment_key and _digest(environment_key.get_secret_value())
         self._recent: TTLCache[str, Principal] = TTLCache(10_000, _TRUSTED_SECONDS)
+        issuer = keys.alias()
+        self._valid = (
+            select(keys)
+            .outerjoin(issuer, issuer.c.id == keys.c.issuer)
+            .where(keys.c.digest == bindparam("digest"))
+            .where(keys.c.revoked.is_(None), issuer.c.revoked.is_(None))
+            .where(keys.c.expires.is_(None) | (keys.c.expires > database.now))
+        )
 
     async def authenticate(self, headers: Headers) -> Principal:
         digest = _digest(bearer(headers))
@@ -118,8 +126,7 @@ class Keyring:
         return secret, connection.execute(insert.returning(keys)).mappings().one()
 
     def _revoke(self, actor: Actor, among: ColumnElement[bool], key_id: str, what: str) -> None:
-        chosen = (keys.c.id == key_id) | (keys.c.issuer == key_id)
-        change = keys.update().where(chosen, keys.c.revoked.is_(None))
+        change = keys.update().where(keys.c.id == key_id, keys.c.revoked.is_(None))
         known = select(keys.c.id).where(among, keys.c.id == key_id)
         with self._database.transaction() as connection:
             if not (key_id.isalnum() and connection.scalar(known)):
@@ -128,10 +135,8 @@ class Keyring:
             self._audit.record(connection, actor, [Event("revocation", details={"id": key_id})])
 
     def _find(self, digest: str) -> Principal:
-        current = keys.c.expires.is_(None) | (keys.c.expires > self._database.now)
-        query = select(keys).where(keys.c.digest == digest, keys.c.revoked.is_(None), current)
         with self._database.transaction() as connection:
-            row = connection.execute(query).first()
+            row = connection.execute(self._valid, {"digest": digest}).first()
         if row is None:
             raise Unauthorized("This key is unknown, revoked or expired. Ask for a new one.")
         subject = Subject(row.network, row.person) if row.role == _SUBJECT else None
