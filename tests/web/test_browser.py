@@ -172,6 +172,17 @@ def test_a_link_from_another_site_needs_no_second_sign_in(page, api):
     expect(page.locator("h1")).to_have_text("Jobs")
 
 
+def test_a_leader_can_be_replaced_without_javascript(browser, api, workspace):
+    first, second = workspace.search("demo", ["kafka"], k=2).results
+    with browser.new_context(base_url=api.url, java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(f"/team?network=demo&skills=kafka&leader={first.person}")
+        sign_in(page, api.key)
+        page.get_by_label("Leader", exact=True).fill(second.name)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", name="A team of")).to_contain_text(second.name)
+
+
 def test_a_running_job_can_be_cancelled(page, api, tmp_path):
     with closed_gate(tmp_path) as question:
         job = api.running(api.submit("/v1/explanations", question))

@@ -25,6 +25,7 @@ async function suggestions(input, typed) {
 function complete(input) {
   const isList = "list" in input.dataset;
   const idField = input.parentElement.querySelector("input[type=hidden]");
+  if (idField && input.value === input.defaultValue) idField.value = idField.dataset.id;
   const list = document.createElement("ul");
   Object.assign(list, { id: `${input.id}-options`, role: "listbox", ariaLabel: "Suggestions" });
   Object.assign(input, { role: "combobox", ariaAutoComplete: "list" });
