@@ -97,6 +97,14 @@ def test_running_and_waiting_jobs_write_nothing_afterwards(api, staff_home, tmp_
     assert files_with_traces(staff_home) == []
 
 
+def test_an_erasure_does_not_wait_behind_the_persons_own_jobs(api):
+    long = about(ID, system="slow", kind="counterfactual", over="skills", method="exhaustive")
+    jobs = [api.running(api.submit("/v1/explanations", long)) for _ in range(3)]
+    erasure = api.submit("/v1/networks/staff/erasures", {"person": ID})
+    assert {api.job(job)["state"] for job in jobs} == {"cancelled"}
+    assert api.result(erasure)["jobs_erased"] == 3
+
+
 def test_an_update_that_waited_for_the_lock_does_not_bring_the_person_back(api, staff_home):
     workspace = exes.Workspace(staff_home)
     with workspace.operations.store.lock("staff"):

@@ -52,7 +52,7 @@ def test_erasure_reaches_postgresql_redis_and_every_process(cluster, api):
     assert not TRACE.search(in_redis(cluster))
     for job in jobs:
         problem(api.post(f"/v1/jobs/{job['id']}/replay"), 410)
-    with subject:
+    with closing(subject):
         eventually(lambda: subject.get("/v1/jobs").status_code == 401)
     ours = [name for name, service in cluster.services.items() if service.command[0] == "exes"]
     for process in (each for name in ours for each in cluster.processes_of(name)):

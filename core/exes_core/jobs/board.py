@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, get_args
 
 from pydantic_core import to_json
 from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, func, select
@@ -17,7 +17,7 @@ from exes_core.database.engine import Database
 from exes_core.database.tables import jobs
 from exes_core.errors import Conflict, Erased, NotFound, QueueFull, TooLarge
 from exes_core.jobs.mentions import people_in
-from exes_core.schemas.jobs import ACTIVE, Job, JobFilter, JobPage, JobSummary
+from exes_core.schemas.jobs import ACTIVE, Job, JobFilter, JobPage, JobSummary, State
 
 ERASED = Erased("This job mentioned someone who has been erased, so it was erased too.")
 
@@ -147,11 +147,14 @@ class Board:
         found = [JobSummary(**row) for row in rows[: wanted.limit]]
         return JobPage(jobs=found, next=found[-1].id if len(rows) > wanted.limit else None)
 
-    def mentioning(self, tenant: str, network: str, person: str) -> list[str]:
+    def mentioning(
+        self, tenant: str, network: str, person: str, states: Sequence[State] = get_args(State)
+    ) -> list[str]:
         """The ids of the jobs whose request or result names this person."""
         query = select(jobs.c.id, jobs.c.people).where(
             jobs.c.tenant == tenant,
             jobs.c.network == network,
+            jobs.c.state.in_(states),
             cast(jobs.c.people, Text).contains(to_json(person).decode(), autoescape=True),
         )
         with self._database.transaction() as connection:
@@ -165,6 +168,9 @@ class Board:
 
     def cancel_batch(self, tenant: str, batch: str) -> None:
         self._cancel(tenant, jobs.c.batch == batch)
+
+    def cancel_mentioning(self, tenant: str, network: str, person: str) -> None:
+        self._cancel(tenant, jobs.c.id.in_(self.mentioning(tenant, network, person, ACTIVE)))
 
     def _cancel(self, tenant: str, which: ColumnElement[bool]) -> None:
         change = (

@@ -9,6 +9,7 @@ from exes_core.schemas.jobs import Job
 from exes_core.web.routing import feature_router
 from exes_gateway.dependencies import Admin
 from exes_gateway.jobs.submitting import Submitter
+from exes_gateway.waiting import from_database
 
 router = feature_router("erasure")
 
@@ -26,4 +27,9 @@ async def erase(network: str, request: ErasureRequest, admin: Admin, submit: Sub
         erasures.add(connection, admin.tenant, network, labels)
         return Event("erasure", network, job.id, request.person)
 
-    return await submit.one(request, prepare, Lane.BULK, record)
+    job = await submit.one(request, prepare, Lane.INTERACTIVE, record)
+    if job.is_active:
+        # Now, since the person's own jobs may be holding the workers that the erasure needs.
+        board = admin.gateway.board
+        await from_database(board.cancel_mentioning, admin.tenant, network, request.person)
+    return job
