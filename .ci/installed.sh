@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Install ExES outside the checkout, from a wheel or (with `git`) from this repository's URL.
+# Then run the demo and fetch the web app from that install.
+set -euo pipefail
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+server=
+trap '[ -z "$server" ] || { kill "$server"; wait "$server"; }; rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+python3 -m venv venv
+if [ "${1:-wheel}" = git ]; then
+    source="git+file://$checkout"
+else
+    venv/bin/pip wheel --quiet --no-deps --wheel-dir dist "$checkout"
+    source=$(echo dist/exes-*.whl)
+fi
+venv/bin/pip install --quiet --no-compile --constraint "$checkout/constraints.txt" "$source"
+
+export EXES_HOME="$scratch/home" EXES_WARM=0
+EXES_API_KEY=$(python3 -c 'import secrets; print(secrets.token_hex())')
+export EXES_API_KEY
+venv/bin/exes demo >demo.txt
+grep -q "proven" demo.txt
+
+venv/bin/exes serve --port 0 >served.txt &
+server=$!
+timeout 60 sh -c 'until grep -q "serving at" served.txt; do sleep 0.2; done'
+url=$(grep -o 'http://[0-9.:]*' served.txt)
+
+expect() {
+    local page
+    page=$(curl --silent --show-error --fail --noproxy '*' --max-time 120 "${@:3}" "$url$1")
+    grep -qi "$2" <<<"$page"
+}
+key=(--header "Authorization: Bearer $EXES_API_KEY")
+expect / "sign in"
+expect /static/app.css "color" "${key[@]}"
+expect "/search?network=demo&query=kafka" "e001" "${key[@]}"
+echo "Installed from ${1:-wheel}: the demo ran and the web app was served."
