@@ -40,7 +40,7 @@ class Settings(BaseSettings):
     pruning_url: str | None = None
     explainer_url: str | None = None
     probe_queue: Literal["probes", "gpu-probes"] = "probes"
-    fan_out_seconds: float = Field(0.1, ge=0)
+    fan_out_seconds: float = Field(0.04, ge=0)
     device: str = "cuda"
 
     @field_validator("home")

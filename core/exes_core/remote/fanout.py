@@ -24,6 +24,7 @@ _CHEAP_SAMPLE = 32  # Fewer would measure the call, not its probes.
 _SAMPLE_SECONDS = 0.015
 _CHUNK_SECONDS = 0.02
 _CHEAP_CHUNK_SECONDS = 0.05  # Kernels, and above all GPUs, want large batches.
+_CHEAP_PATIENCE = 3  # A worker must first score the whole query, which the job already has.
 _MOST_CHUNKS = 128
 _MOST_WORKERS = 32
 _MOST_BACKLOG = 8 * _MOST_WORKERS
@@ -66,7 +67,8 @@ class FannedOutSystem:
         return Outcomes.join(parts) if len(parts) > 1 else parts[0]
 
     def _pays(self, probes: Probes) -> bool:
-        return len(probes) > 1 and len(probes) * self._seconds_each >= self._fan_out.least_seconds
+        least = self._fan_out.least_seconds * (_CHEAP_PATIENCE if self.traits.cheap else 1)
+        return len(probes) > 1 and len(probes) * self._seconds_each >= least
 
     def _timed(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
         started = time.perf_counter()

@@ -1,6 +1,7 @@
 """Follow jobs by notification. Everyone who follows a job shares one read of each change."""
 
 import asyncio
+import random
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,8 +10,9 @@ from exes_core.jobs.board import Board
 from exes_core.schemas.jobs import Job
 from exes_gateway.waiting import from_database
 
-_TRUSTED_SECONDS = 1
-"""A notification can be lost, so no reading is kept for longer than this."""
+_TRUSTED_SECONDS = 1, 3
+"""A notification can be lost, so a reading is kept only this long. The time varies, or a batch's
+readings would all lapse together, and their polls queue for the database."""
 
 
 @dataclass
@@ -54,7 +56,8 @@ class Watcher:
     def _watch(self, loop: asyncio.AbstractEventLoop, job_id: str) -> _Watch:
         watch = self._watches.get(job_id)
         if watch is None:
-            watch = _Watch(loop, loop.call_later(_TRUSTED_SECONDS, self.changed, job_id))
+            trusted = random.uniform(*_TRUSTED_SECONDS)
+            watch = _Watch(loop, loop.call_later(trusted, self.changed, job_id))
             self._watches[job_id] = watch
         return watch
 

@@ -1,6 +1,7 @@
 """What `exes worker` does."""
 
 import gc
+import os
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
@@ -33,6 +34,7 @@ from exes_ranker import tasks as probe_tasks
 
 _JOB_QUEUES = {"jobs": list(LANE_QUEUES.values()), "interactive": [LANE_QUEUES[Lane.INTERACTIVE]]}
 _ALIVE_SECONDS = 5
+_NICENESS = 15
 
 
 class _JobLoader(Loader):
@@ -80,6 +82,8 @@ def work(queue: str, processes: int, alive_file: Path | None) -> int:
     """Serve a queue until stopped, and return the exit status."""
     settings = Settings.from_environment()
     log_as_json(settings.log_level)
+    # Where they share cores, a poll should never wait behind a job.
+    os.nice(_NICENESS)
     broker = Broker(settings.required("redis_url"))
     if queue in _JOB_QUEUES:
         after_fork = _add_job_tasks(broker, settings)
