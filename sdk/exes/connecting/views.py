@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from exes_core import inquiry
+from exes_core.arrays import Floats, Ints
 from exes_core.network import Network
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ class Roster:
         self.people = tuple(network.person_ids)
         self.skills = tuple(network.skill_names)
         self.numbers = {person: number for number, person in enumerate(self.people)}
+        self.find_skill = network.find_skill
 
 
 class NetworkView:
@@ -54,12 +57,17 @@ class NetworkView:
 
     def skills_of(self, person: str) -> dict[str, float]:
         """Each skill that the person holds, with its weight."""
-        return _labelled(self._network.skills, self._roster.numbers[person], self.skills)
+        skills, row = self._network.skills, self._roster.numbers[person]
+        cells = slice(skills.indptr[row], skills.indptr[row + 1])
+        return _labelled(skills.indices[cells], skills.data[cells], self.skills)
 
     def holders_of(self, skill: str) -> dict[str, float]:
         """Each person who holds the skill, with their weight. Empty for an unknown skill."""
-        number = self._network.find_skill(skill)
-        return {} if number is None else _labelled(self._network.holders, number, self.people)
+        # One scan costs far less than transposing each probe's matrix.
+        skills, number = self._network.skills, self._roster.find_skill(skill)
+        cells = np.flatnonzero(skills.indices == (-1 if number is None else number))
+        holders = np.searchsorted(skills.indptr, cells, side="right") - 1
+        return _labelled(holders, skills.data[cells], self.people)
 
     def collaborators_of(self, person: str) -> list[str]:
         others = self._network.collaborators(self._roster.numbers[person])
@@ -76,10 +84,9 @@ class NetworkView:
         return graph
 
 
-def _labelled(matrix: csr_array, row: int, labels: tuple[str, ...]) -> dict[str, float]:
-    span = slice(matrix.indptr[row], matrix.indptr[row + 1])
-    cells = zip(matrix.indices[span].tolist(), matrix.data[span].tolist(), strict=True)
-    return {labels[column]: value for column, value in cells}
+def _labelled(numbers: Ints, values: Floats, labels: tuple[str, ...]) -> dict[str, float]:
+    pairs = zip(numbers.tolist(), values.tolist(), strict=True)
+    return {labels[number]: value for number, value in pairs}
 
 
 class Query(list[str]):
