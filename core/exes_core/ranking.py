@@ -6,9 +6,15 @@ from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.probes import UNRANKED, Outcomes
 
+_SAMPLE_STEP = 64
+
 
 def first_ranked(scores: Floats, eligible: Bools, count: int) -> Ints:
     """Up to `count` eligible people, by falling score and then by id."""
+    sample = scores[::_SAMPLE_STEP][eligible[::_SAMPLE_STEP]]
+    if 0 < count <= len(sample):
+        # Whoever is behind that many of a sample is not among the first.
+        eligible = eligible & (scores >= np.partition(sample, -count)[-count])
     people = np.flatnonzero(eligible)
     if 0 < count < len(people):
         people = people[scores[people] >= np.partition(scores[people], -count)[-count]]

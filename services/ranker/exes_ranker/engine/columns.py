@@ -89,16 +89,16 @@ def _add_direct(
         for at in range(offsets[row], offsets[row + 1]):
             holder = holders[at]
             own = levels[at] * gains[row] * graph.focus[holder]
-            column[holder] += own
+            column[holder] += own / graph.reach[holder]
             sent = spread * graph.reach[holder] * own
             for other in graph.links[graph.link_offsets[holder] : graph.link_offsets[holder + 1]]:
-                column[other] += graph.reach[other] * sent
-        # Walking the holders again costs less than a pass over everyone.
-        for holder in holders[offsets[row] : offsets[row + 1]]:
-            end = graph.link_offsets[holder + 1]
-            for at in range(graph.link_offsets[holder], end + 1):
-                other = graph.links[at] if at < end else holder
-                values[row, other] += column[other]
-                largest[row] = max(largest[row], abs(column[other]))
-                column[other] = 0.0
+                column[np.uint32(other)] += sent
+        # The bits of floats without their sign compare as they do, and this maximum vectorises.
+        most = 0
+        for person in range(len(column)):
+            added = np.float64(column[person] * graph.reach[person])
+            values[row, person] += added
+            most = max(most, np.float64(abs(added)).view(np.int64))
+            column[person] = 0.0
+        largest[row] = np.int64(most).view(np.float64)
     return largest

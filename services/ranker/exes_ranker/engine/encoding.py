@@ -10,11 +10,14 @@ from scipy.sparse import csr_array
 
 from exes_core.arrays import Floats, Ints
 from exes_core.bundle import Bundle
+from exes_core.kernels import kernel
 from exes_core.network import Network
+from exes_ranker.engine.active import Active, active_of
 from exes_ranker.engine.formulas import focus_of, kept_input, reach_of
 from exes_ranker.weights import LEARNT, Parameters, Weights
 
 _UNITS_AT_ONCE = 32  # Keeps temporaries at an eighth of the result's size.
+_ACTIVE = [f"active_{field}" for field in Active._fields]
 
 
 class Graph(NamedTuple):
@@ -32,20 +35,27 @@ class Graph(NamedTuple):
     hidden: Floats
 
 
-def hidden_rows(
-    parameters: Parameters, links: csr_array, own: Ints | slice, levels: csr_array, reach: Floats
-) -> Floats:
-    """The first layer for some people, before relu and divided by their reach.
+@kernel
+def project(graph: Graph, first: Floats, person: int, vector: Floats) -> None:
+    """Fill in a person's x @ first."""
+    vector[:] = 0.0
+    for cell in range(graph.skill_offsets[person], graph.skill_offsets[person + 1]):
+        skill, level = graph.skills[cell], np.float64(graph.levels[cell])
+        for unit in range(len(vector)):
+            vector[unit] += level * first[skill, unit]
 
-    `levels` and `reach` describe everyone they need, `links` is (them, everyone needed), and
-    `own` finds them among those.
-    """
+
+def hidden_rows(
+    parameters: Parameters, links: csr_array, levels: csr_array, reach: Floats
+) -> Floats:
+    """The first layer for some people and the links among them, before relu and divided by each
+    person's reach."""
     links, levels, reach = links.astype(np.float64), levels.astype(np.float64), reach[:, None]
     hidden = np.empty((links.shape[0], len(parameters.bias)))
     for start in range(0, hidden.shape[1], _UNITS_AT_ONCE):
         units = slice(start, start + _UNITS_AT_ONCE)
         projected = levels @ parameters.first[:, units]
-        kept = kept_input(projected[own], reach[own], parameters.bias[units])
+        kept = kept_input(projected, reach, parameters.bias[units])
         projected *= reach
         hidden[:, units] = np.rint(kept) + links @ np.rint(projected, out=projected)
     return hidden
@@ -76,6 +86,7 @@ class Encoding:
     reach: Floats
     hidden: Floats
     """(people, hidden): see `hidden_rows`."""
+    active: Active
     embeddings: Floats
     """float32 (people, embedding): the second layer. Only screens; never gives a score."""
 
@@ -84,14 +95,16 @@ class Encoding:
         parameters = weights.parameters
         levels = with_values(skills, weights.levels(skills.data))
         reach = reach_of(np.diff(links.indptr))
-        hidden = hidden_rows(parameters, links, slice(None), levels, reach)
+        hidden = hidden_rows(parameters, links, levels, reach)
         column = reach[:, None]
         output = np.empty((len(hidden), len(parameters.second)))
         for rows in np.array_split(np.arange(len(hidden)), 8):
             output[rows] = column[rows] * (np.maximum(hidden[rows], 0) @ parameters.second.T)
         if output.size:
             output += column * (links @ (column * output))
-        return cls(weights, links, levels, reach, hidden, output.astype(np.float32))
+        return cls(
+            weights, links, levels, reach, hidden, active_of(hidden), output.astype(np.float32)
+        )
 
     @classmethod
     def of_match(cls, network: Network) -> Self:
@@ -105,9 +118,9 @@ class Encoding:
             return cls.of(weights, network.skills, links)
         levels = with_values(network.skills, model.arrays["levels"])
         reach = reach_of(np.diff(links.indptr))
-        return cls(
-            weights, links, levels, reach, model.arrays["hidden"], model.arrays["embeddings"]
-        )
+        hidden, stored = model.arrays["hidden"], [model.arrays.get(name) for name in _ACTIVE]
+        active = active_of(hidden) if stored[0] is None else Active._make(stored)
+        return cls(weights, links, levels, reach, hidden, active, model.arrays["embeddings"])
 
     @cached_property
     def graph(self) -> Graph:
@@ -133,5 +146,6 @@ def with_encoding(model: Bundle, network: Network) -> Bundle:
         "levels": encoding.levels.data,
         "hidden": encoding.hidden,
         "embeddings": encoding.embeddings,
+        **dict(zip(_ACTIVE, encoding.active, strict=True)),
     }
     return Bundle(arrays, model.meta | {"fingerprint": fingerprint(network)})

@@ -67,10 +67,20 @@ def read_out_corrected(
 
 
 @kernel
+def sum_over(offsets: Ints, people: Ints, row: int, sent: Floats) -> float:
+    total = 0.0
+    for cell in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+        total += sent[np.uint32(people[cell])]
+    return total
+
+
+@kernel
 def direct_match(offsets: Ints, skills: Ints, levels: Floats, row: int, wanted: Floats) -> float:
     total = 0.0
-    for cell in range(offsets[row], offsets[row + 1]):
-        total += np.rint(levels[cell] * wanted[np.uint32(skills[cell])])
+    for cell in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+        gain = wanted[np.uint32(skills[cell])]
+        if gain != 0.0:  # Mostly zero, and then no level is fetched.
+            total += np.rint(levels[cell] * gain)
     return total
 
 

@@ -14,10 +14,12 @@ from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.formulas import score_of
 from exes_ranker.engine.layers import (
     Affected,
+    Projections,
     Scratch,
     first_layer,
     new_scratch,
     places_heard_by,
+    projections_of,
     read_again,
 )
 from exes_ranker.engine.rows import (
@@ -29,7 +31,7 @@ from exes_ranker.engine.rows import (
     wants_order_only,
 )
 from exes_ranker.engine.scoring import Scoring, Sums
-from exes_ranker.engine.spreading import Standing, safely_below, second_layer
+from exes_ranker.engine.spreading import Standing, safely_below, second_layer, standing_of
 from exes_ranker.weights import Parameters
 
 
@@ -43,9 +45,9 @@ class Incremental(threading.local):
         graph, parameters = scoring.encoding.graph, scoring.encoding.weights.parameters
         changes, rows = changes_of(probes.sets, scoring), blank_rows(probes)
         among_themselves = wants_order_only(probes)
-        order = np.zeros(0, np.int32) if among_themselves else scoring.order
-        standing = Standing(scoring.eligible, order, scoring.sums.scores)
-        fixed = (graph, parameters, scoring.sums, standing, changes, rows, among_themselves)
+        standing = standing_of(scoring, ranked=not among_themselves)
+        edited = changes, projections_of(graph, parameters.first, changes)
+        fixed = (graph, parameters, scoring.sums, standing, *edited, rows, among_themselves)
         for_spans(lambda start, stop: _probe_span(*fixed, self._scratch, start, stop), len(probes))
         if among_themselves:
             rank_among_themselves(rows, scoring.eligible)
@@ -59,6 +61,7 @@ def _probe_span(
     sums: Sums,
     standing: Standing,
     changes: Changes,
+    projections: Projections,
     rows: Rows,
     among_themselves: bool,
     scratch: Scratch,
@@ -66,7 +69,9 @@ def _probe_span(
     stop: int,
 ) -> None:
     for number in range(start, stop):
-        affected, count = first_layer(graph, parameters, sums, changes, number, scratch.slot)
+        affected, count = first_layer(
+            graph, parameters, sums, changes, projections, number, scratch.slot
+        )
         people, scores = rows.people[number], rows.scores[number]
         if among_themselves:
             heard = _with_link_ends(people, changes, number)
@@ -79,9 +84,7 @@ def _probe_span(
             listed, listed_scores = rows.listed[number], rows.listed_scores[number]
             lowest, top = _lowest(people, scores), len(listed)
             _relink(changes, number, affected, scratch)
-            reached = second_layer(
-                graph, sums, standing.order, affected, count, scratch, lowest, top
-            )
+            reached = second_layer(graph, sums, standing, affected, count, scratch, lowest, top)
             filled = _list_unreached(standing, scratch.seen, listed, listed_scores)
             if top:
                 lowest = min(lowest, listed_scores[-1] if filled == top else -np.inf)
@@ -211,7 +214,7 @@ def _ahead_of(order: Ints, scores: Floats, score: float, person: int | np.int64)
 
 @kernel
 def _rank(standing: Standing, scratch: Scratch, moved: int, rows: Rows, number: int) -> None:
-    eligible, order, scores = standing
+    eligible, order, scores, _ = standing
     for column, person in enumerate(rows.people[number]):
         if person == NOBODY or not eligible[person]:
             continue

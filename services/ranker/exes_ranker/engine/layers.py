@@ -4,6 +4,7 @@ An edited person sends a corrected vector to each collaborator. Those who get on
 row read out again, which gives the number that they send to each of theirs.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,9 @@ import numpy as np
 from exes_core.arrays import Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.kernels import kernel
+from exes_core.threads import for_spans
 from exes_ranker.engine.changes import Changes
-from exes_ranker.engine.encoding import Graph
+from exes_ranker.engine.encoding import Graph, project
 from exes_ranker.engine.formulas import (
     focus_of,
     kept_and_sent,
@@ -35,7 +37,7 @@ class Scratch(NamedTuple):
     gained: Floats
     """The change in what each person receives; all 0 between probes."""
     seen: Ints
-    """1 for those listed in `reached`; all 0 between probes."""
+    """Above 0 for those listed in `reached`; all 0 between probes."""
     reached: Ints
     old_scores: Floats
     new_scores: Floats
@@ -67,10 +69,35 @@ class Affected(NamedTuple):
     sent: Floats
 
 
+class Projections(NamedTuple):
+    """x @ first before any edit, for each person whom a batch edits."""
+
+    people: Ints
+    vectors: Floats
+
+
+def projections_of(graph: Graph, first: Floats, changes: Changes) -> Projections:
+    edited = np.zeros(len(graph.reach), bool)
+    edited[changes.person] = True
+    people = np.flatnonzero(edited)
+    projections = Projections(people, np.empty((len(people), first.shape[1])))
+    for_spans(partial(_project_span, graph, first, projections), len(people), least=256)
+    return projections
+
+
+@kernel
+def _project_span(
+    graph: Graph, first: Floats, projections: Projections, start: int, stop: int
+) -> None:
+    for row in range(start, stop):
+        project(graph, first, projections.people[row], projections.vectors[row])
+
+
 @kernel
 def _project(
     graph: Graph,
     first: Floats,
+    projections: Projections,
     wanted: Floats,
     changes: Changes,
     start: int,
@@ -84,13 +111,9 @@ def _project(
     """
     person = changes.person[start]
     begin, end = graph.skill_offsets[person], graph.skill_offsets[person + 1]
-    old[:] = 0.0
-    for cell in range(begin, end):
-        skill, level = graph.skills[cell], np.float64(graph.levels[cell])
-        for unit in range(len(old)):
-            old[unit] += level * first[skill, unit]
+    row = np.searchsorted(projections.people, person)
     for unit in range(len(old)):
-        new[unit] = old[unit]
+        old[unit] = new[unit] = projections.vectors[row, unit]
     degree = np.int64(graph.link_offsets[person + 1] - graph.link_offsets[person])
     squares, direct, cell = graph.squares[person], 0.0, begin
     for change in range(start, stop):
@@ -129,6 +152,7 @@ def first_layer(
     parameters: Parameters,
     sums: Sums,
     changes: Changes,
+    projections: Projections,
     number: int,
     slot: Ints,
 ) -> tuple[Affected, int]:
@@ -143,7 +167,7 @@ def first_layer(
             stop += 1
         old, new = vectors[row + _LOST], vectors[row + _GAINED]
         degree, squares, more_direct = _project(
-            graph, parameters.first, sums.wanted, changes, start, stop, old, new
+            graph, parameters.first, projections, sums.wanted, changes, start, stop, old, new
         )
         begin, end = graph.link_offsets[person], graph.link_offsets[person + 1]
         new_reach = reach_of(degree)

@@ -30,7 +30,7 @@ Bars = tuple[Keyword, ...]
 """The keywords that have a least level, without their weights."""
 
 # (the most entries, the most people in all entries together)
-_QUERIES_CACHED = 16, 4_000_000
+_QUERIES_CACHED = 16, 8_000_000
 _BARS_CACHED = 4, 100_000
 # Past these, scoring people one by one costs more than one pass over everyone.
 _FEW_PEOPLE = 16

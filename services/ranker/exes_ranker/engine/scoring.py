@@ -10,17 +10,21 @@ from exes_core.arrays import Bools, Floats, Ints
 from exes_core.inquiry import Keyword
 from exes_core.kernels import kernel
 from exes_core.threads import for_spans
+from exes_ranker.engine.active import Active, read_out_active
 from exes_ranker.engine.encoding import Encoding, Graph
 from exes_ranker.engine.formulas import (
     direct_match,
     kept_and_sent,
     query_direction,
-    read_out,
     score_of,
+    sum_over,
 )
-from exes_ranker.weights import Parameters, power_of_two_above
+from exes_ranker.engine.ordering import best_first
+from exes_ranker.weights import power_of_two_above
 
 _PEOPLE_A_THREAD = 8192
+LEADERS = 62
+"""How many of the first people `Scoring.leaders_of` covers."""
 
 
 class Sums(NamedTuple):
@@ -39,23 +43,25 @@ class Sums(NamedTuple):
     settling: float
 
 
-def sum_up(graph: Graph, parameters: Parameters, direction: Floats, wanted: Floats) -> Sums:
+def sum_up(encoding: Encoding, direction: Floats, wanted: Floats) -> Sums:
+    graph, parameters = encoding.graph, encoding.weights.parameters
     people = len(graph.reach)
     direct, kept, sent, received, scores = np.empty((5, people))
     sums = Sums(direction, wanted, direct, kept, sent, received, scores, parameters.settling)
-    for_spans(partial(_send, graph, parameters.spread, sums), people, _PEOPLE_A_THREAD)
+    send = partial(_send, graph, encoding.active, parameters.spread, sums)
+    for_spans(send, people, _PEOPLE_A_THREAD)
     for_spans(partial(_receive, graph, sums), people, _PEOPLE_A_THREAD)
     return sums
 
 
 @kernel
-def _send(graph: Graph, spread: float, sums: Sums, start: int, stop: int) -> None:
+def _send(graph: Graph, active: Active, spread: float, sums: Sums, start: int, stop: int) -> None:
     direction, wanted, direct, kept, sent = sums[:5]
     for person in range(start, stop):
         direct[person] = direct_match(
             graph.skill_offsets, graph.skills, graph.levels, person, wanted
         )
-        readout = read_out(graph.hidden, person, direction)
+        readout = read_out_active(active, person, direction)
         focused = direct[person] * graph.focus[person]
         kept[person], share = kept_and_sent(readout, focused, graph.reach[person], spread)
         sent[person] = np.rint(share)
@@ -65,10 +71,7 @@ def _send(graph: Graph, spread: float, sums: Sums, start: int, stop: int) -> Non
 def _receive(graph: Graph, sums: Sums, start: int, stop: int) -> None:
     kept, sent, received, scores, settling = sums[3:]
     for person in range(start, stop):
-        total = 0.0
-        for link in range(graph.link_offsets[person], graph.link_offsets[person + 1]):
-            total += sent[np.uint32(graph.links[link])]
-        received[person] = total
+        received[person] = total = sum_over(graph.link_offsets, graph.links, person, sent)
         scores[person] = score_of(kept[person], graph.reach[person], total, settling)
 
 
@@ -93,18 +96,22 @@ class Scoring:
         wanted = np.zeros(len(parameters.gains))
         wanted[skills] = weights * parameters.gains[skills]
         direction = query_direction(parameters.keywords, parameters.second, skills, weights)
-        sums = sum_up(encoding.graph, parameters, direction, wanted)
+        sums = sum_up(encoding, direction, wanted)
         least = least_weights(keywords, len(wanted))
         return cls(encoding, sums, encoding.weights.step * scale, eligible & bool(keywords), least)
 
     @cached_property
     def order(self) -> Ints:
         """Eligible people, best first."""
-        # Two vectorised sorts, the second putting ties in id order, beat one stable sort.
-        people = np.flatnonzero(self.eligible)
-        people = people[np.argsort(-self.sums.scores[people])]
-        tie = np.cumsum(np.diff(self.sums.scores[people], prepend=np.inf) != 0)
-        return np.sort(tie << 32 | people).astype(np.int32)
+        return best_first(np.flatnonzero(self.eligible), self.sums.scores)
+
+    @cached_property
+    def leaders_of(self) -> Ints:
+        """(people,): bit i is set for the collaborators of `order[i]`."""
+        links, bits = self.encoding.links, np.zeros(len(self.eligible), np.int64)
+        for place, leader in enumerate(self.order[:LEADERS]):
+            bits[links.indices[links.indptr[leader] : links.indptr[leader + 1]]] |= 1 << place
+        return bits
 
     def levels_after(self, skills: Ints, weights: Floats) -> Floats:
         """The ranker's input for skills that are edited to these weights."""

@@ -8,16 +8,18 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.kernels import kernel
 from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.layers import Affected, Scratch
-from exes_ranker.engine.scoring import Sums
+from exes_ranker.engine.scoring import LEADERS, Scoring, Sums
 
 # Together, more than rounding can part a score from an estimate of it.
 _ROUNDING_STEPS = 1024.0
 _ROUNDING_SHARE = 2.0**-40
+_TOLD = 2  # In `seen`, for those whose `gained` is complete.
 
 
 class Standing(NamedTuple):
@@ -26,6 +28,15 @@ class Standing(NamedTuple):
     eligible: Bools
     order: Ints
     scores: Floats
+    leaders_of: Ints
+
+
+def standing_of(scoring: Scoring, *, ranked: bool) -> Standing:
+    """Probes that ask for no ranks are spared sorting everyone."""
+    eligible, scores = scoring.eligible, scoring.sums.scores
+    if ranked:
+        return Standing(eligible, scoring.order, scores, scoring.leaders_of)
+    return Standing(eligible, np.zeros(0, np.int32), scores, np.zeros(0, np.int64))
 
 
 @kernel
@@ -37,7 +48,7 @@ def safely_below(score: float) -> float:
 def second_layer(
     graph: Graph,
     sums: Sums,
-    order: Ints,
+    standing: Standing,
     affected: Affected,
     count: int,
     scratch: Scratch,
@@ -48,6 +59,7 @@ def second_layer(
 
     Lists in `reached` the affected and then the others, and returns how many.
     """
+    order = standing.order
     links, rise, fall, largest_rise, largest_fall = 0, 0.0, 0.0, 0.0, 0.0
     for place in range(1, count + 1):
         person = affected.people[place]
@@ -69,11 +81,16 @@ def second_layer(
         links > 0 and contenders < len(order) and sums.scores[order[contenders]] >= least_contender
     ):
         person = order[contenders]
-        links -= 1 + graph.link_offsets[person + 1] - graph.link_offsets[person]
+        if contenders >= LEADERS:
+            links -= 1 + graph.link_offsets[person + 1] - graph.link_offsets[person]
         contenders += 1
     if links <= 0:
         return _push(graph, sums, affected, count, scratch)
-    return _pull(graph, sums, order[:contenders], affected, count, scratch, bar, rise, largest_rise)
+    leaders, others = order[: min(contenders, LEADERS)], order[LEADERS:contenders]
+    total = _tell_leaders(sums, standing.leaders_of, leaders, affected, count, scratch)
+    total = _join(others, scratch, total)
+    _pull(graph, sums, affected, count, scratch, total, bar, rise, largest_rise)
+    return total
 
 
 @kernel
@@ -104,26 +121,50 @@ def _push(graph: Graph, sums: Sums, affected: Affected, count: int, scratch: Scr
 
 
 @kernel
+def _join(people: Ints, scratch: Scratch, total: int) -> int:
+    """Add these to the `total` people in `reached`."""
+    for person in people:
+        if not scratch.seen[person]:
+            scratch.reached[total], scratch.seen[person] = person, 1
+            total += 1
+    return total
+
+
+@kernel
+def _tell_leaders(
+    sums: Sums, leaders_of: Ints, leaders: Ints, affected: Affected, count: int, scratch: Scratch
+) -> int:
+    """The first people contend in every probe and are often hubs, so their links are not walked."""
+    total, wanted = _join(leaders, scratch, count), (1 << len(leaders)) - 1
+    for leader in leaders:
+        scratch.seen[leader] = _TOLD
+    for place in range(1, count + 1):
+        person = affected.people[place]
+        bits, change = leaders_of[person] & wanted, affected.sent[place] - sums.sent[person]
+        while bits:
+            scratch.gained[leaders[trailing_zeros(bits)]] += change
+            bits &= bits - 1
+    return total
+
+
+@kernel
 def _pull(
     graph: Graph,
     sums: Sums,
-    contenders: Ints,
     affected: Affected,
     count: int,
     scratch: Scratch,
+    total: int,
     bar: float,
     rise: float,
     largest_rise: float,
-) -> int:
+) -> None:
     """Everyone else keeps a stale score, which is under the bar like their true one."""
     slot, gained, seen, reached = scratch[:4]
-    total = count
-    for person in contenders:
-        if not seen[person]:
-            reached[total], seen[person] = person, 1
-            total += 1
     for at in range(total):
         person = reached[at]
+        if seen[person] == _TOLD:
+            continue
         begin, end = graph.link_offsets[person], graph.link_offsets[person + 1]
         if at < count:
             most = sums.received[person] + gained[person] + min(rise, (end - begin) * largest_rise)
@@ -133,4 +174,3 @@ def _pull(
             other = np.uint32(graph.links[link])
             if slot[other]:
                 gained[person] += affected.sent[slot[other]] - sums.sent[other]
-    return total
