@@ -59,7 +59,10 @@ class Backend(Protocol):
     ) -> ImportResult:
         """Import the files that `Uploads` holds under this id."""
 
-    def update(self, network: str, request: UpdateRequest, progress: Progress) -> ImportResult: ...
+    def update(
+        self, network: str, request: UpdateRequest, progress: Progress, job: str
+    ) -> ImportResult:
+        """Applied once, however often its job runs."""
 
     def export(self, network: str, version: str | None) -> NetworkExport: ...
 

@@ -7,13 +7,13 @@ import shutil
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Any
 
 from exes.loading import Loader
 from exes.operations import Operations
 from exes_core.backend import Backend
 from exes_core.database.engine import Database
-from exes_core.jobs.kinds import KINDS, JobKind
+from exes_core.jobs.kinds import KINDS, Handler
+from exes_core.jobs.leases import Claim
 from exes_core.jobs.runner import REPORT_SECONDS
 from exes_core.jobs.uploads import Uploads
 from exes_core.privacy.audit import Actor, Audit, Event
@@ -40,13 +40,13 @@ def erase(operations: Operations, network: str, person: str, progress: Progress)
 
 def kinds_with_erasure(
     erasures: Erasures, tenants: Callable[[str], Operations]
-) -> dict[str, JobKind]:
+) -> dict[str, Handler]:
     """All that a worker runs. Only an erasure needs the database as well as a tenant's files."""
 
-    def run(_: Backend, network: str, request: dict[str, Any], progress: Progress) -> ErasureResult:
-        return _carry_out(tenants(request["tenant"]).loader, erasures, network, progress)
+    def run(_: Backend, claim: Claim, progress: Progress) -> ErasureResult:
+        return _carry_out(tenants(claim.tenant).loader, erasures, claim.network, progress)
 
-    return KINDS | {"erasure": JobKind(run, changes_data=True)}
+    return KINDS | {"erasure": run}
 
 
 def _carry_out(loader: Loader, erasures: Erasures, name: str, progress: Progress) -> ErasureResult:

@@ -26,7 +26,8 @@ def import_network(
     """Nothing is written until every source has been read."""
     store.folder(name)
     network, report = read_sources(sources, options, progress.part(0, _BUILDING))
-    return _published(store, name, network, report, progress)
+    version = publish(store, name, network, progress.part(_BUILDING, 1))
+    return _result(store, name, version, network, report)
 
 
 def update_network(
@@ -35,19 +36,27 @@ def update_network(
     request: UpdateRequest,
     progress: Progress = SILENT,
     scrub: Sequence[str] = (),
+    job: str | None = None,
 ) -> ImportResult:
+    """If `job` has saved its update before, this only describes the version that it made."""
     with store.lock(name):
         progress.report("building the network", 0)
-        current = store.read_network(name, store.catalogue(name).entry().version)
-        return _published(store, name, *updated(current, request, scrub), progress)
+        catalogue = store.catalogue(name)
+        if made := next((entry.version for entry in catalogue.versions if job in entry.jobs), None):
+            report = Report()
+            report.notes.append("An earlier attempt saved this. What it left out is not listed.")
+            return _result(store, name, made, store.read_network(name, made), report)
+        current = store.read_network(name, catalogue.entry().version)
+        network, report = updated(current, request, scrub)
+        version = publish(store, name, network, progress.part(_BUILDING, 1), job)
+        return _result(store, name, version, network, report)
 
 
-def _published(
-    store: Store, name: str, network: Network, report: Report, progress: Progress
+def _result(
+    store: Store, name: str, version: str, network: Network, report: Report
 ) -> ImportResult:
-    version = publish(store, name, network, progress.part(_BUILDING, 1))
     notes = report.notes + _lacks(network)
-    models = store.catalogue(name).entry().models
+    models = store.catalogue(name).entry(version).models
     if stale := sorted(model for model, entry in models.items() if entry.stale):
         notes.append(
             f"Carried over from an earlier version, and now stale: {', '.join(stale)}. "

@@ -142,10 +142,12 @@ class Operations:
     def check(self, network: str, system: str, request: CheckRequest) -> CheckResult:
         return managing.check(self.loader, network, system, request)
 
-    def update(self, network: str, request: UpdateRequest, progress: Progress) -> ImportResult:
+    def update(
+        self, network: str, request: UpdateRequest, progress: Progress, job: str | None = None
+    ) -> ImportResult:
         from exes.importing import update_network
 
-        return update_network(self.store, network, request, progress)
+        return update_network(self.store, network, request, progress, job=job)
 
     def _what_if(
         self, network: str, request: SearchRequest | TeamRequest

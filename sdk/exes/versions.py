@@ -8,7 +8,9 @@ from exes_core.progress import SILENT, Progress
 from exes_core.store import Store
 
 
-def publish(store: Store, name: str, network: Network, progress: Progress = SILENT) -> str:
+def publish(
+    store: Store, name: str, network: Network, progress: Progress = SILENT, job: str | None = None
+) -> str:
     """Store the network, with the models that can be carried over, and return its version.
 
     To derive it from the current version without losing a concurrent change, hold `store.lock`.
@@ -20,6 +22,8 @@ def publish(store: Store, name: str, network: Network, progress: Progress = SILE
             known = [old for old in catalogue.versions if old.version == entry.version]
             if known:
                 entry = known[0]
+            if job is not None:
+                entry.jobs.append(job)
             if catalogue.versions and catalogue.entry() is not entry:
                 _carry_models(store, name, catalogue.entry(), entry, network, progress)
             catalogue.versions = [old for old in catalogue.versions if old is not entry] + [entry]

@@ -7,7 +7,6 @@ import pytest
 
 from exes_core.errors import BadInput, Unavailable
 from exes_core.jobs.board import Board, Draft, Lane, Submission
-from exes_core.jobs.kinds import JobKind
 from exes_core.jobs.leases import Leases
 from exes_core.jobs.runner import Runner
 from exes_core.jobs.upkeep import Upkeep
@@ -37,7 +36,7 @@ class Table:
     def run(self, handler, seconds=60):
         """Add one job and run it, with a handler that takes only the job's id and progress."""
         (job_id,) = self.add()
-        kinds = {"test": JobKind(lambda *given: handler(job_id, given[-1]))}
+        kinds = {"test": lambda backend, claim, progress: handler(claim.id, progress)}
         with closing(Runner(self.leases(seconds), kinds, lambda tenant: None)) as runner:
             eventually(lambda: not runner.run_next(Lane.BULK) and not self.job(job_id).is_active)
         return self.job(job_id)

@@ -2,26 +2,18 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
 from pydantic import BaseModel
 
 from exes_core.backend import Backend
+from exes_core.jobs.leases import Claim
 from exes_core.progress import Progress
 from exes_core.schemas.catalogue import TrainRequest
 from exes_core.schemas.imports import ImportOptions, UpdateRequest
 from exes_core.schemas.jobs import ExplanationJob
 
-Stored = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class JobKind:
-    run: Callable[[Backend, str, Stored, Progress], BaseModel]
-    """(the tenant's backend, the network, the request, progress) -> the result."""
-    changes_data: bool = False
-    """Only an admin may cancel it, and it cannot be replayed."""
+Handler = Callable[[Backend, Claim, Progress], BaseModel]
+"""(the tenant's backend, the job, progress) -> the result."""
 
 
 class _Timed(Progress):
@@ -36,27 +28,27 @@ class _Timed(Progress):
         return self._end is not None and time.monotonic() >= self._end
 
 
-def _explain(backend: Backend, network: str, request: Stored, progress: Progress) -> BaseModel:
-    job = ExplanationJob(**request)
+def _explain(backend: Backend, claim: Claim, progress: Progress) -> BaseModel:
+    job = ExplanationJob(**claim.request)
     return backend.explain(job.question(), _Timed(progress, job.deadline))
 
 
-def _train(backend: Backend, network: str, request: Stored, progress: Progress) -> BaseModel:
-    return backend.train(network, TrainRequest(**request), progress)
+def _train(backend: Backend, claim: Claim, progress: Progress) -> BaseModel:
+    return backend.train(claim.network, TrainRequest(**claim.request), progress)
 
 
-def _import(backend: Backend, network: str, request: Stored, progress: Progress) -> BaseModel:
-    options = ImportOptions(**request["options"])
-    return backend.import_upload(network, request["upload"], options, progress)
+def _import(backend: Backend, claim: Claim, progress: Progress) -> BaseModel:
+    options = ImportOptions(**claim.request["options"])
+    return backend.import_upload(claim.network, claim.request["upload"], options, progress)
 
 
-def _update(backend: Backend, network: str, request: Stored, progress: Progress) -> BaseModel:
-    return backend.update(network, UpdateRequest(**request), progress)
+def _update(backend: Backend, claim: Claim, progress: Progress) -> BaseModel:
+    return backend.update(claim.network, UpdateRequest(**claim.request), progress, claim.id)
 
 
-KINDS = {
-    "explanation": JobKind(_explain),
-    "training": JobKind(_train, changes_data=True),
-    "import": JobKind(_import, changes_data=True),
-    "update": JobKind(_update, changes_data=True),
+KINDS: dict[str, Handler] = {
+    "explanation": _explain,
+    "training": _train,
+    "import": _import,
+    "update": _update,
 }

@@ -12,7 +12,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 from exes_core.backend import Backends
 from exes_core.errors import Cancelled, ExesError, Unavailable
 from exes_core.jobs.board import Lane
-from exes_core.jobs.kinds import JobKind
+from exes_core.jobs.kinds import Handler
 from exes_core.jobs.leases import Claim, Leases
 from exes_core.logs import about_request
 from exes_core.progress import Progress
@@ -46,7 +46,7 @@ class _RowProgress(Progress):
 class Runner:
     """Any number of threads may run jobs through one runner."""
 
-    def __init__(self, leases: Leases, kinds: Mapping[str, JobKind], backends: Backends) -> None:
+    def __init__(self, leases: Leases, kinds: Mapping[str, Handler], backends: Backends) -> None:
         self._leases, self._kinds, self._backends = leases, kinds, backends
         self._held: dict[_RowProgress, Claim] = {}
         self._claiming, self._closed = Lock(), Event()
@@ -91,8 +91,8 @@ class Runner:
 
     def _outcome(self, claim: Claim, progress: Progress) -> dict[str, Any] | ExesError:
         try:
-            handler, backend = self._kinds[claim.kind].run, self._backends(claim.tenant)
-            return handler(backend, claim.network, claim.request, progress).model_dump(mode="json")
+            handler, backend = self._kinds[claim.kind], self._backends(claim.tenant)
+            return handler(backend, claim, progress).model_dump(mode="json")
         except Cancelled:
             raise
         except ExesError as error:

@@ -21,7 +21,7 @@ async def erase(network: str, request: ErasureRequest, admin: Admin, submit: Sub
 
     def prepare() -> Draft:
         labels[:] = erasures.labels_of(admin.backend, admin.tenant, network, request.person)
-        return Draft("erasure", network, {"tenant": admin.tenant}, request.webhook)
+        return Draft("erasure", network, {}, request.webhook)
 
     def record(connection: Connection, draft: Draft, job: Job) -> Event:
         erasures.add(connection, admin.tenant, network, labels)

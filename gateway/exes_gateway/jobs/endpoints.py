@@ -10,7 +10,6 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from exes_core.errors import Conflict, Erased, ExesError, Forbidden, NotFound
 from exes_core.jobs.board import Draft, Lane
-from exes_core.jobs.kinds import KINDS
 from exes_core.schemas.jobs import (
     MAX_WAIT,
     Batch,
@@ -64,7 +63,7 @@ async def follow_job(job: Existing, caller: Asker) -> AsyncIterator[ServerSentEv
 async def cancel_job(job: Existing, caller: Asker) -> Job:
     if job.kind == "erasure":
         raise Conflict("An erasure cannot be cancelled, since that would leave it half done.")
-    if KINDS[job.kind].changes_data and caller.principal.role != "admin":
+    if job.kind != "explanation" and caller.principal.role != "admin":
         raise Forbidden(f"Cancelling this {job.kind} needs an admin key.")
     return caller.shown(await from_database(caller.gateway.board.cancel, caller.tenant, job.id))
 
@@ -76,7 +75,7 @@ async def replay_job(
     """Run it again as a new job, on the network and models that it began with."""
     if job.error and job.error.code == Erased.code:
         raise Erased(job.error.detail)
-    if job.kind == "erasure" or KINDS[job.kind].changes_data:
+    if job.kind != "explanation":
         raise Conflict(f"This {job.kind} changes what is stored, so has no replay. Submit another.")
 
     def prepare() -> Draft:
