@@ -16,6 +16,7 @@ from exes_core.settings import Settings
 
 _NETWORKS = 3
 _BUDGET = 256
+_KINDS: tuple[Kind, ...] = ("saliency", "counterfactual")
 
 Tenants = Callable[[str], Operations]
 
@@ -63,7 +64,7 @@ def _explain(operations: Operations, network: str) -> None:
     """Only ever of the default ranker, which is built in: a user's own is never called unasked."""
     query = _query(operations, network)
     last = operations.search(network, SearchRequest(query=[*query])).results[-1:]
-    for found, kind, over in product(last, get_args(Kind), get_args(Over)):
+    for found, kind, over in product(last, _KINDS, get_args(Over)):
         request = ExplanationRequest(
             network=network,
             query=[*query],
