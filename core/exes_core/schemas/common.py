@@ -13,7 +13,8 @@ from pydantic import (
     computed_field,
 )
 
-from exes_core.errors import BadInput, did_you_mean
+from exes_core.errors import BadInput
+from exes_core.schemas.faults import describe_faults
 
 if TYPE_CHECKING:
     import pandas
@@ -68,17 +69,7 @@ def validated(model: type[Model], fields: Mapping[str, Any]) -> Model:
     try:
         return model.model_validate(fields)
     except ValidationError as error:
-        faults = []
-        for fault in error.errors()[:5]:
-            place = ".".join(map(str, fault["loc"]))
-            if fault["type"] == "extra_forbidden":
-                faults.append(
-                    f"{place!r} is not an option.{did_you_mean(place, model.model_fields)}"
-                )
-            else:
-                message = fault["msg"].removeprefix("Value error, ").rstrip(".")
-                faults.append(f"{place}: {message}." if place else f"{message}.")
-        raise BadInput(" ".join(faults)) from None
+        raise BadInput(describe_faults(error.errors(), model.model_fields)) from None
 
 
 class QuerySkill(Request):

@@ -4,7 +4,15 @@ from typing import Annotated, Self
 
 from pydantic import AnyHttpUrl, Field, StringConstraints, model_validator
 
-from exes_core.schemas.common import Answer, Name, Operation, QuerySkill, Request
+from exes_core.schemas.common import (
+    MAX_KEYWORDS,
+    MAX_TEXT,
+    Answer,
+    Name,
+    Operation,
+    QuerySkill,
+    Request,
+)
 
 MAX_TIMEOUT = 3600
 
@@ -38,7 +46,7 @@ class Code(Declarations):
 
     function: Name | None = None
     module: Name | None = None
-    folder: str | None = Field(None, description="Searched first for the import.")
+    folder: str | None = Field(None, description="Searched after the installed packages.")
     batched: bool = False
     device: Name = "cpu"
     timeout: float = Field(300, gt=0, le=MAX_TIMEOUT)
@@ -55,9 +63,9 @@ Connection = Endpoint | Code
 
 class CheckRequest(Request):
     query: list[Name | QuerySkill] | None = Field(
-        None, max_length=200, description="By default, the two commonest skills."
+        None, max_length=MAX_KEYWORDS, description="By default, the two commonest skills."
     )
-    text: str | None = Field(None, max_length=100_000)
+    text: str | None = Field(None, max_length=MAX_TEXT)
     seed: int = Field(0, ge=0, lt=2**32)
 
 

@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from exes_core.errors import BadInput, ExesError
+from exes_core.schemas.faults import describe_faults
 from exes_core.schemas.jobs import Problem
 
 MEDIA_TYPE = "application/problem+json"
@@ -18,7 +19,6 @@ _HEADERS = {
     429: {"Retry-After": "2"},
     503: {"Retry-After": "1"},
 }
-_FAULTS_SHOWN = 5
 
 
 def problem_response(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
@@ -31,19 +31,17 @@ async def _on_error(request: Request, error: ExesError) -> Response:
 
 
 async def _on_invalid(request: Request, error: RequestValidationError) -> Response:
-    detail = " ".join(_describe(fault) for fault in error.errors()[:_FAULTS_SHOWN])
+    return problem_response(Problem.of(BadInput(_describe(error))))
+
+
+def _describe(error: RequestValidationError) -> str:
+    faults = error.errors()
     if isinstance(error.body, bytes):
-        detail = "Send the body as JSON, with the header `Content-Type: application/json`."
-    return problem_response(Problem.of(BadInput(detail)))
-
-
-def _describe(fault: Mapping[str, Any]) -> str:
-    if fault["type"] == "json_invalid":
-        return f"The body is not JSON: {fault['ctx']['error']}, at character {fault['loc'][1]}."
-    place = ".".join(map(str, fault["loc"][1:] or fault["loc"]))[:200]
-    if fault["type"] == "extra_forbidden":
-        return f"{place!r} is not an option."
-    return f"{place}: {fault['msg'].removeprefix('Value error, ').rstrip('.')[:500]}."
+        return "Send the body as JSON, with the header `Content-Type: application/json`."
+    if (first := faults[0])["type"] == "json_invalid":
+        return f"The body is not JSON: {first['ctx']['error']}, at character {first['loc'][1]}."
+    # Each place starts with the part of the request, such as "body".
+    return describe_faults([fault | {"loc": fault["loc"][1:] or fault["loc"]} for fault in faults])
 
 
 async def _on_http(request: Request, error: HTTPException) -> Response:

@@ -13,6 +13,7 @@ from exes_core.errors import BadInput
 from exes_core.network import Network
 from exes_core.protocols import Ranker, System, Traits
 from exes_core.schemas.connections import Code, Connection, Endpoint
+from exes_core.schemas.faults import describe_faults
 
 _IDENTITY = {"url", "function", "module", "folder", "forms_teams", "revision"}
 
@@ -35,8 +36,7 @@ def _parse_settings(text: str) -> dict[str, Connection]:
         return TypeAdapter(dict[str, Connection]).validate_json(text)
     except ValidationError as error:
         # Not the error's own text, which would repeat an auth header.
-        faults = [f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()]
-        raise BadInput(f"EXES_SYSTEMS is not valid. {'; '.join(faults)}") from None
+        raise BadInput(f"EXES_SYSTEMS is not valid. {describe_faults(error.errors())}") from None
 
 
 def blueprint_of(name: str, connection: Connection, loaded: object = None) -> Blueprint:
