@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from exes_core.schemas.teams import TeamRequest
-from exes_teamformer.blueprints import default_former
-
 from exes.builtin import BLUEPRINTS
 from exes.connecting.blueprints import version_of
 from exes.loading import UNTRAINED, Loader, SystemRef
@@ -17,6 +14,8 @@ from exes_core.network import Network
 from exes_core.probes import Probes
 from exes_core.resolving import resolve_eligible, resolve_k, resolve_query
 from exes_core.schemas.common import Provenance, Question, TeamQuestion, Versions
+from exes_core.schemas.teams import TeamRequest
+from exes_teamformer.blueprints import default_former
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,10 @@ def _choose_system(loader: Loader, name: str, entry: VersionEntry, question: Que
     blueprint = loader.blueprint(name, system)
     if not blueprint.forms_teams:
         if about_a_team:
-            raise BadInput(f"{system!r} is a ranker, and forms no team. Give it as `ranker`.")
+            other = "" if system in BLUEPRINTS else ", or connect it again with --team"
+            raise BadInput(
+                f"{system!r} is a ranker, and forms no team. Give it as `ranker`{other}."
+            )
         return _ranker(loader, name, entry, system, wanted.system)
     ranker = None
     if blueprint.consults_ranker:

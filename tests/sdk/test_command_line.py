@@ -57,6 +57,8 @@ def test_all_nine_explanations_print_what_http_returns(exes, demo_home, system):
         (["search", "demo", "sql", "--system", "bfs"], "forms teams"),
         (["team", "demo", "sql", "--system", "vbnn"], "exes train demo --system vbnn"),
         (["search", "demo", "sql", "--edit", '{"op": "add_keyword", "skill": "SQL"}'], "already"),
+        (["search", "demo", "sql", "--edit", "{}"], "edits.0: 'op' is missing"),
+        (["advise", "demo", "sql", "--person", "e001", "--over", "x"], "Error: over.0: Input"),
         (["train", "demo", "--system", "links", "--set", "stesp=3"], "Did you mean 'steps'"),
         (["connect", "demo", "--system", "gcn", "--function", "json:loads"], "built in"),
         (["connect", "demo", "--system", "mine"], "exactly one of"),
@@ -66,6 +68,24 @@ def test_bad_input_is_one_clear_line(exes, words, message):
     result = exes(*words)
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr
+
+
+def test_a_repeated_list_option_adds_to_the_list(exes):
+    def found(*words):
+        ranking = json.loads(exes("search", "demo", "sql", *words, "--json").stdout)
+        return [each["person"] for each in ranking["results"]]
+
+    first, second, third, fourth, *_ = found()
+    assert found("--exclude", first, "--exclude", f"{second},{third}")[0] == fourth
+
+
+@pytest.mark.parametrize(
+    ("words", "status"), [(["--exclude", "e001"], 0), (["--system", "bfs", "--leader", "e001"], 1)]
+)
+def test_saliency_with_nothing_to_value_still_has_a_base_value(exes, words, status):
+    asked = ("--person", "e001", "--kind", "saliency", "--over", "skills", "--json")
+    result = json.loads(exes("explain", "demo", "sql", *asked, *words).stdout)
+    assert (result["attributions"], result["base_value"], result["outcome"]) == ([], status, status)
 
 
 def test_five_people_without_collaborations_need_no_options(exes, tmp_path):

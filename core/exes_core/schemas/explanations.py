@@ -331,6 +331,15 @@ class Explanation(Summarised):
     data_errors: list[DataError] | None = Field(None, exclude_if=_unset)
     stability: Stability | None = Field(None, exclude_if=_unset)
 
+    @model_validator(mode="after")
+    def _has_a_base_value(self) -> Self:
+        """With nothing to value, nothing is taken away, so the base is the decision itself."""
+        nothing_to_value = self.attributions == [] and self.reason != "too_few_colleagues"
+        if nothing_to_value and self.base_value is None and self.decision is not None:
+            status = self.versus.ahead if self.versus else self.decision.selected
+            self.measure, self.base_value, self.outcome = "status", float(status), float(status)
+        return self
+
     def rows(self) -> Sequence[Answer]:
         if self.stability is not None:
             return self.stability.standings

@@ -59,7 +59,8 @@ def small_print(result: Result) -> list[str]:
     if isinstance(result, Explanation):
         if space := result.space:
             edits = counted(space.edits, "such edit")
-            lines.append(f"{space.description} Of {edits}, {space.examined:,} were tried alone.")
+            tried = f"{space.examined:,} {'was' if space.examined == 1 else 'were'} tried alone"
+            lines.append(f"{space.description} Of {edits}, {tried}.")
         probes = counted(result.probes, "probe")
         lines += [f"{probes}, by the method {result.method}, seed {result.seed}.", RELATIVE_TO]
     return lines

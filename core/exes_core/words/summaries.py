@@ -33,7 +33,8 @@ def _search(result: SearchResult) -> Iterator[Sentence]:
     first, count = result.results[0], len(result.results)
     yield Sentence("ranked", f"{first.name} ranks first in the top {count:,}.")
     if tie := result.tie:
-        text = f"{tie.people:,} people tie for the last {counted(tie.places, 'place')}"
+        places = "place" if tie.places == 1 else f"{tie.places:,} places"
+        text = f"{tie.people:,} people tie for the last {places}"
         yield Sentence("tie", f"{text}, so their ids decided who is in.")
 
 

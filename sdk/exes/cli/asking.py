@@ -7,8 +7,8 @@ import click
 
 from exes.cli.options import (
     JSON,
-    LIST,
     json_option,
+    list_option,
     operations,
     question_options,
     request_from,
@@ -27,9 +27,9 @@ person_option = together(
     click.option("--person", required=True, metavar="ID", help="Whom this is about."),
     click.option("--observed-rank", type=int, help="Refuse unless this is the person's rank."),
 )
-facts_option = click.option("--over", type=LIST, help="skills, collaborations, or both (default).")
-edits_option = click.option(
-    "--over", type=LIST, help="skills, query or collaborations.  [default: all but query]"
+facts_option = list_option("--over", "LIST", "skills, collaborations, or both (default).")
+edits_option = list_option(
+    "--over", "LIST", "skills, query or collaborations.  [default: all but query]"
 )
 constraints_option = click.option(
     "--constraints", type=JSON, help="Allowed and forbidden edits and their costs."

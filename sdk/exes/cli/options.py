@@ -7,6 +7,7 @@ import csv
 import json
 import os
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -65,17 +66,35 @@ class Parsed(click.ParamType[Any]):
             self.fail(f"{value[:200]!r} is not valid {self.name}: {error}", param, ctx)
 
 
-def _parse_setting(text: str) -> tuple[str, Any]:
+def _parse_pair(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not equals:
         raise ValueError("it has no '='")
-    return key.strip().replace("-", "_"), json_or_text(value)
+    return key.strip(), value.strip()
+
+
+def _parse_setting(text: str) -> tuple[str, Any]:
+    key, value = _parse_pair(text)
+    return key.replace("-", "_"), json_or_text(value)
 
 
 JSON = Parsed("JSON", json.loads)
-LIST = Parsed("list", split_commas)
+PAIR = Parsed("KEY=VALUE", _parse_pair)
 QUERY = Parsed("query", parse_query)
 SETTING = Parsed("KEY=VALUE", _parse_setting)
+
+
+def list_option(flag: str, metavar: str, text: str) -> Callable[[Command], Command]:
+    """Items between commas. A repeat adds to them, where click would keep only the last."""
+
+    def joined(ctx: click.Context, param: click.Parameter, lists: tuple[list[str], ...]) -> Any:
+        return list(chain.from_iterable(lists)) if lists else None
+
+    items = Parsed("list", split_commas)
+    return click.option(
+        flag, type=items, multiple=True, callback=joined, metavar=metavar, help=text
+    )
+
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the HTTP API's JSON.")
 question_options = together(
@@ -85,8 +104,8 @@ question_options = together(
     click.option("--system", help="A ranker or team former.  [default: the network's]"),
     click.option("--text", help="Free text, for a system of your own."),
     click.option("--context", type=JSON, help="Any JSON, for a system of your own."),
-    click.option("--candidates", type=LIST, metavar="IDS", help="Pick only among these."),
-    click.option("--exclude", type=LIST, metavar="IDS", help="Never pick these."),
+    list_option("--candidates", "IDS", "Pick only among these."),
+    list_option("--exclude", "IDS", "Never pick these."),
     click.option("--versions", type=JSON, help="The `versions` of an earlier answer."),
 )
 team_options = together(

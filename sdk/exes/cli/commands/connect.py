@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from exes.cli.options import LIST, operations, request_from
+from exes.cli.options import list_option, operations, request_from
 
 
 @click.command()
@@ -14,7 +14,7 @@ from exes.cli.options import LIST, operations, request_from
 @click.option("--remove", is_flag=True, help="Disconnect it.")
 @click.option("--team", "forms_teams", is_flag=True, help="It forms teams.")
 @click.option("--needs-leader", is_flag=True, help="With no leader, name the top-ranked person.")
-@click.option("--ignores", type=LIST, metavar="OPS", help="Edits that cannot change its answer.")
+@list_option("--ignores", "OPS", "Edits that cannot change its answer.")
 @click.option("--cheap", is_flag=True, help="It can afford hundreds of thousands of probes.")
 @click.option("--revision", help="A label to change whenever the system changes.")
 @click.option("--batched", is_flag=True, default=None, help="The function takes variants of edits.")

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from exes.cli.options import JSON, LIST, json_option, operations, request_from
+from exes.cli.options import JSON, json_option, list_option, operations, request_from
 
 
 @click.command()
@@ -14,7 +14,7 @@ from exes.cli.options import JSON, LIST, json_option, operations, request_from
     help='A name, or JSON such as {"system": "bfs", "ranker": "match"}. Repeatable.  '
     "[default: the network's ranker and team former]",
 )
-@click.option("-k", type=LIST, metavar="CUTOFFS", help="[default: 1,5,10]")
+@list_option("-k", "CUTOFFS", "[default: 1,5,10]")
 @click.option("--split", type=click.Choice(["folds", "time"]), help="[default: folds]")
 @click.option("--folds", type=int, help="[default: 5]")
 @click.option("--run-folds", type=int, help="Run only this many of the folds.")

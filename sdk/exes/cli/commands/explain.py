@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from exes.cli import asking
-from exes.cli.options import LIST
+from exes.cli.options import list_option
 
 _KINDS = ["saliency", "counterfactual", "advice", "tradeoffs", "rules", "data_errors", "stability"]
 
@@ -11,7 +11,7 @@ _KINDS = ["saliency", "counterfactual", "advice", "tradeoffs", "rules", "data_er
 @click.command()
 @asking.person_option
 @click.option("--kind", required=True, type=click.Choice(_KINDS))
-@click.option("--over", type=LIST, help="skills, query or collaborations; or several.")
+@list_option("--over", "LIST", "skills, query or collaborations; or several.")
 @asking.asking_options
 @asking.search_options
 @asking.radius_option

@@ -2,17 +2,7 @@ from typing import Any
 
 import click
 
-from exes.cli.options import LIST, Parsed, json_option, request_from, store
-
-
-def _parse_pair(text: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise ValueError("it has no '='")
-    return key.strip(), value.strip()
-
-
-_PAIR = Parsed("KEY=VALUE", _parse_pair)
+from exes.cli.options import PAIR, json_option, list_option, request_from, store
 
 
 @click.command()
@@ -29,28 +19,28 @@ _PAIR = Parsed("KEY=VALUE", _parse_pair)
 @click.option("--max-words", type=int, help="Distinct skills taken from text.  [default: 2000]")
 @click.option("--max-tags", type=int, help="Keep only the most used tags.")
 @click.option("--half-life-days", type=float, help="Count older works for less.")
-@click.option("--drop-people", type=LIST, metavar="IDS", help="Leave these out.")
+@list_option("--drop-people", "IDS", "Leave these out.")
 @click.option("--keep-bots", is_flag=True, help="Keep accounts that are named like bots.")
 @click.option(
     "--column",
     "columns",
-    type=_PAIR,
+    type=PAIR,
     multiple=True,
     metavar="ROLE=HEADER",
     help="Name a column: person, name, skill, skills, skill_id, level, source, target, work, "
     "title, text, tags, members or date. Repeatable.",
 )
-@click.option("--skill-columns", type=LIST, metavar="HEADERS", help="The skills of a wide table.")
-@click.option("--ignore-columns", type=LIST, metavar="HEADERS", help="Do not read these.")
+@list_option("--skill-columns", "HEADERS", "The skills of a wide table.")
+@list_option("--ignore-columns", "HEADERS", "Do not read these.")
 @click.option(
     "--level",
     "levels",
-    type=_PAIR,
+    type=PAIR,
     multiple=True,
     metavar="NAME=WEIGHT",
     help="Weigh a named level; 0 means not held. Repeatable.",
 )
-@click.option("--sheets", type=LIST, metavar="NAMES", help="Read only these sheets.")
+@list_option("--sheets", "NAMES", "Read only these sheets.")
 @click.option("--date-format", help="For dates not in ISO form, as in %d/%m/%Y.")
 @click.option("--encoding", help="Of text without a byte-order mark.  [default: utf-8]")
 @json_option
