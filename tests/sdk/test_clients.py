@@ -129,6 +129,10 @@ def test_uploads_and_updates_make_the_same_versions_as_in_process(tmp_path):
         for source in (graph, frame, tmp_path / "skills.csv"):
             here, there = (each.import_network("acme", source) for each in (workspace, client))
             assert here.version == there.version
+        names = pd.DataFrame({"id": ["007", "b"], "name": ["Billing", "Search"]})
+        names.attrs["name"] = "projects"
+        here, there = (each.import_network("named", frame, names) for each in (workspace, client))
+        assert (here.version, here.counts) == (there.version, there.counts)
         here, there = (each.update("acme", remove_people=["b"]) for each in (workspace, client))
         assert here.version == there.version
         assert client.train("acme").default_ranker == "match"

@@ -14,17 +14,23 @@ from exes_core.errors import BadInput
 def files_to_upload(sources: Sequence[Any], opened: ExitStack) -> Iterator[tuple[str, IO[bytes]]]:
     for number, source in enumerate(sources, 1):
         if isinstance(source, str | PathLike):
-            path = Path(source)
+            path = Path(source).expanduser()
             if not path.exists():
                 raise BadInput(f"There is no file or folder {str(path)!r}.")
             for file in sorted(path.glob("[!.]*")) if path.is_dir() else [path]:
                 if file.is_file():
                     yield file.name, opened.enter_context(file.open("rb"))
         elif hasattr(source, "to_csv"):
-            keeps_index = any(source.index.names)
-            yield f"frame-{number}.csv", BytesIO(source.to_csv(index=keeps_index).encode())
+            yield _frame(source, number)
         else:
             yield f"graph-{number}.graphml", _graphml(source)
+
+
+def _frame(frame: Any, number: int) -> tuple[str, BytesIO]:
+    """The frame's name becomes the file's, since it tells what a bare `id` column means."""
+    name = frame.attrs.get("name", f"frame-{number}")
+    keeps_index = any(level is not None and level not in frame for level in frame.index.names)
+    return f"{name}.csv", BytesIO(frame.to_csv(index=keeps_index).encode())
 
 
 def _graphml(graph: Any) -> BytesIO:
