@@ -253,3 +253,14 @@ def test_a_fault_is_named_with_its_place(load, content, message):
 def test_tables_whose_ids_do_not_match_are_refused(load):
     with pytest.raises(BadInput, match=r"skills.csv, row 2: 'E1' is not one person in people.csv"):
         load(PLAIN | {"skills.csv": "person,skill\nE1,SQL\nE2,SQL\n"})
+
+
+def test_a_semicolon_in_one_skill_does_not_make_lists_of_the_column(tmp_path):
+    path = tmp_path / "skills.csv"
+    path.write_text('person,skill\na,x; DROP TABLE people\na,"risk, credit"\nb,Go\n')
+    network, report = read(path)
+    assert profiles(network)["a"] == {"x; DROP TABLE people": 1, "risk, credit": 1}
+    assert "--column skills=skill" in report.notes[-1]
+    assert "risk" in profiles(read(path, columns={"skills": ["skill"]})[0])["a"]
+    path.write_text("person,skill\na,SQL; Go\nb,Go\n")
+    assert profiles(read(path)[0]) == {"a": {"SQL": 1, "Go": 1}, "b": {"Go": 1}}

@@ -126,7 +126,7 @@ def _is_better(later: Header, first: Header, row: Sequence[str]) -> bool:
 def no_header(label: str, rows: Sequence[Sequence[str]]) -> BadInput:
     filled = [[cell[:40] for cell in row if cell.strip()] for row in rows]
     if not any(filled):
-        return BadInput(f"{label} is empty, or is not a table. Export it again.")
+        return BadInput(f"{label} is empty, or is not a table. Export it again, or leave it out.")
     wide = max(max(map(len, filled)) - 1, 1)
     number = next(number for number, cells in enumerate(filled) if len(cells) >= wide)
     return BadInput(

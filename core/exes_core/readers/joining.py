@@ -18,6 +18,7 @@ from exes_core.readers.table import Column, Table
 
 _NOT_HELD = "the level says that the skill is not held"
 _SHOWN_COLUMNS = 30
+_LEAST_SHARE_OF_LISTS = 0.3
 
 
 def read_tables(tables: Sequence[Table], draft: Draft) -> None:
@@ -82,7 +83,7 @@ def _read_long(
     layout: Layout, roster: Roster, skill_names: Mapping[str, str], levels: Levels, draft: Draft
 ) -> None:
     role = next(role for role in ("skill", "skills", "skill_id") if role in layout)
-    is_list = role == "skills" or any(";" in cell for cell in layout[role].values)
+    is_list = role == "skills" or _holds_lists(layout, role, draft)
     layout = layout.exploded(role) if is_list else layout
     table, column = layout.table, layout[role]
     if role == "skill_id" and not skill_names:
@@ -109,6 +110,23 @@ def _read_long(
     table.report(draft.report, named & (weights == 0), _NOT_HELD, "skills held")
     skills = draft.skill_names.of(names)[column.codes]
     _add_skills(draft, roster.numbers(layout, "person"), skills, weights * named)
+
+
+def _holds_lists(layout: Layout, role: str, draft: Draft) -> bool:
+    """A semicolon may be part of a name. Lists are common in their column, and one to a person."""
+    column, people = layout[role], layout["person"]
+    parted = column.where(lambda cell: ";" in cell)
+    if not parted.any():
+        return False
+    cells = np.unique(people.codes.astype(np.int64) << 32 | column.codes)
+    if len(cells) == len(people.written) and parted.mean() >= _LEAST_SHARE_OF_LISTS:
+        return True
+    row = int(parted.argmax())
+    draft.report.notes.append(
+        f"{layout.table.place(row)}: {column[row][:60]!r} was read as one skill. If the column "
+        f"holds lists, pass --column skills={column.header}."
+    )
+    return False
 
 
 def _read_wide(layout: Layout, roster: Roster, levels: Levels, draft: Draft) -> None:
