@@ -117,6 +117,8 @@ def test_results_convert_to_json_pandas_and_shap(workspace):
     assert sorted(values.feature_names) == QUERY
     assert values.values.tolist() == answer.to_pandas()["value"].tolist()
     assert values.base_values + values.values.sum() == pytest.approx(answer.outcome)
+    nothing = workspace.explain("demo", QUERY, "e001", "saliency", "query", exclude=["e001"])
+    assert nothing.to_shap().values.tolist() == []
 
 
 def test_uploads_and_updates_make_the_same_versions_as_in_process(tmp_path):

@@ -352,9 +352,10 @@ class Explanation(Summarised):
         import numpy as np
         import shap
 
+        errors = [each.stderr for each in self.attributions]
         return shap.Explanation(
             values=np.array([each.value for each in self.attributions]),
             base_values=self.base_value,
             feature_names=[each.label for each in self.attributions],
-            error_std=np.array([each.stderr for each in self.attributions]),
+            error_std=np.array(errors) if errors else None,  # shap fails on an empty one.
         )
