@@ -17,8 +17,8 @@ def compiled(*, fastmath: set[str] | bool = False) -> Callable[[Function], Funct
         # numba checks only the kernel's own file, so after an upgrade it would go on using old
         # copies of the kernels that this one calls. It names the cache after the function.
         function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)).parent)}"
-        options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": fastmath}
-        return cast(Function, njit(**options)(function))
+        jit = njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath)
+        return cast(Function, jit(function))
 
     return decorate
 

@@ -61,8 +61,9 @@ class Outcomes:
         return np.asarray((self.listed == person).any(axis=1))
 
     def listed_for(self, number: int) -> Ints:
-        row: Ints = self.listed[number]
-        return row[row != NOBODY]
+        row = self.listed[number]
+        people: Ints = row[row != NOBODY]
+        return people
 
     @classmethod
     def join(cls, parts: Sequence["Outcomes"]) -> Self:

@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 
 from exes_core.backend import Backend
-from exes_core.errors import BadInput
+from exes_core.errors import BadInput, NotFound
 from exes_core.schemas.catalogue import PageRequest
 from exes_core.schemas.common import MAX_TEXT, Edit, Name, validated
 from exes_core.schemas.explanations import Explanation
@@ -89,7 +89,7 @@ def person_in(fields: Mapping[str, str], name: str, backend: Backend, network: s
 
 
 def name_of(backend: Backend, network: str, person: str) -> str:
-    """People are listed in the order of their ids, so a page can start just before this one."""
-    before = person[:-1] + min(chr(max(ord(person[-1]) - 1, 0)), "\ud7ff") + "\uffff"
-    found = backend.people(network, PageRequest(after=before[:1000], limit=20)).people
-    return next((each.name for each in found if each.person == person), person)
+    try:
+        return backend.person(network, person).name
+    except NotFound:
+        return person

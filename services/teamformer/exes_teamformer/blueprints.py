@@ -4,7 +4,7 @@ from exes_core.blueprints import Blueprint, Trainer
 from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_core.progress import Progress
-from exes_core.protocols import Ranker, System
+from exes_core.protocols import Ranker, TeamFormer
 from exes_teamformer.vbnn.settings import VbnnSettings
 
 
@@ -12,33 +12,33 @@ def default_former(network: Network) -> str:
     return "bfs" if network.n_collaborations else "cover"
 
 
-def _bfs(network: Network, model: Bundle | None, ranker: Ranker | None) -> System:
+def _bfs(network: Network, model: Bundle | None, ranker: Ranker | None) -> TeamFormer:
     from exes_teamformer.bfs import BreadthFirstFormer
 
     assert ranker is not None
     return BreadthFirstFormer(network, ranker)
 
 
-def _cover(network: Network, model: Bundle | None, ranker: Ranker | None) -> System:
+def _cover(network: Network, model: Bundle | None, ranker: Ranker | None) -> TeamFormer:
     from exes_teamformer.cover import CoverFormer
 
     assert ranker is not None
     return CoverFormer(network, ranker)
 
 
-def _diameter(network: Network, model: Bundle | None, ranker: Ranker | None) -> System:
+def _diameter(network: Network, model: Bundle | None, ranker: Ranker | None) -> TeamFormer:
     from exes_teamformer.trees import TreeFormer
 
     return TreeFormer.by_diameter(network)
 
 
-def _authority(network: Network, model: Bundle | None, ranker: Ranker | None) -> System:
+def _authority(network: Network, model: Bundle | None, ranker: Ranker | None) -> TeamFormer:
     from exes_teamformer.trees import TreeFormer
 
     return TreeFormer.by_authority(network)
 
 
-def _vbnn(network: Network, model: Bundle | None, ranker: Ranker | None) -> System:
+def _vbnn(network: Network, model: Bundle | None, ranker: Ranker | None) -> TeamFormer:
     from exes_teamformer.vbnn.systems import VbnnFormer
 
     assert model is not None
