@@ -98,6 +98,20 @@ def test_the_least_endpoint_will_do(workspace):
     assert (answer.decision.rank, answer.counterfactuals) == (21, [])
 
 
+@pytest.mark.parametrize("filters", [{}, {"exclude": ["p000"]}])
+def test_ties_are_counted_for_an_endpoint_that_gives_only_scores(workspace, filters):
+    def in_fives(ask):
+        scores = [-(int(person[1:]) // 5) for person in ask["people"]]
+        return altered(scores=scores)(ask)
+
+    with hand_written(in_fives) as url:
+        workspace.connect("acme", "remote", url=url)
+        asked = {"k": 6 if filters else 7, "system": "remote", **filters}
+        ranking = workspace.search("acme", QUERY, **asked)
+        answer = workspace.explain("acme", QUERY, "p008", "counterfactual", "query", **asked)
+    assert dict(ranking.tie) == dict(answer.decision.tie) == {"people": 5, "places": 2}
+
+
 def altered(**changes):
     def answer(ask):
         return {"outcomes": [each | changes for each in by_id(ask)["outcomes"]]}

@@ -120,6 +120,8 @@ def _ties(outcomes: Outcomes, k: int) -> Finding:
     detail = (
         f"Ranks follow scores. A tie decided place {k} in {decided.sum()} of {len(ranks)} probes."
     )
+    if outcomes.ties is None:
+        detail += " It sends no `ties`, so answers cannot say when one did."
     return Finding(check="ties", passed=True, detail=detail)
 
 

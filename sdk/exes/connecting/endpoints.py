@@ -19,6 +19,8 @@ from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_core.protocols import Traits
 from exes_core.schemas.connections import Endpoint
 
+_MOST_FOR_COUNTING_TIES = 500
+
 
 @dataclass(frozen=True)
 class _Filter:
@@ -51,12 +53,23 @@ class EndpointSystem(UsersSystem):
         self._endpoint = endpoint
         self._address = {"network": network_name, "version": version}
         self._transport = Transport(endpoint)
+        self._omits_ties = False
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
-        everyone = np.ones(self.network.n_people, bool)
-        filter_ = _Filter.of(
-            everyone if self.traits.forms_teams else inquiry.eligible(len(everyone))
-        )
+        """Where a ranker gives scores but no `ties`, everyone's scores show them, if few."""
+        count = self.network.n_people
+        if self.traits.forms_teams:
+            return self._probe(inquiry, probes, _Filter.of(np.ones(count, bool)))
+        eligible = inquiry.eligible(count)
+        few = eligible.sum() <= _MOST_FOR_COUNTING_TIES
+        if not (few and self._omits_ties):
+            outcomes = self._probe(inquiry, probes, _Filter.of(eligible))
+            if not few or outcomes.scores is None or outcomes.ties is not None:
+                return outcomes
+            self._omits_ties = True
+        return self._probe(inquiry, probes, _Filter(eligible, np.flatnonzero(eligible), True))
+
+    def _probe(self, inquiry: Inquiry, probes: Probes, filter_: _Filter) -> Outcomes:
         live = [
             number
             for number in range(len(probes))
