@@ -1,10 +1,9 @@
 """The systems and trainable models that ship with ExES."""
 
-from exes_ranker.blueprints import BLUEPRINTS as RANKERS
-from exes_teamformer.blueprints import BLUEPRINTS as FORMERS
-
 from exes_core.blueprints import Blueprint, Trainer
 from exes_pruning.blueprints import TRAINERS as PRUNER_TRAINERS
+from exes_ranker.blueprints import BLUEPRINTS as RANKERS
+from exes_teamformer.blueprints import BLUEPRINTS as FORMERS
 
 BLUEPRINTS: dict[str, Blueprint] = RANKERS | FORMERS
 TRAINERS: dict[str, Trainer] = PRUNER_TRAINERS | {

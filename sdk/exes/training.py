@@ -1,7 +1,5 @@
 """Train a network's models and choose its default ranker."""
 
-from exes_ranker.blueprints import better_ranker
-
 from exes.builtin import BLUEPRINTS, TRAINERS
 from exes.loading import Loader
 from exes_core.bundle import Bundle
@@ -10,6 +8,7 @@ from exes_core.errors import BadInput, NotFound, did_you_mean, quoted
 from exes_core.progress import Progress
 from exes_core.schemas.catalogue import TrainedModel, TrainRequest, TrainResult
 from exes_core.schemas.common import validated
+from exes_ranker.blueprints import better_ranker
 
 _DEFAULT_MODELS = ("embedding", "links", "gcn")
 

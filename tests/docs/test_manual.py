@@ -52,6 +52,7 @@ def test_the_examples_run(page, demo_home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("EXES_HOME", str(home))
     monkeypatch.setenv("EXES_API_KEY", ADMIN_KEY)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     with ExitStack() as stack:
         url, names = None, {"__name__": "example"}
