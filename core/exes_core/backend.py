@@ -55,7 +55,7 @@ class Backend(Protocol):
     def train(self, network: str, request: TrainRequest, progress: Progress) -> TrainResult: ...
 
     def import_upload(
-        self, network: str, upload: str, options: ImportOptions, progress: Progress
+        self, network: str, upload: str, options: ImportOptions, progress: Progress, job: str
     ) -> ImportResult:
         """Import the files that `Uploads` holds under this id."""
 

@@ -19,7 +19,7 @@ class VersionEntry(VersionInfo):
     """The newest model of each name. Older ones stay on disk for replays."""
     default_ranker: str = "match"
     jobs: list[str] = []
-    """The update jobs that made it, so that one whose worker died after saving is not repeated."""
+    """The jobs that made it, so that one whose worker died after saving is not repeated."""
 
 
 class Catalogue(BaseModel):

@@ -74,7 +74,8 @@ class Network:
     def skill(self, name: str) -> int:
         number = self.find_skill(name)
         if number is None:
-            raise BadInput(f"No skill is named {name!r}.{did_you_mean(name, self.skill_names)}")
+            hint = did_you_mean(name, self.skill_names) or " `exes skills NETWORK` lists them."
+            raise BadInput(f"No skill is named {name!r}.{hint}")
         return number
 
     def find_person(self, person_id: str) -> int | None:

@@ -22,11 +22,14 @@ def import_network(
     sources: Sequence[Source],
     options: ImportOptions,
     progress: Progress = SILENT,
+    job: str | None = None,
 ) -> ImportResult:
     """Nothing is written until every source has been read."""
     store.folder(name)
+    if saved := _saved_before(store, name, job):
+        return saved
     network, report = read_sources(sources, options, progress.part(0, _BUILDING))
-    version = publish(store, name, network, progress.part(_BUILDING, 1))
+    version = publish(store, name, network, progress.part(_BUILDING, 1), job)
     return _result(store, name, version, network, report)
 
 
@@ -38,18 +41,25 @@ def update_network(
     scrub: Sequence[str] = (),
     job: str | None = None,
 ) -> ImportResult:
-    """If `job` has saved its update before, this only describes the version that it made."""
     with store.lock(name):
         progress.report("building the network", 0)
-        catalogue = store.catalogue(name)
-        if made := next((entry.version for entry in catalogue.versions if job in entry.jobs), None):
-            report = Report()
-            report.notes.append("An earlier attempt saved this. What it left out is not listed.")
-            return _result(store, name, made, store.read_network(name, made), report)
-        current = store.read_network(name, catalogue.entry().version)
+        if saved := _saved_before(store, name, job):
+            return saved
+        current = store.read_network(name, store.catalogue(name).entry().version)
         network, report = updated(current, request, scrub)
         version = publish(store, name, network, progress.part(_BUILDING, 1), job)
         return _result(store, name, version, network, report)
+
+
+def _saved_before(store: Store, name: str, job: str | None) -> ImportResult | None:
+    """A job whose worker died after saving must not save again, over whatever came since."""
+    for entry in store.catalogue(name).versions if name in store.names() else []:
+        if job in entry.jobs:
+            report = Report()
+            report.notes.append("An earlier attempt saved this. What it left out is not listed.")
+            network = store.read_network(name, entry.version)
+            return _result(store, name, entry.version, network, report)
+    return None
 
 
 def _result(

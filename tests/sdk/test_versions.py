@@ -3,6 +3,8 @@ import shutil
 import pytest
 
 import exes
+from exes.importing import import_network
+from exes_core.schemas.imports import ImportOptions
 
 QUERY = ["kafka", "sql"]
 
@@ -50,3 +52,13 @@ def test_a_search_says_when_ids_decided_the_last_place(tmp_path):
     workspace.import_network("few", tmp_path / "skills.csv")
     assert dict(workspace.search("few", ["sql"], k=2).tie) == {"people": 3, "places": 2}
     assert workspace.search("few", ["sql"], k=3).tie is None
+
+
+def test_an_import_job_that_runs_again_does_not_undo_a_later_update(tmp_path):
+    (tmp_path / "skills.csv").write_text("person,skill\na,sql\nb,go\n")
+    workspace = exes.Workspace(tmp_path / "home")
+    attempt = (workspace.operations.store, "few", [tmp_path / "skills.csv"], ImportOptions())
+    first = import_network(*attempt, job="j1")
+    updated = workspace.update("few", remove_people=["b"])
+    assert import_network(*attempt, job="j1").version == first.version
+    assert workspace.versions("few")[-1].version == updated.version

@@ -39,7 +39,9 @@ def _train(backend: Backend, claim: Claim, progress: Progress) -> BaseModel:
 
 def _import(backend: Backend, claim: Claim, progress: Progress) -> BaseModel:
     options = ImportOptions(**claim.request["options"])
-    return backend.import_upload(claim.network, claim.request["upload"], options, progress)
+    return backend.import_upload(
+        claim.network, claim.request["upload"], options, progress, claim.id
+    )
 
 
 def _update(backend: Backend, claim: Claim, progress: Progress) -> BaseModel:

@@ -47,13 +47,14 @@ def _watch_for_erasures(process: int) -> None:
 
 class ServedOperations(Operations):
     def import_upload(
-        self, network: str, upload: str, options: ImportOptions, progress: Progress
+        self, network: str, upload: str, options: ImportOptions, progress: Progress, job: str
     ) -> ImportResult:
         from exes.importing import import_network
 
         folder = Uploads(self.store.home).folder(self.store.tenant, upload)
         try:
-            return import_network(self.store, network, sorted(folder.iterdir()), options, progress)
+            files = sorted(folder.iterdir())
+            return import_network(self.store, network, files, options, progress, job)
         except ExesError as error:
             raise type(error)(str(error).replace(f"{folder}/", "")) from error
 
