@@ -22,6 +22,7 @@ from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_ranker.blueprints import BLUEPRINTS
 from exes_ranker.engine import columns
+from exes_ranker.engine.scoring import LEADERS
 from tests.support.networks import (
     PlainRanker,
     every_edit,
@@ -88,6 +89,23 @@ def test_reference_probes_give_the_same_bits(name, seed, ops):
     assert_identical(
         ranker.probe(inquiry, probes), ranker.probe(inquiry, replace(probes, reference=True))
     )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_edits_that_wake_units_or_move_late_contenders_are_exact(name, seed):
+    """Most hidden units are off, and the people asked about lie on both sides of `LEADERS`."""
+    network, inquiry = random_network(seed, people=400), inquiry_for(0, 3, 5)
+    model = random_gcn(seed, network.n_skills)
+    model.arrays["bias"] -= 0.8
+    ranker = BLUEPRINTS[name].build(network, model if name == "gcn" else None, None)
+    ops = SKILL_OPS | COLLABORATION_OPS
+    sets = random_edit_sets(seed, network, inquiry.query, 80, largest=12, ops=ops)
+    order = ranker.probe(inquiry, Probes.about([], EditSets.single(), top=LEADERS + 9)).listed[0]
+    for person in order[[3, LEADERS - 1, -1]]:
+        probes = Probes.about([person], sets, top=LEADERS if seed else 0)
+        assert_identical(
+            ranker.probe(inquiry, probes), ranker.probe(inquiry, replace(probes, reference=True))
+        )
 
 
 @pytest.mark.parametrize("top", [0, 4])

@@ -1,11 +1,18 @@
-"""The hidden units that relu lets through, which are all that a new query has to read."""
+"""The hidden units that relu lets through, which are all that a new query has to read.
+
+An edit far from someone, or to a hub, changes their hidden row too little to wake any other unit.
+Then a probe too reads only these.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from exes_core.arrays import Floats, Ints
-from exes_core.kernels import kernel
+from exes_core.arrays import Floats, Ints, offsets_of
+from exes_core.kernels import compiled, kernel
+from exes_ranker.engine.formulas import inlined
+
+_MOST_ON = 1 / 4
 
 
 class Active(NamedTuple):
@@ -14,40 +21,60 @@ class Active(NamedTuple):
     offsets: Ints
     units: Ints
     values: Floats
+    headroom: Floats
+    """How far all of a person's other units can rise and stay off. It is -inf where so many are
+    on that their whole row is quicker to read."""
 
 
 def active_of(hidden: Floats) -> Active:
-    offsets = _count(hidden)
-    units = np.empty(offsets[-1] + 1, np.min_scalar_type(max(hidden.shape[1] - 1, 0)))
-    active = Active(offsets, units, np.empty(len(units)))
-    _pack(hidden, active)
-    return Active(offsets, units[:-1], active.values[:-1])
+    counts, headroom = _survey(hidden)
+    headroom[counts >= _MOST_ON * hidden.shape[1]] = -np.inf
+    units = np.empty(counts.sum() + 1, np.min_scalar_type(max(hidden.shape[1] - 1, 0)))
+    values = np.empty(len(units))
+    _pack(hidden, units, values)
+    return Active(offsets_of(counts), units[:-1], values[:-1], headroom)
 
 
-@kernel
-def _count(hidden: Floats) -> Ints:
-    offsets = np.zeros(len(hidden) + 1, np.int64)
+@compiled(fastmath={"reassoc", "nsz", "nnan"})
+def _survey(hidden: Floats) -> tuple[Ints, Floats]:
+    counts, headroom = np.empty(len(hidden), np.int64), np.empty(len(hidden))
     for person in range(len(hidden)):
-        count = offsets[person]
+        count, nearest = 0, np.inf
         for unit in range(hidden.shape[1]):
-            count += hidden[person, unit] > 0
-        offsets[person + 1] = count
-    return offsets
+            value = hidden[person, unit]
+            count += value > 0
+            gap = np.inf if value > 0 else -value
+            nearest = gap if gap < nearest else nearest
+        counts[person], headroom[person] = count, nearest
+    return counts, headroom
 
 
 @kernel
-def _pack(hidden: Floats, active: Active) -> None:
+def _pack(hidden: Floats, units: Ints, values: Floats) -> None:
     """Needs one spare cell: always writing is faster than a branch that cannot be predicted."""
     cell = 0
     for person in range(len(hidden)):
         for unit in range(hidden.shape[1]):
-            active.units[cell], active.values[cell] = unit, hidden[person, unit]
+            units[cell], values[cell] = unit, hidden[person, unit]
             cell += hidden[person, unit] > 0
 
 
-@kernel
+@inlined
 def read_out_active(active: Active, person: int, direction: Floats) -> float:
     total = 0.0
     for cell in range(np.uint64(active.offsets[person]), np.uint64(active.offsets[person + 1])):
         total += np.rint(active.values[cell] * direction[active.units[cell]])
+    return total
+
+
+@inlined
+def read_out_active_corrected(
+    active: Active, person: int, corrections: Floats, correction: int, direction: Floats
+) -> float:
+    """For a correction that is within the person's headroom."""
+    total = 0.0
+    for cell in range(np.uint64(active.offsets[person]), np.uint64(active.offsets[person + 1])):
+        unit = active.units[cell]
+        value = active.values[cell] + corrections[correction, unit]
+        total += np.rint(max(value, 0.0) * direction[unit])
     return total

@@ -94,11 +94,11 @@ def _add_direct(
             for other in graph.links[graph.link_offsets[holder] : graph.link_offsets[holder + 1]]:
                 column[np.uint32(other)] += sent
         # The bits of floats without their sign compare as they do, and this maximum vectorises.
-        most = 0
+        most = np.int64(0)
         for person in range(len(column)):
             added = np.float64(column[person] * graph.reach[person])
             values[row, person] += added
-            most = max(most, np.float64(abs(added)).view(np.int64))
+            most = np.maximum(most, np.float64(abs(added)).view(np.int64))
             column[person] = 0.0
         largest[row] = np.int64(most).view(np.float64)
     return largest

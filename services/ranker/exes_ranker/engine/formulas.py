@@ -10,6 +10,8 @@ from exes_core.kernels import compiled, kernel
 
 # For sums of whole numbers, which the compiler may reorder without changing them.
 _exact_sum = compiled(fastmath={"reassoc", "nsz", "nnan"})
+# For short loops that kernels run once a person, where a call would cost as much as the loop.
+inlined = register_jitable(forceinline=True)
 
 
 # The functions marked jitable take numbers inside kernels, and arrays outside them.
@@ -66,6 +68,15 @@ def read_out_corrected(
     return total
 
 
+@_exact_sum
+def largest_rise(corrections: Floats, correction: int) -> float:
+    largest = 0.0
+    for unit in range(corrections.shape[1]):
+        value = corrections[correction, unit]
+        largest = value if value > largest else largest
+    return largest
+
+
 @kernel
 def sum_over(offsets: Ints, people: Ints, row: int, sent: Floats) -> float:
     total = 0.0
@@ -74,7 +85,7 @@ def sum_over(offsets: Ints, people: Ints, row: int, sent: Floats) -> float:
     return total
 
 
-@kernel
+@inlined
 def direct_match(offsets: Ints, skills: Ints, levels: Floats, row: int, wanted: Floats) -> float:
     total = 0.0
     for cell in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):

@@ -9,6 +9,7 @@ from exes_core.edits import NOBODY
 from exes_core.kernels import kernel
 from exes_core.probes import Outcomes, Probes
 from exes_core.threads import for_spans
+from exes_ranker.engine.active import Active
 from exes_ranker.engine.changes import Changes, changes_of
 from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.formulas import score_of
@@ -47,7 +48,8 @@ class Incremental(threading.local):
         among_themselves = wants_order_only(probes)
         standing = standing_of(scoring, ranked=not among_themselves)
         edited = changes, projections_of(graph, parameters.first, changes)
-        fixed = (graph, parameters, scoring.sums, standing, *edited, rows, among_themselves)
+        model = graph, scoring.encoding.active, parameters
+        fixed = (*model, scoring.sums, standing, *edited, rows, among_themselves)
         for_spans(lambda start, stop: _probe_span(*fixed, self._scratch, start, stop), len(probes))
         if among_themselves:
             rank_among_themselves(rows, scoring.eligible)
@@ -57,6 +59,7 @@ class Incremental(threading.local):
 @kernel
 def _probe_span(
     graph: Graph,
+    active: Active,
     parameters: Parameters,
     sums: Sums,
     standing: Standing,
@@ -70,7 +73,7 @@ def _probe_span(
 ) -> None:
     for number in range(start, stop):
         affected, count = first_layer(
-            graph, parameters, sums, changes, projections, number, scratch.slot
+            graph, active, parameters, sums, changes, projections, number, scratch.slot
         )
         people, scores = rows.people[number], rows.scores[number]
         if among_themselves:
@@ -78,7 +81,7 @@ def _probe_span(
             places = places_heard_by(graph, heard, scratch.slot, affected, count)
         else:
             places = np.arange(1, count + 1)
-        read_again(graph.hidden, parameters, sums.direction, affected, places)
+        read_again(graph.hidden, active, parameters, sums.direction, affected, places)
         _score_people(graph, sums, changes, number, affected, scratch.slot, people, scores)
         if not among_themselves:
             listed, listed_scores = rows.listed[number], rows.listed_scores[number]

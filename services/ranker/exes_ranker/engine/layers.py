@@ -13,20 +13,23 @@ from exes_core.arrays import Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.kernels import kernel
 from exes_core.threads import for_spans
+from exes_ranker.engine.active import Active, read_out_active_corrected
 from exes_ranker.engine.changes import Changes
 from exes_ranker.engine.encoding import Graph, project
 from exes_ranker.engine.formulas import (
     focus_of,
     kept_and_sent,
     kept_input,
+    largest_rise,
     reach_of,
     read_out_corrected,
 )
-from exes_ranker.engine.prefetch import prefetch_row
+from exes_ranker.engine.prefetch import prefetch_rows
 from exes_ranker.engine.scoring import Sums
 from exes_ranker.weights import Parameters
 
 _CHANGE, _OWN_CHANGE, _GAINED, _LOST, _KINDS = range(5)
+_AHEAD = 3  # How many people ahead to ask for rows.
 
 
 class Scratch(NamedTuple):
@@ -63,6 +66,8 @@ class Affected(NamedTuple):
     correction: Ints
     """For each list entry, a row of `vectors`."""
     vectors: Floats
+    headroom: Floats
+    """What is left of `Active.headroom` after their corrections."""
     reach: Floats
     direct: Floats
     kept: Floats
@@ -139,16 +144,19 @@ def _room_for(graph: Graph, changes: Changes, start: int, stop: int) -> Affected
         if change == start or person != changes.person[change - 1]:
             sources += 1
             entries += 1 + graph.link_offsets[person + 1] - graph.link_offsets[person]
-    lists, values = np.empty((4, entries), np.int32), np.empty((4, entries))
+    lists, values = np.empty((4, entries), np.int32), np.empty((5, entries))
     vectors = np.empty((_KINDS * sources + 1, graph.hidden.shape[1]))
+    people, head, following, correction = lists[0], lists[1], lists[2], lists[3]
+    headroom, reach, direct, kept, sent = values[0], values[1], values[2], values[3], values[4]
     return Affected(
-        lists[0], lists[1], lists[2], lists[3], vectors, values[0], values[1], values[2], values[3]
+        people, head, following, correction, vectors, headroom, reach, direct, kept, sent
     )
 
 
 @kernel
 def first_layer(
     graph: Graph,
+    active: Active,
     parameters: Parameters,
     sums: Sums,
     changes: Changes,
@@ -159,8 +167,9 @@ def first_layer(
     """Find whom set `number` affects, and how many. Their `kept` is NaN until `read_again`."""
     start, last = changes.offsets[number], changes.offsets[number + 1]
     affected = _room_for(graph, changes, start, last)
-    people, head, following, correction, vectors, reach, direct, kept, _ = affected
+    people, head, following, correction, vectors, headroom, reach, direct, kept, _ = affected
     count = entries = row = 0
+    rises = np.empty(_KINDS)
     while start < last:
         person, stop = changes.person[start], start + 1
         while stop < last and changes.person[stop] == person:
@@ -172,6 +181,8 @@ def first_layer(
         begin, end = graph.link_offsets[person], graph.link_offsets[person + 1]
         new_reach = reach_of(degree)
         _write_corrections(parameters.bias, vectors, row, graph.reach[person], new_reach)
+        for kind in range(_KINDS):
+            rises[kind] = largest_rise(vectors, row + kind)
 
         # The old collaborators, then the other ends of edited links, then the person.
         for at in range(begin, end + stop - start + 1):
@@ -187,10 +198,9 @@ def first_layer(
             if not slot[other]:
                 count += 1
                 slot[other], people[count], head[count], kept[count] = count, other, 0, np.nan
-                reach[count], direct[count] = (
-                    graph.reach[other],
-                    sums.direct[other] * graph.focus[other],
-                )
+                headroom[count], reach[count] = active.headroom[other], graph.reach[other]
+                direct[count] = sums.direct[other] * graph.focus[other]
+            headroom[slot[other]] -= rises[kind]
             entries += 1
             following[entries], correction[entries] = head[slot[other]], row + kind
             head[slot[other]] = entries
@@ -219,13 +229,24 @@ def _write_corrections(
 
 @kernel
 def read_again(
-    hidden: Floats, parameters: Parameters, direction: Floats, affected: Affected, places: Ints
+    hidden: Floats,
+    active: Active,
+    parameters: Parameters,
+    direction: Floats,
+    affected: Affected,
+    places: Ints,
 ) -> None:
     """Fill in `kept` and `sent` at these places."""
-    people, head, following, correction, vectors, reach, direct, kept, sent = affected
+    people, head, following, correction, vectors, headroom, reach, direct, kept, sent = affected
     spare = len(vectors) - 1
     for at, place in enumerate(places):
-        prefetch_row(hidden, people[places[min(at + 2, len(places) - 1)]])
+        coming = places[min(at + _AHEAD, len(places) - 1)]
+        person = people[coming]
+        if headroom[coming] >= 0:
+            prefetch_rows(active.values, active.offsets[person], active.offsets[person + 1])
+            prefetch_rows(active.units, active.offsets[person], active.offsets[person + 1])
+        else:
+            prefetch_rows(hidden, person, person + 1)
         entry = head[place]
         row = correction[entry]
         if following[entry]:
@@ -239,12 +260,11 @@ def read_again(
             other = correction[entry]
             for unit in range(len(direction)):
                 vectors[spare, unit] += vectors[other, unit]
-        kept[place], share = kept_and_sent(
-            read_out_corrected(hidden, people[place], vectors, row, direction),
-            direct[place],
-            reach[place],
-            parameters.spread,
-        )
+        if headroom[place] >= 0:
+            readout = read_out_active_corrected(active, people[place], vectors, row, direction)
+        else:
+            readout = read_out_corrected(hidden, people[place], vectors, row, direction)
+        kept[place], share = kept_and_sent(readout, direct[place], reach[place], parameters.spread)
         sent[place] = np.rint(share)
 
 

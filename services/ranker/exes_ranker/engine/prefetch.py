@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from exes_core.arrays import Floats
+from exes_core.arrays import Array
 from exes_core.kernels import kernel
 
 _CACHE_LINE = 64
@@ -27,7 +27,8 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
 
 
 @kernel
-def prefetch_row(rows: Floats, row: int) -> None:
-    start = np.int64(rows.ctypes.data) + row * rows.strides[0]
-    for address in range(start, start + rows.strides[0], _CACHE_LINE):
+def prefetch_rows(rows: Array, start: int, stop: int) -> None:
+    base, size = np.int64(rows.ctypes.data), rows.strides[0]
+    first = base + start * size
+    for address in range(first - first % _CACHE_LINE, base + stop * size, _CACHE_LINE):
         _prefetch(address)  # type: ignore[call-arg]  # numba supplies the first argument

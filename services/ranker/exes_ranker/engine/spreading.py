@@ -142,7 +142,8 @@ def _tell_leaders(
         person = affected.people[place]
         bits, change = leaders_of[person] & wanted, affected.sent[place] - sums.sent[person]
         while bits:
-            scratch.gained[leaders[trailing_zeros(bits)]] += change
+            first: int = trailing_zeros(bits)  # type: ignore[call-arg]  # numba adds an argument
+            scratch.gained[leaders[first]] += change
             bits &= bits - 1
     return total
 
