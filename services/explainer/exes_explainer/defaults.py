@@ -1,8 +1,11 @@
 """The settings that depend on the system and on the kind of explanation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from exes_core.edits import Op
+from exes_core.network import Network
 from exes_core.protocols import Traits
 from exes_core.schemas.explanations import ExplanationRequest
 
@@ -20,12 +23,32 @@ _BUDGETS = {
     ("data_errors", "auto"): (2000, 500),
     ("stability", "auto"): (20_000, 500),
 }
+# Past either, a probe about the person is no longer cheap.
+_MOST_COLLABORATORS = 400
+_MOST_ONWARD_LINKS = 20_000
 
 
-def budget_for(request: ExplanationRequest, traits: Traits) -> int:
+def budget_for(request: ExplanationRequest, traits: Traits, crowding: float = 1) -> int:
     kind, method = request.kind, request.method
     cheap, costly = _BUDGETS.get((kind, method)) or _BUDGETS["counterfactual", method]
-    return request.budget or (cheap if traits.cheap else costly)
+    return request.budget or (max(int(cheap / crowding), costly) if traits.cheap else costly)
+
+
+def crowding_of(
+    network: Network, request: ExplanationRequest, selected: bool, team: Sequence[int]
+) -> float:
+    """How many times more of the network the request's probes touch than a cheap probe does.
+    Forming a team weighs up its members' collaborators, whatever was edited."""
+    people, offsets = list(team), network.collaborations.indptr
+    if request.person is not None and request.overs != ["query"]:
+        people.append(network.person(request.person))
+    if "collaborations" in request.overs and request.kind != "saliency" and not selected:
+        people.append(int(np.diff(offsets).argmax()))  # A new collaborator can be anyone.
+    crowding = 1.0
+    for others in map(network.collaborators, people):
+        onward = int((offsets[others + 1] - offsets[others]).sum())
+        crowding = max(crowding, len(others) / _MOST_COLLABORATORS, onward / _MOST_ONWARD_LINKS)
+    return crowding
 
 
 def radius_for(op: Op, asked: int | None) -> int:

@@ -28,4 +28,4 @@ def _mixed(numbers: Array) -> Array:
     numbers = numbers + np.uint64(0x9E3779B97F4A7C15)
     numbers = (numbers ^ numbers >> 30) * np.uint64(0xBF58476D1CE4E5B9)
     numbers = (numbers ^ numbers >> 27) * np.uint64(0x94D049BB133111EB)
-    return numbers ^ numbers >> 31
+    return np.asarray(numbers ^ numbers >> 31)

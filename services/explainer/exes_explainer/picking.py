@@ -9,7 +9,10 @@ def best_first(values: Floats, count: int) -> Ints:
     """The places of the `count` largest values; of equal ones, the earlier."""
     places = np.arange(len(values))
     if 0 < count < len(values):
-        places = places[values >= np.partition(values, -count)[-count]]
+        # Partitioning is many times slower when most values equal the least.
+        if np.count_nonzero(above := values > values.min()) >= count:
+            places = places[above]
+        places = np.flatnonzero(values >= np.partition(values[places], -count)[-count])
     return places[np.argsort(-values[places], kind="stable")[: max(count, 0)]]
 
 

@@ -73,8 +73,8 @@ class Subject:
         rows = self.network.collaborations[near]
         arrivals = np.concatenate([near, rows.indices])
         weights = np.concatenate([step, np.repeat(step, np.diff(rows.indptr))])
-        walk = np.bincount(arrivals, weights, self.network.n_people)[people]
-        walk /= np.sqrt(self.degrees(people) + 1)
+        sums = np.bincount(arrivals, weights, self.network.n_people)
+        walk = sums[people] / np.sqrt(self.degrees(people) + 1)
         reach = np.clip(walk / walk[0], 1e-4, 0.8)
         reach[0] = 1
         return np.asarray(reach)

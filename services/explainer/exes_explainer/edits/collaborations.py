@@ -24,6 +24,9 @@ def additions(scope: Scope) -> Listing:
     total = _count_additions(scope, people)
     whole = total <= scope.limit
     appeal = _appeal(scope)
+    if network.n_people > scope.limit:
+        # Only some can be listed, and the well connected lend little to any one collaborator.
+        appeal /= np.sqrt(np.diff(network.collaborations.indptr) + 1)
     likely = subject.pruner.likely_links(np.array([subject.person]), _LIKELY_LINKS)[0][0]
     appeal[likely[likely != NOBODY]] += 0.1
     others = best_first(appeal, network.n_people if whole else scope.room(total))

@@ -14,7 +14,7 @@ from exes_core.progress import Progress
 from exes_core.protocols import Pruner
 from exes_core.schemas.explanations import ExplanationRequest, Reason
 from exes_explainer.decisions import Decision, Readings, selection_of
-from exes_explainer.defaults import budget_for
+from exes_explainer.defaults import budget_for, crowding_of
 from exes_explainer.picking import best_first
 from exes_explainer.prober import COSTLY_BATCH, Prober
 from exes_explainer.saliency.games import Unfinished
@@ -43,6 +43,18 @@ class Study:
         self.main = Prober(case, self.selection(person), self.budget, meter)
         self._probers.append(self.main)
         self.picked = self.main.decision.picked(self.main.unedited, 0)
+        self._allow_for_crowding()
+
+    def _allow_for_crowding(self) -> None:
+        team = self.picked if self.traits.forms_teams else []
+        crowding = crowding_of(self.network, self.request, bool(self.main.base["selected"]), team)
+        budget = budget_for(self.request, self.traits, crowding)
+        if budget < self.budget:
+            self.wording.notes.append(
+                f"Each probe here involves very many people, so the default budget was "
+                f"{budget:,} probes instead of {self.budget:,}. Set `budget` to examine more."
+            )
+            self.budget = self.main.budget = budget
 
     @property
     def used(self) -> int:
