@@ -14,6 +14,7 @@ from exes_core.inquiry import Keyword
 from exes_core.kernels import kernel
 from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_core.threads import for_spans
+from exes_ranker.engine.active import Active
 from exes_ranker.engine.columns import ROUNDING, Columns, Table
 from exes_ranker.engine.encoding import Encoding, Graph
 from exes_ranker.engine.rewording import Queries, asking, exact_scores, new_exact, query_of
@@ -44,6 +45,7 @@ class KeywordScreen:
         """For sets of keyword edits alone, which keep the least levels that the encoding has."""
         encoding, sets = self.encoding, probes.sets
         parameters = encoding.weights.parameters
+        model = encoding.graph, encoding.active, parameters
         queries = Queries(
             np.array([keyword.skill for keyword in keywords], np.int32),
             np.array([keyword.weight for keyword in keywords], np.float64),
@@ -53,7 +55,7 @@ class KeywordScreen:
         )
         if wants_order_only(probes):
             rows = blank_rows(probes)
-            for_spans(partial(_score_span, encoding.graph, parameters, queries, rows), len(probes))
+            for_spans(partial(_score_span, *model, queries, rows), len(probes))
             rank_among_themselves(rows, eligible)
             _unrank_where_empty(queries, len(parameters.gains), rows)
             return outcomes_of(rows, encoding.weights.step)
@@ -63,7 +65,7 @@ class KeywordScreen:
             return Outcomes.join([self(keywords, eligible, probes.take(half)) for half in halves])
         table, rows = self._columns.holding(needed), blank_rows(probes)
         floor = np.where(eligible, np.float32(0), np.float32(-np.inf))
-        fixed = (encoding.graph, parameters, table, self._slack, floor, queries, rows)
+        fixed = (*model, table, self._slack, floor, queries, rows)
         for_spans(lambda start, stop: _probe_span(*fixed, start, stop), len(probes), least=64)
         return outcomes_of(rows, encoding.weights.step)
 
@@ -76,14 +78,20 @@ def _unrank_where_empty(queries: Queries, n_skills: int, rows: Rows) -> None:
 
 @kernel
 def _score_span(
-    graph: Graph, parameters: Parameters, queries: Queries, rows: Rows, start: int, stop: int
+    graph: Graph,
+    active: Active,
+    parameters: Parameters,
+    queries: Queries,
+    rows: Rows,
+    start: int,
+    stop: int,
 ) -> None:
     """Only the scores of the people asked about."""
     exact, no_screen = new_exact(graph, parameters), np.empty(0, np.float32)
     for number in range(start, stop):
         skills, weights, scale = query_of(queries, number, len(parameters.gains))
         exact = asking(exact, parameters, skills, weights)
-        scores = exact_scores(graph, parameters, exact, no_screen, rows.people[number])
+        scores = exact_scores(graph, active, parameters, exact, no_screen, rows.people[number])
         for column, score in enumerate(scores):
             rows.scores[number, column] = score * scale
 
@@ -91,6 +99,7 @@ def _score_span(
 @kernel
 def _probe_span(
     graph: Graph,
+    active: Active,
     parameters: Parameters,
     table: Table,
     slack: float,
@@ -116,16 +125,16 @@ def _probe_span(
             if person == NOBODY:
                 continue
             own = rows.people[number, column : column + 1]
-            score = exact_scores(graph, parameters, exact, rough, own)[0]
+            score = exact_scores(graph, active, parameters, exact, rough, own)[0]
             rows.scores[number, column] = score * scale
             if floor[person] == 0:
                 above, near = _around(rough, score, error, doubtful)
-                scores = exact_scores(graph, parameters, exact, rough, near)
+                scores = exact_scores(graph, active, parameters, exact, rough, near)
                 place_among(near, scores, person, score, above, rows, number, column)
 
         if rows.listed.shape[1]:
             near = _contenders(rough, rows.listed.shape[1], error, doubtful)
-            scores = exact_scores(graph, parameters, exact, rough, near)
+            scores = exact_scores(graph, active, parameters, exact, rough, near)
             for at in range(len(scores)):
                 scores[at] *= scale
             list_among(near, scores, 0, rows.listed[number], rows.listed_scores[number])

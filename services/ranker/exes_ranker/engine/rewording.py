@@ -8,6 +8,7 @@ import numpy as np
 from exes_core.arrays import Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.kernels import kernel
+from exes_ranker.engine.active import Active, read_out_active
 from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.formulas import (
     direct_match,
@@ -87,7 +88,7 @@ def query_of(queries: Queries, number: int, n_skills: int) -> tuple[Ints, Floats
 
 @kernel
 def exact_scores(
-    graph: Graph, parameters: Parameters, exact: Exact, rough: Floats, people: Ints
+    graph: Graph, active: Active, parameters: Parameters, exact: Exact, rough: Floats, people: Ints
 ) -> Floats:
     """`rough` holds everyone's approximate score, or is empty."""
     _, direction, wanted, known, stamps, stamp = exact
@@ -103,8 +104,12 @@ def exact_scores(
                 direct = direct_match(
                     graph.skill_offsets, graph.skills, graph.levels, other, wanted
                 )
+                if active.headroom[other] >= 0:
+                    readout = read_out_active(active, other, direction)
+                else:
+                    readout = read_out(graph.hidden, other, direction)
                 kept, share = kept_and_sent(
-                    read_out(graph.hidden, other, direction),
+                    readout,
                     direct * graph.focus[other],
                     graph.reach[other],
                     parameters.spread,
