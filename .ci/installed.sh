@@ -17,7 +17,7 @@ else
 fi
 venv/bin/pip install --quiet --no-compile --constraint "$checkout/constraints.txt" "$source"
 
-export EXES_HOME="$scratch/home" EXES_WARM=0
+export EXES_HOME="$scratch/home" EXES_WARM=0 EXES_LOG_LEVEL=WARNING
 EXES_API_KEY=$(python3 -c 'import secrets; print(secrets.token_hex())')
 export EXES_API_KEY
 venv/bin/exes demo >demo.txt
@@ -36,5 +36,5 @@ expect() {
 key=(--header "Authorization: Bearer $EXES_API_KEY")
 expect / "sign in"
 expect /static/app.css "color" "${key[@]}"
-expect "/search?network=demo&query=kafka" "e001" "${key[@]}"
+expect "/search?network=demo&skills=kafka" "Why?" "${key[@]}"
 echo "Installed from ${1:-wheel}: the demo ran and the web app was served."

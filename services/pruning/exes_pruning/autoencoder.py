@@ -1,7 +1,5 @@
 """A graph auto-encoder (Kipf and Welling, 2016) over people's features and collaborations."""
 
-import warnings
-
 import numpy as np
 import torch
 from scipy.sparse import coo_array, csr_array, diags_array, eye_array, triu
@@ -12,6 +10,7 @@ from torch_geometric.nn import GAE, GCNConv
 from exes_core.arrays import Floats, Ints, canonical
 from exes_core.network import Network
 from exes_core.progress import Progress
+from exes_core.torching import steady_torch
 from exes_pruning.examples import LinkExamples, person_features
 
 _RATE = 0.02
@@ -33,6 +32,7 @@ class Encoder(torch.nn.Module):
         return near + further
 
 
+@steady_torch()
 def fit(
     network: Network, dimensions: int, steps: int, seed: int, progress: Progress
 ) -> tuple[Floats, float]:
@@ -79,6 +79,5 @@ def _propagation(pairs: Ints, n_people: int) -> Tensor:
 
 
 def _tensor(matrix: csr_array) -> Tensor:
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # "CSR is in beta"
-        indptr, indices, data = map(torch.from_numpy, (matrix.indptr, matrix.indices, matrix.data))
-        return torch.sparse_csr_tensor(indptr, indices, data, matrix.shape)
+    indptr, indices, data = map(torch.from_numpy, (matrix.indptr, matrix.indices, matrix.data))
+    return torch.sparse_csr_tensor(indptr, indices, data, matrix.shape)
