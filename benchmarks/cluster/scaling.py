@@ -15,7 +15,7 @@ from tests.support.serving import question
 TRIALS = (("busy", "computes for 20 ms", 2, 1.7), ("slow", "waits 20 ms", 8, 6))
 EXPLANATIONS = {
     "saliency": {"kind": "saliency"},
-    "saliency of a hub": {"kind": "saliency", "method": "kernel", "person": "p000"},
+    "saliency of a hub": {"kind": "saliency", "person": "p000"},
     "beam counterfactual": {"kind": "counterfactual", "method": "beam", "budget": 500},
     "auto counterfactual": {"kind": "counterfactual"},
 }

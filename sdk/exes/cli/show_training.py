@@ -6,7 +6,7 @@ from exes_core.schemas.catalogue import TrainResult
 
 def show_training(result: TrainResult) -> None:
     for model in result.models:
-        metrics = ", ".join(f"{name} {value:.3g}" for name, value in model.metrics.items())
+        metrics = ", ".join(f"{name} {value:g}" for name, value in model.metrics.items())
         say(f"Trained {model.name}" + (f" ({metrics})." if metrics else "."))
     for note in result.notes:
         say(note)
