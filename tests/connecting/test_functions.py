@@ -151,3 +151,13 @@ def test_the_check_finds_drift_batch_effects_and_false_declarations(workspace):
     by_batch = lambda n, q, variants: [rank(n, q) | {"p000": 99 + len(variants)}] * len(variants)  # noqa: E731
     assert failed_checks(workspace, by_batch, batched=True) == {"batching"}
     assert failed_checks(workspace, rank, ignores=["remove_skill"]) == {"edits"}
+
+
+def test_the_networkx_graph_has_the_edits_applied(workspace):
+    graphs = []
+    workspace.connect("acme", "mine", function=lambda n, q: graphs.append(n.to_networkx()) or [])
+    link = {"op": "add_collaboration", "person": "p001", "other": "p023"}
+    skill = {"op": "add_skill", "person": "p001", "skill": "s003", "level": 2}
+    workspace.search("acme", QUERY, system="mine", edits=[link, skill])
+    assert list(graphs[0]["p023"]) == ["p001"]
+    assert graphs[0].nodes["p001"] == {"name": "Person 1", "skills": {"s003": 2}}
