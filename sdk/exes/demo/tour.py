@@ -28,11 +28,11 @@ def tour() -> None:
     say(f"\nWhy {inside.name}?", "bold underline")
     show_explanation(workspace.explain(name, _QUERY, inside.person, "saliency", "skills", k=5))
     say(f"\nWhat would put {outside.name} in the top 5?", "bold underline")
-    for over in ("skills", "query"):
-        show_explanation(
-            workspace.explain(name, _QUERY, outside.person, "counterfactual", over, k=5, answers=3)
-        )
-        say()
+    change = workspace.explain(
+        name, _QUERY, outside.person, "counterfactual", "skills", k=5, answers=3
+    )
+    show_explanation(change)
+    say()
     say(f"Who could cover {', '.join(_TEAM_QUERY)}?", "bold underline")
     show_result(workspace.team(name, _TEAM_QUERY))
 
