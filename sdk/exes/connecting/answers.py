@@ -9,12 +9,13 @@ import numpy as np
 from exes.connecting.calling import OwnThread
 from exes.connecting.views import Query, Roster, query_view
 from exes_core import inquiry as inquiries
+from exes_core.applying import edited_query
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import EditTable
 from exes_core.errors import SystemFault
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
-from exes_core.probes import Outcomes
+from exes_core.probes import Outcomes, Probes
 from exes_core.protocols import Traits
 from exes_core.ranking import outcome_of_scores
 from exes_core.resolving import describe_edits
@@ -50,9 +51,10 @@ class UsersSystem:
             for edit, weight in zip(described, edits.weight.tolist(), strict=True)
         ]
 
-    def asks_nothing(self, query: inquiries.Query) -> bool:
-        """An empty query selects nobody, so the system is not asked."""
-        return not query.keywords and not query.text
+    def worth_asking(self, inquiry: Inquiry, probes: Probes, numbers: range) -> list[int]:
+        """An empty query selects nobody, so the system is not asked about sets that leave one."""
+        queries = ((n, edited_query(inquiry.query, probes.sets.edits(n))) for n in numbers)
+        return [number for number, query in queries if query.keywords or query.text]
 
     def nobody(self, people: Ints, top: int) -> Outcomes:
         if self.traits.forms_teams:

@@ -10,7 +10,6 @@ from pydantic import ValidationError
 from exes.connecting import wire
 from exes.connecting.answers import UsersSystem
 from exes.connecting.transport import Transport
-from exes_core.applying import edited_query
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.inquiry import Inquiry
@@ -70,11 +69,7 @@ class EndpointSystem(UsersSystem):
         return self._probe(inquiry, probes, _Filter(eligible, np.flatnonzero(eligible), True))
 
     def _probe(self, inquiry: Inquiry, probes: Probes, filter_: _Filter) -> Outcomes:
-        live = [
-            number
-            for number in range(len(probes))
-            if not self.asks_nothing(edited_query(inquiry.query, probes.sets.edits(number)))
-        ]
+        live = self.worth_asking(inquiry, probes, range(len(probes)))
         size = self._endpoint.batch_size
         batches = [live[start : start + size] for start in range(0, len(live), size)]
         asked = [

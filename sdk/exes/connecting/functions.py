@@ -53,11 +53,7 @@ class FunctionSystem(CodeSystem):
         rows = []
         for start in range(0, len(probes), _BATCH):
             numbers = range(start, min(start + _BATCH, len(probes)))
-            asked = [
-                number
-                for number in numbers
-                if not self.asks_nothing(edited_query(inquiry.query, probes.sets.edits(number)))
-            ]
+            asked = self.worth_asking(inquiry, probes, numbers)
             answers = iter(self._answers(inquiry, probes, asked))
             rows += [
                 self.outcome(next(answers), inquiry, probes.people[number], probes.top)
