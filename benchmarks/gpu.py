@@ -16,9 +16,9 @@ from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import SILENT
-from exes_ranker.batched import batched_ranker
-from exes_ranker.blueprints import BLUEPRINTS
-from exes_ranker.settings import GcnSettings
+from exes_ranker.engine.batched import batched_ranker
+from exes_ranker.loading import BLUEPRINTS
+from exes_ranker.rankers.gcn.settings import GcnSettings
 
 
 def _batches(trial: Trial) -> dict[str, Probes]:

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array, triu
 
 from exes_core.arrays import canonical, offsets_of
-from exes_core.building import hold_out
 from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_core.origin import run_numbers
 from exes_core.progress import SILENT
-from exes_ranker.settings import GcnSettings
-from exes_ranker.skills import carry, renumbering
-from exes_ranker.training.recipe import train
+from exes_ingest.building import hold_out
+from exes_ranker.rankers.gcn.settings import GcnSettings
+from exes_ranker.rankers.gcn.skills import carry, renumbering
+from exes_ranker.rankers.gcn.training.recipe import train
 
 SHARE = 0.05
 

@@ -57,9 +57,9 @@ def write_tables(folder: Path, people: int) -> Path:
 
 def _import(source: Path, min_works: int) -> tuple[str, float, float, float]:
     from exes.importing import import_network
-    from exes_core.building.words import words_of
-    from exes_core.schemas.imports import ImportOptions
-    from exes_core.store import Store
+    from exes_client.schemas.imports import ImportOptions
+    from exes_ingest.building.words import words_of
+    from exes_platform.storage.store import Store
 
     # Loading the stop words is a fixed cost, which would flatter the ratio.
     words_of("warm")

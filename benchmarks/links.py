@@ -12,9 +12,9 @@ from scipy.sparse import triu
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.prepared import MIN_WORKS, prepared
-from exes_core.building import hold_out
 from exes_core.network import Network
 from exes_core.progress import SILENT
+from exes_ingest.building import hold_out
 from exes_pruning import links
 from exes_pruning.pruner import VectorPruner
 

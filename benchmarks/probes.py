@@ -22,7 +22,7 @@ from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.network import Network
 from exes_core.probes import Probes
 from exes_core.protocols import System
-from exes_ranker.blueprints import BLUEPRINTS
+from exes_ranker.loading import BLUEPRINTS
 
 K = 10
 

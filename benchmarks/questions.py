@@ -17,6 +17,9 @@ from benchmarks.thesis.bench import DEFAULT_CACHE, Bench, timed
 from benchmarks.thesis.tables import Row, print_table
 from benchmarks.thesis.trials import K, Trial, trials
 from benchmarks.unit import forward_pass, network_and_gcn
+from exes_client.schemas.common import CollaborationEdit, Edit, SkillEdit
+from exes_client.schemas.explanations import Explanation, ExplanationRequest
+from exes_client.schemas.questions import Condition, Rule
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.case import Case
 from exes_core.edits import EditSets, Op
@@ -24,12 +27,9 @@ from exes_core.network import Network
 from exes_core.probes import Probes
 from exes_core.progress import SILENT
 from exes_core.resolving import resolve_edits, resolve_query
-from exes_core.schemas.common import CollaborationEdit, Edit, SkillEdit
-from exes_core.schemas.explanations import Explanation, ExplanationRequest
-from exes_core.schemas.questions import Condition, Rule
 from exes_explainer import explain
 from exes_pruning.pruner import VectorPruner
-from exes_ranker.blueprints import BLUEPRINTS
+from exes_ranker.loading import BLUEPRINTS
 
 CONTENDERS, FRESH_PROBES = 100, 1000
 # Each question: whether it is asked of someone picked, and its fields.

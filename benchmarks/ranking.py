@@ -13,13 +13,13 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from benchmarks.unit import network_and_gcn
 from exes_core.arrays import Ints
-from exes_core.building import hold_out
 from exes_core.network import Network
 from exes_core.progress import SILENT
 from exes_core.ranking import first_ranked
-from exes_ranker.blueprints import BLUEPRINTS
-from exes_ranker.quality import first_found, recall
-from exes_ranker.settings import GcnSettings
+from exes_ingest.building import hold_out
+from exes_ranker.loading import BLUEPRINTS
+from exes_ranker.rankers.gcn.settings import GcnSettings
+from exes_ranker.rankers.gcn.training.quality import first_found, recall
 
 K = 10
 

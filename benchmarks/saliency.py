@@ -12,16 +12,16 @@ from benchmarks.thesis.bench import DEFAULT_CACHE, Bench, Run
 from benchmarks.thesis.permutations import Reference, permutation_reference
 from benchmarks.thesis.tables import Row, mean, print_table
 from benchmarks.thesis.trials import Trial, trials
+from exes_client.schemas.explanations import MAX_BUDGET
 from exes_core.arrays import Floats
+from exes_core.focus import Subject
 from exes_core.progress import SILENT
-from exes_core.schemas.explanations import MAX_BUDGET
-from exes_explainer.decisions import selection_of
+from exes_explainer.criteria import selection_of
+from exes_explainer.kinds.saliency.features import skill_players
 from exes_explainer.prober import Prober
-from exes_explainer.saliency.exact import exact
-from exes_explainer.saliency.features import skill_players
-from exes_explainer.saliency.games import Game
-from exes_explainer.saliency.guided import guided
-from exes_explainer.subject import Subject
+from exes_explainer.shapley.exact import exact
+from exes_explainer.shapley.games import Game
+from exes_explainer.shapley.guided import guided
 
 ASKED = {"kind": "saliency", "over": "skills"}
 SKILLS = range(100, 151)

@@ -16,7 +16,7 @@ from exes_core.arrays import Floats, canonical
 from exes_core.bundle import Bundle
 from exes_core.inquiry import Keyword, Query
 from exes_core.network import Network
-from exes_ranker.weights import damped_levels
+from exes_ranker.engine.weights import damped_levels
 
 ANY_QUERY = Query((Keyword(0),))
 

@@ -19,9 +19,9 @@ from benchmarks.cluster.setting import small_cluster
 from deploy.local.cluster import LocalCluster
 from exes.loading import Loader
 from exes.operations import Operations
+from exes_client.schemas.explanations import ExplanationRequest
 from exes_core.progress import SILENT
-from exes_core.schemas.explanations import ExplanationRequest
-from exes_core.store import Store
+from exes_platform.storage.store import Store
 from tests.support.servers import Api, eventually
 from tests.support.serving import question
 

@@ -16,13 +16,13 @@ from exes.evaluation.baselines import BASELINES
 from exes.evaluation.entrants import Workshop, plan
 from exes.evaluation.folds import Fold, rows_of
 from exes.evaluation.metrics import per_query
+from exes_client.schemas.evaluation import Entrant
 from exes_core.arrays import Floats, Ints
 from exes_core.inquiry import Inquiry
 from exes_core.progress import SILENT
 from exes_core.ranking import first_ranked
-from exes_core.schemas.evaluation import Entrant
-from exes_core.torching import steady_torch
-from exes_teamformer.vbnn.settings import RECIPES
+from exes_core.torch_runtime import steady_torch
+from exes_teamformer.formers.vbnn.settings import RECIPES
 
 CUTOFFS = range(1, 11)
 DEFAULT = "vbnn So→Eo"

@@ -6,10 +6,10 @@ from collections import Counter
 from datetime import date
 from pathlib import Path
 
-from exes_core.building import Work, network_from_works
-from exes_core.building.words import words_of
+from exes_client.schemas.imports import ImportOptions
 from exes_core.network import Network
-from exes_core.schemas.imports import ImportOptions
+from exes_ingest.building import Work, network_from_works
+from exes_ingest.building.words import words_of
 
 EXPERTS, SKILLS = 2470, 2000
 

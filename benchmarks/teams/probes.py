@@ -16,12 +16,12 @@ from benchmarks.unit import forward_pass
 from exes.binding import bind
 from exes.cli.printing import print_table, say
 from exes.operations import Operations
+from exes_client.schemas.search import SearchRequest
+from exes_client.schemas.teams import TeamRequest
 from exes_core.case import Case
 from exes_core.edits import EditSets, EditTable, Op
 from exes_core.network import Network
 from exes_core.probes import Probes
-from exes_core.schemas.search import SearchRequest
-from exes_core.schemas.teams import TeamRequest
 
 FORMERS = ("bfs", "cover", "diameter", "authority")
 SETS, TARGET = 500, 100

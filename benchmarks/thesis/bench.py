@@ -11,12 +11,12 @@ from pydantic import BaseModel
 
 from benchmarks.thesis.trials import Trial
 from exes.operations import Operations
+from exes_client.schemas.explanations import Explanation, ExplanationRequest
 from exes_core.case import Case
 from exes_core.inquiry import Inquiry
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import SILENT, Progress
 from exes_core.protocols import Pruner, System
-from exes_core.schemas.explanations import Explanation, ExplanationRequest
 from exes_explainer import explain
 
 DEFAULT_CACHE = Path.home() / ".cache" / "exes-benchmarks"

@@ -12,11 +12,11 @@ from benchmarks.thesis.bench import Bench, Disguise, Run
 from benchmarks.thesis.precision import cut_short, precision, verdicts
 from benchmarks.thesis.tables import Row, mean
 from benchmarks.thesis.trials import Trial
+from exes_client.schemas.explanations import MAX_BUDGET
 from exes_core.edits import Op
-from exes_core.schemas.explanations import MAX_BUDGET
+from exes_core.focus import Subject
+from exes_core.selection import best_first
 from exes_explainer.counterfactuals.beam import skill_nearness
-from exes_explainer.picking import best_first
-from exes_explainer.subject import Subject
 
 KINDS = {
     ("skills", True): "skill removal",

@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from exes_core.arrays import Floats, Ints
-from exes_explainer.decisions import Readings
-from exes_explainer.saliency.games import Game
+from exes_explainer.criteria import Readings
+from exes_explainer.shapley.games import Game
 
 _ORDERS_AT_ONCE = 250
 _LOT = 0.2

@@ -16,15 +16,15 @@ from benchmarks.thesis.tables import Row
 from benchmarks.thesis.trials import Trial
 from exes_core.arrays import Ints
 from exes_core.edits import EditSets
+from exes_core.focus import Subject
 from exes_core.probes import Probes
 from exes_core.progress import SILENT
-from exes_explainer.counterfactuals.report import open_search
-from exes_explainer.decisions import selection_of
+from exes_core.selection import best_first
+from exes_explainer.counterfactuals.results import open_search
+from exes_explainer.counterfactuals.space import usual_ops
+from exes_explainer.criteria import selection_of
 from exes_explainer.defaults import budget_for
-from exes_explainer.edits.space import usual_ops
-from exes_explainer.picking import best_first
 from exes_explainer.prober import Prober
-from exes_explainer.subject import Subject
 
 _MOST_SETS = 20_000
 _WITNESSES = {2: 100, 3: 30}

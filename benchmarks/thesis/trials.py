@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from exes.operations import Operations
-from exes_core.schemas.search import SearchRequest
-from exes_core.schemas.teams import TeamRequest
+from exes_client.schemas.search import SearchRequest
+from exes_client.schemas.teams import TeamRequest
 
 K = 10
 

@@ -9,7 +9,7 @@ import click
 
 from deploy.local.cluster import LocalCluster
 from deploy.local.servers import INSTALL_ADVICE, missing_programs
-from exes_core.store import default_home
+from exes_platform.storage.store import default_home
 
 
 @click.command()

@@ -5,8 +5,6 @@ from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
 
-from exes_core.web.apps import build_app
-from exes_core.web.edge import HEALTH_PATHS, Admission
 from exes_gateway.audit import endpoints as audit
 from exes_gateway.connections import endpoints as connections
 from exes_gateway.erasure import endpoints as erasure
@@ -22,6 +20,8 @@ from exes_gateway.parts import Gateway
 from exes_gateway.waiting import from_database
 from exes_gateway.web.routers import PAGE_ROUTERS
 from exes_gateway.web.sessions import SIGN_IN, SIGN_IN_BYTES, Sessions
+from exes_platform.http.apps import build_app
+from exes_platform.http.edge import HEALTH_PATHS, Admission
 
 ROUTERS = (
     jobs.router,

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 
 from exes_core.backend import Backends
-from exes_core.database.engine import Database
-from exes_core.jobs.board import Board
-from exes_core.jobs.pool import Waker
-from exes_core.jobs.upkeep import Upkeep
-from exes_core.jobs.uploads import Uploads
-from exes_core.privacy.audit import Audit
-from exes_core.privacy.erasures import Erasures
-from exes_core.settings import Settings
 from exes_gateway.jobs.watching import Watcher
 from exes_gateway.keys.keyring import Keyring
 from exes_gateway.webhooks.delivery import Webhooks
+from exes_platform.database.engine import Database
+from exes_platform.jobs.board import Board
+from exes_platform.jobs.pool import Waker
+from exes_platform.jobs.upkeep import Upkeep
+from exes_platform.privacy.audit import Audit
+from exes_platform.privacy.erasures import Erasures
+from exes_platform.settings import Settings
+from exes_platform.storage.uploads import Uploads
 
 
 @dataclass

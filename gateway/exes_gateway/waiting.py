@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
 
-from exes_core.errors import Unavailable
+from exes_client.errors import Unavailable
 
 _PATIENCE_SECONDS = 3
 _BYTES_A_SECOND = 1_000_000

@@ -12,9 +12,9 @@ import exes
 from exes import erasing
 from exes.cli import main
 from exes.operations import Operations
-from exes_core.errors import Unavailable
-from exes_core.privacy.erasures import Erasures
-from exes_core.store import Store
+from exes_client.errors import Unavailable
+from exes_platform.privacy.erasures import Erasures
+from exes_platform.storage.store import Store
 from tests.support.erasing import (
     ID,
     NAME,

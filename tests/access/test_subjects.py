@@ -4,10 +4,10 @@ import re
 import pytest
 from pydantic import create_model
 
-from exes_core.schemas.explanations import Decision, Explanation
-from exes_core.schemas.keys import UNNAMED
+from exes_client.schemas.explanations import Decision, Explanation
+from exes_client.schemas.keys import UNNAMED
 from exes_gateway.subjects import view
-from exes_gateway.subjects.asking import OPEN_OVERS
+from exes_gateway.subjects.confinement import OPEN_OVERS
 from tests.support.networks import random_network
 from tests.support.servers import Api, embedded_server, eventually, problem
 from tests.support.serving import QUERY, closed_gate, question, stock

@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 from exes.serving.cluster import cluster_gateway
-from exes_core.settings import Settings
+from exes_platform.settings import Settings
 from tests.support.servers import Api, embedded_server, eventually, problem, served
 from tests.support.serving import QUERY, closed_gate, question
 

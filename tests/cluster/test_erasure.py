@@ -2,8 +2,8 @@ from contextlib import closing
 
 from redis import Redis
 
-from exes_core.database.engine import Database
-from exes_core.database.tables import metadata
+from exes_platform.database.engine import Database
+from exes_platform.database.tables import metadata
 from tests.support.erasing import (
     ID,
     TRACE,

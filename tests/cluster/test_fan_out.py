@@ -4,12 +4,12 @@ import pytest
 from exes.binding import bind
 from exes.loading import Loader
 from exes.serving.targets import target_of
-from exes_core.errors import SystemFault
+from exes_client.errors import SystemFault
+from exes_client.schemas.search import SearchRequest
 from exes_core.probes import Probes
-from exes_core.remote.broker import Broker
-from exes_core.remote.fanout import FannedOutSystem, FanOut
-from exes_core.schemas.search import SearchRequest
-from exes_core.store import Store
+from exes_platform.storage.store import Store
+from exes_platform.transport.broker import Broker
+from exes_platform.transport.fanout import FannedOutSystem, FanOut
 from tests.support.networks import random_edit_sets
 from tests.support.serving import QUERY
 

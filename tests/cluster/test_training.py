@@ -5,12 +5,12 @@ import numpy as np
 from exes.binding import bind
 from exes.loading import Loader
 from exes.serving.targets import target_of
+from exes_client.schemas.search import SearchRequest
 from exes_core.probes import Probes
-from exes_core.remote.broker import RUN_PROBES, Broker
-from exes_core.remote.chunks import Chunks
-from exes_core.remote.wire import ProbeCall
-from exes_core.schemas.search import SearchRequest
-from exes_core.store import Store
+from exes_platform.storage.store import Store
+from exes_platform.transport.broker import RUN_PROBES, Broker
+from exes_platform.transport.chunks import Chunks
+from exes_platform.transport.wire import ProbeCall
 from tests.support.networks import random_edit_sets
 from tests.support.servers import eventually
 

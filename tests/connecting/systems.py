@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
-from exes.serving.http import bind, server_for, url_of
+from exes_platform.http.server import bind, server_for, url_of
 
 QUERY = ["s001", "s002"]
 

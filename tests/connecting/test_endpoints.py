@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import exes
+from exes_client.schemas.search import SearchRequest
 from exes_core.edits import NOBODY
 from exes_core.probes import Outcomes, Probes
-from exes_core.schemas.search import SearchRequest
 from tests.connecting.systems import QUERY, by_id, form, hand_written, rank, served
 from tests.support.networks import random_edit_sets
 from tests.support.nine import NINE

@@ -4,8 +4,8 @@ import torch
 from torch.nn.functional import normalize
 from torch_geometric.nn import GraphSAGE, SAGEConv
 
+from exes_client.schemas.search import SearchRequest
 from exes_core.probes import Probes
-from exes_core.schemas.search import SearchRequest
 from tests.connecting.systems import QUERY
 from tests.support.networks import PlainRanker, random_edit_sets
 

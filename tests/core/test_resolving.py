@@ -3,7 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from exes_core.errors import BadInput, NotFound
+from exes_client.errors import BadInput, NotFound
+from exes_client.schemas.common import validated
+from exes_client.schemas.search import SearchRequest
 from exes_core.inquiry import Inquiry, Keyword
 from exes_core.resolving import (
     describe_edits,
@@ -12,8 +14,6 @@ from exes_core.resolving import (
     resolve_k,
     resolve_query,
 )
-from exes_core.schemas.common import validated
-from exes_core.schemas.search import SearchRequest
 from tests.support.networks import inquiry_for, network_of, random_edit_sets, random_network
 
 NETWORK = replace(

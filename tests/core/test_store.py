@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from exes.versions import publish
-from exes_core.errors import BadInput, Cancelled, Conflict, NotFound
+from exes_client.errors import BadInput, Cancelled, Conflict, NotFound
 from exes_core.progress import Progress
-from exes_core.store import Store
+from exes_platform.storage.store import Store
 from tests.support.networks import random_network
 
 

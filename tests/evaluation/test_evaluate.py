@@ -7,16 +7,16 @@ from click.testing import CliRunner
 
 import exes
 from exes.cli.commands import evaluate, team
-from exes.connecting.blueprints import blueprint_of
 from exes.evaluation.entrants import plan
 from exes.evaluation.folds import random_folds, time_split
 from exes.evaluation.metrics import per_query
 from exes.versions import publish
-from exes_core.building import Work, network_from_works
-from exes_core.errors import BadInput, NotFound
+from exes_client.errors import BadInput, NotFound
+from exes_client.schemas.connections import Endpoint
+from exes_client.schemas.evaluation import Entrant
+from exes_connectors.definitions import blueprint_of
 from exes_core.progress import SILENT
-from exes_core.schemas.connections import Endpoint
-from exes_core.schemas.evaluation import Entrant
+from exes_ingest.building import Work, network_from_works
 from tests.support.guilds import guild_network, guild_works
 from tests.support.networks import random_network
 

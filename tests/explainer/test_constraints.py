@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from exes_client.errors import BadInput, NotFound
 from exes_core.edits import Op
-from exes_core.errors import BadInput, NotFound
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_explainer import check
 from tests.support.explaining import Recording, TangledRanker, ask, request_for, thesis_space

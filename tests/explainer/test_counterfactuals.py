@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from exes_core.edits import EditSets, Op
-from exes_explainer.picking import nth_combinations
+from exes_core.selection import nth_combinations
 from tests.support.explaining import (
     Recording,
     TangledRanker,

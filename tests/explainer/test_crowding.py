@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from exes_explainer.picking import best_first
-from exes_ranker.blueprints import BLUEPRINTS
-from exes_teamformer.blueprints import BLUEPRINTS as FORMERS
+from exes_core.selection import best_first
+from exes_ranker.loading import BLUEPRINTS
+from exes_teamformer.loading import BLUEPRINTS as FORMERS
 from tests.support.explaining import ask
 from tests.support.networks import case_for, inquiry_for, network_of
 

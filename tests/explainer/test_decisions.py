@@ -4,15 +4,15 @@ from itertools import count
 import numpy as np
 import pytest
 
+from exes_client.errors import BadInput, Cancelled, Conflict, SystemFault
+from exes_client.schemas.common import validated
+from exes_client.schemas.explanations import ExplanationRequest
 from exes_core.edits import KEYWORD_OPS, EditSets, Op
-from exes_core.errors import BadInput, Cancelled, Conflict, SystemFault
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.progress import Progress
 from exes_core.protocols import Traits
-from exes_core.schemas.common import validated
-from exes_core.schemas.explanations import ExplanationRequest
-from exes_ranker.blueprints import BLUEPRINTS as RANKERS
-from exes_teamformer.blueprints import BLUEPRINTS as FORMERS
+from exes_ranker.loading import BLUEPRINTS as RANKERS
+from exes_teamformer.loading import BLUEPRINTS as FORMERS
 from tests.support.explaining import (
     Recording,
     TangledRanker,

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from benchmarks.thesis.permutations import permutation_reference
+from exes_client.errors import BadInput
 from exes_core.edits import NOBODY, EditSets, EditTable, Op
-from exes_core.errors import BadInput
+from exes_core.focus import Subject
 from exes_core.probes import Probes
 from exes_core.progress import SILENT
-from exes_explainer.decisions import selection_of
+from exes_explainer.criteria import selection_of
+from exes_explainer.kinds.saliency.features import skill_players
 from exes_explainer.prober import Prober
-from exes_explainer.saliency.exact import exact
-from exes_explainer.saliency.features import skill_players
-from exes_explainer.saliency.games import Game
-from exes_explainer.subject import Subject
+from exes_explainer.shapley.exact import exact
+from exes_explainer.shapley.games import Game
 from exes_pruning.pruner import VectorPruner
 from tests.support.explaining import TangledRanker, ask, picked, shapley_by_orders
 from tests.support.networks import (

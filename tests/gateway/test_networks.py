@@ -1,7 +1,7 @@
 from exes.loading import Loader
 from exes.operations import Operations
-from exes_core.schemas.search import SearchRequest
-from exes_core.store import Store
+from exes_client.schemas.search import SearchRequest
+from exes_platform.storage.store import Store
 from tests.support.servers import problem
 from tests.support.serving import QUERY
 

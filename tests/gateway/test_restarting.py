@@ -1,7 +1,7 @@
 import logging
 
 import exes
-from exes_core.jobs.leases import Leases
+from exes_platform.jobs.leases import Leases
 from tests.support.servers import embedded_server, eventually
 
 

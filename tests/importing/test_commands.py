@@ -5,10 +5,10 @@ from click.testing import CliRunner
 
 from exes.cli import main
 from exes.importing import import_network
-from exes_core.errors import Cancelled
+from exes_client.errors import Cancelled
+from exes_client.schemas.imports import ImportOptions
 from exes_core.progress import Progress
-from exes_core.schemas.imports import ImportOptions
-from exes_core.store import Store
+from exes_platform.storage.store import Store
 from tests.support.importing import PLAIN, profiles, write
 
 

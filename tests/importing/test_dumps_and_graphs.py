@@ -6,8 +6,8 @@ import zipfile
 import networkx as nx
 import pytest
 
-from exes_core.errors import BadInput, TooLarge
-from exes_core.readers import delimited, files
+from exes_client.errors import BadInput, TooLarge
+from exes_ingest.readers import delimited, files
 from tests.support.importing import PLAIN, dropped, pairs, profiles, read, version, write
 
 POSTS = """\ufeff<?xml version="1.0" encoding="utf-8"?>\r

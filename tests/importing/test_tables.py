@@ -5,7 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from exes_core.errors import BadInput
+from exes_client.errors import BadInput
 from tests.support.importing import PLAIN, dropped, pairs, profiles, read, version
 
 

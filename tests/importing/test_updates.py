@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from exes_core.building import Work, network_from_works
-from exes_core.building.updating import updated
-from exes_core.errors import ExesError
-from exes_core.schemas.imports import ImportOptions, UpdateRequest
+from exes_client.errors import ExesError
+from exes_client.schemas.imports import ImportOptions, UpdateRequest
+from exes_ingest.building import Work, network_from_works
+from exes_ingest.building.updating import updated
 from tests.support.importing import PLAIN, pairs, profiles, random_works, version
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from exes_core.building import Work, hold_out, network_from_arrays, network_from_works
+from exes_client.errors import BadInput
+from exes_client.schemas.imports import ImportOptions
 from exes_core.bundle import Bundle
-from exes_core.errors import BadInput
 from exes_core.network import Network
-from exes_core.schemas.imports import ImportOptions
+from exes_ingest.building import Work, hold_out, network_from_arrays, network_from_works
 from tests.support.importing import dropped, json_lines, pairs, profiles, random_works, version
 
 

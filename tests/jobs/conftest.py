@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from exes_core.database.engine import Database
+from exes_platform.database.engine import Database
 
 
 @pytest.fixture

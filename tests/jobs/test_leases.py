@@ -5,12 +5,12 @@ from contextlib import closing
 
 import pytest
 
-from exes_core.errors import BadInput, Unavailable
-from exes_core.jobs.board import Board, Draft, Lane, Submission
-from exes_core.jobs.leases import Leases
-from exes_core.jobs.runner import Runner
-from exes_core.jobs.upkeep import Upkeep
-from exes_core.schemas.common import Tie
+from exes_client.errors import BadInput, Unavailable
+from exes_client.schemas.common import Tie
+from exes_platform.jobs.board import Board, Draft, Lane, Submission
+from exes_platform.jobs.leases import Leases
+from exes_platform.jobs.runner import Runner
+from exes_platform.jobs.upkeep import Upkeep
 from tests.support.servers import eventually
 
 EXPIRED = -1

@@ -2,8 +2,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from exes_core.database.tables import metadata
-from exes_core.errors import Conflict
+from exes_client.errors import Conflict
+from exes_platform.database.tables import metadata
 
 
 def test_the_migrations_build_the_tables_that_the_code_expects(database):

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from exes_core.errors import BadInput
+from exes_client.errors import BadInput
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Outcomes, Probes
-from exes_core.remote.wire import ProbeCall, Target, outcomes_bundle, pack, unpack
+from exes_platform.transport.wire import ProbeCall, Target, outcomes_bundle, pack, unpack
 from tests.support.networks import PlainRanker, random_edit_sets, random_network, spread_match
 
 

@@ -7,7 +7,7 @@ from exes_core.arrays import Texts, canonical
 from exes_core.edits import NOBODY
 from exes_core.progress import SILENT
 from exes_pruning import pruner as pruner_module
-from exes_pruning.blueprints import TRAINERS
+from exes_pruning.loading import TRAINERS
 from exes_pruning.pruner import VectorPruner
 from tests.support.networks import network_of
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from exes_client.errors import BadInput
 from exes_core.arrays import Texts
-from exes_core.errors import BadInput
 from tests.support.networks import network_of
 from tests.support.planted import GUISES, irreducible, own_edits, plain, planted_case, put
 

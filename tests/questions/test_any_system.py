@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import exes
 from exes.cli import main
-from exes_core.errors import BadInput
+from exes_client.errors import BadInput
 from exes_core.progress import Progress
 from tests.support.networks import network_of, random_network
 from tests.support.planted import GUISES, planted_case, put

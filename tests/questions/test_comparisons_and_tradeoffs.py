@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from exes_core.edits import EditSets, EditTable, Op
-from exes_explainer.questions.spaces import readdressed
+from exes_explainer.counterfactuals.derived_edits import readdressed
 from tests.support.explaining import shapley_by_orders
 from tests.support.networks import network_of
 from tests.support.planted import GUISES, irreducible, own_edits, plain, planted_case, put

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from exes_client.errors import BadInput
 from exes_core.edits import NOBODY
-from exes_core.errors import BadInput
 from exes_core.probes import Probes
-from exes_ranker import batched
-from exes_ranker.blueprints import BLUEPRINTS
+from exes_ranker.engine import batched
+from exes_ranker.loading import BLUEPRINTS
 from tests.support.networks import random_network
 from tests.support.rankers import assert_identical, awkward_inquiry, edit_sets, random_gcn
 

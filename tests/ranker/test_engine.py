@@ -8,7 +8,6 @@ import pytest
 from scipy.sparse import coo_array
 
 from exes_core.applying import edited_network, edited_query
-from exes_core.building import network_from_arrays
 from exes_core.edits import (
     COLLABORATION_OPS,
     KEYWORD_OPS,
@@ -20,9 +19,10 @@ from exes_core.edits import (
 )
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import UNRANKED, Outcomes, Probes
-from exes_ranker.blueprints import BLUEPRINTS
+from exes_ingest.building import network_from_arrays
 from exes_ranker.engine import columns
 from exes_ranker.engine.scoring import LEADERS
+from exes_ranker.loading import BLUEPRINTS
 from tests.support.networks import (
     PlainRanker,
     every_edit,

@@ -7,21 +7,21 @@ import torch
 from scipy.sparse import coo_array
 
 from benchmarks.unit import forward_pass
+from exes_client.errors import Cancelled
 from exes_core.applying import edited_network
-from exes_core.building import Split, Work, hold_out, network_from_arrays, network_from_works
 from exes_core.bundle import Bundle
 from exes_core.edits import EditSets, EditTable, Op
-from exes_core.errors import Cancelled
 from exes_core.inquiry import Keyword, Query
 from exes_core.probes import Probes
 from exes_core.progress import Progress
-from exes_ranker.blueprints import BLUEPRINTS, better_ranker
-from exes_ranker.quality import first_found, recall
-from exes_ranker.settings import GcnSettings
-from exes_ranker.skills import rarity_of
-from exes_ranker.training import folds
-from exes_ranker.training.model import Gcn
-from exes_ranker.training.sampling import sampled
+from exes_ingest.building import Split, Work, hold_out, network_from_arrays, network_from_works
+from exes_ranker.loading import BLUEPRINTS, better_ranker
+from exes_ranker.rankers.gcn.settings import GcnSettings
+from exes_ranker.rankers.gcn.skills import rarity_of
+from exes_ranker.rankers.gcn.training import folds
+from exes_ranker.rankers.gcn.training.model import Gcn
+from exes_ranker.rankers.gcn.training.quality import first_found, recall
+from exes_ranker.rankers.gcn.training.sampling import sampled
 from tests.support.networks import inquiry_for, random_network
 from tests.support.rankers import assert_identical, organisation, plain_gcn, quick_gcn
 
@@ -100,8 +100,8 @@ import sys
 from pathlib import Path
 from exes_core.bundle import Bundle
 from exes_core.network import Network
-from exes_ranker.blueprints import BLUEPRINTS
-from exes_ranker.quality import first_found
+from exes_ranker.loading import BLUEPRINTS
+from exes_ranker.rankers.gcn.training.quality import first_found
 network, model = (Bundle.read(Path(sys.argv[1], name)) for name in ("network", "model"))
 network = Network.from_bundle(network)
 ranker = BLUEPRINTS["gcn"].build(network, model, None)

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from exes.cli import main
-from exes_core.words.typed import parse_query
+from exes_core.wording.typed import parse_query
 from tests.support.nine import NINE
 from tests.support.servers import embedded_server
 

@@ -4,7 +4,7 @@ import pytest
 
 import exes
 from exes.importing import import_network
-from exes_core.schemas.imports import ImportOptions
+from exes_client.schemas.imports import ImportOptions
 
 QUERY = ["kafka", "sql"]
 

@@ -4,12 +4,12 @@ from itertools import combinations, permutations
 
 import numpy as np
 
+from exes_client.schemas.explanations import ExplanationRequest
 from exes_core.edits import COLLABORATION_OPS, KEYWORD_OPS, NOBODY, SKILL_OPS, EditSets, Op
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import SILENT
 from exes_core.protocols import Traits
 from exes_core.resolving import resolve_edits
-from exes_core.schemas.explanations import ExplanationRequest
 from exes_explainer import explain
 from exes_pruning.pruner import VectorPruner
 from tests.support.networks import every_edit

@@ -4,7 +4,7 @@ from datetime import date
 
 import numpy as np
 
-from exes_core.building import Work, network_from_works
+from exes_ingest.building import Work, network_from_works
 
 GUILDS, GUILD_SIZE = 6, 5
 

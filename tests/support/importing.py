@@ -3,9 +3,9 @@
 import json
 import random
 
-from exes_core.building import Work
-from exes_core.readers import read_sources
-from exes_core.schemas.imports import ImportOptions
+from exes_client.schemas.imports import ImportOptions
+from exes_ingest.building import Work
+from exes_ingest.readers import read_sources
 
 PLAIN = {
     "people.csv": "id,name\n007,Zoë Añón\n7,Bo Lind\np3,Cy Oduya\np4,Di Park\n",

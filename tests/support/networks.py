@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from exes_client.schemas.common import Provenance, Versions
 from exes_core.applying import edited_network, edited_query
 from exes_core.arrays import Texts, canonical
 from exes_core.case import Case
@@ -11,7 +12,6 @@ from exes_core.network import Network
 from exes_core.probes import Outcomes
 from exes_core.protocols import Traits
 from exes_core.ranking import outcome_of_scores
-from exes_core.schemas.common import Provenance, Versions
 
 
 def network_of(skills, links=()):

@@ -4,13 +4,13 @@ from itertools import combinations
 
 import numpy as np
 
+from exes_client.schemas.common import validated
+from exes_client.schemas.explanations import ExplanationRequest
 from exes_core.edits import COLLABORATION_OPS, SKILL_OPS
 from exes_core.probes import Outcomes
 from exes_core.progress import SILENT
 from exes_core.protocols import Traits
 from exes_core.ranking import outcome_of_scores
-from exes_core.schemas.common import validated
-from exes_core.schemas.explanations import ExplanationRequest
 from exes_explainer import check, explain
 from exes_pruning.pruner import VectorPruner
 from tests.support.networks import case_for, inquiry_for

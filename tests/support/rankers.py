@@ -5,13 +5,13 @@ from dataclasses import fields
 import numpy as np
 
 from benchmarks.unit import dense_pass
-from exes_core.building import Work, network_from_works
 from exes_core.bundle import Bundle
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.progress import SILENT
-from exes_ranker.blueprints import BLUEPRINTS
-from exes_ranker.settings import GcnSettings
-from exes_ranker.weights import FIRST_GRID, MATCH_SPREAD
+from exes_ingest.building import Work, network_from_works
+from exes_ranker.engine.weights import FIRST_GRID, MATCH_SPREAD
+from exes_ranker.loading import BLUEPRINTS
+from exes_ranker.rankers.gcn.settings import GcnSettings
 from tests.support.networks import random_edit_sets
 
 

@@ -7,9 +7,9 @@ from threading import Thread
 import httpx
 
 from exes.serving.embedded import embedded_gateway
-from exes.serving.http import bind, server_for, url_of
-from exes_core.settings import Settings
 from exes_gateway.app import create_app
+from exes_platform.http.server import bind, server_for, url_of
+from exes_platform.settings import Settings
 
 ADMIN_KEY = "an-admin-key-for-tests"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from exes.versions import publish
-from exes_core.store import Store
+from exes_platform.storage.store import Store
 from tests.support.networks import random_network
 
 QUERY = ["s001", "s004"]

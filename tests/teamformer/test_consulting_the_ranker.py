@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from exes_client.errors import BadInput, TooLarge
 from exes_core.edits import COLLABORATION_OPS, KEYWORD_OPS, EditSets, EditTable, Op
-from exes_core.errors import BadInput, TooLarge
 from exes_core.probes import UNRANKED, Probes
 from exes_core.protocols import Traits
-from exes_teamformer.blueprints import BLUEPRINTS, default_former
+from exes_teamformer.loading import BLUEPRINTS, default_former
 from tests.support.networks import PlainRanker, inquiry_for, network_of, spread_match
 
 # The leader 0 knows 1, 2 and 3. Skill 0 is contested, and only 3 holds skill 1.

@@ -2,9 +2,9 @@ import pytest
 
 import exes
 from exes.versions import publish
-from exes_core.building import Work
-from exes_core.errors import BadInput, NotTrained
+from exes_client.errors import BadInput, NotTrained
 from exes_core.progress import SILENT
+from exes_ingest.building import Work
 from tests.support.guilds import guild_network
 from tests.support.networks import random_network
 from tests.support.nine import NINE

@@ -7,7 +7,7 @@ from exes_core.applying import edited_network, edited_query
 from exes_core.edits import NOBODY
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Outcomes, Probes
-from exes_teamformer.blueprints import BLUEPRINTS
+from exes_teamformer.loading import BLUEPRINTS
 from tests.support import plain_formers
 from tests.support.networks import (
     PlainRanker,

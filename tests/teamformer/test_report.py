@@ -8,8 +8,8 @@ from exes_core.edits import NOBODY, EditTable, Op
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Outcomes
 from exes_core.protocols import Traits
-from exes_teamformer.blueprints import BLUEPRINTS
-from exes_teamformer.report import form_team
+from exes_teamformer.loading import BLUEPRINTS
+from exes_teamformer.service import form_team
 from tests.support.networks import (
     PlainRanker,
     case_for,

@@ -6,16 +6,16 @@ import pytest
 import torch
 
 from exes_core.applying import edited_query
-from exes_core.building import Work, network_from_works
 from exes_core.edits import NOBODY, EditSets, EditTable, Op
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Probes
 from exes_core.progress import SILENT
-from exes_teamformer.blueprints import BLUEPRINTS
-from exes_teamformer.report import form_team
-from exes_teamformer.vbnn import training
-from exes_teamformer.vbnn.network import Gaussian
-from exes_teamformer.vbnn.settings import VbnnSettings
+from exes_ingest.building import Work, network_from_works
+from exes_teamformer.formers.vbnn import training
+from exes_teamformer.formers.vbnn.network import Gaussian
+from exes_teamformer.formers.vbnn.settings import VbnnSettings
+from exes_teamformer.loading import BLUEPRINTS
+from exes_teamformer.service import form_team
 from tests.support.guilds import GUILD_SIZE, GUILDS, guild_network, guild_works
 from tests.support.networks import (
     PlainRanker,

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import exes
-from exes_core.words.typed import join_commas
+from exes_core.wording.typed import join_commas
 from tests.support import odd_names
 from tests.support.serving import closed_gate
 

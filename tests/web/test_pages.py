@@ -3,7 +3,7 @@ from html import unescape
 
 import pytest
 
-from exes_gateway.web.asking import MENU, OWN_MENU
+from exes_gateway.web.menu import MENU, OWN_MENU
 from tests.support import odd_names
 from tests.support.servers import Api, problem
 

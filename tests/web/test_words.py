@@ -1,10 +1,10 @@
 import pytest
 
 import exes
-from exes_core.schemas.common import QuerySkill, validated
-from exes_core.schemas.search import SearchRequest
-from exes_core.words.phrases import percent, query_phrase
-from exes_core.words.typed import parse_query
+from exes_client.schemas.common import QuerySkill, validated
+from exes_client.schemas.search import SearchRequest
+from exes_core.wording.phrases import percent, query_phrase
+from exes_core.wording.typed import parse_query
 
 QUERY = ["kafka", "sql"]
 

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import Query
 
-from exes_core.schemas.audit import AuditFilter, AuditPage
-from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Admin
+from exes_client.schemas.audit import AuditFilter, AuditPage
+from exes_gateway.callers import Admin
 from exes_gateway.waiting import from_database
+from exes_platform.http.routing import feature_router
 
 router = feature_router("audit")
 

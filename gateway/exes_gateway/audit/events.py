@@ -4,10 +4,10 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from exes_core.jobs.board import Draft
-from exes_core.privacy.audit import Event
-from exes_core.schemas.common import Provenance, Question
-from exes_core.schemas.jobs import Job
+from exes_client.schemas.common import Provenance, Question
+from exes_client.schemas.jobs import Job
+from exes_platform.jobs.board import Draft
+from exes_platform.privacy.audit import Event
 
 _KEPT = ("kind", "over", "query", "k", "system", "ranker", "versions")
 

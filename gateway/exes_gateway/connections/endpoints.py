@@ -1,10 +1,10 @@
 """Register and check a user's endpoint, and hand it the network that it is asked about."""
 
-from exes_core.schemas.catalogue import SystemInfo
-from exes_core.schemas.connections import CheckRequest, CheckResult, Endpoint
-from exes_core.schemas.export import NetworkExport
-from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Admin, Analyst
+from exes_client.schemas.catalogue import SystemInfo
+from exes_client.schemas.connections import CheckRequest, CheckResult, Endpoint
+from exes_client.schemas.export import NetworkExport
+from exes_gateway.callers import Admin, Analyst
+from exes_platform.http.routing import feature_router
 
 router = feature_router("connections")
 

@@ -2,14 +2,14 @@
 
 from sqlalchemy import Connection
 
-from exes_core.jobs.board import Draft, Lane
-from exes_core.privacy.audit import Event
-from exes_core.schemas.erasure import ErasureRequest
-from exes_core.schemas.jobs import Job
-from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Admin
+from exes_client.schemas.erasure import ErasureRequest
+from exes_client.schemas.jobs import Job
+from exes_gateway.callers import Admin
 from exes_gateway.jobs.submitting import Submitter
 from exes_gateway.waiting import from_database
+from exes_platform.http.routing import feature_router
+from exes_platform.jobs.board import Draft, Lane
+from exes_platform.privacy.audit import Event
 
 router = feature_router("erasure")
 

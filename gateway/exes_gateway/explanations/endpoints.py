@@ -1,12 +1,12 @@
 """Submit one explanation, or many."""
 
-from exes_core.errors import ExesError, NotFound
-from exes_core.jobs.board import Draft, Lane, new_id
-from exes_core.schemas.jobs import Batch, BatchRequest, ExplanationJob, Job
-from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Analyst, Asker, Caller
+from exes_client.errors import ExesError, NotFound
+from exes_client.schemas.jobs import Batch, BatchRequest, ExplanationJob, Job
+from exes_gateway.callers import Analyst, Asker, Caller
 from exes_gateway.jobs.submitting import Submitter
-from exes_gateway.subjects.asking import check_own, confined
+from exes_gateway.subjects.confinement import check_own, confined
+from exes_platform.http.routing import feature_router
+from exes_platform.jobs.board import Draft, Lane, new_id
 
 router = feature_router("explanations")
 

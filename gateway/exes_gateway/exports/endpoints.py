@@ -3,13 +3,13 @@
 from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
 
-from exes_core.errors import Conflict, Erased
-from exes_core.schemas.explanations import Explanation
-from exes_core.schemas.jobs import Job
-from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Asker, Caller
+from exes_client.errors import Conflict, Erased
+from exes_client.schemas.explanations import Explanation
+from exes_client.schemas.jobs import Job
+from exes_gateway.callers import Asker, Caller
 from exes_gateway.reports.document import Document, Format
 from exes_gateway.reports.ranks import ranks_for
+from exes_platform.http.routing import feature_router
 
 _MEDIA_TYPES = {"html": "text/html", "svg": "image/svg+xml", "csv": "text/csv"}
 

@@ -7,13 +7,13 @@ from typing import Annotated
 from fastapi import Form, UploadFile
 from pydantic import BaseModel, Json
 
-from exes_core.errors import BadInput, Overtaken, QueueFull
-from exes_core.jobs.board import Draft, Lane
-from exes_core.schemas.jobs import ImportJob, Job, UpdateJob
-from exes_core.store import check_name
-from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Admin
+from exes_client.errors import BadInput, Overtaken, QueueFull
+from exes_client.schemas.jobs import ImportJob, Job, UpdateJob
+from exes_gateway.callers import Admin
 from exes_gateway.jobs.submitting import Submitter
+from exes_platform.http.routing import feature_router
+from exes_platform.jobs.board import Draft, Lane
+from exes_platform.storage.store import check_name
 
 _LONGEST_NAME_BYTES = 255
 

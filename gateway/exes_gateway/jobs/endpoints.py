@@ -8,9 +8,8 @@ from typing import Annotated
 from fastapi import Depends, Query
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from exes_core.errors import Conflict, Erased, ExesError, Forbidden, NotFound
-from exes_core.jobs.board import Draft, Lane
-from exes_core.schemas.jobs import (
+from exes_client.errors import Conflict, Erased, ExesError, Forbidden, NotFound
+from exes_client.schemas.jobs import (
     MAX_WAIT,
     Batch,
     Job,
@@ -20,10 +19,11 @@ from exes_core.schemas.jobs import (
     Problem,
     Word,
 )
-from exes_core.web.routing import feature_router
-from exes_gateway.dependencies import Analyst, Asker
+from exes_gateway.callers import Analyst, Asker
 from exes_gateway.jobs.submitting import Submitter
 from exes_gateway.waiting import from_database
+from exes_platform.http.routing import feature_router
+from exes_platform.jobs.board import Draft, Lane
 
 router = feature_router("jobs")
 

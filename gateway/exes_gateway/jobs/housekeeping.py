@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Event, Thread
 
-from exes_core.errors import Unavailable
+from exes_client.errors import Unavailable
 from exes_gateway.parts import Gateway
 
 _SECONDS_A_DAY = 86_400

@@ -10,14 +10,14 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from exes_core.jobs.board import Draft, Idempotency, Lane, Submission
-from exes_core.logs import request_id
-from exes_core.privacy.audit import Event
-from exes_core.privacy.erasures import again_if_overtaken
-from exes_core.schemas.jobs import Job
+from exes_client.schemas.jobs import Job
 from exes_gateway.audit.events import job_event
-from exes_gateway.dependencies import Asker, Caller
+from exes_gateway.callers import Asker, Caller
 from exes_gateway.waiting import from_database
+from exes_platform.jobs.board import Draft, Idempotency, Lane, Submission
+from exes_platform.logs import request_id
+from exes_platform.privacy.audit import Event
+from exes_platform.privacy.erasures import again_if_overtaken
 
 Record = Callable[[Connection, Draft, Job], Event]
 """Writes whatever else must be stored with a new job, and gives its entry in the audit log."""

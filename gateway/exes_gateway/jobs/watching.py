@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from exes_core.jobs.board import Board
-from exes_core.schemas.jobs import Job
+from exes_client.schemas.jobs import Job
 from exes_gateway.waiting import from_database
+from exes_platform.jobs.board import Board
 
 _TRUSTED_SECONDS = 1, 3
 """A notification can be lost, so a reading is kept only this long. The time varies, or a batch's

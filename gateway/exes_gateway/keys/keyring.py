@@ -10,14 +10,14 @@ from pydantic import SecretStr
 from sqlalchemy import ColumnElement, Connection, RowMapping, bindparam, func, select
 from starlette.datastructures import Headers
 
-from exes_core.database.engine import Database
-from exes_core.database.tables import keys
-from exes_core.errors import NotFound, Unauthorized
-from exes_core.privacy.audit import Actor, Audit, Event
-from exes_core.schemas.keys import KeyInfo, NewKey, Role, Token
-from exes_core.store import DEFAULT_TENANT, check_name
-from exes_core.web.edge import bearer
+from exes_client.errors import NotFound, Unauthorized
+from exes_client.schemas.keys import KeyInfo, NewKey, Role, Token
 from exes_gateway.waiting import from_database
+from exes_platform.database.engine import Database
+from exes_platform.database.tables import keys
+from exes_platform.http.edge import bearer
+from exes_platform.privacy.audit import Actor, Audit, Event
+from exes_platform.storage.store import DEFAULT_TENANT, check_name
 
 _TRUSTED_SECONDS = 1
 """How long another replica may go on accepting a revoked key, or any an expired token."""

@@ -7,11 +7,11 @@ from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 
-from exes_core.errors import Forbidden
-from exes_core.jobs.board import Lane
-from exes_core.jobs.upkeep import Tally
-from exes_gateway.dependencies import Admin
+from exes_client.errors import Forbidden
+from exes_gateway.callers import Admin
 from exes_gateway.waiting import from_database
+from exes_platform.jobs.board import Lane
+from exes_platform.jobs.upkeep import Tally
 
 router = APIRouter(tags=["health"])
 

@@ -4,16 +4,16 @@ from typing import Annotated
 
 from fastapi import Query
 
-from exes_core.jobs.board import Draft, Lane
-from exes_core.schemas.catalogue import PageRequest, PeoplePage, SkillPage, TrainRequest
-from exes_core.schemas.jobs import Job, TrainingJob
-from exes_core.schemas.listings import NetworkList, SystemList, VersionList
-from exes_core.schemas.search import SearchRequest, SearchResult
-from exes_core.schemas.teams import TeamRequest, TeamResult
-from exes_core.web.routing import feature_router
+from exes_client.schemas.catalogue import PageRequest, PeoplePage, SkillPage, TrainRequest
+from exes_client.schemas.jobs import Job, TrainingJob
+from exes_client.schemas.listings import NetworkList, SystemList, VersionList
+from exes_client.schemas.search import SearchRequest, SearchResult
+from exes_client.schemas.teams import TeamRequest, TeamResult
 from exes_gateway.audit.events import search_details
-from exes_gateway.dependencies import Admin, Analyst, Asker
+from exes_gateway.callers import Admin, Analyst, Asker
 from exes_gateway.jobs.submitting import Submitter
+from exes_platform.http.routing import feature_router
+from exes_platform.jobs.board import Draft, Lane
 
 Page = Annotated[PageRequest, Query()]
 

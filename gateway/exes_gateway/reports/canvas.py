@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from rich.cells import cell_len, set_cell_size
 
-from exes_core.words.phrases import printable
+from exes_core.wording.phrases import printable
 
 # Blue against orange survives every common colour blindness. Shape and sign repeat what it says.
 HELPS, HELPS_PALE = "#1f63b5", "#dfebfa"

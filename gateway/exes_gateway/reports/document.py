@@ -9,12 +9,12 @@ from typing import Literal, TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from exes_core.errors import BadInput, quoted
-from exes_core.schemas.explanations import Counterfactual, Explanation
-from exes_core.words import cells, details, phrases
-from exes_core.words.findings import flip_phrase
-from exes_core.words.summaries import Result, sentences
-from exes_core.words.tables import MINIMALITY, Table, leads, tables
+from exes_client.errors import BadInput, quoted
+from exes_client.schemas.explanations import Counterfactual, Explanation
+from exes_core.wording import cells, details, phrases
+from exes_core.wording.findings import flip_phrase
+from exes_core.wording.summaries import Result, sentences
+from exes_core.wording.tables import MINIMALITY, Table, leads, tables
 from exes_gateway.reports.canvas import NARROW, WIDE
 from exes_gateway.reports.figures import Figure, change_figure, figures
 from exes_gateway.reports.spreadsheet import to_csv

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from exes_core.schemas.explanations import Change, Explanation
-from exes_core.schemas.search import SearchResult
-from exes_core.schemas.teams import TeamResult
-from exes_core.words import details, phrases
-from exes_core.words.findings import notable
-from exes_core.words.phrases import Names
-from exes_core.words.summaries import Result
+from exes_client.schemas.explanations import Change, Explanation
+from exes_client.schemas.search import SearchResult
+from exes_client.schemas.teams import TeamResult
+from exes_core.wording import details, phrases
+from exes_core.wording.findings import notable
+from exes_core.wording.phrases import Names
+from exes_core.wording.summaries import Result
 from exes_gateway.reports.bars import Bar, draw_bars
 from exes_gateway.reports.force import draw_force
 from exes_gateway.reports.moves import Moves, Side, draw_moves

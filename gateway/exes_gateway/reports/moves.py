@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from exes_core.words.phrases import Names
+from exes_core.wording.phrases import Names
 from exes_gateway.reports.canvas import (
     HELPS,
     HELPS_PALE,

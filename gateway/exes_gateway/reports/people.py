@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from itertools import pairwise
 from math import log10
 
-from exes_core.schemas.explanations import CollaborationFeature, Explanation
-from exes_core.schemas.keys import UNNAMED
-from exes_core.schemas.teams import TeamResult
-from exes_core.words.findings import notable
-from exes_core.words.phrases import Names, effect_writer
+from exes_client.schemas.explanations import CollaborationFeature, Explanation
+from exes_client.schemas.keys import UNNAMED
+from exes_client.schemas.teams import TeamResult
+from exes_core.wording.findings import notable
+from exes_core.wording.phrases import Names, effect_writer
 from exes_gateway.reports.canvas import HELPS, HELPS_PALE, INK, LINE, MUTED, PALE, colour_of
 from exes_gateway.reports.graph import Link, Node, draw_graph
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from exes_core.errors import ExesError
-from exes_core.schemas.catalogue import VersionInfo
-from exes_core.schemas.common import Versions
-from exes_core.schemas.explanations import Explanation
-from exes_core.schemas.search import RankedPerson, SearchRequest, SearchResult
-from exes_core.words.summaries import Result
+from exes_client.errors import ExesError
+from exes_client.schemas.catalogue import VersionInfo
+from exes_client.schemas.common import Versions
+from exes_client.schemas.explanations import Explanation
+from exes_client.schemas.search import RankedPerson, SearchRequest, SearchResult
+from exes_core.wording.summaries import Result
 from exes_gateway.reports.people import people_drawn
 
 _DEPTHS = (300, 20_000)

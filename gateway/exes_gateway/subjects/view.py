@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from exes_core.schemas import common, explanations, questions
-from exes_core.schemas.common import CollaborationEdit, Person
-from exes_core.schemas.explanations import Attribution, Change, CollaborationFeature, Explanation
-from exes_core.schemas.jobs import Job, JobSummary, Problem
-from exes_core.schemas.keys import UNNAMED
-from exes_core.words.phrases import counted
+from exes_client.schemas import common, explanations, questions
+from exes_client.schemas.common import CollaborationEdit, Person
+from exes_client.schemas.explanations import Attribution, Change, CollaborationFeature, Explanation
+from exes_client.schemas.jobs import Job, JobSummary, Problem
+from exes_client.schemas.keys import UNNAMED
+from exes_core.wording.phrases import counted
 
 LEAST_POOLED = 3
 """The joint effect of fewer colleagues would say too much about each."""

@@ -8,19 +8,19 @@ from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
-from exes_core.errors import BadInput, ExesError
-from exes_core.schemas.common import validated
-from exes_core.schemas.explanations import Explanation
-from exes_core.schemas.jobs import ExplanationJob, Job, JobFilter, JobSummary
-from exes_core.words.details import topic
-from exes_core.words.summaries import sentences
-from exes_gateway.dependencies import Asker, Caller
+from exes_client.errors import BadInput, ExesError
+from exes_client.schemas.common import validated
+from exes_client.schemas.explanations import Explanation
+from exes_client.schemas.jobs import ExplanationJob, Job, JobFilter, JobSummary
+from exes_core.wording.details import topic
+from exes_core.wording.summaries import sentences
+from exes_gateway.callers import Asker, Caller
 from exes_gateway.explanations.endpoints import explain
 from exes_gateway.exports.endpoints import document_of
 from exes_gateway.jobs.endpoints import cancel_job, list_jobs
 from exes_gateway.jobs.submitting import Submitter
-from exes_gateway.web.asking import MENU, chosen, repeating
 from exes_gateway.web.forms import Asked, Fields, person_in
+from exes_gateway.web.menu import MENU, chosen, repeating
 from exes_gateway.web.pages import page, page_router
 
 _PATIENCE_SECONDS = 0.7

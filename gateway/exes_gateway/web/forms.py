@@ -7,13 +7,13 @@ from urllib.parse import urlencode
 from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 
+from exes_client.errors import BadInput, NotFound
+from exes_client.schemas.catalogue import PageRequest
+from exes_client.schemas.common import MAX_TEXT, Edit, Name, validated
+from exes_client.schemas.explanations import Explanation
 from exes_core.backend import Backend
-from exes_core.errors import BadInput, NotFound
-from exes_core.schemas.catalogue import PageRequest
-from exes_core.schemas.common import MAX_TEXT, Edit, Name, validated
-from exes_core.schemas.explanations import Explanation
-from exes_core.words.phrases import listed, query_phrase
-from exes_core.words.typed import parse_query
+from exes_core.wording.phrases import listed, query_phrase
+from exes_core.wording.typed import parse_query
 
 _MOST_MATCHES = 5000
 

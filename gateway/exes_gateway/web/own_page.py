@@ -3,7 +3,7 @@
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
-from exes_gateway.dependencies import Asker
+from exes_gateway.callers import Asker
 from exes_gateway.networks.endpoints import list_systems
 from exes_gateway.web.pages import page, page_router
 

@@ -9,9 +9,9 @@ from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 from jinja2 import ChoiceLoader, PackageLoader
 
-from exes_core.errors import ExesError
+from exes_client.errors import ExesError
 from exes_gateway.reports import document
-from exes_gateway.web import asking
+from exes_gateway.web import menu as asking
 
 _STATIC = files("exes_gateway.web") / "static"
 STYLE = document.STYLE + (_STATIC / "app.css").read_text(encoding="utf-8")

@@ -6,14 +6,14 @@ from typing import Any
 from fastapi import Request, Response
 from pydantic import BaseModel
 
+from exes_client.errors import ExesError
+from exes_client.schemas.catalogue import PageRequest
+from exes_client.schemas.common import validated
+from exes_client.schemas.search import SearchRequest
+from exes_client.schemas.teams import TeamRequest
 from exes_core.backend import Backend
-from exes_core.errors import ExesError
-from exes_core.schemas.catalogue import PageRequest
-from exes_core.schemas.common import validated
-from exes_core.schemas.search import SearchRequest
-from exes_core.schemas.teams import TeamRequest
-from exes_core.words.typed import join_commas
-from exes_gateway.dependencies import Analyst, Caller
+from exes_core.wording.typed import join_commas
+from exes_gateway.callers import Analyst, Caller
 from exes_gateway.exports.endpoints import download
 from exes_gateway.networks.endpoints import form_team, search
 from exes_gateway.reports.document import Document, Format

@@ -6,9 +6,9 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from exes_core.errors import Forbidden
-from exes_core.schemas.jobs import Problem
-from exes_core.web.problems import problem_response
+from exes_client.errors import Forbidden
+from exes_client.schemas.jobs import Problem
+from exes_platform.http.problems import problem_response
 
 COOKIE = "exes_key"
 SIGN_IN = "/"

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import Headers
 
-from exes_core.errors import Unauthorized
+from exes_client.errors import Unauthorized
 from exes_gateway.keys.keyring import Principal
 from exes_gateway.web.forms import Fields
 from exes_gateway.web.pages import SCRIPT, STYLE, page, page_router

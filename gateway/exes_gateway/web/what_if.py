@@ -8,14 +8,14 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field, Json
 
+from exes_client.errors import ExesError
+from exes_client.schemas.common import Edit, Name, Person, validated
+from exes_client.schemas.search import SearchRequest
+from exes_client.schemas.teams import TeamRequest
 from exes_core.backend import Backend
-from exes_core.errors import ExesError
-from exes_core.schemas.common import Edit, Name, Person, validated
-from exes_core.schemas.search import SearchRequest
-from exes_core.schemas.teams import TeamRequest
-from exes_core.words.phrases import Names, edit_phrase, what_if_phrase
-from exes_core.words.typed import json_or_text
-from exes_gateway.dependencies import Analyst, Caller
+from exes_core.wording.phrases import Names, edit_phrase, what_if_phrase
+from exes_core.wording.typed import json_or_text
+from exes_gateway.callers import Analyst, Caller
 from exes_gateway.networks.endpoints import form_team, search
 from exes_gateway.reports.document import Document
 from exes_gateway.reports.figures import moves_figure

@@ -13,11 +13,11 @@ import httpx
 import orjson
 from sqlalchemy import Row, select
 
-from exes_core.database.engine import Database
-from exes_core.database.tables import jobs
-from exes_core.errors import BadInput
-from exes_core.logs import about_request
-from exes_core.settings import Settings
+from exes_client.errors import BadInput
+from exes_platform.database.engine import Database
+from exes_platform.database.tables import jobs
+from exes_platform.logs import about_request
+from exes_platform.settings import Settings
 
 _PAUSES = (1, 2, 5, 15, 60, 300, 1800, 7200)
 _TIMEOUT_SECONDS = 10

@@ -2,11 +2,11 @@
 
 from fastapi import FastAPI
 
+from exes_client.schemas.explanations import ExplanationRequest
 from exes_core.backend import Backends
-from exes_core.schemas.explanations import ExplanationRequest
-from exes_core.settings import Settings
-from exes_core.web.apps import build_service
-from exes_core.web.routing import feature_router
+from exes_platform.http.apps import build_service
+from exes_platform.http.routing import feature_router
+from exes_platform.settings import Settings
 
 
 def create_app(backends: Backends, settings: Settings) -> FastAPI:

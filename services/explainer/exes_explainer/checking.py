@@ -1,12 +1,13 @@
 """Refuse a bad request before any probe is spent on it."""
 
-from exes_core.errors import BadInput, quoted
+from exes_client.errors import BadInput, quoted
+from exes_client.schemas.explanations import ExplanationRequest
 from exes_core.network import Network
 from exes_core.resolving import resolve_query
-from exes_core.schemas.explanations import ExplanationRequest
+from exes_explainer.counterfactuals.space import OPS_OVER
 from exes_explainer.edits.rules import Rules
-from exes_explainer.edits.space import OPS_OVER
-from exes_explainer.questions import advice, data_errors
+from exes_explainer.kinds.advice import kind as advice
+from exes_explainer.kinds.data_errors import kind as data_errors
 
 _OWN_OPERATIONS = {
     "advice": set(advice.TEMPLATES),

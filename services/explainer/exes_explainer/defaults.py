@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from exes_client.schemas.explanations import ExplanationRequest
 from exes_core.edits import Op
 from exes_core.network import Network
 from exes_core.protocols import Traits
-from exes_core.schemas.explanations import ExplanationRequest
 
 # For cheap probes, and for costly ones.
 _BUDGETS = {

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from exes_client.errors import SystemFault
 from exes_core.arrays import Array, Bools, Ints
 from exes_core.case import Case
 from exes_core.edits import EditSets
-from exes_core.errors import SystemFault
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import Progress
-from exes_explainer.decisions import READING, Decision, Readings
+from exes_explainer.criteria import READING, Decision, Readings
 from exes_explainer.fingerprints import set_prints
 
 # Large enough to share among workers, small enough that a cancellation is noticed in seconds.

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from exes_core.errors import Unavailable
-from exes_core.jobs.board import Lane
-from exes_core.jobs.runner import Runner
-from exes_core.remote.broker import LANE_QUEUES, RUN_JOBS, Broker
+from exes_client.errors import Unavailable
+from exes_platform.jobs.board import Lane
+from exes_platform.jobs.runner import Runner
+from exes_platform.transport.broker import LANE_QUEUES, RUN_JOBS, Broker
 
 _SHIFT_SECONDS = 2
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from exes_client.schemas.common import Edit, Person
 from exes_core.case import Case
 from exes_core.edits import COLLABORATION_OPS, NOBODY, EditTable, Op
 from exes_core.network import Network
 from exes_core.resolving import describe_edits, describe_person
-from exes_core.schemas.common import Edit, Person
-from exes_explainer.edits.space import OPS_OVER
+from exes_explainer.counterfactuals.space import OPS_OVER
 
 
 class Wording:

@@ -10,7 +10,7 @@ from torch_geometric.nn import GAE, GCNConv
 from exes_core.arrays import Floats, Ints, canonical
 from exes_core.network import Network
 from exes_core.progress import Progress
-from exes_core.torching import steady_torch
+from exes_core.torch_runtime import steady_torch
 from exes_pruning.examples import LinkExamples, person_features
 
 _RATE = 0.02

@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 from pydantic import Field
 
+from exes_client.schemas.common import Request
 from exes_core.arrays import Ints, gather_runs
 from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_core.progress import Progress
-from exes_core.schemas.common import Request
 from exes_pruning.vectors import carried_rows, dense, held, unit_rows
 
 _MOST_EPOCHS = 40

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
+from exes_client.schemas.common import Request
 from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_core.progress import Progress
-from exes_core.schemas.common import Request
 from exes_pruning.vectors import carried_rows
 
 

@@ -1,8 +1,8 @@
 """The probe worker's task."""
 
-from exes_core.remote.broker import RUN_PROBES, Broker
-from exes_core.remote.chunks import Chunks
-from exes_core.remote.systems import OpenSystem
+from exes_platform.transport.broker import RUN_PROBES, Broker
+from exes_platform.transport.chunks import Chunks
+from exes_platform.transport.systems import OpenSystem
 
 
 def add_tasks(broker: Broker, open_system: OpenSystem) -> None:

@@ -2,11 +2,11 @@
 
 from fastapi import FastAPI
 
+from exes_client.schemas.teams import TeamRequest, TeamResult
 from exes_core.backend import Backends
-from exes_core.remote.systems import OpenSystem, probe_router
-from exes_core.schemas.teams import TeamRequest, TeamResult
-from exes_core.settings import Settings
-from exes_core.web.apps import build_service
+from exes_platform.http.apps import build_service
+from exes_platform.settings import Settings
+from exes_platform.transport.systems import OpenSystem, probe_router
 
 
 def create_app(open_system: OpenSystem, backends: Backends, settings: Settings) -> FastAPI:

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from exes_client.errors import TooLarge
 from exes_core.arrays import Ints
 from exes_core.edits import NOBODY
-from exes_core.errors import TooLarge
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes

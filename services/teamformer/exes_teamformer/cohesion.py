@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, connected_components, minimum_spanning_tree
 
+from exes_client.schemas.teams import CommunicationCost, TeamLink
 from exes_core.arrays import Ints
 from exes_core.network import Network
 from exes_core.resolving import describe_person
-from exes_core.schemas.teams import CommunicationCost, TeamLink
 
 MAX_TRACED = 200
 """Tracing takes a walk of the whole network for each member."""

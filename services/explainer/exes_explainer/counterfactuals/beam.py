@@ -4,10 +4,10 @@ import numpy as np
 
 from exes_core.arrays import Floats, Ints
 from exes_core.edits import Op
+from exes_core.focus import Subject
+from exes_core.selection import best_first
 from exes_explainer.counterfactuals.choosing import Found, choose
 from exes_explainer.counterfactuals.search import Search
-from exes_explainer.picking import best_first
-from exes_explainer.subject import Subject
 
 
 def beam(search: Search, candidates: Ints, width: int) -> list[Found]:

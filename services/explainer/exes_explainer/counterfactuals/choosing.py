@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
+from exes_client.schemas.explanations import Minimality
 from exes_core.arrays import Ints
-from exes_core.schemas.explanations import Minimality
+from exes_core.selection import best_first
 from exes_explainer.counterfactuals.search import Search, Tried
-from exes_explainer.picking import best_first
 
 _SHORTLIST = 2000
 

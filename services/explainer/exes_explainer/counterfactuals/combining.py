@@ -3,9 +3,9 @@
 import numpy as np
 
 from exes_core.arrays import Floats, Ints
+from exes_core.selection import best_first
 from exes_explainer.counterfactuals.effort import Effort
 from exes_explainer.counterfactuals.search import Search, Tried
-from exes_explainer.picking import best_first
 
 _ROUNDS = 4
 _LARGEST_LEAP = 64

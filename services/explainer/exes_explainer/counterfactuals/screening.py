@@ -3,9 +3,9 @@
 import numpy as np
 
 from exes_core.arrays import Floats, Ints
+from exes_core.selection import best_first
 from exes_explainer.counterfactuals.effort import Effort
 from exes_explainer.counterfactuals.search import Search
-from exes_explainer.picking import best_first
 
 
 def screen(search: Search, effort: Effort) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from exes_core.arrays import Array, Bools, Floats, Ints
 from exes_core.edits import EditSets
-from exes_explainer.edits.space import EditSpace
+from exes_explainer.counterfactuals.space import EditSpace
 from exes_explainer.fingerprints import edit_prints
 from exes_explainer.prober import Prober
 

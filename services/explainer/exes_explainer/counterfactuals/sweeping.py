@@ -4,8 +4,8 @@ from math import comb
 
 import numpy as np
 
+from exes_core.selection import best_first, nth_combinations
 from exes_explainer.counterfactuals.search import Search
-from exes_explainer.picking import best_first, nth_combinations
 
 _FIRST_BATCH = 512
 _LARGEST_BATCH = 32_768

@@ -4,9 +4,9 @@ import numpy as np
 
 from exes_core.arrays import Floats, Ints
 from exes_core.edits import NOBODY, EditTable, Op
+from exes_core.selection import best_first
 from exes_explainer.defaults import radius_for
 from exes_explainer.edits.listing import Listing, Scope, grid
-from exes_explainer.picking import best_first
 
 _TELLING_SKILLS = 30
 _LIKELY_LINKS = 50

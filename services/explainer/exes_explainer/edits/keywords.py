@@ -3,8 +3,8 @@
 import numpy as np
 
 from exes_core.edits import NOBODY, EditTable, Op
+from exes_core.selection import best_first
 from exes_explainer.edits.listing import Listing, Scope
-from exes_explainer.picking import best_first
 
 
 def additions(scope: Scope) -> Listing:

@@ -6,8 +6,8 @@ import numpy as np
 
 from exes_core.arrays import Floats, Ints
 from exes_core.edits import EditTable
+from exes_core.focus import Subject
 from exes_explainer.edits.rules import Rules
-from exes_explainer.subject import Subject
 
 _LEAST_TARGETS = 40
 _CUT_LIMIT = 40_000

@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from exes_client.schemas.explanations import Constraints
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import COLLABORATION_OPS, NOBODY, EditTable, Op
 from exes_core.inquiry import Query
 from exes_core.network import Network, skill_key
 from exes_core.resolving import resolve_edits
-from exes_core.schemas.explanations import Constraints
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from exes_core.kernels import kernel
 from exes_core.network import Network
 from exes_ranker.engine.active import Active, active_of
 from exes_ranker.engine.formulas import focus_of, kept_input, reach_of
-from exes_ranker.weights import LEARNT, Parameters, Weights
+from exes_ranker.engine.weights import LEARNT, Parameters, Weights
 
 _UNITS_AT_ONCE = 32  # Keeps temporaries at an eighth of the result's size.
 _ACTIVE = [f"active_{field}" for field in Active._fields]

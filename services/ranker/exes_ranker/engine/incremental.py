@@ -33,7 +33,7 @@ from exes_ranker.engine.rows import (
 )
 from exes_ranker.engine.scoring import Scoring, Sums
 from exes_ranker.engine.spreading import Standing, safely_below, second_layer, standing_of
-from exes_ranker.weights import Parameters
+from exes_ranker.engine.weights import Parameters
 
 
 class Incremental(threading.local):

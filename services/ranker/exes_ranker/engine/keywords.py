@@ -27,7 +27,7 @@ from exes_ranker.engine.rows import (
     rank_among_themselves,
     wants_order_only,
 )
-from exes_ranker.weights import Parameters
+from exes_ranker.engine.weights import Parameters
 
 _TILE = 1024  # People summed at once, so that their sums stay in the first-level cache.
 _STRETCH = 128

@@ -26,7 +26,7 @@ from exes_ranker.engine.formulas import (
 )
 from exes_ranker.engine.prefetch import prefetch_rows
 from exes_ranker.engine.scoring import Sums
-from exes_ranker.weights import Parameters
+from exes_ranker.engine.weights import Parameters
 
 _CHANGE, _OWN_CHANGE, _GAINED, _LOST, _KINDS = range(5)
 _AHEAD = 3  # How many people ahead to ask for rows.

@@ -17,7 +17,7 @@ from exes_ranker.engine.formulas import (
     read_out,
     score_of,
 )
-from exes_ranker.weights import Parameters
+from exes_ranker.engine.weights import Parameters
 
 
 class Queries(NamedTuple):

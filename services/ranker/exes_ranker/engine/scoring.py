@@ -20,7 +20,7 @@ from exes_ranker.engine.formulas import (
     sum_over,
 )
 from exes_ranker.engine.ordering import best_first
-from exes_ranker.weights import power_of_two_above
+from exes_ranker.engine.weights import power_of_two_above
 
 _PEOPLE_A_THREAD = 8192
 LEADERS = 62

@@ -1,0 +1,56 @@
+"""Turn the sources of an import into files to send."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+from exes_client.errors import BadInput
+
+
+def files_to_upload(sources: Sequence[Any], opened: ExitStack) -> Iterator[tuple[str, IO[bytes]]]:
+    for number, source in enumerate(sources, 1):
+        if isinstance(source, str | PathLike):
+            path = Path(source).expanduser()
+            if not path.exists():
+                raise BadInput(f"There is no file or folder {str(path)!r}.")
+            for file in sorted(path.glob("[!.]*")) if path.is_dir() else [path]:
+                if file.is_file():
+                    yield file.name, opened.enter_context(file.open("rb"))
+        elif hasattr(source, "to_csv"):
+            yield _frame(source, number)
+        else:
+            yield f"graph-{number}.graphml", _graphml(source)
+
+
+def _frame(frame: Any, number: int) -> tuple[str, BytesIO]:
+    """The frame's name becomes the file's, since it tells what a bare `id` column means."""
+    name = frame.attrs.get("name", f"frame-{number}")
+    keeps_index = any(level is not None and level not in frame for level in frame.index.names)
+    return f"{name}.csv", BytesIO(frame.to_csv(index=keeps_index).encode())
+
+
+def _graphml(graph: Any) -> BytesIO:
+    import networkx
+
+    if not isinstance(graph, networkx.Graph):
+        raise BadInput(f"Cannot import a {type(graph).__name__}. Give a path, a frame or a graph.")
+    flat = networkx.Graph(graph.edges())
+    for node, attributes in graph.nodes(data=True):
+        flat.add_node(node, **{str(key): _scalar(value) for key, value in attributes.items()})
+    file = BytesIO()
+    networkx.write_graphml(flat, file)
+    file.seek(0)
+    return file
+
+
+def _scalar(value: Any) -> str:
+    """GraphML has no lists, but the import reads skills from a JSON object."""
+    if isinstance(value, list | tuple | set):
+        value = dict.fromkeys(map(str, value))
+    if isinstance(value, dict):
+        return json.dumps(value, default=str)
+    return "" if value is None else str(value)

@@ -1,0 +1,96 @@
+"""Rebuild a system on a fold, training it afresh, and ask it about the test works."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from exes.evaluation.folds import Fold
+from exes_client.errors import BadInput
+from exes_client.schemas.common import validated
+from exes_client.schemas.evaluation import Entrant
+from exes_core.arrays import Ints
+from exes_core.bundle import Bundle
+from exes_core.definitions import Blueprint
+from exes_core.edits import EditSets
+from exes_core.inquiry import Inquiry
+from exes_core.probes import Probes
+from exes_core.progress import Progress
+from exes_core.protocols import Ranker, System
+
+Lister = Callable[[Inquiry], Ints]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An entrant that has been checked, with the plan of the ranker that it consults."""
+
+    entrant: Entrant
+    blueprint: Blueprint
+    ranker: "Plan | None" = None
+
+
+def plan(entrant: Entrant, blueprint_of: Callable[[str], Blueprint], default_ranker: str) -> Plan:
+    name, blueprint = entrant.system, blueprint_of(entrant.system)
+    if blueprint.reach is not None:
+        raise BadInput(
+            f"{name!r} runs elsewhere, so it cannot be rebuilt without the test works, and would "
+            "see the answers. Connect it as a Python function to evaluate it."
+        )
+    if blueprint.trainer is not None:
+        validated(blueprint.trainer.settings, entrant.options)
+    elif entrant.options:
+        raise BadInput(f"{name!r} is not trained here, so it takes no options. Leave them out.")
+    if not blueprint.consults_ranker:
+        if entrant.ranker is not None:
+            raise BadInput(f"{name!r} consults no ranker. Leave `ranker` out.")
+        return Plan(entrant, blueprint)
+    ranker = entrant.ranker or default_ranker
+    if blueprint_of(ranker).forms_teams and blueprint_of(ranker).as_ranker is None:
+        raise BadInput(f"{ranker!r} forms teams, and ranks nobody. Name another `ranker`.")
+    return Plan(entrant, blueprint, plan(Entrant(system=ranker), blueprint_of, default_ranker))
+
+
+class Workshop:
+    """Builds systems on one fold. A model that several entrants need is trained once."""
+
+    def __init__(self, fold: Fold, seed: int) -> None:
+        self._network, self._seed = fold.train, seed
+        self._models: dict[str, Bundle] = {}
+
+    def lister(self, plan: Plan, count: int, progress: Progress) -> Lister:
+        """Gives a ranker's first `count` people, or a team of at most that size."""
+        ranker = self._ranker(plan.ranker, progress) if plan.ranker else None
+        system = plan.blueprint.build(self._network, self._model(plan, progress), ranker)
+
+        def listed(inquiry: Inquiry) -> Ints:
+            if not system.traits.forms_teams:
+                return _first(system, inquiry, count)
+            if system.traits.needs_leader and ranker is not None:
+                leaders = _first(ranker, inquiry, 1)
+                if not len(leaders):
+                    return leaders
+                inquiry = replace(inquiry, leader=int(leaders[0]))
+            return _first(system, replace(inquiry, team_size=count), 0)[:count]
+
+        return listed
+
+    def _ranker(self, plan: Plan, progress: Progress) -> Ranker:
+        model = self._model(plan, progress)
+        if plan.blueprint.as_ranker is not None:
+            return plan.blueprint.as_ranker(self._network, model)
+        return plan.blueprint.build(self._network, model, None)
+
+    def _model(self, plan: Plan, progress: Progress) -> Bundle | None:
+        trainer, key = plan.blueprint.trainer, plan.entrant.model_dump_json()
+        if trainer is not None and key not in self._models:
+            if reason := trainer.lacks(self._network):
+                raise BadInput(
+                    f"{plan.entrant.system!r} cannot learn once the test works are held out. "
+                    f"{reason}"
+                )
+            settings = validated(trainer.settings, plan.entrant.options)
+            self._models[key] = trainer.train(self._network, settings, self._seed, progress)
+        return self._models.get(key)
+
+
+def _first(system: System, inquiry: Inquiry, top: int) -> Ints:
+    return system.probe(inquiry, Probes.about([], EditSets.single(), top=top)).listed_for(0)

@@ -1,0 +1,53 @@
+"""What `exes serve` does."""
+
+import gc
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from fastapi import FastAPI
+
+from exes.serving.embedded import embedded_gateway
+from exes_gateway.app import create_app
+from exes_gateway.parts import Gateway
+from exes_platform.http.server import bind, server_for, url_of
+from exes_platform.logs import log_as_json
+from exes_platform.settings import Settings
+
+
+def serve(name: str | None, host: str, port: int, say: Callable[[str], None]) -> None:
+    """Run one part of the cluster, or with no name the embedded server, until it is stopped."""
+    settings = Settings.from_environment()
+    log_as_json(settings.log_level)
+    # A job's Python would otherwise keep a poll waiting 5 ms each time that the poll does I/O.
+    sys.setswitchinterval(0.0005)
+    # Once it has stopped, uvicorn raises the signal again, and jobs are yet to be handed back.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, frame: sys.exit(0))
+    with bind(host, port) as listener, _app(name, settings, say) as app:
+        say(f"ExES{f' {name}' if name else ''} is serving at {url_of(listener)}")
+        # Or each full collection would stop every request while it walked all that is imported.
+        gc.freeze()
+        server_for(app).run([listener])
+
+
+@contextmanager
+def _app(name: str | None, settings: Settings, say: Callable[[str], None]) -> Iterator[FastAPI]:
+    if name is not None and name != "gateway":
+        from exes.serving.services import service_app
+
+        yield service_app(name, settings)
+        return
+    with _gateway(name, settings) as gateway:
+        if first := gateway.keyring.issue_first():
+            say(f"Your admin key, shown only this once: {first.key}")
+        yield create_app(gateway)
+
+
+def _gateway(name: str | None, settings: Settings) -> AbstractContextManager[Gateway]:
+    if name is None:
+        return embedded_gateway(settings)
+    from exes.serving.cluster import cluster_gateway
+
+    return cluster_gateway(settings)

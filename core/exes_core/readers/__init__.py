@@ -1,5 +1,0 @@
-"""Read files, graphs and data frames into a network."""
-
-from exes_core.readers.sources import Source, read_sources
-
-__all__ = ["Source", "read_sources"]

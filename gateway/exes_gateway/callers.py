@@ -1,0 +1,110 @@
+"""How a route learns who is asking. It reaches networks and jobs only through that caller.
+
+`Admin` and `Analyst` refuse a subject's token. A route admits one by taking an `Asker`.
+"""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+
+from exes_client.errors import Forbidden, NotFound
+from exes_client.schemas.catalogue import NetworkInfo
+from exes_client.schemas.jobs import Job, JobFilter, JobPage
+from exes_core.backend import Backend
+from exes_gateway.keys.keyring import Principal
+from exes_gateway.parts import Gateway
+from exes_gateway.subjects.view import Shown, subject_view
+from exes_gateway.waiting import from_database
+from exes_platform.jobs.board import no_such_job
+
+_NOT_FOR_SUBJECTS = "This token is only for explanations about its own person. This needs a key."
+
+
+@dataclass(frozen=True)
+class Caller:
+    principal: Principal
+    gateway: Gateway
+
+    @property
+    def tenant(self) -> str:
+        return self.principal.tenant
+
+    @property
+    def is_subject(self) -> bool:
+        return self.principal.subject is not None
+
+    @property
+    def backend(self) -> Backend:
+        if self.is_subject:
+            raise Forbidden(_NOT_FOR_SUBJECTS)
+        return self.gateway.backends(self.tenant)
+
+    def backend_of(self, network: str) -> Backend:
+        """Also for a subject, in their own network. Pass on nothing from it that names people."""
+        if (subject := self.principal.subject) and subject.network != network:
+            raise NotFound(f"No network is named {network[:80]!r}.")
+        return self.gateway.backends(self.tenant)
+
+    def networks(self) -> list[NetworkInfo]:
+        subject, stored = self.principal.subject, self.gateway.backends(self.tenant).networks()
+        return [each for each in stored if subject is None or each.name == subject.network]
+
+    def shown(self, job: Shown) -> Shown:
+        """Every job passes through here on its way to a caller."""
+        if (subject := self.principal.subject) is None:
+            return job
+        if (job.network, job.subject) != (subject.network, subject.person):
+            raise no_such_job(job.id)
+        return subject_view(job)
+
+    async def follow(self, job_id: str, seconds: float) -> AsyncIterator[Job]:
+        """The job now and after each change, until it ends or the time is up."""
+        watcher, board = self.gateway.watcher, self.gateway.board
+        async for job in watcher.follow(board, self.tenant, job_id, seconds):
+            yield self.shown(job)
+
+    async def job(self, job_id: str, wait: float = 0) -> Job:
+        """The job once it has ended, or as it stands after `wait` seconds."""
+        async for job in self.follow(job_id, wait):
+            latest = job
+        return latest
+
+    async def jobs(self, wanted: JobFilter) -> JobPage:
+        person = None
+        if subject := self.principal.subject:
+            if wanted.network not in (None, subject.network):
+                return JobPage(jobs=[], next=None)
+            wanted, person = wanted.model_copy(update={"network": subject.network}), subject.person
+        page = await from_database(self.gateway.board.page, self.tenant, wanted, person)
+        return JobPage(jobs=list(map(self.shown, page.jobs)), next=page.next)
+
+    def note(self, action: str, network: str, details: dict[str, Any]) -> None:
+        """Add to the audit log, without waiting for the database."""
+        self.gateway.audit.note(self.principal, action, network, details)
+
+
+async def _asker(request: Request) -> Caller:
+    return Caller(request.user, request.app.state.gateway)
+
+
+Asker = Annotated[Caller, Depends(_asker)]
+
+
+async def _analyst(caller: Asker) -> Caller:
+    if caller.is_subject:
+        raise Forbidden(_NOT_FOR_SUBJECTS)
+    return caller
+
+
+Analyst = Annotated[Caller, Depends(_analyst)]
+
+
+async def _admin(caller: Analyst) -> Caller:
+    if caller.principal.role != "admin":
+        raise Forbidden("This needs an admin key.")
+    return caller
+
+
+Admin = Annotated[Caller, Depends(_admin)]

@@ -1,0 +1,1 @@
+"""Customers' own rankers and team formers. Each folder is one way to connect them."""

@@ -1,0 +1,139 @@
+"""Test whether a system behaves well enough to be explained."""
+
+from dataclasses import fields
+from time import perf_counter
+
+import numpy as np
+
+from exes_client.errors import SystemFault
+from exes_client.schemas.common import validated
+from exes_client.schemas.connections import CheckResult, Finding
+from exes_core.arrays import Bools, Ints
+from exes_core.case import Case
+from exes_core.edits import NOBODY, EditSets, EditTable, Op
+from exes_core.probes import UNRANKED, Outcomes, Probes
+
+_SAMPLES_PER_OP = 6
+
+
+def check_system(case: Case, seed: int) -> CheckResult:
+    names = {"network": case.provenance.network, "system": case.provenance.system}
+    try:
+        findings, measures = _examine(case, np.random.default_rng(seed))
+    except SystemFault as fault:
+        findings, measures = [Finding(check="answers", passed=False, detail=str(fault))], {}
+    passed = all(finding.passed for finding in findings)
+    return validated(CheckResult, names | measures | {"passed": passed, "findings": findings})
+
+
+def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[str, object]]:
+    def ask(probes: Probes) -> Outcomes:
+        return case.system.probe(case.inquiry, probes)
+
+    picked = ask(Probes.about([], EditSets.single(), top=case.k + 1)).listed_for(0)
+    if not len(picked):
+        raise SystemFault("The system picks nobody for this query. Check it with another query.")
+    others = rng.choice(case.network.n_people, min(5, case.network.n_people), replace=False)
+    people = np.union1d(picked, others)
+    table = _telling_edits(case, picked, people, rng)
+    sets = EditSets.from_lists(table, [[], *([row] for row in range(len(table)))])
+    probes = Probes.about(people.tolist(), sets, top=case.k + 1)
+    first = ask(probes)
+    started = perf_counter()
+    second = ask(probes)
+    seconds = (perf_counter() - started) / len(probes)
+    # Backwards, to catch a system that lets one variant's edits leak into the next.
+    singly = [ask(probes.take(np.array([row]))) for row in reversed(range(len(probes)))]
+    changed = _differs(first, Outcomes.join([singly[-1]] * len(probes)))[1:]
+    responds = {Op(op) for op in table.op[changed]}
+    silent = sorted({Op(op) for op in table.op} - responds)
+    findings = [
+        Finding(check="answers", passed=True, detail=f"{len(probes)} probes got valid answers."),
+        _agreement("determinism", "when asked again", _differs(first, second)),
+        _agreement("batching", "when asked alone", _differs(first, Outcomes.join(singly[::-1]))),
+        _ties(first, case.k),
+        _edits(silent, sorted(responds - case.system.traits.responds_to)),
+        Finding(check="cost", passed=True, detail=f"{1000 * seconds:.3g} ms a probe, in a batch."),
+    ]
+    return findings, {"seems_to_ignore": [op.label for op in silent], "seconds_per_probe": seconds}
+
+
+def _telling_edits(case: Case, picked: Ints, people: Ints, rng: np.random.Generator) -> EditTable:
+    """A few of each kind, aimed at the query's skills and at the people being watched."""
+    network = case.network
+    keywords = [keyword.skill for keyword in case.inquiry.query.keywords]
+    asked = np.array([skill for skill in keywords if skill < network.n_skills], int)
+    weights = network.skills[people][:, asked].toarray()
+    holder, held = np.nonzero(weights)
+    lacker, lacked = np.nonzero(weights == 0)
+    linked = network.collaborations[picked].tocoo()
+    apart = network.collaborations[picked][:, people].toarray() == 0
+    one, other = np.nonzero(apart & (picked[:, None] != people))
+    unasked = np.setdiff1d(network.skills[people].indices, asked)
+    tables = [
+        EditTable.of(
+            Op.ADD_SKILL, people[lacker], asked[lacked], network.skills.data.max(initial=1)
+        ),
+        EditTable.of(Op.REMOVE_SKILL, people[holder], asked[held], 0),
+        EditTable.of(Op.SET_SKILL_LEVEL, people[holder], asked[held], weights[holder, held] / 4),
+        EditTable.of(Op.ADD_COLLABORATION, picked[one], people[other], 1),
+        EditTable.of(Op.REMOVE_COLLABORATION, picked[linked.row], linked.col, 0),
+        EditTable.of(Op.ADD_KEYWORD, NOBODY, unasked, 1),
+        EditTable.of(Op.REMOVE_KEYWORD, NOBODY, keywords if len(keywords) > 1 else [], 0),
+    ]
+    return EditTable.join(
+        table.take(rng.permutation(len(table))[:_SAMPLES_PER_OP]) for table in tables
+    )
+
+
+def _differs(one: Outcomes, other: Outcomes) -> Bools:
+    """For each row. Scores may differ by rounding, which changes no decision that ranks do not."""
+    both = Outcomes.join([one, other])
+    differs = np.zeros(len(one), bool)
+    for field in fields(Outcomes):
+        if (values := getattr(both, field.name)) is not None:
+            left, right = values.reshape(2, len(one), -1)
+            same = np.isclose(left, right, 1e-6, 0) if "scores" in field.name else left == right
+            differs |= ~same.all(axis=1)
+    return differs
+
+
+def _agreement(check: str, when: str, differs: Bools) -> Finding:
+    if differs.any():
+        detail = f"{differs.sum()} of {len(differs)} answers changed {when}."
+        return Finding(check=check, passed=False, detail=detail)
+    return Finding(check=check, passed=True, detail=f"Every answer was the same {when}.")
+
+
+def _ties(outcomes: Outcomes, k: int) -> Finding:
+    if outcomes.ranks is None or outcomes.scores is None:
+        return Finding(
+            check="ties", passed=True, detail="It gives no scores, so ties cannot be seen."
+        )
+    order = np.argsort(outcomes.ranks, axis=1)
+    ranks, scores = (np.take_along_axis(a, order, 1) for a in (outcomes.ranks, outcomes.scores))
+    steps = np.where(ranks[:, 1:] == UNRANKED, -1, np.diff(scores, axis=1))
+    if (steps > 0).any():
+        detail = "It ranks a lower score above a higher one. Higher must be better, or send none."
+        return Finding(check="ties", passed=False, detail=detail)
+    decided = ((steps == 0) & (ranks[:, :-1] == k) & (ranks[:, 1:] == k + 1)).any(axis=1)
+    detail = (
+        f"Ranks follow scores. A tie decided place {k} in {decided.sum()} of {len(ranks)} probes."
+    )
+    if outcomes.ties is None:
+        detail += " It sends no `ties`, so answers cannot say when one did."
+    return Finding(check="ties", passed=True, detail=detail)
+
+
+def _edits(silent: list[Op], misdeclared: list[Op]) -> Finding:
+    if misdeclared:
+        labels = ", ".join(op.label for op in misdeclared)
+        detail = f"It is declared to ignore {labels}, yet responds. Connect it again without that."
+        return Finding(check="edits", passed=False, detail=detail)
+    if not silent:
+        return Finding(
+            check="edits", passed=True, detail="It responds to every kind that was tried."
+        )
+    labels = ",".join(op.label for op in silent)
+    detail = f"No sampled {labels} changed its answer. If none can, connect it with --ignores."
+    return Finding(check="edits", passed=True, detail=detail)

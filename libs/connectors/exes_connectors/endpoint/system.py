@@ -1,0 +1,211 @@
+"""An HTTP endpoint, in any language, as a system."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import httpx
+import numpy as np
+from pydantic import ValidationError
+
+from exes_client.schemas.connections import Endpoint
+from exes_connectors.endpoint import wire
+from exes_connectors.endpoint.transport import Transport
+from exes_connectors.system import UsersSystem
+from exes_core.arrays import Bools, Floats, Ints
+from exes_core.edits import NOBODY
+from exes_core.inquiry import Inquiry
+from exes_core.network import Network
+from exes_core.probes import UNRANKED, Outcomes, Probes
+from exes_core.protocols import Traits
+
+_MOST_FOR_COUNTING_TIES = 500
+
+
+@dataclass(frozen=True)
+class _Filter:
+    """Eligibility, applied on this side so that no endpoint has to know of it.
+
+    The endpoint also ranks the eligible people or the others, whichever are fewer.
+    """
+
+    eligible: Bools
+    watched: Ints
+    watches_eligible: bool
+
+    @classmethod
+    def of(cls, eligible: Bools) -> "_Filter":
+        few = 2 * int(eligible.sum()) < len(eligible)
+        return cls(eligible, np.flatnonzero(eligible == few), few)
+
+
+class EndpointSystem(UsersSystem):
+    def __init__(
+        self,
+        name: str,
+        traits: Traits,
+        network: Network,
+        endpoint: Endpoint,
+        network_name: str,
+        version: str,
+    ) -> None:
+        super().__init__(name, traits, network)
+        self._endpoint = endpoint
+        self._address = {"network": network_name, "version": version}
+        self._transport = Transport(endpoint)
+        self._omits_ties = False
+
+    def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
+        """Where a ranker gives scores but no `ties`, everyone's scores show them, if few."""
+        count = self.network.n_people
+        if self.traits.forms_teams:
+            return self._probe(inquiry, probes, _Filter.of(np.ones(count, bool)))
+        eligible = inquiry.eligible(count)
+        few = eligible.sum() <= _MOST_FOR_COUNTING_TIES
+        if not (few and self._omits_ties):
+            outcomes = self._probe(inquiry, probes, _Filter.of(eligible))
+            if not few or outcomes.scores is None or outcomes.ties is not None:
+                return outcomes
+            self._omits_ties = True
+        return self._probe(inquiry, probes, _Filter(eligible, np.flatnonzero(eligible), True))
+
+    def _probe(self, inquiry: Inquiry, probes: Probes, filter_: _Filter) -> Outcomes:
+        live = self.worth_asking(inquiry, probes, range(len(probes)))
+        size = self._endpoint.batch_size
+        batches = [live[start : start + size] for start in range(0, len(live), size)]
+        asked = [
+            np.setdiff1d(np.append(probes.people[batch], filter_.watched), NOBODY)
+            for batch in batches
+        ]
+        top = (
+            probes.top + len(filter_.watched) if probes.top and not filter_.watches_eligible else 0
+        )
+        bodies = [
+            self._body(inquiry, probes, *pair, top) for pair in zip(batches, asked, strict=True)
+        ]
+        rows = {}
+        for batch, people, reply in zip(batches, asked, self._post(bodies), strict=True):
+            for number, answer in zip(batch, self._parse(reply, len(batch)), strict=True):
+                wanted = probes.people[number]
+                if isinstance(answer, wire.Team):
+                    rows[number] = self.outcome(answer.team, inquiry, wanted, probes.top)
+                else:
+                    rows[number] = self._ranking(answer, people, filter_, wanted, probes.top)
+        return Outcomes.join(
+            [
+                rows[number] if number in rows else self.nobody(people, probes.top)
+                for number, people in enumerate(probes.people)
+            ]
+        )
+
+    def _body(
+        self, inquiry: Inquiry, probes: Probes, batch: list[int], people: Ints, top: int
+    ) -> str:
+        query = self.query_view(inquiry, inquiry.query)
+        return wire.Ask(
+            **self._address,
+            query=query,
+            people=[self.roster.people[person] for person in people.tolist()],
+            top=min(top, self.network.n_people),
+            variants=[self.edits_as_json(inquiry, probes.sets.edits(number)) for number in batch],
+            weights={skill: weight for skill, weight in query.weights.items() if weight != 1}
+            or None,
+            least={skill: least for skill, least in query.least.items() if least} or None,
+            text=query.text,
+            context=query.context,
+            leader=query.leader,
+            k=query.k,
+            exclude=sorted(query.exclude) or None,
+        ).model_dump_json(exclude_none=True)
+
+    def _post(self, bodies: list[str]) -> list[bytes]:
+        # Neither the URL nor the reply's body is quoted: analysts read these errors.
+        try:
+            return self._transport.post_all(bodies)
+        except httpx.TimeoutException:
+            raise self.fault(f"timed out: no answer within {self._endpoint.timeout:g} s") from None
+        except httpx.HTTPStatusError as error:
+            raise self.fault(f"answered HTTP {error.response.status_code}") from None
+        except httpx.HTTPError as error:
+            raise self.fault(f"could not be reached ({type(error).__name__})") from None
+
+    def _parse(self, reply: bytes, count: int) -> Sequence[wire.Ranking | wire.Team]:
+        try:
+            model = wire.Teams if self.traits.forms_teams else wire.Rankings
+            outcomes = model.model_validate_json(reply).outcomes
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the reply"
+            found = f", not {first['input']}" if isinstance(first["input"], float | int) else ""
+            raise self.fault(f"broke the protocol at {place}: {first['msg']}{found}") from None
+        if len(outcomes) != count:
+            raise self.fault(f"gave {len(outcomes)} outcomes for {count} variants")
+        return outcomes
+
+    def _ranking(
+        self, answer: wire.Ranking, asked: Ints, filter_: _Filter, wanted: Ints, top: int
+    ) -> Outcomes:
+        ranks, scores = self._checked_columns(answer, len(asked))
+        watched = np.searchsorted(asked, filter_.watched)
+        watched = watched[ranks[watched] != UNRANKED]
+        real = wanted != NOBODY
+        # Padding reads the extra last entry: unranked, with a score of 0.
+        mine = np.where(real, np.searchsorted(asked, wanted), len(asked))
+        ranked = real & filter_.eligible[wanted] & (ranks[mine] != UNRANKED)
+        ahead = ranks[watched] < ranks[mine, None]
+        behind = ranks[watched] > ranks[mine, None]
+        equal = scores[watched] == scores[mine, None]
+        tied = np.stack([(equal & ahead).sum(axis=1), (equal & behind).sum(axis=1)], axis=1)
+        if filter_.watches_eligible:
+            rank, ties = 1 + ahead.sum(axis=1), tied
+            first = watched[np.argsort(ranks[watched])]
+            listed, listed_scores = asked[first], scores[first]
+        else:
+            rank = ranks[mine] - ahead.sum(axis=1)
+            ties = np.array([*(answer.ties or []), (0, 0)])[mine] - tied if answer.ties else tied
+            listed, listed_scores = self._top(answer, filter_.eligible, asked, ranks[:-1], top)
+        scored = answer.scores is not None
+        knows_ties = scored and (filter_.watches_eligible or answer.ties is not None)
+        knows_top = scored if filter_.watches_eligible else answer.top_scores is not None
+        padding = (0, max(0, top - len(listed)))
+        return Outcomes(
+            listed=np.pad(listed[:top], padding, constant_values=NOBODY).astype(np.int32)[None],
+            ranks=np.where(ranked, rank, UNRANKED).astype(np.int32)[None],
+            scores=scores[mine][None] if scored else None,
+            ties=(ties * ranked[:, None]).astype(np.int32)[None] if knows_ties else None,
+            listed_scores=np.pad(listed_scores[:top], padding)[None] if knows_top else None,
+        )
+
+    def _checked_columns(self, answer: wire.Ranking, count: int) -> tuple[Ints, Floats]:
+        """Ranks and scores of the people asked about, and one more entry for padding."""
+        for name in ("ranks", "scores", "ties"):
+            column = getattr(answer, name)
+            if column is not None and len(column) != count:
+                raise self.fault(f"gave {len(column)} {name} for {count} people")
+        given = [rank for rank in answer.ranks if rank is not None]
+        if max(given, default=0) > self.network.n_people:
+            raise self.fault(f"gave the rank {max(given)} among {self.network.n_people} people")
+        if len(set(given)) < len(given):
+            raise self.fault("gave two people the same rank; it must break ties")
+        scores = answer.scores or [0.0] * count
+        if any(score is None and rank for score, rank in zip(scores, answer.ranks, strict=True)):
+            raise self.fault("gave a ranked person the score null, as JSON writers do for NaN")
+        ranks = np.array([*(rank or UNRANKED for rank in answer.ranks), UNRANKED])
+        return ranks, np.array([*(score or 0.0 for score in scores), 0.0])
+
+    def _top(
+        self, answer: wire.Ranking, eligible: Bools, asked: Ints, ranks: Ints, top: int
+    ) -> tuple[Ints, Floats]:
+        self.refuse_repeats(answer.top)
+        listed = self.numbers(answer.top)
+        if answer.top_scores is not None and len(answer.top_scores) != len(listed):
+            raise self.fault(f"gave {len(answer.top_scores)} top_scores for {len(listed)} people")
+        known_to_exist = min(top, int(ranks[ranks != UNRANKED].max(initial=0)))
+        if len(listed) < known_to_exist:
+            raise self.fault(f"listed {len(listed)} people in `top`, where {top} were asked for")
+        within = ranks <= len(listed)
+        if (listed[ranks[within] - 1] != asked[within]).any() or np.isin(
+            asked[~within], listed
+        ).any():
+            raise self.fault("gave `ranks` that contradict its `top`; ranks start at 1")
+        scores = np.array(answer.top_scores or [0.0] * len(listed))
+        return listed[eligible[listed]], scores[eligible[listed]]

@@ -1,0 +1,1 @@
+"""A PyG module as a system."""

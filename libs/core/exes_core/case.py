@@ -1,0 +1,19 @@
+"""A question bound to the network and system that will answer it."""
+
+from dataclasses import dataclass
+
+from exes_client.schemas.common import Provenance
+from exes_core.inquiry import Inquiry
+from exes_core.network import Network
+from exes_core.protocols import System
+
+
+@dataclass(frozen=True)
+class Case:
+    network: Network
+    system: System
+    inquiry: Inquiry
+    """With the leader resolved, where the system needs one."""
+    k: int
+    """The size of the top k. Team formers read `inquiry.team_size` instead."""
+    provenance: Provenance

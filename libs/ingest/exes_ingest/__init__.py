@@ -1,0 +1,1 @@
+"""Read files, and build networks from them."""

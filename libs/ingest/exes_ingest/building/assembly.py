@@ -1,0 +1,210 @@
+"""Turn a draft into a network: decide who stays, and put everything in one canonical order."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+from exes_client.errors import BadInput, TooLarge, quoted
+from exes_core.arrays import Bools, Floats, Ints, Texts, canonical, offsets_of
+from exes_core.network import Network
+from exes_core.origin import DENIED, Origin, Recipe, Records, run_numbers
+from exes_ingest.building.bots import is_bot
+from exes_ingest.building.cleaning import LONGEST_NAME
+from exes_ingest.building.deriving import Derivation, incidence
+from exes_ingest.building.draft import Draft
+from exes_ingest.building.report import EXAMPLES
+from exes_ingest.building.terms import merge_spellings
+
+GONE = -1
+
+
+def settle(draft: Draft) -> Network:
+    """Equal data gives an equal network, whatever the order in which it was drafted."""
+    records = draft.works.records()
+    ids = list(draft.people)
+    names = [draft.listed.get(p) or draft.names.get(p) or p for p in ids]
+    staying = sorted(
+        np.flatnonzero(_who_stays(draft, records, ids, names)).tolist(), key=ids.__getitem__
+    )
+    numbers = _renumbering(staying, len(ids))
+    skill_names, skills = _given_skills(draft, numbers, len(staying))
+    records = _tidy_tokens(_tidy_members(draft, records, numbers))
+    sizes = np.diff(incidence(records, len(staying)).indptr)
+    origin = Origin(
+        recipe=_recipe(draft, sizes, skills),
+        skill_names=skill_names,
+        skills=skills,
+        collaborations=_given_collaborations(draft, numbers, len(staying)),
+        records=records,
+    )
+    crowded = np.flatnonzero(sizes > origin.recipe.max_members)
+    draft.report.drop(
+        "works' collaborations",
+        f"more than {origin.recipe.max_members} members (see max_members)",
+        len(crowded),
+        (records.ids[work] for work in crowded),
+    )
+    network = Derivation(origin).network(
+        Texts.of(ids[p] for p in staying),
+        Texts.of(names[p] for p in staying),
+        dict(sorted(draft.levels.items(), key=lambda level: level[::-1])),
+    )
+    _check_lengths(network)
+    return network
+
+
+def _check_lengths(network: Network) -> None:
+    """No request could name a longer id or skill."""
+    for what, texts in (("id", network.person_ids), ("skill", network.skill_names)):
+        for number in np.flatnonzero(np.diff(texts.offsets) > LONGEST_NAME).tolist():
+            if len(texts[number]) > LONGEST_NAME:
+                raise TooLarge(
+                    f"The {what} {texts[number][:40]!r}… has over {LONGEST_NAME} characters. "
+                    "Shorten it, and check that its column is the right one."
+                )
+
+
+def _who_stays(draft: Draft, records: Records, ids: list[str], names: list[str]) -> Bools:
+    options = draft.options
+    works = np.diff(incidence(records, len(ids)).tocsc().indptr)
+    asked, bots = np.zeros((2, len(ids)), bool)
+    asked[[draft.people[p] for p in options.drop_people if p in draft.people]] = True
+    if unknown := [p for p in options.drop_people if p not in draft.people]:
+        draft.report.notes.append(
+            f"In drop_people but not in the data: {quoted(unknown[:EXAMPLES])}."
+        )
+    if not options.keep_bots:
+        for person in np.flatnonzero(works).tolist():
+            bots[person] = ids[person] not in draft.listed and is_bot(ids[person], names[person])
+    stays = np.ones(len(ids), bool)
+    stays[draft.removed] = False
+    for leaving, reason in (
+        (asked, "named in drop_people"),
+        (bots, "bots (see keep_bots)"),
+        (works < options.min_works, f"fewer than {options.min_works} works"),
+    ):
+        gone = np.flatnonzero(leaving & stays)
+        busiest = gone[np.argsort(-works[gone], kind="stable")[:EXAMPLES]]
+        draft.report.drop("people", reason, len(gone), (ids[p] for p in busiest))
+        stays &= ~leaving
+    if not stays.any():
+        raise BadInput(_why_nobody(draft, works))
+    return stays
+
+
+def _why_nobody(draft: Draft, works: Ints) -> str:
+    if len(works) and works.max() < draft.options.min_works:
+        return (
+            f"Nobody has {draft.options.min_works} works; the most is {works.max()}. "
+            "Lower min_works."
+        )
+    lost = "".join(f" Left out: {d.count} {d.what} ({d.reason})." for d in draft.report.dropped)
+    return f"The network would have no people.{lost} Give data that names at least one."
+
+
+def _renumbering(order: Sequence[int], count: int) -> Ints:
+    numbers = np.full(count, GONE, np.int32)
+    numbers[np.asarray(order, np.int64)] = np.arange(len(order))
+    return numbers
+
+
+def _given_skills(draft: Draft, numbers: Ints, n_people: int) -> tuple[Texts, csr_array]:
+    nothing = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))
+    people, skills, weights = map(np.concatenate, zip(nothing, *draft.skills, strict=True))
+    stays = numbers[people] != GONE
+    draft.report.drop("skills held", "the person was left out", np.count_nonzero(~stays))
+    people, skills, weights = numbers[people[stays]], skills[stays], weights[stays]
+    uses = np.bincount(skills, minlength=len(draft.skill_names))
+    names, merged = merge_spellings(list(draft.skill_names), uses)
+    table = _highest(people, merged[skills], weights, (n_people, len(names)))
+    draft.report.drop("skills held", "repeated; the highest level is kept", len(people) - table.nnz)
+    return Texts.of(names), table
+
+
+def _highest(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> csr_array:
+    cells = rows.astype(np.int64) * shape[1] + columns
+    order = np.argsort(cells)
+    starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
+    first = order[starts]
+    highest = np.maximum.reduceat(values[order], starts)
+    return canonical(coo_array((highest, (rows[first], columns[first])), shape=shape))
+
+
+def _given_collaborations(draft: Draft, numbers: Ints, n_people: int) -> csr_array:
+    def ends(batches: list[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
+        nothing = np.empty(0, np.int32)
+        one, other = map(np.concatenate, zip((nothing, nothing), *batches, strict=True))
+        return numbers[one], numbers[other]
+
+    one, other = ends(draft.collaborations)
+    left = (one == GONE) | (other == GONE)
+    alone = ~left & (one == other)
+    given = _symmetric(one, other, n_people)
+    repeated = np.count_nonzero(~left & ~alone) - given.nnz // 2
+    draft.report.drop("collaborations", "a person was left out", np.count_nonzero(left))
+    draft.report.drop("collaborations", "with oneself", np.count_nonzero(alone))
+    draft.report.drop("collaborations", "repeated, in either direction", repeated)
+    if not draft.denied_collaborations:
+        return given
+    return canonical(given + DENIED * _symmetric(*ends(draft.denied_collaborations), n_people))
+
+
+def _symmetric(one: Ints, other: Ints, n_people: int) -> csr_array:
+    valid = (one != GONE) & (other != GONE) & (one != other)
+    ones = np.ones(np.count_nonzero(valid), bool)
+    half = coo_array((ones, (one[valid], other[valid])), shape=(n_people, n_people)).tocsr()
+    return canonical(half + half.T)
+
+
+def _tidy_members(draft: Draft, records: Records, numbers: Ints) -> Records:
+    members = numbers[records.member_ids]
+    works = run_numbers(records.member_offsets)
+    order = np.lexsort((records.member_dates.view(np.int64), members, works))
+    order = order[members[order] != GONE]
+    counts = np.bincount(works[order], minlength=len(records))
+    ids = list(records.ids)
+    empty = np.flatnonzero(counts == 0)
+    draft.report.drop("works", "every member was left out", len(empty), (ids[w] for w in empty))
+    return replace(
+        records,
+        member_offsets=offsets_of(counts),
+        member_ids=members[order],
+        member_dates=records.member_dates[order],
+    ).take(np.array(sorted(np.flatnonzero(counts).tolist(), key=ids.__getitem__), np.int64))
+
+
+def _tidy_tokens(records: Records) -> Records:
+    """Only the tokens in use, in order; and each work's tags sorted."""
+    tokens = list(zip(records.tokens, records.stems, strict=True))
+    used = np.zeros(len(tokens), bool)
+    used[records.token_ids] = True
+    order = sorted(np.flatnonzero(used).tolist(), key=tokens.__getitem__)
+    token_ids = _renumbering(order, len(tokens))[records.token_ids]
+    lengths = np.diff(records.token_offsets)
+    is_tag = np.repeat(records.tagged, lengths)
+    tags = token_ids[is_tag]
+    token_ids[is_tag] = tags[np.lexsort((tags, run_numbers(offsets_of(lengths[records.tagged]))))]
+    return replace(
+        records,
+        token_ids=token_ids,
+        tokens=Texts.of(tokens[t][0] for t in order),
+        stems=Texts.of(tokens[t][1] for t in order),
+    )
+
+
+def _recipe(draft: Draft, sizes: Ints, given_skills: csr_array) -> Recipe:
+    options = draft.options
+    skills_from = options.skills_from
+    if skills_from == "auto":
+        skills_from = "tags" if given_skills.nnz else "tags_or_text"
+    usual = int(np.median(sizes)) if len(sizes) else 0
+    return Recipe(
+        skills_from=skills_from,
+        max_members=options.max_members or min(max(3 * usual, 10), 50),
+        skills_per_person=options.skills_per_person,
+        max_words=options.max_words,
+        max_tags=options.max_tags,
+        half_life_days=options.half_life_days,
+    )

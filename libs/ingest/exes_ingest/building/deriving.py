@@ -1,0 +1,127 @@
+"""Derive skills and collaborations from works, and lay what was given explicitly over them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+from exes_core.arrays import Floats, Ints, Texts, canonical
+from exes_core.network import Network, skill_key
+from exes_core.origin import Origin, Records, run_numbers, take_texts
+from exes_core.works import Works
+from exes_ingest.building.skills import Usage, ones, skills_from_works
+from exes_ingest.building.terms import UNUSED, Terms
+
+# However old a work is, it still shows that the skill was held.
+_LEAST_EFFORT = 1e-6
+
+
+class Derivation:
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
+        records, n_people = origin.records, origin.skills.shape[0]
+        self._terms = Terms.learn(records)
+        self._usage = Usage.of(records, self._terms)
+        self._members = ones(incidence(records, n_people))
+        effort = incidence(records, n_people, _efforts(records, origin.recipe.half_life_days))
+        derived = skills_from_works(self._usage, self._members, effort, origin.recipe)
+        self._skill_names, self._skills = _overlaid_skills(origin, self._terms.names, derived)
+        self._numbers = {skill_key(name): n for n, name in enumerate(self._skill_names)}
+        self._term_skills = self._skills_named(self._terms.names)
+
+    def network(self, ids: Texts, names: Texts, levels: dict[str, float]) -> Network:
+        has_works = bool(len(self._origin.records))
+        return Network(
+            person_ids=ids,
+            person_names=names,
+            skill_names=Texts.of(self._skill_names),
+            skills=self._skills,
+            collaborations=_overlaid_collaborations(self._origin, self._members),
+            works=self._works() if has_works else None,
+            levels=levels,
+            origin=self._origin if has_works else None,
+        )
+
+    def queries(self, unseen: Records) -> csr_array:
+        """The skills that other works call for. They must share the origin's list of tokens."""
+        terms, is_skill = self._terms.of_token, self._term_skills != UNUSED
+        skills = np.append(self._term_skills, UNUSED)[terms]
+        # A word that no remaining work uses may still name a skill that was given.
+        new = np.flatnonzero(terms == UNUSED)
+        skills[new] = self._skills_named(take_texts(unseen.tokens, new))
+        known = self._usage.rarity()
+        rarity = np.full(len(self._skill_names), known.max(initial=1))
+        rarity[self._term_skills[is_skill]] = known[is_skill]
+        usage = Usage.of(unseen, Terms(self._skill_names, skills))
+        return canonical(usage.called_for(np.ones(len(rarity), bool), rarity))
+
+    def _skills_named(self, names: Sequence[str]) -> Ints:
+        return np.array([self._numbers.get(skill_key(name), UNUSED) for name in names], np.int32)
+
+    def _works(self) -> Works:
+        records, skills = self._origin.records, self._term_skills.tolist()
+        called = self._usage.called_for(self._term_skills != UNUSED, self._usage.rarity())
+        return Works(
+            ids=records.ids,
+            titles=records.titles,
+            dates=records.dates,
+            members=self._members,
+            skills=_moved(called, skills, len(self._skill_names)),
+            terms=Texts.of(
+                name if skill == UNUSED else self._skill_names[skill]
+                for name, skill in zip(self._terms.names, skills, strict=True)
+            ),
+            term_offsets=records.token_offsets,
+            term_ids=self._terms.of_token[records.token_ids],
+        )
+
+
+def incidence(records: Records, n_people: int, values: Floats | None = None) -> csr_array:
+    """(works, people): the sum of `values`, by default ones, over each member's contributions."""
+    values = np.ones(len(records.member_ids), np.float32) if values is None else values
+    cells = (run_numbers(records.member_offsets), records.member_ids)
+    return canonical(coo_array((values, cells), shape=(len(records), n_people)))
+
+
+def _efforts(records: Records, half_life_days: float | None) -> Floats:
+    """Age counts from the newest contribution, not from today, so that a network never changes."""
+    efforts = np.ones(len(records.member_ids), np.float32)
+    dated = ~np.isnat(records.member_dates)
+    if half_life_days is not None and dated.any():
+        days = records.member_dates[dated].view(np.int64)
+        efforts[dated] = np.maximum(0.5 ** ((days.max() - days) / half_life_days), _LEAST_EFFORT)
+    return efforts
+
+
+def _overlaid_skills(
+    origin: Origin, term_names: list[str], derived: csr_array
+) -> tuple[list[str], csr_array]:
+    """The skills that someone holds. A given weight, or spelling, overrules a derived one."""
+    names = {skill_key(name): name for name in (*term_names, *origin.skill_names)}
+    numbers = {key: number for number, key in enumerate(sorted(names))}
+
+    def aligned(table: csr_array, columns: Sequence[str]) -> csr_array:
+        return _moved(table, [numbers[skill_key(name)] for name in columns], len(numbers))
+
+    skills = _overlaid(aligned(derived, term_names), aligned(origin.skills, origin.skill_names))
+    held = np.bincount(skills.indices, minlength=len(numbers)) > 0
+    kept = [names[key] for key, is_held in zip(numbers, held, strict=True) if is_held]
+    return kept, _moved(skills, (np.cumsum(held) - 1).tolist(), len(kept))
+
+
+def _overlaid_collaborations(origin: Origin, members: csr_array) -> csr_array:
+    teams = members[np.flatnonzero(np.diff(members.indptr) <= origin.recipe.max_members)]
+    shared = (teams.T @ teams).tocoo()
+    shared.data = (shared.row != shared.col).astype(np.float32)
+    return _overlaid(canonical(shared), origin.collaborations)
+
+
+def _overlaid(derived: csr_array, given: csr_array) -> csr_array:
+    result = derived - derived.multiply(ones(given)) + given if derived.nnz else given.copy()
+    result.data = np.maximum(result.data, 0)
+    return canonical(result)
+
+
+def _moved(table: csr_array, columns: list[int], width: int) -> csr_array:
+    indices = np.array(columns, np.int32)[table.indices]
+    return canonical(csr_array((table.data, indices, table.indptr), (table.shape[0], width)))

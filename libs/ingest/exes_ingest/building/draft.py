@@ -1,0 +1,203 @@
+"""Everything read so far, in the order met. People and skills have provisional numbers."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain
+from typing import TypeVar
+
+import numpy as np
+
+from exes_client.errors import BadInput
+from exes_client.schemas.imports import ImportOptions
+from exes_core.arrays import Array, Floats, Ints, Texts, offsets_of
+from exes_core.origin import Records
+from exes_ingest.building.report import Report
+from exes_ingest.building.words import is_path, words_of
+
+Key = TypeVar("Key")
+
+NO_DATE = np.iinfo(np.int64).min
+_REMEMBERED_CHUNKS = 2_000_000
+_EPOCH = date(1970, 1, 1).toordinal()
+
+
+@dataclass(frozen=True)
+class Work:
+    id: str
+    members: Sequence[str]
+    """Person ids."""
+    title: str = ""
+    text: str = ""
+    tags: Sequence[str] = ()
+    day: date | None = None
+    member_days: Sequence[date | None] | None = None
+    """When each member contributed. With these, a member who is repeated counts each time."""
+
+
+class Numbering(dict[Key, int]):
+    """Numbers each key as it is first looked up."""
+
+    def __missing__(self, key: Key) -> int:
+        self[key] = len(self)
+        return self[key]
+
+    def of(self, keys: Iterable[Key]) -> Ints:
+        return np.fromiter(map(self.__getitem__, keys), np.int32)
+
+
+class _Chunks(dict[str, tuple[int, ...]]):
+    """The tokens in each stretch of text between spaces, worked out once."""
+
+    def __init__(self, tokens: Numbering[tuple[str, str]]) -> None:
+        self._tokens = tokens
+
+    def __missing__(self, chunk: str) -> tuple[int, ...]:
+        if len(self) >= _REMEMBERED_CHUNKS:
+            self.clear()
+        self[chunk] = tuple(self._tokens[word] for word in words_of(chunk))
+        return self[chunk]
+
+
+class Draft:
+    def __init__(self, options: ImportOptions | None = None) -> None:
+        self.options = options or ImportOptions()
+        self.report = Report()
+        self.people: Numbering[str] = Numbering()
+        self.names: dict[str, str] = {}
+        self.listed: dict[str, str] = {}
+        """The names ('' if none) of people listed as such, which outrank those met in passing."""
+        self.skill_names: Numbering[str] = Numbering()
+        self.levels: dict[str, float] = {}
+        self.skills: list[tuple[Ints, Ints, Floats]] = []
+        """Batches of people, skills and weights."""
+        self.collaborations: list[tuple[Ints, Ints]] = []
+        self.denied_collaborations: list[tuple[Ints, Ints]] = []
+        self.removed: list[int] = []
+        """People whom an update removes. No report names them."""
+        self.headers: list[str] = []
+        """Graph attributes that were read, which options may name as they do columns."""
+        self.works = WorkLog(self)
+
+    def meet(self, person_id: str, name: str) -> None:
+        """Of several spellings the fullest is kept, so the order of meeting does not matter."""
+        known = self.names.get(person_id, "")
+        if name != known and (len(name), name) > (len(known), known):
+            self.names[person_id] = name
+
+    def list_people(self, ids: Sequence[str], names: Sequence[str]) -> None:
+        self.people.of(ids)
+        for person_id, name in zip(ids, names, strict=True):
+            self.listed[person_id] = max(name, self.listed.get(person_id, ""), key=_fullness)
+
+
+class WorkLog:
+    """Takes works one at a time, and keeps token numbers in place of their text."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._prints: dict[str, int] = {}
+        self._titles: list[str] = []
+        self._tokens: Numbering[tuple[str, str]] = Numbering()
+        self._chunks = _Chunks(self._tokens)
+        self._days, self._member_days = array("q"), array("q")
+        self._member_ids, self._token_ids = array("i"), array("i")
+        self._member_counts, self._token_counts = array("i"), array("i")
+        self._title_lengths, self._tagged = array("i"), array("b")
+
+    def __len__(self) -> int:
+        return len(self._prints)
+
+    def __contains__(self, work_id: str) -> bool:
+        return work_id in self._prints
+
+    def add(self, work: Work) -> None:
+        members = frozenset(work.members)
+        if not members:
+            self._draft.report.drop("works", "no members", examples=[work.id])
+            return
+        if self._is_repeat(work, members):
+            return
+        self._titles.append(work.title)
+        self._days.append(_day_number(work.day))
+        if work.member_days is None:
+            self._member_days.extend([self._days[-1]] * len(members))
+        else:
+            self._member_days.extend(map(_day_number, work.member_days))
+        entries = members if work.member_days is None else work.members
+        self._member_ids.extend(map(self._draft.people.__getitem__, entries))
+        self._member_counts.append(len(entries))
+        self._add_tokens(work)
+
+    def _is_repeat(self, work: Work, members: frozenset[str]) -> bool:
+        fingerprint = hash((members, work.title, work.text, frozenset(work.tags), work.day))
+        if work.id not in self._prints:
+            self._prints[work.id] = fingerprint
+            return False
+        if self._prints[work.id] != fingerprint:
+            raise BadInput(f"Two different works have the id {work.id!r}. Give each its own.")
+        self._draft.report.drop("works", "repeated", examples=[work.id])
+        return True
+
+    def _add_tokens(self, work: Work) -> None:
+        start = len(self._token_ids)
+        tags = {" ".join(tag.split()) for tag in work.tags} - {""}
+        tagged = bool(tags) and self._draft.options.skills_from != "text"
+        if tagged:
+            self._token_ids.extend(self._tokens[tag, ""] for tag in tags)
+        elif not is_path(work.title):
+            self._add_words(work.title)
+        self._title_lengths.append(0 if tagged else len(self._token_ids) - start)
+        if not tagged:
+            self._add_words(work.text)
+        self._tagged.append(tagged)
+        self._token_counts.append(len(self._token_ids) - start)
+
+    def _add_words(self, text: str) -> None:
+        self._token_ids.extend(chain.from_iterable(map(self._chunks.__getitem__, text.split())))
+
+    def extend(self, records: Records) -> None:
+        """Take over records whose members are numbered as in the draft."""
+        self._prints.update(dict.fromkeys(records.ids, 0))
+        self._titles += records.titles
+        tokens = self._tokens.of(zip(records.tokens, records.stems, strict=True))
+        for column, values in (
+            (self._days, records.dates),
+            (self._member_days, records.member_dates),
+            (self._member_ids, records.member_ids),
+            (self._token_ids, tokens[records.token_ids]),
+            (self._member_counts, np.diff(records.member_offsets)),
+            (self._token_counts, np.diff(records.token_offsets)),
+            (self._title_lengths, records.title_lengths),
+            (self._tagged, records.tagged),
+        ):
+            column.frombytes(values.astype(column.typecode).tobytes())
+
+    def records(self) -> Records:
+        return Records(
+            ids=Texts.of(self._prints),
+            titles=Texts.of(self._titles),
+            dates=_as_dates(self._days),
+            member_offsets=offsets_of(np.asarray(self._member_counts)),
+            member_ids=np.asarray(self._member_ids),
+            member_dates=_as_dates(self._member_days),
+            tagged=np.asarray(self._tagged, bool),
+            title_lengths=np.asarray(self._title_lengths),
+            token_offsets=offsets_of(np.asarray(self._token_counts)),
+            token_ids=np.asarray(self._token_ids),
+            tokens=Texts.of(token for token, _ in self._tokens),
+            stems=Texts.of(stem for _, stem in self._tokens),
+        )
+
+
+def _fullness(name: str) -> tuple[int, str]:
+    return len(name), name
+
+
+def _day_number(day: date | None) -> int:
+    return NO_DATE if day is None else day.toordinal() - _EPOCH
+
+
+def _as_dates(days: "array[int]") -> Array:
+    return np.asarray(days).view("datetime64[D]")

@@ -1,0 +1,121 @@
+"""Take removed people's ids and names out of titles, work ids, tags, words and skill names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from exes_core.arrays import Bools, Ints, Texts, offsets_of
+from exes_core.name_patterns import bounded, loose, telling
+from exes_core.network import Network, skill_key
+from exes_core.origin import Records, run_numbers
+from exes_ingest.building.words import words_of
+
+REMOVED = "[removed]"
+# Someone called Ruby does not take the language along: a label or a word in this much use
+# among others is not theirs. Prose must show more, since it also cites people by name.
+COMMON_LABEL, COMMON_WORD = 3, 50
+_PATTERNS_AT_ONCE = 200
+
+
+class Scrubber:
+    def __init__(self, network: Network, people: Sequence[int], also: Sequence[str]) -> None:
+        labels = {texts[p] for texts in (network.person_ids, network.person_names) for p in people}
+        labels.update(also)
+        self._common = _common_words(network, people) if labels else set()
+        self.kept = sorted(label for label in labels if skill_key(label) in self._common)
+        """Ids and names that stay in use, as ordinary words."""
+        self._labels = telling(labels - set(self.kept))
+
+    def texts(self, texts: Sequence[str]) -> list[str]:
+        scrubbed = list(texts)
+        column = pa.array(scrubbed, pa.large_string())
+        for start in range(0, len(self._labels), _PATTERNS_AT_ONCE):
+            labels = self._labels[start : start + _PATTERNS_AT_ONCE]
+            exact = re.compile("|".join(map(bounded, labels)), re.IGNORECASE)
+            # Arrow's matcher takes linear time, but cannot look around a match.
+            near = pc.match_substring_regex(column, "|".join(map(loose, labels)), ignore_case=True)
+            for row in pc.indices_nonzero(near).to_pylist():
+                scrubbed[row] = exact.sub(REMOVED, scrubbed[row])
+        return scrubbed
+
+    def mentions(self, texts: Sequence[str]) -> Bools:
+        return np.array(
+            [new != old for new, old in zip(self.texts(texts), texts, strict=True)], bool
+        )
+
+    def records(self, records: Records) -> Records:
+        if not self._labels:
+            return records
+        gone = self._named_tokens(records)
+        works = run_numbers(records.token_offsets)
+        in_title = (
+            np.arange(len(works)) - records.token_offsets[works] < records.title_lengths[works]
+        )
+        return replace(
+            records,
+            ids=Texts.of(self._work_ids(list(records.ids))),
+            titles=Texts.of(self.texts(records.titles)),
+            title_lengths=np.bincount(works[in_title & ~gone], minlength=len(records)),
+            token_offsets=offsets_of(np.bincount(works[~gone], minlength=len(records))),
+            token_ids=records.token_ids[~gone],
+        )
+
+    def _work_ids(self, ids: list[str]) -> list[str]:
+        taken = set(ids)
+        free = (name for number in count(1) if (name := f"removed-{number}") not in taken)
+        return [
+            next(free) if named else old for old, named in zip(ids, self.mentions(ids), strict=True)
+        ]
+
+    def _named_tokens(self, records: Records) -> Bools:
+        """For each use of a token, whether it holds a name or is a word of one."""
+        numbers = {
+            token: n for n, token in enumerate(zip(records.tokens, records.stems, strict=True))
+        }
+        named = self.mentions(records.tokens)
+        phrases = []
+        for label in self._labels:
+            words = [word for chunk in label.split() for word in words_of(chunk)]
+            named[[numbers[w] for w in words if w in numbers and w[0] not in self._common]] = True
+            if len(words) > 1 and all(word in numbers for word in words):
+                phrases.append([numbers[word] for word in words])
+        gone: Bools = named[records.token_ids]
+        for phrase in phrases:
+            gone[_occurrences(records.token_ids, phrase)] = True
+        return gone
+
+
+def _occurrences(token_ids: Ints, phrase: list[int]) -> Ints:
+    starts = np.flatnonzero(token_ids[: max(len(token_ids) - len(phrase) + 1, 0)] == phrase[0])
+    places = starts[:, None] + np.arange(len(phrase))
+    whole: Ints = places[(token_ids[places] == phrase).all(axis=1)]
+    return whole.ravel()
+
+
+def _common_words(network: Network, people: Sequence[int]) -> set[str]:
+    """Single words in wide use without these people: as skills given, or in others' works."""
+    staying = np.ones(network.n_people, bool)
+    staying[list(people)] = False
+    given = network.origin or network
+    held = given.skills[np.flatnonzero(staying)]
+    counted = [(given.skill_names, np.bincount(held.indices[held.data > 0]) >= COMMON_LABEL)]
+    if network.origin and network.works:
+        theirs = network.works.members @ ~staying
+        records = network.origin.records.take(np.flatnonzero(theirs == 0))
+        cells = np.unique(
+            run_numbers(records.token_offsets).astype(np.int64) << 32 | records.token_ids
+        )
+        uses = np.bincount(cells & 0xFFFFFFFF, minlength=len(records.tokens))
+        is_word = np.diff(records.stems.offsets) > 0
+        counted.append((records.tokens, uses >= np.where(is_word, COMMON_WORD, COMMON_LABEL)))
+    return {
+        skill_key(names[number])
+        for names, common in counted
+        for number in np.flatnonzero(common).tolist()
+        if names[number].isalpha()
+    }

@@ -1,0 +1,121 @@
+"""Skills from works: every tag, and the words that stand out by TF-IDF."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from exes_core.arrays import Bools, Floats, Ints, canonical
+from exes_core.origin import Recipe, Records, run_numbers
+from exes_ingest.building.terms import Terms, title_tokens
+
+WORDS_PER_WORK = 8
+# A word in the title counts as much as this many works that mention it in passing.
+_TITLE_WEIGHT = 3
+_FEWEST_WORDS = 3
+# At 0 the prolific would take nearly all skills; at 1 their breadth would leave them fewest.
+_LEVELLING = 0.6
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Three tables of (works, terms)."""
+
+    tags: csr_array
+    """1 for each tag."""
+    words: csr_array
+    """The damped frequency of each word, with the title's counting extra."""
+    titles: csr_array
+
+    @classmethod
+    def of(cls, records: Records, terms: Terms) -> "Usage":
+        counts = terms.counts(records.token_offsets, records.token_ids)
+        titles = ones(terms.counts(*title_tokens(records)))
+        words = _rows(counts, ~records.tagged)
+        words.data = 1 + np.log(words.data)
+        return cls(ones(_rows(counts, records.tagged)), words + _TITLE_WEIGHT * titles, titles)
+
+    def rarity(self) -> Floats:
+        """Each term's inverse document frequency. It is positive even for a term in every work."""
+        works = np.count_nonzero(np.diff(self.words.indptr))
+        rarity: Floats = np.log((works + 2) / (_works_using(self.words) + 1)).astype(np.float32)
+        return rarity
+
+    def called_for(self, is_skill: Bools, rarity: Floats) -> csr_array:
+        """(works, terms): each work's tags, or its most telling words, among the skills."""
+        words = _columns(self.words, rarity * is_skill)
+        return _columns(self.tags, is_skill) + ones(_keep(words, _places(words) < WORDS_PER_WORK))
+
+
+def skills_from_works(
+    usage: Usage, members: csr_array, effort: csr_array, recipe: Recipe
+) -> csr_array:
+    """(people, terms): the effort that each person put into works with each of their skills."""
+    by_person = effort.T.tocsr()
+    found = csr_array((members.shape[1], usage.tags.shape[1]), dtype=np.float32)
+    if recipe.skills_from in ("tags", "tags_or_text"):
+        uses = _works_using(usage.tags)
+        found += by_person @ _columns(usage.tags, _top(uses, recipe.max_tags or len(uses)))
+    if recipe.skills_from in ("text", "tags_or_text") and usage.words.nnz:
+        uses = _works_using(usage.titles) * (members.shape[0] + 1) + _works_using(usage.words)
+        words = _columns(usage.words, usage.rarity() * _top(uses, recipe.max_words))
+        chosen = _standing_out(canonical(members.T.tocsr() @ words), recipe.skills_per_person)
+        found += (by_person @ ones(words)).multiply(chosen)
+    return canonical(found)
+
+
+def _standing_out(scores: csr_array, mean: int) -> csr_array:
+    """One threshold for everyone, on levelled profiles, set to give `mean` skills each."""
+    if not scores.nnz:
+        return scores
+    lengths = scores.sum(axis=1, dtype=np.float64) ** _LEVELLING
+    share = scores.data / lengths[run_numbers(scores.indptr)]
+    beaten = max(len(share) - mean * int(np.count_nonzero(lengths)), 0)
+    chosen = share >= np.partition(share, beaten)[beaten]
+    # A flat profile can lie wholly under the threshold.
+    chosen_counts = np.bincount(run_numbers(scores.indptr)[chosen], minlength=len(lengths))
+    short = (chosen_counts < min(mean, _FEWEST_WORDS))[run_numbers(scores.indptr)]
+    chosen[short] = _places(_keep(scores, short)) < min(mean, _FEWEST_WORDS)
+    return ones(_keep(scores, chosen))
+
+
+def ones(table: csr_array) -> csr_array:
+    return csr_array((np.ones(table.nnz, np.float32), table.indices, table.indptr), table.shape)
+
+
+def _works_using(table: csr_array) -> Ints:
+    return np.bincount(table.indices, minlength=table.shape[1])
+
+
+def _top(uses: Ints, count: int) -> Bools:
+    top = np.zeros(len(uses), bool)
+    top[np.argsort(-uses, kind="stable")[:count]] = True
+    return top
+
+
+def _places(table: csr_array) -> Ints:
+    """Each positive value's place in its row, from 0 for the largest; the left wins a tie."""
+    rows = run_numbers(table.indptr)
+    # Positive floats order as their bits do, so one integer sort does for rows and values.
+    keys = (rows.astype(np.int64) << 32) - table.data.astype(np.float32).view(np.int32)
+    places = np.empty(table.nnz, np.int64)
+    places[np.argsort(keys, kind="stable")] = np.arange(table.nnz) - table.indptr[rows]
+    return places
+
+
+def _keep(table: csr_array, entries: Bools) -> csr_array:
+    return _with_values(table, table.data * entries)
+
+
+def _rows(table: csr_array, rows: Bools) -> csr_array:
+    return _keep(table, np.repeat(rows, np.diff(table.indptr)))
+
+
+def _columns(table: csr_array, factors: Floats | Bools) -> csr_array:
+    return _with_values(table, table.data * factors[table.indices])
+
+
+def _with_values(table: csr_array, values: Floats) -> csr_array:
+    result = csr_array((values, table.indices.copy(), table.indptr.copy()), table.shape)
+    result.eliminate_zeros()
+    return result

@@ -1,0 +1,185 @@
+"""Make a new network from an old one and a list of changes."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import date
+
+import numpy as np
+from scipy.sparse import triu
+
+from exes_client.errors import BadInput, NotFound
+from exes_client.schemas.imports import Collaboration, ImportOptions, NewPerson, UpdateRequest
+from exes_core.arrays import Bools, Ints
+from exes_core.network import Network, skill_key
+from exes_core.origin import DENIED
+from exes_ingest.building.assembly import settle
+from exes_ingest.building.cleaning import clean
+from exes_ingest.building.dates import parse_date
+from exes_ingest.building.draft import Draft, Work
+from exes_ingest.building.report import Report
+from exes_ingest.building.scrubbing import Scrubber
+
+
+def updated(
+    network: Network, request: UpdateRequest, scrub: Sequence[str] = ()
+) -> tuple[Network, Report]:
+    """Skills and collaborations are derived again from the works, by the recipe of the import.
+
+    `scrub` is more ids and names to take out of all text, such as a removed person's former ones.
+    """
+    if not scrub and not any(changes for _, changes in request):
+        raise BadInput("The update is empty. Name something to add or remove.")
+    update = _Update(network, request, scrub)
+    update.carry_works()
+    update.add_people_and_works()
+    update.carry_skills()
+    update.carry_collaborations()
+    return settle(update.draft), update.draft.report
+
+
+class _Update:
+    """People keep their old numbers in the draft, and new ones follow."""
+
+    def __init__(self, network: Network, request: UpdateRequest, scrub: Sequence[str]) -> None:
+        self.network, self.request = network, request
+        self.given = network.origin or network
+        self.draft = Draft(ImportOptions(**asdict(network.origin.recipe) if network.origin else {}))
+        self.draft.levels.update(network.levels)
+        self.draft.removed = sorted({network.person(each) for each in request.remove_people})
+        ids = list(network.person_ids)
+        for person in self.draft.removed:
+            # No id holds a line break, so the id itself is free to be added again.
+            ids[person] = f"\n{person}"
+        self.draft.list_people(ids, list(network.person_names))
+        self.scrubber = Scrubber(network, self.draft.removed, scrub)
+        if self.scrubber.kept:
+            self.draft.report.notes.append(
+                "A removed id or name is also a word or skill that others use, and stays as such."
+            )
+
+    def carry_works(self) -> None:
+        origin = self.network.origin
+        numbers = {work: n for n, work in enumerate(origin.records.ids)} if origin else {}
+        for work in self.request.remove_works:
+            if work not in numbers:
+                raise NotFound(f"No work has the id {work!r}. Leave it out of the update.")
+        if origin:
+            kept = np.ones(len(numbers), bool)
+            kept[[numbers[work] for work in self.request.remove_works]] = False
+            self.draft.works.extend(
+                self.scrubber.records(origin.records.take(np.flatnonzero(kept)))
+            )
+
+    def add_people_and_works(self) -> None:
+        for person in self.request.add_people:
+            person_id = _cleaned(person.id)
+            self.draft.list_people([person_id], [""])
+            if person.name:
+                self.draft.listed[person_id] = clean(person.name)
+        for work in self.request.add_works:
+            if _cleaned(work.id) in self.draft.works:
+                raise BadInput(
+                    f"A work has the id {work.id!r} already. To replace it, also remove it."
+                )
+            members = [NewPerson(id=m) if isinstance(m, str) else m for m in work.members]
+            for member in members:
+                self.draft.meet(_cleaned(member.id), clean(member.name or ""))
+            year = date(work.year, 1, 1) if work.year else None
+            self.draft.works.add(
+                Work(
+                    id=clean(work.id),
+                    members=[clean(member.id) for member in members],
+                    title=clean(work.title),
+                    text=work.abstract,
+                    tags=list(map(clean, work.tags)),
+                    day=parse_date(work.date) if work.date else year,
+                )
+            )
+
+    def carry_skills(self) -> None:
+        network, draft = self.network, self.draft
+        draft.skill_names.of(self.given.skill_names)
+        spellings = {skill_key(n): n for n in (*network.skill_names, *self.given.skill_names)}
+        changes: dict[tuple[int, int], float] = {}
+
+        def number_of(name: str) -> int:
+            return draft.skill_names[spellings.setdefault(skill_key(name), name)]
+
+        with_works = set(network.works.members.indices.tolist()) if network.works else set()
+        for removal in self.request.remove_skills:
+            person = network.person(removal.person)
+            if network.skill(removal.skill) not in network.skills_of(person):
+                raise BadInput(
+                    f"{removal.person!r} does not have {removal.skill!r}. Leave that removal out."
+                )
+            changes[person, number_of(removal.skill)] = DENIED if person in with_works else 0
+        for addition in self.request.add_skills:
+            person, name = self._person(addition.person), _cleaned(addition.skill)
+            weight = self._old_weight(person, name) or network.usual_weight
+            level = addition.level
+            changes[person, number_of(name)] = weight if level is None else network.weight_of(level)
+        old = self.given.skills.tocoo()
+        kept = ~self.scrubber.mentions(self.given.skill_names)[old.col]
+        draft.report.drop("skills held", "named after a removed person", np.count_nonzero(~kept))
+        kept &= ~_among(old.row, old.col, list(changes))
+        draft.skills.append((old.row[kept], old.col[kept], old.data[kept]))
+        changes = {cell: weight for cell, weight in changes.items() if weight}
+        draft.skills.append((*_ends(list(changes)), np.array(list(changes.values()), np.float32)))
+
+    def _old_weight(self, person: int, name: str) -> float:
+        skill = self.network.find_skill(name)
+        if skill is None or person >= self.network.n_people:
+            return 0
+        return self.network.weight(person, skill)
+
+    def carry_collaborations(self) -> None:
+        network = self.network
+        removed = []
+        for pair in self.request.remove_collaborations:
+            one, other = sorted((network.person(pair.person), network.person(pair.other)))
+            if other not in network.collaborators(one):
+                raise BadInput(
+                    f"{pair.person!r} and {pair.other!r} do not collaborate. Leave that pair out."
+                )
+            removed.append((one, other))
+        added = list(map(self._pair, self.request.add_collaborations))
+        old = triu(self.given.collaborations, format="coo")
+        kept = ~_among(old.row, old.col, removed + added)
+        given, denied = kept & (old.data > 0), kept & (old.data < 0)
+        self.draft.collaborations += [(old.row[given], old.col[given]), _ends(added)]
+        self.draft.denied_collaborations.append((old.row[denied], old.col[denied]))
+        if network.works:
+            one_end, other_end = _ends(sorted(set(removed) - set(added)))
+            works = network.works.members.T.tocsr()
+            shared = works[one_end].multiply(works[other_end]).sum(axis=1) > 0
+            self.draft.denied_collaborations.append((one_end[shared], other_end[shared]))
+
+    def _pair(self, pair: Collaboration) -> tuple[int, int]:
+        one, other = sorted((self._person(pair.person), self._person(pair.other)))
+        if one == other:
+            raise BadInput(f"{pair.person!r} cannot collaborate with themselves. Name two people.")
+        return one, other
+
+    def _person(self, person_id: str) -> int:
+        if clean(person_id) not in self.draft.people:
+            self.network.person(person_id)
+            raise BadInput(f"The update removes {person_id!r} and also adds to them. Keep one.")
+        return self.draft.people[clean(person_id)]
+
+
+def _cleaned(name: str) -> str:
+    if not clean(name):
+        raise BadInput("An id or a skill in the update is blank. Fill it in.")
+    return clean(name)
+
+
+def _ends(cells: Sequence[tuple[int, int]]) -> tuple[Ints, Ints]:
+    rows, columns = np.array(cells, np.int32).reshape(-1, 2).T
+    return rows, columns
+
+
+def _among(rows: Ints, columns: Ints, cells: Sequence[tuple[int, int]]) -> Bools:
+    def keys(rows: Ints, columns: Ints) -> Ints:
+        return rows.astype(np.int64) << 32 | columns
+
+    return np.isin(keys(rows, columns), keys(*_ends(cells)))

@@ -1,0 +1,71 @@
+"""Graphs whose nodes are people and whose edges are collaborations."""
+
+import io
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from exes_client.errors import BadInput
+from exes_ingest.building.cleaning import split_list
+from exes_ingest.building.draft import Draft
+from exes_ingest.readers.files import MAX_LOADED, File
+from exes_ingest.readers.headers import header_key
+from exes_ingest.readers.table import Table, columns_of
+from exes_ingest.readers.typed_tables import cell_text
+
+_ATTRIBUTES = {
+    "name": ("name", "fullname", "label"),
+    "skill": ("skills", "skill", "expertise", "tags", "keywords"),
+}
+
+
+def read_graph_file(file: File, root: str, draft: Draft) -> list[Table]:
+    import networkx
+
+    data = io.BytesIO(b"".join(file.chunks(MAX_LOADED)))
+    try:
+        graph = networkx.read_gexf(data) if root == "gexf" else networkx.read_graphml(data)
+    except (networkx.NetworkXError, SyntaxError, ValueError, KeyError, TypeError) as error:
+        raise BadInput(f"{file.name} is not a readable graph ({error}). Export it again.") from None
+    return read_graph(graph, file.name, draft)
+
+
+def read_graph(graph: Any, label: str, draft: Draft) -> list[Table]:
+    """As the three plain tables, whose rows count the nodes, the skills and the edges."""
+    known = {header_key(str(key)): key for _, data in graph.nodes(data=True) for key in data}
+    name, skill = (_attribute(role, known, draft) for role in _ATTRIBUTES)
+    unused = sorted(str(key) for key in known.values() if key not in (name, skill))
+    draft.report.drop("node attributes", "not used", len(unused), unused)
+    nodes = [(cell_text(node), data) for node, data in graph.nodes(data=True)]
+    people = [(node, cell_text(data.get(name))) for node, data in nodes]
+    skills = [(node, *held) for node, data in nodes for held in _skills(data.get(skill))]
+    edges = [(cell_text(one), cell_text(other)) for one, other in graph.edges()]
+    return [
+        Table(f"{label}, {part}", "", columns_of(rows, header), np.arange(len(rows)) + 1)
+        for part, header, rows in (
+            ("nodes", ("person", "name"), people),
+            ("skills", ("person", "skill", "level"), skills),
+            ("edges", ("source", "target"), edges),
+        )
+        if rows
+    ]
+
+
+def _attribute(role: str, known: dict[str, Any], draft: Draft) -> Any:
+    named = [header_key(name) for key, name in draft.options.named_columns() if key == role]
+    found = next((key for key in (*named, *_ATTRIBUTES[role]) if key in known), None)
+    if found is not None:
+        draft.headers.append(str(known[found]))
+    return known.get(found or "")
+
+
+def _skills(value: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        with suppress(ValueError):
+            value = json.loads(value)
+    if isinstance(value, Mapping):
+        return ((cell_text(skill), cell_text(level)) for skill, level in value.items())
+    return ((skill, "") for skill in split_list(cell_text(value)))

@@ -1,0 +1,136 @@
+"""Recognise columns by their usual names, and find the row that holds them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from exes_client.errors import BadInput, quoted
+from exes_client.schemas.imports import ImportOptions
+from exes_core.network import skill_key
+from exes_ingest.building.cleaning import clean
+
+HEADER_WITHIN = 50
+
+_WHO = "person|employee|emp|staff|user|member|author|worker|expert|personnel|consultant"
+_WORK = "project|work|paper|engagement|repo|repository"
+_SKILL = "skill|competency|competence"
+# Each role's patterns, the surest first. They match `header_key`s.
+_ROLES = {
+    "person": (f"({_WHO})(id|number|no|nr|code)", "person|racfid|uid", "username|login"),
+    "id": ("id",),
+    "who": (_WHO, "teammember"),
+    "email": ("(work)?email(address)?",),
+    "name": (f"({_WHO}|full|display)name", "name"),
+    "first": ("(first|given)name",),
+    "last": ("(last|family|sur)name",),
+    "skill": (f"({_SKILL})(name|title)?", "technology"),
+    "skills": ("skills|skillset|competencies", "expertise"),
+    "skill_id": (f"({_SKILL})(id|code)",),
+    "level": (f"({_SKILL}|proficiency)(level|rating)|proficiency", "level", "rating|weight|score"),
+    "source": (f"source(id)?|({_WHO})(id)?[1a](id)?|from({_WHO})(id)?", "from(id)?|src"),
+    "target": (f"target(id)?|({_WHO})(id)?[2b](id)?|to({_WHO})(id)?", "to(id)?|dst"),
+    "other": (f"(collaborator|colleague|coworker|coauthor|other({_WHO})?)(id)?",),
+    "others": ("collaborators|colleagues|coworkers|coauthors",),
+    "work": (f"({_WORK})(id|code|number|no)", _WORK),
+    "works": ("projects|projectids",),
+    "title": (f"({_WORK})(name|title)",),
+    "any_title": ("title",),
+    "text": (f"({_WORK})description|abstract",),
+    "any_text": ("description|summary",),
+    "tags": (f"tags|({_WORK}|required)skills|skillsrequired", "technologies|techstack|keywords"),
+    "members": ("(team)?members|memberids|authors|participants",),
+    "date": (f"({_WORK})?(start)?date", "year"),
+}
+_PATTERNS = [(role, pattern) for role, patterns in _ROLES.items() for pattern in patterns]
+_ANY_PATTERN = re.compile("|".join(f"(?P<p{n}>{p})" for n, (_, p) in enumerate(_PATTERNS)))
+# A table needs one of these, to say whom or what each row is about.
+_SUBJECTS = {"person", "id", "email", "name", "last", "source", "title", "skill_id"}
+# These may also be data, as the level Expert and the job Consultant are.
+_LOOSE_SUBJECTS = {"who", "work"}
+
+
+def header_key(header: str) -> str:
+    """Case, spacing, punctuation and a remark in brackets do not count."""
+    return re.sub(r"\([^()]*\)|[\W_]", "", skill_key(clean(header)))
+
+
+def same_header(one: str, other: str) -> bool:
+    return skill_key(clean(one)) == skill_key(clean(other))
+
+
+def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
+    """The number of the column in each role that is filled."""
+    roles: dict[str, int] = {
+        role: number
+        for role, wanted in options.named_columns()
+        for number, name in enumerate(header)
+        if same_header(name, wanted)
+    }
+    set_aside = options.ignore_columns + options.skill_columns
+    found = sorted(
+        (usual, name, number)
+        for number, name in enumerate(header)
+        if (usual := _usual_role(name[:200]))
+        and number not in roles.values()
+        and not any(same_header(name, other) for other in set_aside)
+    )
+    for (_, role), _, number in found:
+        roles.setdefault(role, number)
+    return roles
+
+
+@lru_cache(maxsize=2**16)
+def _usual_role(header: str) -> tuple[int, str] | None:
+    """The number of the first pattern that fits, and its role."""
+    match = _ANY_PATTERN.fullmatch(header_key(header))
+    if match is None or match.lastgroup is None:
+        return None
+    number = int(match.lastgroup[1:])
+    return number, _PATTERNS[number][0]
+
+
+@dataclass(frozen=True, order=True)
+class Header:
+    roles: int
+    width: int
+    """How many cells are filled."""
+    above: int
+    """How many rows come before it."""
+
+
+def best_header(rows: Sequence[Sequence[str]], options: ImportOptions) -> Header | None:
+    """The first row that reads as a header, unless it is a title above a clearly better one."""
+    best, widest = None, 0
+    for number, row in enumerate(rows):
+        roles = roles_of(row, options)
+        filled = [place for place, cell in enumerate(row) if cell.strip()]
+        header = Header(len(roles), len(filled), number)
+        sure = bool(_SUBJECTS & roles.keys())
+        loose = [roles[role] for role in _LOOSE_SUBJECTS & roles.keys()]
+        likely = loose and header.width > widest and (header.roles > 1 or loose == filled[:1])
+        widest = max(widest, header.width)
+        if (sure or likely) and (best is None or _is_better(header, best, row)):
+            best = header
+    return best
+
+
+def _is_better(later: Header, first: Header, row: Sequence[str]) -> bool:
+    if any(cell.strip().isdigit() for cell in row):
+        return False
+    if later.roles > first.roles:
+        return later.width >= first.width
+    return later.width >= 1.5 * first.width
+
+
+def no_header(label: str, rows: Sequence[Sequence[str]]) -> BadInput:
+    filled = [[cell[:40] for cell in row if cell.strip()] for row in rows]
+    if not any(filled):
+        return BadInput(f"{label} is empty, or is not a table. Export it again, or leave it out.")
+    wide = max(max(map(len, filled)) - 1, 1)
+    number = next(number for number, cells in enumerate(filled) if len(cells) >= wide)
+    return BadInput(
+        f"{label} has no column that says who each row is about; row {number + 1} has "
+        f"{quoted(filled[number][:12])}. Add a header such as `person,skill`, or name the "
+        "columns, as in --column person=HEADER."
+    )

@@ -1,0 +1,81 @@
+"""Stream XML, without reading a DTD, another file or the network."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html.entities import html5
+from typing import Any
+
+from lxml import etree
+
+from exes_client.errors import BadInput
+from exes_ingest.building.cleaning import clean
+from exes_ingest.readers.files import File
+
+Element = Any
+
+
+def root_name(file: File) -> str:
+    """Refuses a file that defines entities, so the file is then safe to give to any parser."""
+    parser = _parser("start")
+    with _naming_faults(file):
+        for chunk in file.chunks():
+            for start in range(0, len(chunk), 256):
+                parser.feed(chunk[start : start + 256])
+                for _, root in parser.read_events():
+                    inline = root.getroottree().docinfo.internalDTD
+                    if inline is not None and inline.entities():
+                        raise BadInput(
+                            f"{file.name} defines XML entities, which are never expanded. "
+                            "Save it without its DOCTYPE."
+                        )
+                    return str(root.tag).rpartition("}")[2].lower()
+        parser.close()
+    raise BadInput(f"{file.name} is empty. Export it again.")
+
+
+def records(file: File) -> Iterator[Element]:
+    """Each child of the root, which is freed once the next is asked for."""
+    parser = _parser("end")
+    with _naming_faults(file):
+        for chunk in file.chunks():
+            parser.feed(chunk)
+            for _, element in parser.read_events():
+                parent = element.getparent()
+                if parent is not None and parent.getparent() is None:
+                    yield element
+                    element.clear(keep_tail=True)
+                    while element.getprevious() is not None:
+                        del parent[0]
+        parser.close()
+
+
+def text_of(element: Element | None) -> str:
+    """With markup removed. Entities such as `&uuml;` have their meaning in HTML."""
+    return "" if element is None else clean(_joined(element))
+
+
+def _joined(element: Element) -> str:
+    if element.tag is etree.Entity:
+        return html5.get(f"{element.name};", "")
+    return (element.text or "") + "".join(_joined(part) + (part.tail or "") for part in element)
+
+
+def _parser(event: str) -> Any:
+    return etree.XMLPullParser(
+        events=[event],
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+
+
+@contextmanager
+def _naming_faults(file: File) -> Iterator[None]:
+    try:
+        yield
+    except etree.XMLSyntaxError as error:
+        raise BadInput(
+            f"{file.name} is not well-formed XML: {error.msg}. Download or export it again."
+        ) from None

@@ -1,0 +1,125 @@
+"""Who the tables are about, and whom each cell means."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from exes_client.errors import BadInput
+from exes_core.arrays import Ints
+from exes_core.network import skill_key
+from exes_ingest.building.draft import Draft
+from exes_ingest.readers.layouts import Layout
+
+NOBODY = -1
+
+
+class Roster:
+    """With a table of people, other tables may name only those; without one, anyone."""
+
+    def __init__(self, layouts: Sequence[Layout], draft: Draft) -> None:
+        self._draft = draft
+        self._labels = [layout.table.label for layout in layouts if is_roster(layout)]
+        self._listed: dict[str, str] = {}
+        for layout in layouts:
+            for role in ("person", "other"):
+                if role in layout:
+                    layout.table.parsed(layout[role], _check_not_rounded)
+            if layout.kind == "people":
+                self._check_rows(layout)
+                if is_roster(layout):
+                    self._listed.update(self._list(layout))
+        for layout in layouts:
+            if not self._labels and layout.kind == "people" and _names_ids(layout):
+                self._listed.update(self._list(layout))
+
+    def _list(self, layout: Layout) -> dict[str, str]:
+        people = layout["person"]
+        if "name" not in layout:
+            ids, names = people.ids, [""] * len(people.ids)
+        else:
+            width = len(layout["name"].values)
+            cells = np.unique(people.codes.astype(np.int64) * width + layout["name"].codes)
+            ids = [people.ids[code] for code in (cells // width).tolist()]
+            names = [layout["name"].values[code] for code in (cells % width).tolist()]
+        self._draft.list_people(ids, names)
+        return dict(zip(ids, names, strict=True))
+
+    def _check_rows(self, layout: Layout) -> None:
+        """Two people must not become one."""
+        people = layout["person"]
+        if "name" not in layout or len(set(people.ids)) == len(layout.table):
+            return
+        if not is_roster(layout) and not layout.wide:
+            return
+        first: dict[str, int] = {}
+        for row, code in enumerate(people.codes.tolist()):
+            before = first.setdefault(people.ids[code], row)
+            names = {skill_key(layout["name"][each]) for each in (before, row)} - {""}
+            namesakes = (
+                layout.wide
+                and not _names_ids(layout)
+                and any(column[before] != column[row] for column in layout.table.columns)
+            )
+            if len(names) > 1 or namesakes:
+                raise BadInput(
+                    f"{layout.table.place(row)}: {people[row]!r} is also on row "
+                    f"{layout.table.rows[before]}, with other details. Give each person an id "
+                    "of their own, in a column named `id`."
+                )
+
+    def numbers(self, layout: Layout, role: str) -> Ints:
+        """For each row, the draft's number for the person in that role, or `NOBODY`."""
+        column, people = layout[role], self._draft.people
+        ids = [value if value in self._listed else self._meant(value) for value in column.ids]
+        by_code = np.fromiter((people[each] if each else NOBODY for each in ids), np.int32)
+        numbers: Ints = by_code[column.codes]
+        filled = column.where(bool)
+        unknown = filled & (numbers == NOBODY)
+        rosters = " or ".join(self._labels) or "the other tables"
+        if unknown.sum() > max(filled.sum() // 2, 1):
+            row = int(unknown.argmax())
+            raise BadInput(
+                f"{layout.table.place(row)}: {column[row]!r} is not one person in {rosters}, nor "
+                f"is most of the column {column.header!r}. Use the same ids in every table."
+            )
+        layout.table.report(self._draft.report, unknown, f"not one person in {rosters}")
+        return numbers
+
+    def _meant(self, value: str) -> str:
+        """The listed id that differs only in case, or whose name this is."""
+        meant = self._aliases.get(skill_key(value), ()) if value and self._listed else ()
+        if len(meant) == 1:
+            return next(iter(meant))
+        return "" if meant or self._labels else value
+
+    @cached_property
+    def _aliases(self) -> dict[str, set[str]]:
+        aliases = defaultdict(set)
+        for person, name in self._listed.items():
+            aliases[skill_key(person)].add(person)
+            aliases[skill_key(name)].add(person)
+        return aliases
+
+
+def _check_not_rounded(cell: str) -> None:
+    if "+" in cell and re.fullmatch(r"\d[.,]\d+[eE]\+\d+", cell):
+        raise BadInput(
+            f"{cell!r} is a long id that a spreadsheet has rounded, so people could be confused. "
+            "Export the column again, formatted as text."
+        )
+
+
+def is_roster(layout: Layout) -> bool:
+    """A table whose rows are people, not their skills, assignments or collaborations."""
+    if layout.kind != "people" or layout.lists_skills or layout.wide:
+        return False
+    if not {"work", "works", "other", "others"} & layout.roles.keys():
+        return bool(len(layout.table))
+    return _names_ids(layout) and layout["person"].header.casefold() == "id"
+
+
+def _names_ids(layout: Layout) -> bool:
+    return layout.roles.get("name", layout.roles["person"]) != layout.roles["person"]

@@ -1,0 +1,47 @@
+"""Forms with Skill 1, Level 1, Skill 2, Level 2 and so on become long tables."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from exes_ingest.readers.headers import header_key
+from exes_ingest.readers.table import Column, Table
+
+_PLACE = r"(\d*|primary|secondary|tertiary)"
+_SKILL = re.compile(rf"{_PLACE}skill{_PLACE}")
+_LEVEL = re.compile(rf"{_PLACE}(?:skill)?{_PLACE}(?:level|proficiency|rating){_PLACE}")
+
+
+def stacked(table: Table) -> Table:
+    skills, levels = _by_place(table, _SKILL), _by_place(table, _LEVEL)
+    if len(skills) < 2:
+        return table
+    blank = Column("", [""], np.zeros(len(table), np.int32))
+    stacks = [_stack("skill", list(skills.values()))]
+    if levels.keys() & skills.keys():
+        stacks.append(_stack("level", [levels.get(place, blank) for place in skills]))
+    others = [
+        replace(column, codes=np.tile(column.codes, len(skills)))
+        for column in table.columns
+        if column not in (*skills.values(), *levels.values())
+    ]
+    long = replace(table, columns=others + stacks, rows=np.tile(table.rows, len(skills)))
+    # Each row stays once even if it has no skill, since it still names a person.
+    return long.without(~stacks[0].where(bool) & (np.arange(len(long)) >= len(table)))
+
+
+def _by_place(table: Table, pattern: re.Pattern[str]) -> dict[tuple[str, int], Column]:
+    """Columns that share a header are told apart by their order."""
+    found: defaultdict[str, list[Column]] = defaultdict(list)
+    for column in table.columns:
+        if match := pattern.fullmatch(header_key(column.header)):
+            found["".join(match.groups())].append(column)
+    return {(place, n): column for place in found for n, column in enumerate(found[place])}
+
+
+def _stack(header: str, columns: list[Column]) -> Column:
+    return Column.of(
+        header, [column[row] for column in columns for row in range(len(column.codes))]
+    )

@@ -1,0 +1,1 @@
+"""Storage, the database, jobs, and transport between processes."""

@@ -1,0 +1,87 @@
+"""Build a FastAPI app with health checks, problem documents and the edge in front."""
+
+import secrets
+from collections.abc import Awaitable, Callable, Iterable
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.datastructures import Headers
+from starlette.types import Lifespan
+
+from exes_client.errors import Unauthorized, Unavailable
+from exes_client.schemas.jobs import Problem
+from exes_platform.http.edge import Admission, Edge, bearer
+from exes_platform.http.problems import HANDLERS, MEDIA_TYPE
+from exes_platform.settings import Settings
+
+_PROBLEM = {
+    "description": "An RFC 9457 problem document.",
+    "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+}
+_NO_KEY: dict[str, Any] = {"security": []}
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """FastAPI cannot see the key check, which is middleware."""
+        document = super().openapi()
+        schemes = {"key": {"type": "http", "scheme": "bearer"}}
+        document.setdefault("components", {})["securitySchemes"] = schemes
+        return document | {"security": [{"key": []}]}
+
+
+def build_app(
+    title: str,
+    routers: Iterable[APIRouter],
+    admission: Admission,
+    check_ready: Callable[[], Awaitable[None]],
+    lifespan: Lifespan[FastAPI] | None = None,
+) -> FastAPI:
+    app = _App(
+        title=title,
+        version=version("exes"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lifespan,
+        exception_handlers=HANDLERS,
+        responses={"4XX": _PROBLEM, "5XX": _PROBLEM},
+    )
+    app.add_middleware(Edge, admission=admission)
+    for router in routers:
+        app.include_router(router)
+
+    @app.get("/healthz", tags=["health"], openapi_extra=_NO_KEY)
+    async def alive() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @app.get("/readyz", tags=["health"], openapi_extra=_NO_KEY)
+    async def ready() -> dict[str, str]:
+        await check_ready()
+        return {"status": "ready"}
+
+    return app
+
+
+def build_service(name: str, router: APIRouter, settings: Settings) -> FastAPI:
+    """One of the cluster's inner services, which answer only to the service token."""
+    token = settings.required("service_token").encode()
+
+    async def authenticate(headers: Headers) -> None:
+        if not secrets.compare_digest(bearer(headers).encode(), token):
+            raise Unauthorized("This is not the service token, EXES_SERVICE_TOKEN.")
+
+    async def check_ready() -> None:
+        if not settings.home.is_dir():
+            raise Unavailable("EXES_HOME is not mounted.")
+
+    admission = Admission(authenticate, body_limit=lambda path: settings.max_upload_bytes)
+    app = build_app(f"ExES {name}", [router], admission, check_ready)
+
+    @app.get("/metrics", tags=["health"], response_class=Response)
+    def metrics() -> Response:
+        return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+    return app

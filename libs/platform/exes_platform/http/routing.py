@@ -1,0 +1,44 @@
+"""Routers that read JSON strictly."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+import orjson
+from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
+
+from exes_client.errors import BadInput
+
+
+class _StrictRequest(Request):
+    async def json(self) -> Any:
+        """Python's own parser lets in NaN and lone surrogates, which cannot be written out."""
+        parsed = orjson.loads(await self.body())
+        if _is_deeper(parsed, 100):
+            raise BadInput("The body's JSON is nested over 100 levels deep. Flatten it.")
+        return parsed
+
+
+def _is_deeper(document: Any, levels: int) -> bool:
+    nodes = [document]
+    for _ in range(levels):
+        groups = (
+            n.values() if isinstance(n, dict) else n for n in nodes if isinstance(n, dict | list)
+        )
+        if not (nodes := [child for group in groups for child in group]):
+            return False
+    return True
+
+
+class _StrictRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def strictly(request: Request) -> Response:
+            return await handle(_StrictRequest(request.scope, request.receive))
+
+        return strictly
+
+
+def feature_router(tag: str) -> APIRouter:
+    return APIRouter(prefix="/v1", tags=[tag], route_class=_StrictRoute)

@@ -1,0 +1,227 @@
+"""Job rows as their submitters see them: add, read, list and cancel."""
+
+import hashlib
+import json
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, get_args
+
+from pydantic_core import to_json
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, func, select
+from sqlalchemy.exc import IntegrityError
+
+from exes_client.errors import Conflict, Erased, NotFound, QueueFull, TooLarge
+from exes_client.schemas.jobs import ACTIVE, Job, JobFilter, JobPage, JobSummary, State
+from exes_platform.database.engine import Database
+from exes_platform.database.tables import jobs
+from exes_platform.jobs.mentions import people_in
+
+ERASED = Erased("This job mentioned someone who has been erased, so it was erased too.")
+
+_MOST_FOR_A_SUBJECT = 20
+_SUMMARY = [jobs.c[name] for name in JobSummary.model_fields]
+_ONE = (jobs.c.tenant == bindparam("of_tenant"), jobs.c.id == bindparam("job_id"))
+_READ = select(*_SUMMARY, jobs.c.result).where(*_ONE)
+_WAITING = select(func.count()).where(
+    jobs.c.state == "queued", jobs.c.lane == bindparam("lane"), jobs.c.tenant == bindparam("tenant")
+)
+
+
+class Lane(IntEnum):
+    """Earlier lanes run first, and some workers serve only the first."""
+
+    INTERACTIVE = 0
+    BULK = 1
+
+
+@dataclass(frozen=True)
+class Draft:
+    kind: str
+    network: str
+    request: dict[str, Any]
+    webhook: str | None = None
+    subject: str | None = None
+    """The person whose token may read the job."""
+
+
+@dataclass(frozen=True)
+class Idempotency:
+    """Digests of a client's key and of what it sent under that key."""
+
+    key: str
+    fingerprint: str
+
+    @classmethod
+    def of(cls, key: str, sent: object) -> "Idempotency":
+        parts = (key.encode(), json.dumps([key, sent], sort_keys=True).encode())
+        return cls(*(hashlib.sha256(part).hexdigest() for part in parts))
+
+
+@dataclass(frozen=True)
+class Submission:
+    tenant: str
+    drafts: Sequence[Draft]
+    lane: Lane
+    request_id: str
+    batch: str | None = None
+    idempotency: Idempotency | None = None
+    by_subject: bool = False
+    alongside: Callable[[Connection, list[Job]], None] | None = None
+    """Runs in the transaction that adds the jobs. If it raises, none is added."""
+
+
+def new_id() -> str:
+    """Unguessable, and in order of creation."""
+    return f"{time.time_ns():016x}{secrets.token_hex(8)}"
+
+
+def no_such_job(job_id: str) -> NotFound:
+    return NotFound(f"No job has the id {job_id[:80]!r}. Old jobs are deleted after a while.")
+
+
+class Board:
+    def __init__(
+        self, database: Database, queue_limit: int, changed: Callable[[str], None]
+    ) -> None:
+        self._database, self._queue_limit, self._changed = database, queue_limit, changed
+        self._insert = (
+            jobs.insert()
+            .values(state="queued", progress=0, attempts=0, crashes=0, due=0, created=database.now)
+            .values(webhook_tries=0, webhook_due=0)
+            .returning(*_SUMMARY, sort_by_parameter_order=True)
+        )
+
+    def add(self, submission: Submission) -> list[Job]:
+        """Queue all of the drafts or none. A repeated submission gets the first one's jobs."""
+        rows = [_row(submission, turn) for turn in range(len(submission.drafts))]
+        try:
+            with self._database.transaction() as connection:
+                self._check_room(connection, submission)
+                added = connection.execute(self._insert, rows).mappings()
+                queued = [Job(**row, result=None) for row in added]
+                if submission.alongside:
+                    submission.alongside(connection, queued)
+                return queued
+        except IntegrityError:
+            if submission.idempotency is None:
+                raise
+            return self.repeated(submission.tenant, submission.idempotency)
+
+    def repeated(self, tenant: str, idempotency: Idempotency) -> list[Job]:
+        """The jobs of an earlier submission under this key, if there was one."""
+        query = (
+            select(*_SUMMARY, jobs.c.result, jobs.c.fingerprint)
+            .where(jobs.c.tenant == tenant, jobs.c.idempotency_key == idempotency.key)
+            .order_by(jobs.c.turn)
+        )
+        with self._database.transaction() as connection:
+            rows = connection.execute(query).mappings().all()
+        if rows and rows[0]["fingerprint"] is None:
+            raise Erased(*ERASED.args)
+        if rows and rows[0]["fingerprint"] != idempotency.fingerprint:
+            raise Conflict("This Idempotency-Key was sent with another request. Use a new key.")
+        return [Job(**row) for row in rows]
+
+    def get(self, tenant: str, job_id: str) -> Job:
+        return Job(**self._one(_READ, tenant, job_id))
+
+    def draft_of(self, tenant: str, job_id: str) -> Draft:
+        query = select(*jobs.c["kind", "network", "request", "subject"]).where(*_ONE)
+        draft = Draft(**self._one(query, tenant, job_id))
+        if not draft.request:
+            raise Erased(*ERASED.args)
+        return draft
+
+    def page(self, tenant: str, wanted: JobFilter, subject: str | None = None) -> JobPage:
+        """Newest first."""
+        query = select(*_SUMMARY).where(jobs.c.tenant == tenant).order_by(jobs.c.id.desc())
+        if subject is not None:
+            query = query.where(jobs.c.subject == subject)
+        for name, value in wanted.model_dump(exclude={"limit"}, exclude_none=True).items():
+            query = query.where(jobs.c.id < value if name == "after" else jobs.c[name] == value)
+        with self._database.transaction() as connection:
+            rows = connection.execute(query.limit(wanted.limit + 1)).mappings().all()
+        found = [JobSummary(**row) for row in rows[: wanted.limit]]
+        return JobPage(jobs=found, next=found[-1].id if len(rows) > wanted.limit else None)
+
+    def mentioning(
+        self, tenant: str, network: str, person: str, states: Sequence[State] = get_args(State)
+    ) -> list[str]:
+        """The ids of the jobs whose request or result names this person."""
+        query = select(jobs.c.id, jobs.c.people).where(
+            jobs.c.tenant == tenant,
+            jobs.c.network == network,
+            jobs.c.state.in_(states),
+            cast(jobs.c.people, Text).contains(to_json(person).decode(), autoescape=True),
+        )
+        with self._database.transaction() as connection:
+            return [row.id for row in connection.execute(query) if person in row.people]
+
+    def cancel(self, tenant: str, job_id: str) -> Job:
+        """A job that has already ended is left as it is."""
+        self.get(tenant, job_id)
+        self._cancel(tenant, jobs.c.id == job_id)
+        return self.get(tenant, job_id)
+
+    def cancel_batch(self, tenant: str, batch: str) -> None:
+        self._cancel(tenant, jobs.c.batch == batch)
+
+    def cancel_mentioning(self, tenant: str, network: str, person: str) -> None:
+        self._cancel(tenant, jobs.c.id.in_(self.mentioning(tenant, network, person, ACTIVE)))
+
+    def _cancel(self, tenant: str, which: ColumnElement[bool]) -> None:
+        change = (
+            jobs.update()
+            .where(which, jobs.c.tenant == tenant, jobs.c.state.in_(ACTIVE))
+            .values(state="cancelled", stage=None, finished=self._database.now)
+        )
+        with self._database.transaction() as connection:
+            cancelled = connection.scalars(change.returning(jobs.c.id)).all()
+        for job_id in cancelled:
+            self._changed(job_id)
+
+    def _one(self, query: Any, tenant: str, job_id: str) -> Any:
+        # PostgreSQL refuses to so much as compare text that holds a NUL.
+        if job_id.isalnum():
+            with self._database.transaction() as connection:
+                found = connection.execute(query, {"of_tenant": tenant, "job_id": job_id})
+                if row := found.mappings().first():
+                    return row
+        raise no_such_job(job_id)
+
+    def _check_room(self, connection: Connection, submission: Submission) -> None:
+        limit = self._queue_limit
+        if len(submission.drafts) > limit:
+            raise TooLarge(f"The queue holds {limit:,} jobs at most. Submit fewer at a time.")
+        place = {"tenant": submission.tenant, "lane": submission.lane}
+        waiting = connection.execute(_WAITING, place).scalar_one()
+        if waiting + len(submission.drafts) > limit:
+            raise QueueFull(f"{waiting:,} jobs are waiting, of {limit:,} at most. Try again later.")
+        if submission.by_subject:
+            theirs = _WAITING.where(jobs.c.subject == submission.drafts[0].subject)
+            if connection.execute(theirs, place).scalar_one() >= _MOST_FOR_A_SUBJECT:
+                raise QueueFull("Too many of your explanations are waiting. Try again later.")
+
+
+def _row(submission: Submission, turn: int) -> dict[str, Any]:
+    draft, idempotency = submission.drafts[turn], submission.idempotency
+    return {
+        "id": new_id(),
+        "tenant": submission.tenant,
+        "kind": draft.kind,
+        "network": draft.network,
+        "subject": draft.subject,
+        "lane": submission.lane,
+        "batch": submission.batch,
+        "turn": turn,
+        "idempotency_key": idempotency and idempotency.key,
+        "fingerprint": idempotency and idempotency.fingerprint,
+        "request_id": submission.request_id,
+        "webhook": draft.webhook and "pending",
+        "webhook_url": draft.webhook,
+        "people": people_in(draft.request),
+        "request": draft.request,
+    }

@@ -1,0 +1,92 @@
+"""Job rows as workers see them.
+
+A claim carries an attempt number, and every write is conditional on it. So a worker that was given
+up for dead, or whose job was cancelled, can no longer change the row, and each job ends once.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Double, Update, bindparam, select
+
+from exes_client.schemas.jobs import Problem
+from exes_platform.database.engine import Database
+from exes_platform.database.tables import jobs
+from exes_platform.jobs.board import Lane
+from exes_platform.jobs.mentions import people_in
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: str
+    attempts: int
+    tenant: str
+    kind: str
+    network: str
+    request: dict[str, Any]
+    request_id: str
+
+
+class Leases:
+    """Each write returns whether the claim still held."""
+
+    def __init__(self, database: Database, seconds: float, changed: Callable[[str], None]) -> None:
+        self.seconds = seconds
+        self._database, self._changed = database, changed
+        now = database.now
+        # Ordering by turn makes big submissions take turns, job by job.
+        first = (
+            select(jobs.c.id)
+            .where(jobs.c.state == "queued", jobs.c.lane <= bindparam("last"), jobs.c.due <= now)
+            .order_by(jobs.c.lane, jobs.c.turn, jobs.c.created)
+            .limit(1)
+            .with_for_update(skip_locked=True)
+        )
+        self._claim = (
+            jobs.update()
+            .where(jobs.c.id == first.scalar_subquery())
+            .values(state="running", attempts=jobs.c.attempts + 1, started=now, due=now + seconds)
+            .returning(*(jobs.c[name] for name in Claim.__dataclass_fields__))
+        )
+        held = jobs.update().where(
+            jobs.c.id == bindparam("job_id"),
+            jobs.c.attempts == bindparam("attempt"),
+            jobs.c.state == "running",
+        )
+        self._extend = held.values(due=now + bindparam("seconds", type_=Double))
+        self._end = held.values(finished=now, stage=None)
+
+    def claim(self, last_lane: Lane) -> Claim | None:
+        with self._database.transaction() as connection:
+            row = connection.execute(self._claim, {"last": last_lane}).mappings().first()
+        if row is None:
+            return None
+        self._changed(row["id"])
+        return Claim(**row)
+
+    def renew(self, claim: Claim) -> bool:
+        return self._write(claim, self._extend, {"seconds": self.seconds})
+
+    def report(self, claim: Claim, stage: str, progress: float) -> bool:
+        values = {"seconds": self.seconds, "stage": stage, "progress": progress}
+        return self._write(claim, self._extend, values)
+
+    def postpone(self, claim: Claim, seconds: float) -> bool:
+        values = {"seconds": seconds, "state": "queued", "stage": None, "progress": 0}
+        return self._write(claim, self._extend, values)
+
+    def succeed(self, claim: Claim, result: dict[str, Any]) -> bool:
+        people = people_in(claim.request, result)
+        values = {"state": "succeeded", "progress": 1, "result": result, "people": people}
+        return self._write(claim, self._end, values)
+
+    def fail(self, claim: Claim, problem: Problem) -> bool:
+        return self._write(claim, self._end, {"state": "failed", "error": problem.model_dump()})
+
+    def _write(self, claim: Claim, change: Update, values: dict[str, Any]) -> bool:
+        holder = {"job_id": claim.id, "attempt": claim.attempts}
+        with self._database.transaction() as connection:
+            held = connection.execute(change, holder | values).rowcount == 1
+        self._changed(claim.id)
+        return held

@@ -1,0 +1,125 @@
+"""Claim a job, hold its lease while its handler runs, and record how it ended."""
+
+import logging
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from threading import Event, Lock, Thread
+from typing import Any
+
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from exes_client.errors import Cancelled, ExesError, Unavailable
+from exes_client.schemas.jobs import Problem
+from exes_core.backend import Backends
+from exes_core.progress import Progress
+from exes_platform.jobs.board import Lane
+from exes_platform.jobs.kinds import Handler
+from exes_platform.jobs.leases import Claim, Leases
+from exes_platform.logs import about_request
+
+REPORT_SECONDS = 0.2
+_MOST_ATTEMPTS = 60
+_LONGEST_PAUSE = 30
+
+log = logging.getLogger(__name__)
+
+
+class _RowProgress(Progress):
+    """Writes to the job's row a few times a second, and so learns that it was cancelled."""
+
+    def __init__(self, leases: Leases, claim: Claim) -> None:
+        self.lost = False
+        self._leases, self._claim = leases, claim
+        self._written = time.monotonic()
+
+    def report(self, stage: str, fraction: float) -> None:
+        if time.monotonic() - self._written >= REPORT_SECONDS:
+            with suppress(Unavailable):
+                fraction = min(max(float(fraction), 0), 1)
+                self.lost |= not self._leases.report(self._claim, stage, fraction)
+            self._written = time.monotonic()
+        if self.lost:
+            raise Cancelled("The job was cancelled, or given to another worker.")
+
+
+class Runner:
+    """Any number of threads may run jobs through one runner."""
+
+    def __init__(self, leases: Leases, kinds: Mapping[str, Handler], backends: Backends) -> None:
+        self._leases, self._kinds, self._backends = leases, kinds, backends
+        self._held: dict[_RowProgress, Claim] = {}
+        self._claiming, self._closed = Lock(), Event()
+        Thread(target=self._keep_leases, name="exes-heartbeat", daemon=True).start()
+
+    def run_next(self, last_lane: Lane) -> bool:
+        """Run the first waiting job of these lanes. False if there was none to be had."""
+        try:
+            # Threads that met at SQLite's own lock would sleep for milliseconds.
+            with self._claiming:
+                claim = None if self._closed.is_set() else self._leases.claim(last_lane)
+        except Unavailable:
+            return False
+        if claim is None:
+            return False
+        progress = _RowProgress(self._leases, claim)
+        self._held[progress] = claim
+        try:
+            with about_request(claim.request_id), suppress(Unavailable):
+                self._run(claim, progress)
+        finally:
+            del self._held[progress]
+        return True
+
+    def close(self) -> None:
+        """Hand running jobs back, without counting it against them."""
+        self._closed.set()
+        for progress, claim in self._held.copy().items():
+            progress.lost = True
+            with suppress(Unavailable):
+                self._leases.postpone(claim, 0)
+
+    def _run(self, claim: Claim, progress: Progress) -> None:
+        started = time.monotonic()
+        facts = {"job": claim.id, "kind": claim.kind, "attempt": claim.attempts}
+        log.info("job started", extra={"facts": facts})
+        ending = "abandoned"
+        with suppress(Cancelled):
+            ending = self._record(claim, self._outcome(claim, progress))
+        seconds = round(time.monotonic() - started, 4)
+        log.info("job %s", ending, extra={"facts": facts | {"seconds": seconds}})
+
+    def _outcome(self, claim: Claim, progress: Progress) -> dict[str, Any] | ExesError:
+        try:
+            handler, backend = self._kinds[claim.kind], self._backends(claim.tenant)
+            return handler(backend, claim, progress).model_dump(mode="json")
+        except Cancelled:
+            raise
+        except ExesError as error:
+            return error
+        except (Exception, SystemExit):  # Users' own code runs here, and may call `sys.exit`.
+            log.exception("job hit an unexpected error")
+            return ExesError(f"ExES failed unexpectedly. Its logs say why: {claim.request_id}.")
+
+    # The work is done, so it is worth waiting for a database that is restarting.
+    @retry(
+        retry=retry_if_exception_type(Unavailable),
+        wait=wait_fixed(0.5),
+        stop=stop_after_delay(60),
+        reraise=True,
+    )
+    def _record(self, claim: Claim, outcome: dict[str, Any] | ExesError) -> str:
+        if isinstance(outcome, dict):
+            ending, held = "succeeded", self._leases.succeed(claim, outcome)
+        elif isinstance(outcome, Unavailable) and claim.attempts < _MOST_ATTEMPTS:
+            pause = min(2**claim.attempts / 8, _LONGEST_PAUSE)
+            ending, held = "postponed", self._leases.postpone(claim, pause)
+        else:
+            ending, held = "failed", self._leases.fail(claim, Problem.of(outcome))
+        return ending if held else "abandoned"
+
+    def _keep_leases(self) -> None:
+        while not self._closed.wait(self._leases.seconds / 4):
+            for progress, claim in self._held.copy().items():
+                with suppress(Unavailable):
+                    progress.lost |= not self._leases.renew(claim)

@@ -1,0 +1,85 @@
+"""Job rows as a whole: take back those of dead workers, count them, and delete old ones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, func, select, true
+
+from exes_client.schemas.jobs import ACTIVE, Problem
+from exes_platform.database.engine import Database
+from exes_platform.database.tables import jobs
+from exes_platform.jobs.board import Lane
+
+_DELETED_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class Tally:
+    kind: str
+    lane: int
+    state: str
+    jobs: int
+    oldest_seconds: float
+    run_seconds: float | None
+
+
+class Upkeep:
+    def __init__(self, database: Database, max_crashes: int, changed: Callable[[str], None]):
+        self._database, self._max_crashes, self._changed = database, max_crashes, changed
+
+    def reclaim_expired(self) -> None:
+        self._reclaim(jobs.c.due < self._database.now)
+
+    def reclaim_all(self) -> None:
+        """For a server that starts with the only workers there are."""
+        self._reclaim(true())
+
+    def ready_to_run(self) -> dict[Lane, int]:
+        query = (
+            select(jobs.c.lane, func.count())
+            .where(jobs.c.state == "queued", jobs.c.due <= self._database.now)
+            .group_by(jobs.c.lane)
+        )
+        with self._database.transaction() as connection:
+            return {Lane(lane): count for lane, count in connection.execute(query)}
+
+    def uploads_in_use(self) -> dict[str, bool]:
+        """For each upload that has a job, whether the job has yet to end."""
+        query = select(jobs.c.request, jobs.c.state)
+        with self._database.transaction() as connection:
+            imports = connection.execute(query.where(jobs.c.kind == "import"))
+            return {request["upload"]: state in ACTIVE for request, state in imports if request}
+
+    def delete_older_than(self, seconds: float) -> None:
+        old = select(jobs.c.id).where(jobs.c.finished < self._database.now - seconds)
+        with self._database.transaction() as connection:
+            connection.execute(jobs.delete().where(jobs.c.id.in_(old.limit(_DELETED_AT_ONCE))))
+
+    def tallies(self) -> list[Tally]:
+        groups = (jobs.c.kind, jobs.c.lane, jobs.c.state)
+        oldest = self._database.now - func.min(jobs.c.created)
+        query = select(*groups, func.count(), oldest, func.avg(jobs.c.finished - jobs.c.started))
+        with self._database.transaction() as connection:
+            return [Tally(*row) for row in connection.execute(query.group_by(*groups))]
+
+    def _reclaim(self, lost: ColumnElement[bool]) -> None:
+        reason = Problem.about(
+            500,
+            "worker_lost",
+            f"The worker died or stopped answering in each of {self._max_crashes} attempts at this "
+            "job. It may crash the system or exhaust memory: see the workers' logs.",
+        )
+        crashed = (
+            jobs.update()
+            .where(jobs.c.state == "running", lost)
+            .values(crashes=jobs.c.crashes + 1, stage=None, progress=0, due=0)
+            .returning(jobs.c.id)
+        )
+        give_up = crashed.where(jobs.c.crashes + 1 >= self._max_crashes).values(
+            state="failed", error=reason.model_dump(), finished=self._database.now
+        )
+        again = crashed.where(jobs.c.crashes + 1 < self._max_crashes).values(state="queued")
+        with self._database.transaction() as connection:
+            reclaimed = [*connection.scalars(give_up), *connection.scalars(again)]
+        for job_id in reclaimed:
+            self._changed(job_id)

@@ -1,0 +1,153 @@
+"""Erasures that were asked for. One holds an id and names only until all else is rid of them,
+so that a crash loses nothing that is needed to go on, and the erasure's job needs neither."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from sqlalchemy import Connection, Double, bindparam, select
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
+
+from exes_client.errors import Erased, Overtaken
+from exes_client.schemas.jobs import ACTIVE, Problem
+from exes_platform.database.engine import Database
+from exes_platform.database.tables import erasures, jobs, pseudonyms
+from exes_platform.jobs.board import Board, new_id
+from exes_platform.privacy.purging import Purge, cancelling
+
+_CLOCK_SLACK_SECONDS = 0.01
+_OUTDATED = Erased("An erasure deleted the version or upload that this job used. Submit it again.")
+
+again_if_overtaken = retry(
+    retry=retry_if_exception_type(Overtaken),
+    wait=wait_fixed(2 * _CLOCK_SLACK_SECONDS),
+    stop=stop_after_attempt(3),
+    reraise=True,
+)
+"""For a function that checks a request and stores it: check it again, on what the erasure left."""
+
+
+class Stored(Protocol):
+    """The part of a `Backend` that knows who is in a network."""
+
+    def person(self, network: str, person: str) -> object: ...
+
+    def names_of(self, network: str, person: str) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Erasure:
+    id: str
+    labels: list[str]
+    """The person's id, then every name that they have had. Empty once no row holds these."""
+
+
+class Erasures:
+    def __init__(self, database: Database, changed: Callable[[str], None]) -> None:
+        self._database, self._changed = database, changed
+        self._closed_since = select(erasures.c.id).where(
+            erasures.c.tenant == bindparam("tenant"),
+            erasures.c.network.in_(bindparam("networks", expanding=True)),
+            erasures.c.closed > database.now - bindparam("seconds", type_=Double),
+        )
+
+    def add(self, connection: Connection, tenant: str, network: str, labels: list[str]) -> None:
+        row = {"id": new_id(), "tenant": tenant, "network": network, "labels": labels}
+        connection.execute(erasures.insert(), row)
+
+    def unfinished(self, tenant: str, network: str) -> list[Erasure]:
+        query = select(erasures.c.id, erasures.c.labels).where(
+            erasures.c.tenant == tenant,
+            erasures.c.network == network,
+            erasures.c.finished.is_(None),
+        )
+        with self._database.transaction() as connection:
+            return [Erasure(*row) for row in connection.execute(query)]
+
+    def labels_of(self, stored: Stored, tenant: str, network: str, person: str) -> list[str]:
+        """Refuses an id of which there is no trace: a typo must not cost the older versions."""
+        names = stored.names_of(network, person)
+        if not names and not self._may_hold(tenant, network, person):
+            stored.person(network, person)
+        return [person, *names]
+
+    def _may_hold(self, tenant: str, network: str, person: str) -> bool:
+        if any(each.labels[:1] in ([], [person]) for each in self.unfinished(tenant, network)):
+            return True
+        known = select(pseudonyms.c.person).where(
+            pseudonyms.c.tenant == tenant, pseudonyms.c.network == network
+        )
+        with self._database.transaction() as connection:
+            if person in connection.scalars(known).all():
+                return True
+        return bool(Board(self._database, 0, self._changed).mentioning(tenant, network, person))
+
+    def refuse_if_overtaken(
+        self, connection: Connection, tenant: str, networks: Sequence[str], began: float
+    ) -> None:
+        """Call this after adding a job or a token that was checked from the monotonic time `began`.
+
+        `close` waits for a transaction that has added one. So either it comes after, and the purge
+        finds the row, or it came before, and this refuses the row.
+        """
+        seconds = time.monotonic() - began + _CLOCK_SLACK_SECONDS
+        place = {"tenant": tenant, "networks": networks, "seconds": seconds}
+        if connection.scalar(self._closed_since, place):
+            raise Overtaken("Someone was being erased from this network just then. Try again.")
+
+    def close(
+        self, tenant: str, network: str, pending: Sequence[Erasure], left: str | None
+    ) -> None:
+        """Stop every job that could still write from the old data. Only version `left` remains."""
+        active = select(*jobs.c["id", "kind", "state", "request"]).where(
+            jobs.c.tenant == tenant, jobs.c.network == network, jobs.c.state.in_(ACTIVE)
+        )
+        with self._database.transaction() as connection:
+            if self._database.is_shared:
+                connection.exec_driver_sql("LOCK TABLE jobs, keys IN SHARE ROW EXCLUSIVE MODE")
+            self._set(connection, pending, closed=self._database.now)
+            outdated = [
+                job.id
+                for job in connection.execute(active)
+                if job.kind == "import"
+                or (job.kind == "training" and job.state == "running")
+                or (job.kind == "explanation" and job.request["versions"]["network"] != left)
+            ]
+            if outdated:
+                change = cancelling(self._database, Problem.of(_OUTDATED))
+                connection.execute(change, [{"job_id": job_id} for job_id in outdated])
+        for job_id in outdated:
+            self._changed(job_id)
+
+    def purge(self, tenant: str, network: str, pending: Sequence[Erasure]) -> int:
+        """Rid every row of these people, these records too. Returns how many jobs were erased."""
+        people = [each.labels for each in pending if each.labels]
+        purge = Purge(self._database, tenant, network, people)
+        job_ids = purge.find()
+        with self._database.transaction() as connection:
+            purge.apply(connection)
+            self._set(connection, pending, labels=[])
+        for job_id in job_ids:
+            self._changed(job_id)
+        return len(job_ids)
+
+    def finish(self, pending: Sequence[Erasure]) -> None:
+        self._database.compact()
+        with self._database.transaction() as connection:
+            self._set(connection, pending, finished=self._database.now)
+
+    def uploads_of(self, tenant: str, network: str) -> list[str]:
+        """Those whose import has ended."""
+        query = select(jobs.c.request).where(
+            jobs.c.tenant == tenant,
+            jobs.c.network == network,
+            jobs.c.kind == "import",
+            jobs.c.state.not_in(ACTIVE),
+        )
+        with self._database.transaction() as connection:
+            return [each["upload"] for each in connection.scalars(query) if each]
+
+    def _set(self, connection: Connection, pending: Sequence[Erasure], **columns: object) -> None:
+        chosen = erasures.c.id.in_([each.id for each in pending])
+        connection.execute(erasures.update().where(chosen).values(columns))

@@ -1,0 +1,76 @@
+"""Settings of servers and workers. Each is read from `EXES_<NAME>` in the environment."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from exes_client.errors import BadInput
+from exes_platform.storage.store import default_home
+
+MEBIBYTE = 2**20
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="EXES_", env_ignore_empty=True)
+
+    home: Path = Field(default_factory=default_home)
+    api_key: SecretStr | None = None
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    warm: bool = True
+
+    job_threads: int = Field(2, ge=1)
+    queue_limit: int = Field(10_000, ge=1)
+    lease_seconds: float = Field(15, ge=1)
+    max_crashes: int = Field(4, ge=1)
+    retention_days: float = Field(7, gt=0)
+    audit_days: float = Field(365, gt=0)
+    max_body_bytes: int = Field(32 * MEBIBYTE, ge=1)
+    max_upload_bytes: int = Field(2048 * MEBIBYTE, ge=1)
+
+    webhook_hosts: Annotated[list[str], NoDecode] = []
+    webhook_secret: SecretStr | None = None
+
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    service_token: SecretStr | None = Field(None, min_length=16)
+    ranker_url: str | None = None
+    teamformer_url: str | None = None
+    pruning_url: str | None = None
+    explainer_url: str | None = None
+    probe_queue: Literal["probes", "gpu-probes"] = "probes"
+    fan_out_seconds: float = Field(0.04, ge=0)
+    device: str = "cuda"
+
+    @field_validator("home")
+    @classmethod
+    def _expand(cls, home: Path) -> Path:
+        return home.expanduser()
+
+    @field_validator("webhook_hosts", mode="before")
+    @classmethod
+    def _split(cls, hosts: str | list[str]) -> list[str]:
+        return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+    @model_validator(mode="after")
+    def _webhooks_are_signed(self) -> Self:
+        if self.webhook_hosts and self.webhook_secret is None:
+            raise ValueError("EXES_WEBHOOK_HOSTS needs EXES_WEBHOOK_SECRET, to sign with")
+        return self
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = f"EXES_{str(fault['loc'][0]).upper()}: " if fault["loc"] else ""
+            raise BadInput(f"{place}{fault['msg'].removeprefix('Value error, ')}.") from None
+
+    def required(self, name: str) -> str:
+        """A setting that the embedded server can do without, and a cluster's process cannot."""
+        value = getattr(self, name)
+        if value is None:
+            raise BadInput(f"Set EXES_{name.upper()}: this part of the cluster needs it.")
+        return value.get_secret_value() if isinstance(value, SecretStr) else str(value)

@@ -1,0 +1,55 @@
+"""Calls from one part of the cluster to a service."""
+
+from typing import TypeVar
+
+import httpx
+from pydantic import BaseModel
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
+
+from exes_client.errors import Unavailable, error_for
+from exes_platform.http.problems import MEDIA_TYPE as PROBLEM
+from exes_platform.logs import request_id
+from exes_platform.settings import Settings
+from exes_platform.transport import wire
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_TIMEOUT = httpx.Timeout(120, connect=2)
+
+
+class ServiceClient:
+    def __init__(self, name: str, settings: Settings) -> None:
+        self._name = name
+        self._http = httpx.Client(
+            base_url=settings.required(f"{name}_url"),
+            headers={"authorization": f"Bearer {settings.required('service_token')}"},
+            timeout=_TIMEOUT,
+            trust_env=False,
+        )
+
+    def ask(self, path: str, request: BaseModel, answer: type[Model]) -> Model:
+        body = request.model_dump_json(exclude_unset=True).encode()
+        return answer.model_validate_json(self.post(path, body, "application/json"))
+
+    def post(self, path: str, body: bytes, media_type: str = wire.MEDIA_TYPE) -> bytes:
+        """The service's errors are raised here as they were there."""
+        try:
+            reply = self._send(path, body, media_type)
+        except httpx.TransportError as error:
+            raise Unavailable(f"The {self._name} service is not answering. Try again.") from error
+        if reply.is_success:
+            return reply.content
+        # A refused token is the operator's fault; passed on, it would blame the user's key.
+        if reply.headers.get("content-type") != PROBLEM or reply.status_code == 401:
+            raise Unavailable(f"The {self._name} service answered {reply.status_code}.")
+        raise error_for(reply.json()["code"], reply.json()["detail"])
+
+    # No call changes anything, and a second connection may reach another replica.
+    @retry(
+        retry=retry_if_exception_type((httpx.NetworkError, httpx.RemoteProtocolError)),
+        stop=stop_after_attempt(2),
+        reraise=True,
+    )
+    def _send(self, path: str, body: bytes, media_type: str) -> httpx.Response:
+        headers = {"content-type": media_type, "x-request-id": request_id.get()}
+        return self._http.post(path, content=body, headers=headers)

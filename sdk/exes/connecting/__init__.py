@@ -1,1 +1,0 @@
-"""Users' own rankers and team formers: Python functions, PyG modules and HTTP endpoints."""

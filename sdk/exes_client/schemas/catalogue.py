@@ -1,0 +1,77 @@
+"""What is stored: networks, their versions, systems, people and skills."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from exes_client.schemas.common import Answer, Name, Person, Request
+
+
+class VersionInfo(Answer):
+    version: str
+    created: datetime
+    people: int
+    skills: int
+    collaborations: int
+    works: int
+
+
+class NetworkInfo(VersionInfo):
+    name: str
+
+
+class SystemInfo(Answer):
+    name: str
+    kind: Literal["ranker", "team_former"]
+    ready: bool
+    default: bool
+    version: str | None
+    stale: bool = Field(description="It was trained on an earlier version of the network.")
+
+
+class PageRequest(Request):
+    limit: int = Field(1000, ge=1, le=5000)
+    after: Name | None = Field(None, description="The `next` of the page before.")
+    contains: Name | None = None
+
+
+class SkillInfo(Answer):
+    name: str
+    people: int
+
+
+class SkillPage(Answer):
+    skills: list[SkillInfo]
+    next: str | None
+
+    def rows(self) -> list[SkillInfo]:
+        return self.skills
+
+
+class PeoplePage(Answer):
+    people: list[Person]
+    next: str | None
+
+    def rows(self) -> list[Person]:
+        return self.people
+
+
+class TrainRequest(Request):
+    system: Name | None = Field(None, description="By default, all that the defaults need.")
+    seed: int = Field(0, ge=0, lt=2**32)
+    options: dict[str, JsonValue] = Field({}, description="Settings of the named system.")
+
+
+class TrainedModel(Answer):
+    name: str
+    version: str
+    metrics: dict[str, float]
+
+
+class TrainResult(Answer):
+    network: str
+    version: str
+    models: list[TrainedModel]
+    default_ranker: str
+    notes: list[str]

@@ -1,0 +1,18 @@
+"""Erase a person from a network, and from all that was derived from it."""
+
+from pydantic import Field
+
+from exes_client.schemas.common import Answer, Name
+from exes_client.schemas.jobs import JobOptions
+
+
+class ErasureRequest(JobOptions):
+    person: Name
+
+
+class ErasureResult(Answer):
+    network: str
+    version: str | None = Field(description="The only one left. Null if nobody else was in it.")
+    versions_deleted: int
+    jobs_erased: int
+    notes: list[str]

@@ -1,0 +1,136 @@
+"""Requests to import or update a network, and the summary that answers them."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from exes_client.schemas.common import Answer, Level, Name, PeopleIds, Request
+
+MAX_CHANGES = 1_000_000
+
+Role = Literal[
+    "person",
+    "name",
+    "skill",
+    "skills",
+    "skill_id",
+    "level",
+    "source",
+    "target",
+    "work",
+    "title",
+    "text",
+    "tags",
+    "members",
+    "date",
+]
+Text = Annotated[str, StringConstraints(max_length=1_000_000)]
+
+
+class ImportOptions(Request):
+    min_works: int = Field(0, ge=0, description="Leave out people with fewer works.")
+    max_members: int | None = Field(
+        None,
+        ge=1,
+        le=1000,
+        description="A larger work adds no collaborations. "
+        "By default three times the median work, from 10 to 50.",
+    )
+    skills_from: Literal["auto", "tags_or_text", "tags", "text", "none"] = Field(
+        "auto",
+        description="What in a work gives its members skills. "
+        "`auto` is `tags` where skills are listed, and otherwise `tags_or_text`.",
+    )
+    skills_per_person: int = Field(15, ge=1, le=1000, description="The mean taken from text.")
+    max_words: int = Field(2000, ge=1, description="The most distinct skills taken from text.")
+    max_tags: int | None = Field(None, ge=1, description="Keep only the most used tags.")
+    half_life_days: float | None = Field(None, gt=0, description="Older works count for less.")
+    drop_people: PeopleIds = Field([], description="Ids to leave out, such as service accounts.")
+    keep_bots: bool = False
+    columns: dict[Role, Name | list[Name]] = Field(
+        {}, description="The header of the column in each role; several, if the tables differ."
+    )
+    skill_columns: list[Name] = Field([], description="The skills of a wide table.")
+    ignore_columns: list[Name] = []
+    levels: dict[Name, Annotated[float, Field(ge=0, le=1e9)]] = Field(
+        {}, description="The weight of each named level; 0 means that the skill is not held."
+    )
+    sheets: list[Name] = Field([], description="The sheets of a workbook to read; by default all.")
+    date_format: Name | None = Field(None, description="For dates not in ISO form: `%d/%m/%Y`.")
+    encoding: Name = Field("utf-8", description="Of text files without a byte-order mark.")
+
+    def named_columns(self) -> list[tuple[str, str]]:
+        """Each role with each of its headers."""
+        return [
+            (role, header)
+            for role, headers in self.columns.items()
+            for header in ([headers] if isinstance(headers, str) else headers)
+        ]
+
+
+class NewPerson(Request):
+    id: Name
+    name: Name | None = None
+
+
+class HeldSkill(Request):
+    person: Name
+    skill: Name
+
+
+class NewSkill(HeldSkill):
+    level: Level | None = None
+
+
+class Collaboration(Request):
+    person: Name
+    other: Name
+
+
+class NewWork(Request):
+    id: Name
+    title: Text = ""
+    abstract: Text = ""
+    year: int | None = Field(None, ge=1, le=9999)
+    date: Name | None = Field(None, description="YYYY-MM-DD")
+    tags: list[Name] = []
+    members: list[NewPerson | Name] = Field(min_length=1)
+
+
+class UpdateRequest(Request):
+    """Removals happen before additions, so one request can replace a work or a person."""
+
+    add_people: list[NewPerson] = Field([], max_length=MAX_CHANGES)
+    remove_people: PeopleIds = []
+    add_skills: list[NewSkill] = Field([], max_length=MAX_CHANGES)
+    remove_skills: list[HeldSkill] = Field([], max_length=MAX_CHANGES)
+    add_collaborations: list[Collaboration] = Field([], max_length=MAX_CHANGES)
+    remove_collaborations: list[Collaboration] = Field([], max_length=MAX_CHANGES)
+    add_works: list[NewWork] = Field([], max_length=MAX_CHANGES)
+    remove_works: list[Name] = Field([], max_length=MAX_CHANGES)
+
+
+class Counts(Answer):
+    people: int
+    skills: int
+    skills_held: int
+    collaborations: int
+    works: int
+    people_without_skills: int
+    people_without_collaborators: int
+
+
+class Dropped(Answer):
+    what: str
+    reason: str
+    count: int
+    examples: list[str] = []
+
+
+class ImportResult(Answer):
+    name: str
+    version: str
+    counts: Counts
+    dropped: list[Dropped]
+    levels: dict[str, float] = {}
+    notes: list[str] = []

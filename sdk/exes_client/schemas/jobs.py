@@ -1,0 +1,115 @@
+"""Work that is accepted at once and done later."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints
+
+from exes_client.errors import ExesError
+from exes_client.schemas.catalogue import TrainRequest
+from exes_client.schemas.common import Answer, Name, Request
+from exes_client.schemas.explanations import ExplanationRequest
+from exes_client.schemas.imports import ImportOptions, UpdateRequest
+
+MAX_BATCH = 1000
+MAX_WAIT = 300
+
+State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+ACTIVE: tuple[State, ...] = ("queued", "running")
+Word = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._-]{1,64}$")]
+Cursor = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
+
+
+class Problem(Answer):
+    """An error, as RFC 9457 describes it."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    code: str = Field(description="Stable, unlike `detail`. The last part of `type`.")
+
+    @classmethod
+    def about(cls, status: int, code: str, detail: str) -> Self:
+        title = code.replace("_", " ").capitalize()
+        return cls(type=f"urn:exes:{code}", title=title, status=status, detail=detail, code=code)
+
+    @classmethod
+    def of(cls, error: ExesError) -> Self:
+        return cls.about(error.status, error.code, str(error))
+
+
+class JobOptions(Request):
+    webhook: Name | None = Field(None, description="A URL that is told when the job ends.")
+
+
+class ExplanationJob(ExplanationRequest, JobOptions):
+    deadline: float | None = Field(
+        None, gt=0, description="Seconds of running, after which the best so far is returned."
+    )
+    shared: bool = Field(False, description="Run it as for the person's token, which may read it.")
+
+    def question(self) -> ExplanationRequest:
+        asked = self.model_fields_set & ExplanationRequest.model_fields.keys()
+        return ExplanationRequest(**{name: getattr(self, name) for name in asked})
+
+
+class ImportJob(ImportOptions, JobOptions):
+    pass
+
+
+class UpdateJob(UpdateRequest, JobOptions):
+    pass
+
+
+class TrainingJob(TrainRequest, JobOptions):
+    pass
+
+
+class BatchRequest(Request):
+    explanations: list[ExplanationJob] = Field(min_length=1, max_length=MAX_BATCH)
+
+
+class JobSummary(Answer):
+    id: str
+    kind: str
+    network: str
+    subject: str | None = Field(description="The person whose token may read it, if anyone's.")
+    batch: str | None
+    state: State
+    progress: float = Field(description="From 0 to 1.")
+    stage: str | None
+    attempts: int
+    error: Problem | None
+    webhook: Literal["pending", "delivered", "abandoned"] | None
+    request_id: str
+    created: datetime
+    started: datetime | None
+    finished: datetime | None
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+
+class Job(JobSummary):
+    result: dict[str, Any] | None = Field(description="The kind's answer, once it has succeeded.")
+
+
+class Batch(Answer):
+    batch: str
+    jobs: list[JobSummary]
+
+
+class JobFilter(Request):
+    state: State | None = None
+    kind: Word | None = None
+    network: Word | None = None
+    batch: Word | None = None
+    limit: int = Field(100, ge=1, le=1000)
+    after: Cursor | None = Field(None, description="The `next` of the page before.")
+
+
+class JobPage(Answer):
+    jobs: list[JobSummary]
+    next: str | None

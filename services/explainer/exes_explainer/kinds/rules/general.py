@@ -1,0 +1,135 @@
+"""If-then rules for a query that hold across people.
+
+A rule is a set of edits addressed to nobody. It is tried by making people who do not have the
+decision meet its conditions, one person at a time, so it says what the system does, and not merely
+what those picked happen to share.
+"""
+
+from contextlib import suppress
+from functools import partial
+from math import ceil
+
+import numpy as np
+
+from exes_client.schemas.questions import Rule
+from exes_core.arrays import Ints
+from exes_core.edits import COLLABORATION_OPS, NOBODY, EditSets, EditTable, Op
+from exes_core.selection import best_first
+from exes_explainer.counterfactuals.auto import auto
+from exes_explainer.counterfactuals.derived_edits import plain_space, readdressed
+from exes_explainer.counterfactuals.panel import Seat, convene
+from exes_explainer.counterfactuals.results import goal_of
+from exes_explainer.counterfactuals.search import Search
+from exes_explainer.counterfactuals.space import OPS_OVER
+from exes_explainer.kinds.advice.gap import shared_skills
+from exes_explainer.kinds.rules.precision import (
+    conditions_of,
+    measured_rule,
+    rule_fields,
+    target_of,
+)
+from exes_explainer.shapley.games import Unfinished
+from exes_explainer.study import Fields, Study
+
+_OPS = frozenset(Op) - {Op.SET_SKILL_LEVEL}
+_PARTNERS = 5
+_MOST_SEATS = 24
+_MOST_SETS = 300
+_MOST_TRIALS = 150
+
+
+def general_rule_fields(study: Study) -> Fields:
+    ops = study.heeded(op for over in study.request.overs for op in OPS_OVER[over] & _OPS)
+    if not ops:
+        return {"reason": "ignored_edits"}
+    edits = _candidates(study)
+    edits = edits.take(edits.among(ops))
+    rules: list[Rule] = []
+    for wanted in (True, False):
+        budget = study.left * 3 // 4 if wanted else study.left
+        with suppress(Unfinished):
+            rules += _rules(study, edits.take((edits.weight > 0) == wanted), wanted, budget)
+    if not rules and (study.late or study.left < study.budget // 4):
+        raise Unfinished
+    fields = rule_fields(study, rules)
+    if "rules" in fields and not any(rule.selected for rule in fields["rules"]):
+        study.wording.notes.append("No rule for getting picked was precise enough to list.")
+    return fields
+
+
+def _candidates(study: Study) -> EditTable:
+    """Having or lacking a skill of the query, or one that those picked share, at levels that they
+    hold it; and working with one of them, or with someone whom they have in common."""
+    network, asked = study.network, study.subject.asked
+    least = {keyword.skill: keyword.least for keyword in study.subject.keywords}
+    tables = []
+    for skill in [*asked, *shared_skills(study, asked)]:
+        usual = max(network.usual_weight, least.get(skill, 0))
+        theirs = np.append(network.skills[study.picked][:, [skill]].data, usual)
+        levels = np.unique([usual, *np.quantile(theirs, [0.5, 1], method="higher")])
+        tables += [EditTable.of(Op.ADD_SKILL, NOBODY, skill, levels[levels >= usual][::-1])]
+        tables += [EditTable.of(Op.REMOVE_SKILL, NOBODY, skill, 0)]
+    ties = np.bincount(network.collaborations[study.picked].indices, minlength=network.n_people)
+    common = best_first(ties.astype(float), min(_PARTNERS, int((ties > 0).sum())))
+    partners = list(dict.fromkeys([*common.tolist(), *study.picked[:_PARTNERS]]))
+    tables += [EditTable.of(Op.ADD_COLLABORATION, NOBODY, partners, 1)]
+    return EditTable.join([*tables, EditTable.of(Op.REMOVE_COLLABORATION, NOBODY, common, 0)])
+
+
+def _rules(study: Study, edits: EditTable, wanted: bool, budget: int) -> list[Rule]:
+    """Rules that lead to the `wanted` decision, found on one sample and measured on another."""
+    outside = np.flatnonzero(study.outside)
+    without, having = (outside, study.movable) if wanted else (study.movable, outside)
+    if not len(without) or not len(edits):
+        return []
+    stop = study.used + budget
+    size = min(len(without), _MOST_SEATS, max(2, budget // 60))
+    seats = [_seat(study, person) for person in study.rng.choice(without, size, replace=False)]
+    needed = ceil(size * target_of(study) - 1e-9) if size == len(without) else _aim(study, size)
+    prober = convene(study, seats, wanted, needed, min(_MOST_SETS, budget * 3 // 5 // size))
+    space = plain_space(edits)
+    # A lower level makes the wider rule, and the search prefers what is plausible.
+    space.plausibility[:] = 1 / (1 + np.log1p(edits.weight))
+    search = Search(prober, space, goal_of(study.request))
+    chosen = [found.rows for found in auto(search)]
+    if not chosen and search.nearest_miss is not None:
+        chosen = [search.nearest_miss]
+    if not chosen:
+        return []
+    if size < len(without):
+        chosen = chosen[: max(1, (stop - study.used) // min(len(without), _MOST_TRIALS) - 1)]
+        trials = min(len(without), _MOST_TRIALS, (stop - study.used) // (len(chosen) + 1))
+        people = study.rng.choice(without, max(trials, 1), replace=False)
+        seats = [_seat(study, person) for person in people]
+    sets = EditSets.from_lists(edits, chosen)
+    held = np.array([study.read(seat.prober, seat.adapt(sets))["selected"] for seat in seats])
+    return [
+        measured_rule(
+            "general",
+            conditions_of(study, edits.take(rows), applied=True),
+            wanted,
+            held[:, column] == wanted,
+            len(seats) == len(without),
+            _share_meeting(study, edits.take(rows), having),
+        )
+        for column, rows in enumerate(chosen)
+    ]
+
+
+def _aim(study: Study, seats: int) -> int:
+    """A sample must beat the target by half of what is left, to leave room for its error."""
+    return ceil(seats * (1 + target_of(study)) / 2)
+
+
+def _seat(study: Study, person: int) -> Seat:
+    prober = study.watch(study.selection(person), 1, timed=False)
+    return Seat(prober, partial(readdressed, study.network, source=NOBODY, person=person))
+
+
+def _share_meeting(study: Study, edits: EditTable, people: Ints) -> float:
+    network, meets = study.network, np.ones(len(people), bool)
+    links = edits.among(COLLABORATION_OPS)
+    for link, target, weight in zip(links, edits.target, edits.weight, strict=True):
+        now = (network.collaborations if link else network.holders)[[target]].toarray()[0, people]
+        meets &= now >= weight if weight else now == 0
+    return float(meets.mean()) if len(people) else 0.0

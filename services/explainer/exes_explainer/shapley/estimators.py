@@ -1,0 +1,31 @@
+"""Choose how a game's values are worked out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from exes_client.errors import BadInput
+from exes_client.schemas.explanations import Measure, Method
+from exes_explainer.shapley.exact import exact
+from exes_explainer.shapley.games import Estimate, Game
+from exes_explainer.shapley.guided import guided
+from exes_explainer.shapley.kernel import kernel
+
+
+@dataclass(frozen=True)
+class Estimator:
+    method: Method
+    seed: int
+
+    def __call__(self, game: Game, measure: Measure, budget: int) -> Estimate:
+        """Exact wherever the budget covers every coalition."""
+        if 2 ** len(game) <= budget:
+            return exact(game, measure)
+        if self.method == "exhaustive":
+            raise BadInput(
+                f"`exhaustive` would need 2^{len(game)} probes for {len(game)} features, and the "
+                f"budget leaves {budget:,}. Use the method `auto`, or lower `radius`."
+            )
+        if self.method == "kernel":
+            return kernel(game, measure, budget, self.seed)
+        return guided(game, measure, budget, np.random.default_rng(self.seed))

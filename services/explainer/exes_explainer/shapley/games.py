@@ -1,0 +1,104 @@
+"""A cooperative game whose players are features, and whose value comes from probes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from exes_client.schemas.explanations import Measure
+from exes_core.arrays import Bools, Floats, Ints, offsets_of
+from exes_core.edits import EditSets, EditTable
+from exes_explainer.criteria import Readings
+from exes_explainer.prober import Prober
+
+_CELLS_AT_ONCE = 4_000_000
+
+
+class Unfinished(Exception):
+    """The deadline or the budget refused a probe that an estimator needed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Players:
+    """Features, each with the edits that take it away."""
+
+    names: EditTable
+    """A row for each player, whose `op`, `person` and `target` say what it is."""
+    edits: EditTable
+    owners: Ints
+    """The player that each edit belongs to."""
+
+    @classmethod
+    def one_each(cls, edits: EditTable) -> Self:
+        return cls(edits, edits, np.arange(len(edits)))
+
+    @classmethod
+    def join(cls, parts: Sequence["Players"]) -> Self:
+        starts = offsets_of([len(part) for part in parts])
+        owners = [part.owners + start for part, start in zip(parts, starts, strict=False)]
+        return cls(
+            EditTable.join(part.names for part in parts),
+            EditTable.join(part.edits for part in parts),
+            np.concatenate([np.zeros(0, np.int64), *owners]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def take(self, kept: Bools) -> "Players":
+        rows = kept[self.owners]
+        numbers = np.cumsum(kept) - 1
+        return Players(self.names.take(kept), self.edits.take(rows), numbers[self.owners[rows]])
+
+
+@dataclass(frozen=True)
+class Game:
+    players: Players
+    prober: Prober
+
+    def __len__(self) -> int:
+        return len(self.players)
+
+    def play(self, present: Bools) -> Readings:
+        """A reading for each of the (coalitions, players). Absent players are taken away."""
+        step = max(1, _CELLS_AT_ONCE // max(1, len(self.players.edits)))
+        parts = np.split(present, range(step, len(present), step))
+        return np.concatenate([self.apply(~part[:, self.players.owners]) for part in parts])
+
+    def apply(self, applied: Bools) -> Readings:
+        """A reading for each of the (sets, edits), for games finer than whole players."""
+        rows = np.broadcast_to(np.arange(applied.shape[1], dtype=np.int32), applied.shape)[applied]
+        sets = EditSets(self.players.edits, offsets_of(applied.sum(axis=1)), rows)
+        readings = self.prober.run(sets)
+        if len(readings) < len(sets):
+            raise Unfinished
+        return readings
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Values that sum to `outcome - base`."""
+
+    measure: Measure
+    values: Floats
+    stderr: Floats
+    base: float
+    outcome: float
+    exact: bool = False
+
+
+def measured(readings: Readings, measure: Measure) -> Floats:
+    """Higher is better for the person under every measure, so a rank counts as its negative."""
+    if measure == "rank":
+        return np.asarray(-readings["rank"], np.float64)
+    return np.asarray(readings["selected" if measure == "status" else "score"], np.float64)
+
+
+def telling_measure(readings: Readings, wanted: Measure) -> Measure:
+    """A status that never varies has nothing to attribute, so a finer measure stands in."""
+    if wanted != "status" or len(readings) == 1 or np.ptp(measured(readings, wanted)):
+        return wanted
+    if readings["rank"].any():
+        return "rank"
+    return "score" if np.ptp(readings["score"]) > 0 else "status"

@@ -1,0 +1,1 @@
+"""The built-in rankers, a folder each."""

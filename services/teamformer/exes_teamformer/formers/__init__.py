@@ -1,0 +1,1 @@
+"""The built-in team formers, a folder each."""

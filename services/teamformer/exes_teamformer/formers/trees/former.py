@@ -1,0 +1,103 @@
+"""The graph formers, whose team is a root and its cheapest paths to a holder of each keyword.
+
+`diameter` follows RarestFirst (Lappas, Liu and Terzi, KDD 2009). `authority` minimises the sum of
+distances from any root, where people of little authority lengthen a path (after Zihayat et al.,
+EDBT 2017). Neither consults a ranker: ids break ties.
+"""
+
+from functools import partial
+from threading import Lock
+from typing import Self
+
+import numpy as np
+from cachetools import LRUCache
+
+from exes_core.arrays import Floats, Ints
+from exes_core.edits import NOBODY, EditSets, Op
+from exes_core.inquiry import Inquiry, Keyword, Query
+from exes_core.network import Network
+from exes_core.probes import Outcomes, Probes
+from exes_core.protocols import Traits
+from exes_teamformer.batching import in_chunks, over_spans, padded
+from exes_teamformer.formers.trees.distance_fields import FAR
+from exes_teamformer.formers.trees.roots import Costs, Known, Scratch, fields_under, grow_trees
+from exes_teamformer.overlay import Asked, Batch, Links, exactly, wanted_under
+
+_HOP, _TOLL = 400, 600
+"""A step costs `_HOP`, plus `_TOLL` over one more than the works of the person stepped onto."""
+_CACHE_BYTES = 256 << 20
+_CHEAP_PEOPLE = 20_000  # A probe copies a field of everyone for each keyword.
+
+
+class TreeFormer:
+    def __init__(self, network: Network, costs: Costs) -> None:
+        self._network, self._costs = network, costs
+        self._fields: LRUCache[object, Ints] = LRUCache(_CACHE_BYTES, lambda field: field.nbytes)
+        self._lock = Lock()
+        self.traits = Traits(forms_teams=True, cheap=network.n_people <= _CHEAP_PEOPLE)
+
+    @classmethod
+    def by_diameter(cls, network: Network) -> Self:
+        ones = np.ones(network.n_people, np.int32)
+        return cls(network, Costs(ones, 0 * ones, by_radius=True))
+
+    @classmethod
+    def by_authority(cls, network: Network) -> Self:
+        taking_part = np.zeros(0, int) if network.works is None else network.works.members.indices
+        works = np.bincount(taking_part, minlength=network.n_people)
+        tolls = (_TOLL // (1 + works)).astype(np.int32)
+        return cls(network, Costs(_HOP + tolls, tolls, by_radius=False))
+
+    def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
+        sets = probes.sets
+        adds_keywords = (sets.table.op[sets.indices] == Op.ADD_KEYWORD).any()
+        # Each added keyword brings a field of its own into memory.
+        size = _CACHE_BYTES // (64 * self._network.n_people) + 1 if adds_keywords else len(probes)
+        return in_chunks(partial(self._form, inquiry), probes, size)
+
+    def _form(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
+        network, subjects = self._network, exactly(probes.people, np.int32)
+        asked, batch = Asked.of(network, inquiry), Batch.of(probes.sets)
+        known = self._known(inquiry, [] if probes.reference else _keywords_in(inquiry, probes))
+        leader = NOBODY if inquiry.leader is None else int(inquiry.leader)
+        limits = (leader, inquiry.team_size or network.n_people)
+
+        def grow(start: int, stop: int) -> tuple[Ints, Ints, Floats]:
+            given = (asked, Links.of(network), batch, self._costs, known, self._scratch())
+            return grow_trees(*given, limits, subjects, (start, stop))
+
+        spans = over_spans(grow, len(probes))
+        sizes, members, margins = map(np.concatenate, zip(*spans, strict=True))
+        teams, _ = padded(np.repeat(np.arange(len(probes)), sizes), members, len(probes))
+        return Outcomes(teams, scores=margins)
+
+    def _scratch(self) -> Scratch:
+        count = self._network.n_people
+        fees = np.full(count, FAR, np.int32)
+        return Scratch(fees, np.zeros(count, bool), np.empty(count, np.int64))
+
+    def _known(self, inquiry: Inquiry, keywords: list[Keyword]) -> Known:
+        row_of = np.full(self._network.n_skills + len(inquiry.query.unknown), -1, np.int32)
+        fields = np.empty((len(keywords), self._network.n_people), np.int32)
+        for row, keyword in enumerate(keywords):
+            row_of[keyword.skill] = row
+            fields[row] = self._field(Inquiry(Query((keyword,)), inquiry.eligible_bits), row_of)
+        return Known(fields, row_of)
+
+    def _field(self, inquiry: Inquiry, row_of: Ints) -> Ints:
+        """The unedited field of an inquiry's one keyword."""
+        with self._lock:
+            if inquiry not in self._fields:
+                batch, scratch = Batch.of(EditSets.single()), self._scratch()
+                wanted = wanted_under(Asked.of(self._network, inquiry), batch, 0, scratch.marks)
+                nothing = Known(np.empty((0, 0), np.int32), np.full_like(row_of, -1))
+                self._fields[inquiry] = fields_under(
+                    wanted, Links.of(self._network), batch, 0, self._costs, nothing, scratch.fees
+                )[0]
+            return self._fields[inquiry]
+
+
+def _keywords_in(inquiry: Inquiry, probes: Probes) -> list[Keyword]:
+    used = probes.sets.table.take(probes.sets.indices)
+    added = np.unique(used.target[used.op == Op.ADD_KEYWORD])
+    return [*inquiry.query.keywords, *map(Keyword, added.tolist())]

@@ -1,0 +1,124 @@
+"""Form one team with any former, and say what it covers and how it hangs together."""
+
+from typing import Protocol, runtime_checkable
+
+from exes_client.errors import quoted
+from exes_client.schemas.teams import Coverage, Member, TeamResult
+from exes_core.applying import edited_network, edited_query
+from exes_core.arrays import Floats, Ints
+from exes_core.case import Case
+from exes_core.edits import SKILL_OPS, EditSets, EditTable, Op
+from exes_core.inquiry import Keyword, Query
+from exes_core.network import Network
+from exes_core.probes import Probes
+from exes_core.resolving import describe_person
+from exes_teamformer.cohesion import MAX_TRACED, Cohesion, cohesion_of
+
+
+@runtime_checkable
+class Estimating(Protocol):
+    def chances(self, query: Query, people: Ints) -> tuple[Floats, Floats]:
+        """Each person's probability of belonging on the team, and its standard deviation."""
+
+
+def form_team(case: Case, edits: EditTable) -> TeamResult:
+    probes = Probes.about([], EditSets.single(edits))
+    team = case.system.probe(case.inquiry, probes).listed_for(0)
+    network, query = edited_network(case.network, edits), edited_query(case.inquiry.query, edits)
+    leader = case.inquiry.leader
+    members = {
+        person: Member(**dict(describe_person(network, person)), leader=person == leader)
+        for person in team.tolist()
+    }
+    coverage, missing = [], []
+    for keyword in query.keywords:
+        skill = query.name_of(keyword.skill, network)
+        covering = [members[person] for person in _holders(network, keyword) if person in members]
+        coverage.append(Coverage(skill=skill, members=[member.person for member in covering]))
+        for member in covering:
+            member.covers.append(skill)
+        if not covering:
+            missing.append(keyword)
+    if isinstance(case.system, Estimating) and members:
+        chances = zip(members.values(), *case.system.chances(query, team), strict=True)
+        for member, probability, uncertainty in chances:
+            member.probability, member.uncertainty = float(probability), float(uncertainty)
+    cohesion = cohesion_of(network, team) if len(team) <= MAX_TRACED else None
+    notes = [
+        *case.provenance.notes,
+        *_on_missing(case, network, query, missing, team),
+        *_on_cohesion(case, network, cohesion, bool(missing)),
+        *_on_what_is_ignored(case, edits),
+    ]
+    return TeamResult(
+        **dict(case.provenance) | {"notes": notes} | (cohesion._asdict() if cohesion else {}),
+        members=list(members.values()),
+        leader=next((member.person for member in members.values() if member.leader), None),
+        coverage=coverage,
+        missing_skills=[query.name_of(keyword.skill, network) for keyword in missing],
+    )
+
+
+def _holders(network: Network, keyword: Keyword) -> list[int]:
+    if keyword.skill >= network.n_skills:
+        return []
+    holders = network.holders
+    row = slice(holders.indptr[keyword.skill], holders.indptr[keyword.skill + 1])
+    return list(holders.indices[row][holders.data[row] >= keyword.least].tolist())
+
+
+def _on_missing(
+    case: Case, network: Network, query: Query, missing: list[Keyword], team: Ints
+) -> list[str]:
+    if not query.keywords and not len(team):
+        return ["The query has no skill left, so nobody is picked."]
+    eligible = case.inquiry.eligible(network.n_people)
+    if len(team) == case.inquiry.team_size and case.system.traits.responds_to & SKILL_OPS:
+        passed_over = f"The team is full at k = {len(team)}."
+    elif case.system.traits.needs_leader:
+        passed_over = "No holder was reached from the leader."
+    else:
+        passed_over = f"{case.provenance.system!r} picked none of the holders."
+    by_cause: dict[str, list[str]] = {}
+    for keyword in missing:
+        holders = _holders(network, keyword)
+        if eligible[holders].any():
+            cause = passed_over
+        elif holders:
+            cause = "No holder is eligible."
+        else:
+            cause = f"The network has no holder{' at that level' if keyword.least else ''}."
+        by_cause.setdefault(cause, []).append(query.name_of(keyword.skill, network))
+    return [
+        f"Nobody on the team covers {quoted(skills)}. {why}" for why, skills in by_cause.items()
+    ]
+
+
+def _on_cohesion(
+    case: Case, network: Network, cohesion: Cohesion | None, incomplete: bool
+) -> list[str]:
+    notes, leader = [], case.inquiry.leader
+    if incomplete and leader is not None and not len(network.collaborators(leader)):
+        notes.append(
+            f"The leader, {network.person_names[leader]}, has no collaborators, so a team cannot "
+            "grow around them. Name another leader, or use the system 'cover'."
+        )
+    if cohesion is None:
+        notes.append(f"Links are traced only for teams of up to {MAX_TRACED}.")
+    elif len(cohesion.groups) > 1 and network.n_collaborations:
+        notes.append(
+            f"The members fall into {len(cohesion.groups)} groups that no chain of collaborations "
+            "joins, so the team has no communication cost."
+        )
+    return notes
+
+
+def _on_what_is_ignored(case: Case, edits: EditTable) -> list[str]:
+    name, heeded = case.provenance.system, case.system.traits.responds_to
+    ignored = [op.label for op in Op if op not in heeded and edits.among([op]).any()]
+    notes = (
+        [f"{name!r} ignores {quoted(ignored)}; those edits did not affect it."] if ignored else []
+    )
+    if not heeded & SKILL_OPS and any(keyword.least for keyword in case.inquiry.query.keywords):
+        notes.append(f"{name!r} does not read people's skills, so least levels did not affect it.")
+    return notes
