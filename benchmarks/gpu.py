@@ -13,12 +13,12 @@ import numpy as np
 from benchmarks.probes import K, Trial, seconds_a_probe, trials
 from benchmarks.unit import dense_pass, median_seconds, network_and_gcn
 from exes_core.bundle import Bundle
+from exes_core.definitions import SystemInputs
 from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import SILENT
-from exes_ranker.engine.batched import batched_ranker
-from exes_ranker.loading import BLUEPRINTS
-from exes_ranker.rankers.gcn.settings import GcnSettings
+from exes_platform.systems import SYSTEMS
+from exes_ranker.rankers.gcn.definition import GcnSettings
 
 
 def _batches(trial: Trial) -> dict[str, Probes]:
@@ -35,8 +35,8 @@ def _identical(one: Outcomes, other: Outcomes) -> bool:
 
 
 def report_probes(network: Network, model: Bundle, device: str, cases: int) -> None:
-    engine = BLUEPRINTS["gcn"].build(network, model, None)
-    ranker = batched_ranker(network, model, device)
+    engine = SYSTEMS["gcn"].build(SystemInputs(network, model))
+    ranker = SYSTEMS["gcn"].build(SystemInputs(network, model, device=device))
     times: dict[str, list[float]] = {}
     probed = differing = 0
     for trial in trials(network, engine, cases, seed=1):
@@ -53,7 +53,7 @@ def report_probes(network: Network, model: Bundle, device: str, cases: int) -> N
 
 
 def report_training(network: Network, device: str) -> None:
-    trainer = BLUEPRINTS["gcn"].trainer
+    trainer = SYSTEMS["gcn"].trainer
     assert trainer is not None
     for name in ("cpu", device):
         start = time.perf_counter()

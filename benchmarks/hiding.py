@@ -12,7 +12,8 @@ from exes_core.network import Network
 from exes_core.origin import run_numbers
 from exes_core.progress import SILENT
 from exes_ingest.building import hold_out
-from exes_ranker.rankers.gcn.settings import GcnSettings
+from exes_platform.storage.bundles import read_bundle
+from exes_ranker.rankers.gcn.definition import GcnSettings
 from exes_ranker.rankers.gcn.skills import carry, renumbering
 from exes_ranker.rankers.gcn.training.recipe import train
 
@@ -52,7 +53,7 @@ def blind_gcn(network: Network, hidden: Hidden, kept_at: Path) -> Bundle:
         model = carry(train(scrubbed, GcnSettings(), 0, SILENT), scrubbed, hidden.network)
         assert model is not None
         model.write(kept_at)
-    return Bundle.read(kept_at)
+    return read_bundle(kept_at)
 
 
 def _some(cells: coo_array, rng: np.random.Generator) -> csr_array:

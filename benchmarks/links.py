@@ -41,6 +41,6 @@ def measure(network: Network, seed: int) -> dict[str, float]:
 
 if __name__ == "__main__":
     for name in MIN_WORKS:
-        network = prepared(Path(sys.argv[1]), name).operations.network(name)
+        network = prepared(Path(sys.argv[1]), name).tenant.network(name)
         figures = measure(network, int(sys.argv[2]) if sys.argv[2:] else 1)
         print(name, *(f"{label} {value:.5g}" for label, value in figures.items()), sep=" | ")

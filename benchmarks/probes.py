@@ -14,15 +14,25 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.unit import dense_pass, median_seconds, network_and_gcn, unit_seconds
-from exes_core.applying import edited_network, edited_query
 from exes_core.arrays import Ints
 from exes_core.bundle import Bundle
-from exes_core.edits import NOBODY, EditSets, EditTable, Op
+from exes_core.definitions import SystemInputs
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_KEYWORD,
+    ADD_SKILL,
+    NOBODY,
+    REMOVE_COLLABORATION,
+    REMOVE_SKILL,
+    EditSets,
+    EditTable,
+)
+from exes_core.edits.dispatch import cell_keys, edited_network, edited_query
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.network import Network
 from exes_core.probes import Probes
-from exes_core.protocols import System
-from exes_ranker.loading import BLUEPRINTS
+from exes_core.systems import System
+from exes_platform.systems import SYSTEMS
 
 K = 10
 
@@ -42,24 +52,24 @@ class Trial:
         people = self.rng.choice(self.network.neighbourhood(self.subject, 1), len(held))
         skills = self.rng.integers(self.network.n_skills, size=len(held))
         new = self.network.skills[people, skills] == 0
-        added = EditTable.of(Op.ADD_SKILL, people[new], skills[new], self.network.usual_weight)
+        added = EditTable.of(ADD_SKILL, people[new], skills[new], self.network.usual_weight)
         return self._small_sets(EditTable.join([held, added]), count)
 
     def collaboration_edits(self, count: int) -> Probes:
         """Half removals of the neighbourhood's links, and half new links from it to anyone."""
         near, links = self.network.neighbourhood(self.subject, 1), self.network.collaborations
         old = links[near].tocoo()
-        removed = EditTable.of(Op.REMOVE_COLLABORATION, near[old.row], old.col, 0)
+        removed = EditTable.of(REMOVE_COLLABORATION, near[old.row], old.col, 0)
         people = self.rng.choice(near, old.nnz + 3)
         others = self.rng.integers(self.network.n_people, size=len(people))
         new = (links[people, others] == 0) & (people != others)
-        added = EditTable.of(Op.ADD_COLLABORATION, people[new], others[new], 1)
+        added = EditTable.of(ADD_COLLABORATION, people[new], others[new], 1)
         return self._small_sets(EditTable.join([removed, added]), count)
 
     def keyword_edits(self, count: int) -> Probes:
         asked = [keyword.skill for keyword in self.inquiry.query.keywords]
         others = np.setdiff1d(np.arange(self.network.n_skills), asked)
-        return self._small_sets(EditTable.of(Op.ADD_KEYWORD, NOBODY, others, 1), count)
+        return self._small_sets(EditTable.of(ADD_KEYWORD, NOBODY, others, 1), count)
 
     def masks(self, count: int) -> Probes:
         """Each skill name is masked across the neighbourhood with probability a half."""
@@ -71,10 +81,10 @@ class Trial:
     def _held_nearby(self) -> EditTable:
         near = self.network.neighbourhood(self.subject, 1)
         held = self.network.skills[near].tocoo()
-        return EditTable.of(Op.REMOVE_SKILL, near[held.row], held.col, 0)
+        return EditTable.of(REMOVE_SKILL, near[held.row], held.col, 0)
 
     def _small_sets(self, table: EditTable, count: int) -> Probes:
-        table = table.take(np.unique(table.cells(), return_index=True)[1])
+        table = table.take(np.unique(cell_keys(table), return_index=True)[1])
         sizes = np.minimum(self.rng.integers(1, 4, count), len(table))
         sets = [self.rng.choice(len(table), size, replace=False).tolist() for size in sizes]
         return Probes.about([self.subject], EditSets.from_lists(table, sets))
@@ -118,7 +128,7 @@ def seconds_a_probe(ranker: System, inquiry: Inquiry, probes: Probes) -> float:
 
 
 def report(network: Network, model: Bundle, name: str, cases: int, seed: int) -> None:
-    ranker = BLUEPRINTS[name].build(network, model if name == "gcn" else None, None)
+    ranker = SYSTEMS[name].build(SystemInputs(network, model))
     warming = next(trials(network, ranker, 1, seed + 1))
     for make, _ in KINDS.values():
         ranker.probe(warming.inquiry, make(warming))
@@ -140,7 +150,7 @@ def report(network: Network, model: Bundle, name: str, cases: int, seed: int) ->
 
 def report_exactness(network: Network, model: Bundle, cases: int, seed: int) -> None:
     """Everyone's rank under mixed edits, against float64 PyG on the rebuilt network."""
-    ranker, everyone = BLUEPRINTS["gcn"].build(network, model, None), network.n_people
+    ranker, everyone = SYSTEMS["gcn"].build(SystemInputs(network, model)), network.n_people
     misplaced, error = 0, 0.0
     for trial in trials(network, ranker, cases, seed):
         kinds = (trial.skill_edits, trial.collaboration_edits, trial.keyword_edits)

@@ -17,19 +17,28 @@ from benchmarks.thesis.bench import DEFAULT_CACHE, Bench, timed
 from benchmarks.thesis.tables import Row, print_table
 from benchmarks.thesis.trials import K, Trial, trials
 from benchmarks.unit import forward_pass, network_and_gcn
-from exes_client.schemas.common import CollaborationEdit, Edit, SkillEdit
+from exes_client.schemas.edits import CollaborationEdit, Edit, SkillEdit
 from exes_client.schemas.explanations import Explanation, ExplanationRequest
-from exes_client.schemas.questions import Condition, Rule
+from exes_client.schemas.kinds.rules import Condition, Rule
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.case import Case
-from exes_core.edits import EditSets, Op
+from exes_core.definitions import SystemInputs
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_SKILL,
+    REMOVE_COLLABORATION,
+    REMOVE_SKILL,
+    SET_SKILL_LEVEL,
+    EditSets,
+)
+from exes_core.edits.dispatch import resolve_edits
 from exes_core.network import Network
 from exes_core.probes import Probes
 from exes_core.progress import SILENT
-from exes_core.resolving import resolve_edits, resolve_query
-from exes_explainer import explain
+from exes_core.resolving import resolve_query
+from exes_explainer.answering import answer
+from exes_platform.systems import SYSTEMS
 from exes_pruning.pruner import VectorPruner
-from exes_ranker.loading import BLUEPRINTS
 
 CONTENDERS, FRESH_PROBES = 100, 1000
 # Each question: whether it is asked of someone picked, and its fields.
@@ -60,7 +69,7 @@ def main() -> None:
     parser.add_argument("--queries", type=int, default=100, help="For data errors.")
     parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE)
     options = parser.parse_args()
-    bench = Bench(prepared(options.data, options.network).operations, options.cache, np.inf)
+    bench = Bench(prepared(options.data, options.network), options.cache, np.inf)
     if "speed" in options.part:
         unit = _processor_seconds(forward_pass(*network_and_gcn(options.data, options.network)))
         print(f"F = {unit * 1e3:.1f} ms")
@@ -79,7 +88,7 @@ def speed_and_rules(bench: Bench, name: str, seed: int, cases: int, unit: float)
     rng, speeds = np.random.default_rng(seed), []
     checked: list[tuple[Rule, float]] = []
     for question, (selected, fields) in QUESTIONS.items():
-        drawn = trials(bench.operations, name, seed, teams=False, selected=selected)
+        drawn = trials(bench.workspace, name, seed, teams=False, selected=selected)
         runs = []
         for trial in islice(drawn, cases + 1):
             case, pruner, request = bench.open(trial, _filled(bench, trial, fields, rng))
@@ -89,7 +98,7 @@ def speed_and_rules(bench: Bench, name: str, seed: int, cases: int, unit: float)
         costs = [run.seconds / unit for run in runs[1:]]  # The first warms up.
         speeds.append(
             {
-                "Question": question,
+                "QueryRequest": question,
                 "Median, F": round(float(np.median(costs))),
                 "Slowest, F": round(max(costs)),
                 "Median probes": round(float(np.median([run.result.probes for run in runs[1:]]))),
@@ -148,13 +157,13 @@ def _edit(network: Network, person: int, condition: Condition, has: bool) -> Edi
         other = network.person(condition.other)
         if other == person or (other in network.collaborators(person)) == has:
             return None
-        op = Op.ADD_COLLABORATION if has else Op.REMOVE_COLLABORATION
+        op = ADD_COLLABORATION if has else REMOVE_COLLABORATION
         return CollaborationEdit.model_validate(named | {"op": op.label, "other": condition.other})
     now = network.weight(person, network.skill(condition.skill or ""))
     level = network.weight_of(condition.least_level or network.usual_weight) if has else None
     if now >= level if level else not now:
         return None
-    op = (Op.SET_SKILL_LEVEL if now else Op.ADD_SKILL) if has else Op.REMOVE_SKILL
+    op = (SET_SKILL_LEVEL if now else ADD_SKILL) if has else REMOVE_SKILL
     return SkillEdit.model_validate(
         named | {"op": op.label, "skill": condition.skill, "level": level}
     )
@@ -181,13 +190,13 @@ def _precision_rows(checked: list[tuple[Rule, float]]) -> Iterator[Row]:
 
 def data_errors(bench: Bench, name: str, seed: int, count: int) -> Iterator[Row]:
     """The report's first ten against the ten most popular facts that the same people lack."""
-    whole = bench.operations.network(name)
+    whole = bench.workspace.tenant.network(name)
     hidden = hide(whole, seed)
     network = hidden.network
-    drawn = list(islice(trials(bench.operations, name, seed, teams=False, selected=True), count))
+    drawn = list(islice(trials(bench.workspace, name, seed, teams=False, selected=True), count))
     template = bench.open(drawn[0], {"kind": "stability"})[0]
     kept_at = bench.cache / f"blind-gcn-{template.provenance.versions.network}-{seed}"
-    system = BLUEPRINTS["gcn"].build(network, blind_gcn(whole, hidden, kept_at), None)
+    system = SYSTEMS["gcn"].build(SystemInputs(network, blind_gcn(whole, hidden, kept_at)))
     pruner = VectorPruner(network, None, None)
     for over in (["skills", "collaborations"], ["skills"], ["collaborations"]):
         hits, guessed, stated, flips = [], [], [], []
@@ -196,7 +205,7 @@ def data_errors(bench: Bench, name: str, seed: int, count: int) -> Iterator[Row]
             request = ExplanationRequest.model_validate(fields)
             inquiry = replace(template.inquiry, query=resolve_query(network, request))
             case = replace(template, network=network, system=system, inquiry=inquiry)
-            errors = explain(case, pruner, request, SILENT).data_errors or []
+            errors = answer(case, pruner, request, SILENT).data_errors or []
             hits.append(sum(_is_hidden(hidden, error.edit) for error in errors[:10]) / 10)
             stated += [error.likelihood for error in errors]
             flips += [error.selected for error in errors]

@@ -13,12 +13,13 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from benchmarks.unit import network_and_gcn
 from exes_core.arrays import Ints
+from exes_core.definitions import SystemInputs
 from exes_core.network import Network
 from exes_core.progress import SILENT
-from exes_core.ranking import first_ranked
+from exes_core.ranking.scores import first_ranked
 from exes_ingest.building import hold_out
-from exes_ranker.loading import BLUEPRINTS
-from exes_ranker.rankers.gcn.settings import GcnSettings
+from exes_platform.systems import SYSTEMS
+from exes_ranker.rankers.gcn.definition import GcnSettings
 from exes_ranker.rankers.gcn.training.quality import first_found, recall
 
 K = 10
@@ -38,7 +39,7 @@ def report(network: Network, settings: GcnSettings, seed: int) -> None:
     split = hold_out(network, np.random.default_rng(seed).random(len(network.works)) < 0.1)
     asking = np.flatnonzero(np.diff(split.queries.indptr))
     train, queries, members = split.train, split.queries[asking], split.members[asking]
-    gcn, works = BLUEPRINTS["gcn"], train.works
+    gcn, works = SYSTEMS["gcn"], train.works
     assert gcn.trainer is not None and works is not None
     start = time.process_time()
     model = gcn.trainer.train(train, settings, seed, SILENT)
@@ -49,10 +50,10 @@ def report(network: Network, settings: GcnSettings, seed: int) -> None:
     busiest = first_ranked(works.members.sum(axis=0), np.ones(train.n_people, bool), K)
     found = {
         "popularity": np.tile(busiest, (len(asking), 1)),
-        "match": first_found(BLUEPRINTS["match"].build(train, None, None), queries, K),
+        "match": first_found(SYSTEMS["match"].build(SystemInputs(train)), queries, K),
         "TF-IDF of each person's skills": by_tf_idf(train.skills, queries),
         "TF-IDF of all each person's works": by_tf_idf(works.members.T @ works.skills, queries),
-        "gcn": first_found(gcn.build(train, model, None), queries, K),
+        "gcn": first_found(gcn.build(SystemInputs(train, model)), queries, K),
     }
     recalls = {name: recall(listed, members) for name, listed in found.items()}
     for name, value in recalls.items():

@@ -14,17 +14,17 @@ from benchmarks.thesis.tables import Row, mean, print_table
 from benchmarks.thesis.trials import Trial, trials
 from exes_client.schemas.explanations import MAX_BUDGET
 from exes_core.arrays import Floats
-from exes_core.focus import Subject
+from exes_core.edits import SKILLS
+from exes_core.edits.focus import Focus
 from exes_core.progress import SILENT
 from exes_explainer.criteria import selection_of
-from exes_explainer.kinds.saliency.features import skill_players
 from exes_explainer.prober import Prober
 from exes_explainer.shapley.exact import exact
 from exes_explainer.shapley.games import Game
 from exes_explainer.shapley.guided import guided
 
 ASKED = {"kind": "saliency", "over": "skills"}
-SKILLS = range(100, 151)
+SKILL_COUNTS = range(100, 151)
 REFERENCE_ERROR = 0.049
 MOST_ORDERS = 40_000
 SMALL_GAME, SMALL_BUDGETS = 14, (500, 2048)
@@ -39,7 +39,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE)
     options = parser.parse_args()
     for name in options.networks:
-        bench = Bench(prepared(options.data, name).operations, options.cache, np.inf)
+        bench = Bench(prepared(options.data, name), options.cache, np.inf)
         cases = list(islice(large_cases(bench, name, options.seed), options.cases))
         rows = [error_row(bench, trial) for trial in cases]
         means = {
@@ -53,9 +53,9 @@ def main() -> None:
 
 def game_of(bench: Bench, trial: Trial) -> Game:
     case, pruner, _ = bench.open(trial, ASKED)
-    subject = Subject(case, pruner, case.network.person(trial.person))
-    prober = Prober(case, selection_of(case, subject.person), MAX_BUDGET, SILENT)
-    return Game(skill_players(subject, subject.neighbourhood(1).people), prober)
+    focus = Focus(case.network, case.inquiry.query, pruner, case.network.person(trial.person))
+    prober = Prober(case, selection_of(case, focus.person), MAX_BUDGET, SILENT)
+    return Game(SKILLS.features(focus, 1, 10**9).players, prober)
 
 
 def large_cases(bench: Bench, name: str, seed: int) -> Iterator[Trial]:
@@ -63,9 +63,12 @@ def large_cases(bench: Bench, name: str, seed: int) -> Iterator[Trial]:
     alone. With no dependence a relative error means little, and with one skill any method is exact.
     """
     rng = np.random.default_rng(seed)
-    for trial in trials(bench.operations, name, seed, teams=False, selected=True):
+    for trial in trials(bench.workspace, name, seed, teams=False, selected=True):
         game = game_of(bench, trial)
-        if len(game) in SKILLS and not game.play(np.zeros((1, len(game)), bool))["selected"][0]:
+        if (
+            len(game) in SKILL_COUNTS
+            and not game.play(np.zeros((1, len(game)), bool))["selected"][0]
+        ):
             present = rng.random((100, len(game))) < rng.random((100, 1))
             agreement = (present == game.play(present)["selected"][:, None]).mean(axis=0)
             if agreement.max() < 0.95:

@@ -24,7 +24,7 @@ ANY_QUERY = Query((Keyword(0),))
 def network_and_gcn(data: Path, name: str) -> tuple[Network, Bundle]:
     from benchmarks.prepared import prepared
 
-    store = prepared(data, name).operations.loader.store
+    store = prepared(data, name).tenant.store
     entry = store.catalogue(name).entry()
     model = store.read_model(name, entry.version, "gcn", entry.models["gcn"].version)
     return store.read_network(name, entry.version), model

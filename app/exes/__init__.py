@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from exes.api.client import AsyncClient as AsyncClient
-    from exes.api.client import Client as Client
     from exes.reporting import report as report
     from exes.workspace import Workspace as Workspace
+    from exes_client.client import AsyncClient as AsyncClient
+    from exes_client.client import Client as Client
     from exes_client.errors import BadInput as BadInput
     from exes_client.errors import ExesError as ExesError
     from exes_client.errors import NotFound as NotFound
@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that the command line and the client start without the numerical stack.
 _HOMES = {
-    "AsyncClient": "exes.api.client",
+    "AsyncClient": "exes_client.client",
     "BadInput": "exes_client.errors",
-    "Client": "exes.api.client",
+    "Client": "exes_client.client",
     "ExesError": "exes_client.errors",
     "Explanation": "exes_client.schemas.explanations",
     "Job": "exes_client.schemas.jobs",

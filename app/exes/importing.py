@@ -4,27 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from exes.versions import publish
 from exes_client.schemas.imports import Counts, ImportOptions, ImportResult, UpdateRequest
 from exes_core.network import Network
-from exes_core.progress import SILENT, Progress
+from exes_core.progress import Progress
 from exes_ingest.building.report import Report
 from exes_ingest.building.updating import updated
 from exes_ingest.readers import Source, read_sources
+from exes_platform.publishing import publish
 from exes_platform.storage.store import Store
+from exes_platform.tenants import Tenant
 
 _BUILDING = 0.9
 
 
 def import_network(
-    store: Store,
+    tenant: Tenant,
     name: str,
-    sources: Sequence[Source],
     options: ImportOptions,
-    progress: Progress = SILENT,
+    progress: Progress,
+    *sources: Source,
     job: str | None = None,
 ) -> ImportResult:
     """Nothing is written until every source has been read."""
+    store = tenant.store
     store.folder(name)
     if saved := _saved_before(store, name, job):
         return saved
@@ -34,13 +36,15 @@ def import_network(
 
 
 def update_network(
-    store: Store,
+    tenant: Tenant,
     name: str,
     request: UpdateRequest,
-    progress: Progress = SILENT,
+    progress: Progress,
+    *,
     scrub: Sequence[str] = (),
     job: str | None = None,
 ) -> ImportResult:
+    store = tenant.store
     with store.lock(name):
         progress.report("building the network", 0)
         if saved := _saved_before(store, name, job):

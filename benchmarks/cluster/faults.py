@@ -17,11 +17,7 @@ from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from benchmarks.cluster.setting import small_cluster
 from deploy.local.cluster import LocalCluster
-from exes.loading import Loader
-from exes.operations import Operations
-from exes_client.schemas.explanations import ExplanationRequest
-from exes_core.progress import SILENT
-from exes_platform.storage.store import Store
+from exes.workspace import Workspace
 from tests.support.servers import Api, eventually
 from tests.support.serving import question
 
@@ -98,9 +94,9 @@ def fault_run(cluster: LocalCluster, jobs: int, rounds: int = 1) -> Account:
 
 
 def _expected(cluster: LocalCluster) -> list[dict[str, Any]]:
-    operations = Operations(Loader(Store(cluster.home)))
+    workspace = Workspace(cluster.home)
     with patch.dict(os.environ, EXES_SYSTEMS=cluster.variables["EXES_SYSTEMS"]):
-        answers = [operations.explain(ExplanationRequest(**asked), SILENT) for asked in QUESTIONS]
+        answers = [workspace.explain(**asked) for asked in QUESTIONS]
     return [answer.model_dump(mode="json") for answer in answers]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from deploy.local.cluster import LocalCluster
-from exes.versions import publish
+from exes_platform.publishing import publish
 from exes_platform.storage.store import Store
 from tests.support.networks import random_network
 from tests.support.serving import stock, systems_setting

@@ -16,9 +16,9 @@ _MANY_PROBES = 500
 
 
 def report(workspace: exes.Workspace, name: str, seed: int, cases: int, thesis_cases: int) -> None:
-    store = workspace.operations.store
+    store = workspace.tenant.store
     entry = store.catalogue(name).entry()
-    network = workspace.operations.network(name)
+    network = workspace.tenant.network(name)
     model = store.read_model(name, entry.version, "gcn", entry.models["gcn"].version)
     unit, dense = unit_seconds(network, model), median_seconds(dense_pass(network, model), 7)
     print(f"\nOn {name}, F is {unit * 1000:.1f} ms and the dense PyG pass {dense * 1000:.0f} ms.")

@@ -11,7 +11,7 @@ import numpy as np
 import exes
 from benchmarks.thesis.counterfactuals import KINDS
 from benchmarks.thesis.trials import Trial, trials
-from exes.api.methods import BlockingMethods
+from exes_client.methods.questions import Questions
 from exes_core.arrays import Floats
 
 _WARM_UPS = 3
@@ -35,9 +35,7 @@ class UserPath:
     def cases(self, workspace: exes.Workspace, network: str, seed: int) -> Iterator[Trial]:
         """Each path has its own queries, so that none finds another's work in a cache."""
         own_seed = seed * 1000 + PATHS.index(self)
-        return trials(
-            workspace.operations, network, own_seed, teams=self.teams, selected=self.selected
-        )
+        return trials(workspace, network, own_seed, teams=self.teams, selected=self.selected)
 
     def fields(self, workspace: exes.Workspace, trial: Trial) -> dict[str, Any]:
         fields = trial.request_fields()
@@ -45,7 +43,7 @@ class UserPath:
             return fields | {"kind": self.kind, "over": self.over}
         del fields["person"]
         if self.label == "what-if":
-            network = workspace.operations.network(trial.network)
+            network = workspace.tenant.network(trial.network)
             holds = network.weight(network.person(trial.person), network.skill(trial.query[0]))
             op = "remove_skill" if holds else "add_skill"
             fields["edits"] = [{"op": op, "person": trial.person, "skill": trial.query[0]}]
@@ -57,7 +55,7 @@ class UserPath:
         drawn = islice(self.cases(workspace, network, seed), count + _WARM_UPS)
         return [self.fields(workspace, trial) for trial in drawn]
 
-    def seconds(self, api: BlockingMethods, requests: list[dict[str, Any]]) -> Floats:
+    def seconds(self, api: Questions, requests: list[dict[str, Any]]) -> Floats:
         """The first few requests only load the kernels."""
         times = []
         for request in requests:

@@ -34,7 +34,7 @@ def server(workspace: exes.Workspace) -> Iterator[tuple[exes.Client, psutil.Proc
     """Serves the workspace's networks, with a job database that is thrown away."""
     key = secrets.token_urlsafe()
     with TemporaryDirectory() as home:
-        Path(home, "tenants").symlink_to((workspace.operations.store.home / "tenants").resolve())
+        Path(home, "tenants").symlink_to((workspace.tenant.store.home / "tenants").resolve())
         settings = {"HOME": home, "API_KEY": key, "LOG_LEVEL": "WARNING", "WARM": "0"}
         environment = os.environ | {f"EXES_{name}": value for name, value in settings.items()}
         with subprocess.Popen(

@@ -35,7 +35,7 @@ def report(workspace: exes.Workspace, base: str, sizes: list[int], seed: int, ca
             if name == names[-1]:
                 hub = _hub_rows(workspace, client, name)
                 memory = process.memory_info()
-    growth = sizes[-1] / workspace.operations.network(base).n_people
+    growth = sizes[-1] / workspace.tenant.network(base).n_people
     rows = []
     for path in paths:
         ratio = medians[path, names[-1]] / medians[path, base]
@@ -68,7 +68,7 @@ def _build(workspace: exes.Workspace, name: str, people: int) -> list[Row]:
 
 
 def _hub_rows(workspace: exes.Workspace, client: exes.Client, name: str) -> list[Row]:
-    network = workspace.operations.network(name)
+    network = workspace.tenant.network(name)
     degrees = np.diff(network.collaborations.indptr)
     hub = int(np.abs(degrees - _HUB).argmin())
     strongest = np.argsort(-network.skills[[hub]].toarray()[0])[:3]

@@ -10,7 +10,7 @@ from benchmarks.thesis.trials import trials
 
 
 def report(workspace: exes.Workspace, name: str, seed: int) -> None:
-    trial = next(trials(workspace.operations, name, seed, teams=False, selected=True))
+    trial = next(trials(workspace, name, seed, teams=False, selected=True))
     question = [name, ", ".join(trial.query)]
     explain = ["explain", *question, "--person", trial.person, "--over", "skills", "--kind"]
     commands = [

@@ -11,7 +11,6 @@ import numpy as np
 import torch
 
 from benchmarks.teams.rivals import RIVALS
-from exes.builtin import BLUEPRINTS
 from exes.evaluation.baselines import BASELINES
 from exes.evaluation.entrants import Workshop, plan
 from exes.evaluation.folds import Fold, rows_of
@@ -20,8 +19,9 @@ from exes_client.schemas.evaluation import Entrant
 from exes_core.arrays import Floats, Ints
 from exes_core.inquiry import Inquiry
 from exes_core.progress import SILENT
-from exes_core.ranking import first_ranked
+from exes_core.ranking.scores import first_ranked
 from exes_core.torch_runtime import steady_torch
+from exes_platform.systems import SYSTEMS
 from exes_teamformer.formers.vbnn.settings import RECIPES
 
 CUTOFFS = range(1, 11)
@@ -78,7 +78,7 @@ def _contenders(fold: Fold, seed: int) -> Iterator[tuple[str, float, Callable[[]
 
 
 def _built_in(fold: Fold, seed: int, system: str, options: dict[str, Any]) -> Lister:
-    checked = plan(Entrant(system=system, options=options), BLUEPRINTS.__getitem__, "match")
+    checked = plan(Entrant(system=system, options=options), SYSTEMS.__getitem__, "match")
     return Workshop(fold, seed).lister(checked, CUTOFFS[-1], SILENT)
 
 

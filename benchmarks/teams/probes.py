@@ -13,15 +13,21 @@ import numpy as np
 
 from benchmarks.prepared import prepared
 from benchmarks.unit import forward_pass
-from exes.binding import bind
 from exes.cli.printing import print_table, say
-from exes.operations import Operations
-from exes_client.schemas.search import SearchRequest
+from exes.workspace import Workspace
 from exes_client.schemas.teams import TeamRequest
 from exes_core.case import Case
-from exes_core.edits import EditSets, EditTable, Op
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_SKILL,
+    REMOVE_COLLABORATION,
+    REMOVE_SKILL,
+    EditSets,
+    EditTable,
+)
 from exes_core.network import Network
 from exes_core.probes import Probes
+from exes_platform.cases import open_case
 
 FORMERS = ("bfs", "cover", "diameter", "authority")
 SETS, TARGET = 500, 100
@@ -34,11 +40,12 @@ SETS, TARGET = 500, 100
 @click.option("--seed", default=1, show_default=True)
 def main(data: Path, name: str, cases: int, seed: int) -> None:
     os.environ["EXES_THREADS"] = "1"
-    operations = prepared(data, name).operations
-    network, rng = operations.network(name), np.random.default_rng(seed)
-    gcn = bind(operations.loader, name, SearchRequest(query=[network.skill_names[0]], system="gcn"))
-    model = operations.loader.model(gcn.ref)
-    assert model is not None
+    workspace = prepared(data, name)
+    network, rng = workspace.tenant.network(name), np.random.default_rng(seed)
+    entry = workspace.tenant.store.catalogue(name).entry()
+    model = workspace.tenant.store.read_model(
+        name, entry.version, "gcn", entry.models["gcn"].version
+    )
     # On the probes' clock, so that a busy machine cannot flatter the ratio.
     passes = timeit.repeat(
         forward_pass(network, model), timer=time.process_time, repeat=21, number=1
@@ -47,7 +54,7 @@ def main(data: Path, name: str, cases: int, seed: int) -> None:
     for source in ("uniform", "works"):
         queries = [_query(network, source, rng) for _ in range(cases)]
         for former in FORMERS:
-            timed = [_time(_case(operations, name, former, query, rng), rng) for query in queries]
+            timed = [_time(_case(workspace, name, former, query, rng), rng) for query in queries]
             for edits, costs in zip(("skill", "collaboration"), np.transpose(timed), strict=True):
                 mean, worst = costs.mean(), costs.max()
                 ratios = (f"F/{unit / mean:.0f}", f"F/{unit / worst:.0f}")
@@ -67,16 +74,16 @@ def _query(network: Network, source: str, rng: np.random.Generator) -> list[str]
 
 
 def _case(
-    operations: Operations, name: str, former: str, query: list[str], rng: np.random.Generator
+    workspace: Workspace, name: str, former: str, query: list[str], rng: np.random.Generator
 ) -> Case:
     """As in the thesis, the leader of `bfs` is a random one of the top 10."""
     request = {"query": query, "system": former}
     if former in ("bfs", "cover"):
         request["ranker"] = "gcn"
     if former == "bfs":
-        top = operations.search(name, SearchRequest(query=[*query], system="gcn")).results
+        top = workspace.search(name, query, system="gcn").results
         request["leader"] = top[rng.integers(len(top))].person
-    return operations.case(name, TeamRequest.model_validate(request))
+    return open_case(workspace.tenant, name, TeamRequest.model_validate(request))
 
 
 def _time(case: Case, rng: np.random.Generator) -> list[float]:
@@ -103,8 +110,8 @@ def _skill_edits(case: Case, subject: int) -> EditTable:
     )
     holder, skill = held.nonzero()
     lacking, keyword = np.nonzero(held[:, asked].toarray() == 0)
-    removals = EditTable.of(Op.REMOVE_SKILL, near[holder], skill, 0)
-    additions = EditTable.of(Op.ADD_SKILL, near[lacking], asked[keyword], case.network.usual_weight)
+    removals = EditTable.of(REMOVE_SKILL, near[holder], skill, 0)
+    additions = EditTable.of(ADD_SKILL, near[lacking], asked[keyword], case.network.usual_weight)
     return EditTable.join([removals, additions])
 
 
@@ -112,9 +119,9 @@ def _collaboration_edits(case: Case, subject: int, rng: np.random.Generator) -> 
     """Removing any in the neighbourhood, and as many additions between the subject and anyone."""
     network, near = case.network, case.network.neighbourhood(subject, 1)
     one, other = network.collaborations[near][:, near].nonzero()
-    removals = EditTable.of(Op.REMOVE_COLLABORATION, near[one], near[other], 0).take(one < other)
+    removals = EditTable.of(REMOVE_COLLABORATION, near[one], near[other], 0).take(one < other)
     strangers = rng.permutation(np.setdiff1d(np.arange(network.n_people), near))
-    additions = EditTable.of(Op.ADD_COLLABORATION, subject, strangers[: len(removals) + 3], 1)
+    additions = EditTable.of(ADD_COLLABORATION, subject, strangers[: len(removals) + 3], 1)
     return EditTable.join([removals, additions])
 
 

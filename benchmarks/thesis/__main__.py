@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE)
     options = parser.parse_args()
     for name in options.networks:
-        bench = Bench(prepared(options.data, name).operations, options.cache, options.limit)
+        bench = Bench(prepared(options.data, name), options.cache, options.limit)
         for teams, count in ((False, options.cases), (True, options.team_cases)):
             if count:
                 print(f"\n## {name}, {'teams' if teams else 'search'}, seed {options.seed}")
@@ -46,7 +46,7 @@ def main() -> None:
 def _studies(bench: Bench, name: str, seed: int, teams: bool, count: int) -> Studies:
     drawn = {
         selected: list(
-            islice(trials(bench.operations, name, seed, teams=teams, selected=selected), count)
+            islice(trials(bench.workspace, name, seed, teams=teams, selected=selected), count)
         )
         for selected in (True, False)
     }
@@ -84,7 +84,7 @@ def _report_planted(bench: Bench, name: str, seed: int, count: int) -> None:
     rows = [
         planted_row(
             bench,
-            trials(bench.operations, name, seed, teams=False, selected=True),
+            trials(bench.workspace, name, seed, teams=False, selected=True),
             over,
             size,
             count,

@@ -10,14 +10,16 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel
 
 from benchmarks.thesis.trials import Trial
-from exes.operations import Operations
+from exes.workspace import Workspace
 from exes_client.schemas.explanations import Explanation, ExplanationRequest
 from exes_core.case import Case
 from exes_core.inquiry import Inquiry
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import SILENT, Progress
-from exes_core.protocols import Pruner, System
-from exes_explainer import explain
+from exes_core.pruner import Pruner
+from exes_core.systems import System
+from exes_explainer.answering import answer
+from exes_explainer.service import open_question, pin
 
 DEFAULT_CACHE = Path.home() / ".cache" / "exes-benchmarks"
 
@@ -57,7 +59,7 @@ class TimeLimit(Progress):
 
 @dataclass(frozen=True)
 class Bench:
-    operations: Operations
+    workspace: Workspace
     cache: Path
     limit: float
     """The CPU seconds that an unpruned run may take."""
@@ -66,8 +68,8 @@ class Bench:
         self, trial: Trial, options: dict[str, Any]
     ) -> tuple[Case, Pruner, ExplanationRequest]:
         request = ExplanationRequest.model_validate(trial.request_fields() | options)
-        request = self.operations.pin(request)
-        return *self.operations.explanation_case(request), request
+        request = pin(self.workspace.tenant, request.network, request)
+        return *open_question(self.workspace.tenant, request), request
 
     def run(self, trial: Trial, options: dict[str, Any], disguise: Disguise | None = None) -> Run:
         case, pruner, request = self.open(trial, options)
@@ -91,5 +93,5 @@ class Bench:
 
 def timed(case: Case, pruner: Pruner, request: ExplanationRequest, progress: Progress) -> Run:
     start = time.process_time()
-    result = explain(case, pruner, request, progress)
+    result = answer(case, pruner, request, progress)
     return Run(result=result, seconds=time.process_time() - start)

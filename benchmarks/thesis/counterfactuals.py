@@ -13,8 +13,8 @@ from benchmarks.thesis.precision import cut_short, precision, verdicts
 from benchmarks.thesis.tables import Row, mean
 from benchmarks.thesis.trials import Trial
 from exes_client.schemas.explanations import MAX_BUDGET
-from exes_core.edits import Op
-from exes_core.focus import Subject
+from exes_core.edits import ADD_SKILL
+from exes_core.edits.focus import Focus
 from exes_core.selection import best_first
 from exes_explainer.counterfactuals.beam import skill_nearness
 
@@ -73,8 +73,8 @@ class Study:
 
     def _anyone(self, trial: Trial) -> dict[str, Any]:
         case, pruner, request = self.bench.open(trial, self._asked)
-        subject = Subject(case, pruner, case.network.person(trial.person))
-        skills = best_first(skill_nearness(subject, Op.ADD_SKILL, False), request.beam_features)
+        focus = Focus(case.network, case.inquiry.query, pruner, case.network.person(trial.person))
+        skills = best_first(skill_nearness(focus, ADD_SKILL, False), request.beam_features)
         names = [case.network.skill_names[skill] for skill in skills]
         return self._unpruned | {"radius": _EVERYONE, "constraints": {"skills": names}}
 

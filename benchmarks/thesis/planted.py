@@ -15,15 +15,14 @@ from benchmarks.thesis.counterfactuals import KINDS
 from benchmarks.thesis.tables import Row
 from benchmarks.thesis.trials import Trial
 from exes_core.arrays import Ints
-from exes_core.edits import EditSets
-from exes_core.focus import Subject
+from exes_core.edits import FAMILIES, EditSets
+from exes_core.edits.focus import Focus
 from exes_core.probes import Probes
 from exes_core.progress import SILENT
 from exes_core.selection import best_first
-from exes_explainer.counterfactuals.results import open_search
-from exes_explainer.counterfactuals.space import usual_ops
+from exes_explainer.counterfactuals.space import open_space
 from exes_explainer.criteria import selection_of
-from exes_explainer.defaults import budget_for
+from exes_explainer.kinds.counterfactual.kind import COUNTERFACTUAL
 from exes_explainer.prober import Prober
 
 _MOST_SETS = 20_000
@@ -51,18 +50,18 @@ def planted_row(bench: Bench, trials: Iterator[Trial], over: str, size: int, cou
 
 def _boundary(bench: Bench, trial: Trial, over: str, size: int) -> int | None:
     case, pruner, request = bench.open(trial, {"kind": "counterfactual", "over": over})
-    subject = Subject(case, pruner, case.network.person(trial.person))
-    budget = budget_for(request, case.system.traits)
-    prober = Prober(case, selection_of(case, subject.person), budget, SILENT)
-    edits = open_search(subject, prober, request, usual_ops(subject, request.overs, True))[
-        0
-    ].space.edits
+    focus = Focus(case.network, case.inquiry.query, pruner, case.network.person(trial.person))
+    budget = COUNTERFACTUAL.budgets["auto"][0]
+    prober = Prober(case, selection_of(case, focus.person), budget, SILENT)
+    edits = open_space(
+        prober, focus, FAMILIES[over].usual(focus, True), True, None, request.constraints
+    ).edits
     if len(edits) < size or comb(len(edits), size - 1) > _MOST_SETS:
         return None
 
     def ranks(rows: Ints, size: int) -> Ints:
         sets = EditSets.from_rows(edits, np.array(list(combinations(rows, size))))
-        outcomes = case.system.probe(case.inquiry, Probes.about([subject.person], sets))
+        outcomes = case.system.probe(case.inquiry, Probes.about([focus.person], sets))
         assert outcomes.ranks is not None
         return outcomes.ranks[:, 0]
 

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from exes.operations import Operations
-from exes_client.schemas.search import SearchRequest
-from exes_client.schemas.teams import TeamRequest
+from exes.workspace import Workspace
 
 K = 10
 
@@ -27,23 +25,23 @@ class Trial:
 
 
 def trials(
-    operations: Operations, name: str, seed: int, *, teams: bool, selected: bool
+    workspace: Workspace, name: str, seed: int, *, teams: bool, selected: bool
 ) -> Iterator[Trial]:
     """Without end. A query has 3 to 5 skills, drawn uniformly. Experts come from the top k and the
     others from the next k. A team grows around one of the top k; its members are explained, or
     those of the leader's collaborators who are not on it."""
-    network = operations.network(name)
+    network = workspace.tenant.network(name)
     rng = np.random.default_rng([seed, teams, selected])
     while True:
         skills = rng.choice(network.n_skills, rng.integers(3, 6), replace=False)
         query = [network.skill_names[skill] for skill in skills]
-        ranking = operations.search(name, SearchRequest(query=query, k=2 * K, system="gcn"))
+        ranking = workspace.search(name, query, k=2 * K, system="gcn")
         ranked = [found.person for found in ranking.results]
         leader, people = None, ranked[:K] if selected else ranked[K:]
         if teams:
             leader = ranked[rng.integers(K)]
-            request = TeamRequest(query=query, leader=leader, system="bfs", ranker="gcn")
-            members = {member.person for member in operations.team(name, request).members}
+            team = workspace.team(name, query, leader=leader, system="bfs", ranker="gcn")
+            members = {member.person for member in team.members}
             near = {network.person_ids[p] for p in network.collaborators(network.person(leader))}
             people = sorted(members - {leader} if selected else near - members)
         if people:

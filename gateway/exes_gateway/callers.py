@@ -12,12 +12,14 @@ from fastapi import Depends, Request
 from exes_client.errors import Forbidden, NotFound
 from exes_client.schemas.catalogue import NetworkInfo
 from exes_client.schemas.jobs import Job, JobFilter, JobPage
-from exes_core.backend import Backend
 from exes_gateway.keys.keyring import Principal
 from exes_gateway.parts import Gateway
+from exes_gateway.reports.ranks import Ranks
 from exes_gateway.subjects.view import Shown, subject_view
 from exes_gateway.waiting import from_database
+from exes_platform.directory import Directory
 from exes_platform.jobs.board import no_such_job
+from exes_platform.tenants import Tenant
 
 _NOT_FOR_SUBJECTS = "This token is only for explanations about its own person. This needs a key."
 
@@ -36,19 +38,28 @@ class Caller:
         return self.principal.subject is not None
 
     @property
-    def backend(self) -> Backend:
+    def data(self) -> Tenant:
         if self.is_subject:
             raise Forbidden(_NOT_FOR_SUBJECTS)
-        return self.gateway.backends(self.tenant)
+        return self.gateway.tenants(self.tenant)
 
-    def backend_of(self, network: str) -> Backend:
+    def data_of(self, network: str) -> Tenant:
         """Also for a subject, in their own network. Pass on nothing from it that names people."""
         if (subject := self.principal.subject) and subject.network != network:
             raise NotFound(f"No network is named {network[:80]!r}.")
-        return self.gateway.backends(self.tenant)
+        return self.gateway.tenants(self.tenant)
+
+    @property
+    def directory(self) -> Directory:
+        return Directory(self.data)
+
+    @property
+    def ranks(self) -> Ranks:
+        return Ranks(self.data, self.gateway.services.search)
 
     def networks(self) -> list[NetworkInfo]:
-        subject, stored = self.principal.subject, self.gateway.backends(self.tenant).networks()
+        subject = self.principal.subject
+        stored = Directory(self.gateway.tenants(self.tenant)).networks()
         return [each for each in stored if subject is None or each.name == subject.network]
 
     def shown(self, job: Shown) -> Shown:

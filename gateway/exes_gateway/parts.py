@@ -1,8 +1,13 @@
 """What the gateway is made of. The wiring supplies the parts that differ between the two modes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from exes_core.backend import Backends
+from exes_client.schemas.connections import CheckResult
+from exes_client.schemas.explanations import ExplanationRequest
+from exes_client.schemas.search import SearchRequest, SearchResult
+from exes_client.schemas.teams import TeamRequest, TeamResult
+from exes_connectors.service import SystemCheck
 from exes_gateway.jobs.watching import Watcher
 from exes_gateway.keys.keyring import Keyring
 from exes_gateway.webhooks.delivery import Webhooks
@@ -14,13 +19,25 @@ from exes_platform.privacy.audit import Audit
 from exes_platform.privacy.erasures import Erasures
 from exes_platform.settings import Settings
 from exes_platform.storage.uploads import Uploads
+from exes_platform.tenants import Tenant, Tenants
+
+
+@dataclass(frozen=True)
+class Services:
+    """All that takes a model or a probe. Each is called with (tenant, network, request)."""
+
+    search: Callable[[Tenant, str, SearchRequest], SearchResult]
+    form_team: Callable[[Tenant, str, TeamRequest], TeamResult]
+    check_system: Callable[[Tenant, str, SystemCheck], CheckResult]
+    pin: Callable[[Tenant, str, ExplanationRequest], ExplanationRequest]
 
 
 @dataclass
 class Gateway:
     settings: Settings
     database: Database
-    backends: Backends
+    tenants: Tenants
+    services: Services
     waker: Waker
     watcher: Watcher
 

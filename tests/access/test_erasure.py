@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Event
 
 import psutil
@@ -11,8 +12,8 @@ from click.testing import CliRunner
 import exes
 from exes import erasing
 from exes.cli import main
-from exes.operations import Operations
 from exes_client.errors import Unavailable
+from exes_platform.directory import Directory
 from exes_platform.privacy.erasures import Erasures
 from exes_platform.storage.store import Store
 from tests.support.erasing import (
@@ -107,7 +108,7 @@ def test_an_erasure_does_not_wait_behind_the_persons_own_jobs(api):
 
 def test_an_update_that_waited_for_the_lock_does_not_bring_the_person_back(api, staff_home):
     workspace = exes.Workspace(staff_home)
-    with workspace.operations.store.lock("staff"):
+    with workspace.tenant.store.lock("staff"):
         update = {"add_people": [{"id": ID, "name": NAME}]}
         api.running(api.submit("/v1/networks/staff/updates", update))
         workspace.erase("staff", ID)
@@ -126,7 +127,8 @@ def test_an_update_that_waited_for_the_lock_does_not_bring_the_person_back(api, 
 def test_a_request_checked_before_the_erasure_is_not_stored_after_it(
     api, staff_home, monkeypatch, check, path, body
 ):
-    checked, erased, real = Event(), Event(), getattr(Operations, check)
+    owner = api.gateway.services if check == "pin" else Directory
+    checked, erased, real = Event(), Event(), getattr(owner, check)
 
     def dawdle(*arguments):
         answer = real(*arguments)
@@ -134,7 +136,10 @@ def test_a_request_checked_before_the_erasure_is_not_stored_after_it(
         erased.wait(60)
         return answer
 
-    monkeypatch.setattr(Operations, check, dawdle)
+    if check == "pin":
+        monkeypatch.setattr(api.gateway, "services", replace(owner, pin=dawdle))
+    else:
+        monkeypatch.setattr(owner, check, dawdle)
     with ThreadPoolExecutor() as pool:
         reply = pool.submit(api.post, path, json=body)
         checked.wait(60)

@@ -6,14 +6,14 @@ from pydantic import create_model
 
 from exes_client.schemas.explanations import Decision, Explanation
 from exes_client.schemas.keys import UNNAMED
+from exes_explainer.kinds.registry import KINDS
 from exes_gateway.subjects import view
-from exes_gateway.subjects.confinement import OPEN_OVERS
 from tests.support.networks import random_network
 from tests.support.servers import Api, embedded_server, eventually, problem
 from tests.support.serving import QUERY, closed_gate, question, stock
 
 NETWORK = random_network(1)
-ASKS = [(kind, over) for kind, overs in OPEN_OVERS.items() for over in overs]
+ASKS = [(kind.name, family.name) for kind in KINDS.values() for family in kind.subject_families]
 
 
 def token_for(api, person, **options):

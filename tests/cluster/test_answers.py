@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from exes.serving.cluster import cluster_gateway
+from exes_gateway.cluster import cluster_gateway
 from exes_platform.settings import Settings
 from tests.support.servers import Api, embedded_server, eventually, problem, served
 from tests.support.serving import QUERY, closed_gate, question

@@ -1,17 +1,12 @@
 import numpy as np
 import pytest
 
-from exes.binding import bind
-from exes.loading import Loader
-from exes.serving.targets import target_of
 from exes_client.errors import SystemFault
-from exes_client.schemas.search import SearchRequest
 from exes_core.probes import Probes
-from exes_platform.storage.store import Store
 from exes_platform.transport.broker import Broker
 from exes_platform.transport.fanout import FannedOutSystem, FanOut
 from tests.support.networks import random_edit_sets
-from tests.support.serving import QUERY
+from tests.support.serving import QUERY, opened
 
 
 @pytest.fixture
@@ -22,13 +17,12 @@ def broker(cluster, monkeypatch):
 
 def probe(cluster, fan_out, here, there):
     """Probe the system `here`, while the probe workers are told to run `there`."""
-    loader = Loader(Store(cluster.home))
-    ours, theirs = (
-        bind(loader, "acme", SearchRequest(query=QUERY, system=s)) for s in (here, there)
+    (ours, _), (_, theirs) = (
+        opened(cluster.home, "acme", query=QUERY, system=s) for s in (here, there)
     )
-    local = loader.system(ours.ref)
+    local = ours.system
     probes = Probes.about([5], random_edit_sets(0, ours.network, ours.inquiry.query, 60), top=3)
-    spread = FannedOutSystem(local, target_of("default", theirs.ref), fan_out)
+    spread = FannedOutSystem(local, theirs, fan_out)
     outcomes = spread.probe(ours.inquiry, probes)
     np.testing.assert_equal(vars(outcomes), vars(local.probe(ours.inquiry, probes)))
 

@@ -2,17 +2,13 @@ import json
 
 import numpy as np
 
-from exes.binding import bind
-from exes.loading import Loader
-from exes.serving.targets import target_of
-from exes_client.schemas.search import SearchRequest
 from exes_core.probes import Probes
-from exes_platform.storage.store import Store
 from exes_platform.transport.broker import RUN_PROBES, Broker
 from exes_platform.transport.chunks import Chunks
 from exes_platform.transport.wire import ProbeCall
 from tests.support.networks import random_edit_sets
 from tests.support.servers import eventually
+from tests.support.serving import opened
 
 
 def has_torch(cluster, name):
@@ -34,20 +30,17 @@ def import_and_train(api):
 
 def test_a_gcn_trained_by_a_job_worker_answers_alike_through_torch_on_the_gpu_queue(cluster, api):
     import_and_train(api)
-    loader = Loader(Store(cluster.home))
-    bound = bind(loader, "hr", SearchRequest(query=["t1", "t2"], system="gcn"))
+    bound, ref = opened(cluster.home, "hr", query=["t1", "t2"], system="gcn")
     probes = Probes.about([3], random_edit_sets(0, bound.network, bound.inquiry.query, 40), top=4)
 
     cluster.scale("gpu-probe-worker", 1)
     broker = Broker(cluster.services["gpu-probe-worker"].environment["EXES_REDIS_URL"])
     chunks = Chunks.new(broker.redis, "default")
-    chunks.offer([ProbeCall(target_of("default", bound.ref), bound.inquiry, probes)])
+    chunks.offer([ProbeCall(ref, bound.inquiry, probes)])
     broker.send(RUN_PROBES, "gpu-probes", chunks.name, times=1)
     _, outcomes = eventually(lambda: chunks.next_answer(1), seconds=120)
 
-    np.testing.assert_equal(
-        vars(outcomes), vars(loader.system(bound.ref).probe(bound.inquiry, probes))
-    )
+    np.testing.assert_equal(vars(outcomes), vars(bound.system.probe(bound.inquiry, probes)))
     # This also shows that torch stays out of every process that has no need of it.
     assert {name for name in cluster.services if has_torch(cluster, name)} == {
         "job-worker",

@@ -1,12 +1,12 @@
 import pytest
 
 import exes
-from exes.versions import publish
+from exes_platform.publishing import publish
 from tests.support.networks import random_network
 
 
 @pytest.fixture
 def workspace(tmp_path):
     workspace = exes.Workspace(tmp_path / "home")
-    publish(workspace.operations.store, "acme", random_network(4, people=24, skills=8))
+    publish(workspace.tenant.store, "acme", random_network(4, people=24, skills=8))
     return workspace

@@ -9,6 +9,7 @@ import exes
 from exes_client.schemas.search import SearchRequest
 from exes_core.edits import NOBODY
 from exes_core.probes import Outcomes, Probes
+from exes_platform.cases import open_case
 from tests.connecting.systems import QUERY, by_id, form, hand_written, rank, served
 from tests.support.networks import random_edit_sets
 from tests.support.nine import NINE
@@ -45,7 +46,7 @@ def test_all_nine_explanations_are_equal_as_a_function_and_over_http(both):
 def test_an_endpoint_is_filtered_without_knowing_of_it(both, filters):
     query = [{"skill": "s001", "weight": 2, "least_level": 2}, "s002"]
     cases = [
-        both.operations.case("acme", SearchRequest(query=query, system=system, **filters))
+        open_case(both.tenant, "acme", SearchRequest(query=query, system=system, **filters))
         for system in ("local", "remote")
     ]
     sets = random_edit_sets(0, cases[0].network, cases[0].inquiry.query, 120)
@@ -172,7 +173,7 @@ def test_batch_size_concurrency_and_rate_are_kept(workspace):
 
     def probe(url, **limits):
         workspace.connect("acme", "remote", url=url, batch_size=3, **limits)
-        case = workspace.operations.case("acme", SearchRequest(query=QUERY, system="remote"))
+        case = open_case(workspace.tenant, "acme", SearchRequest(query=QUERY, system="remote"))
         sets = random_edit_sets(0, case.network, case.inquiry.query, 30, largest=1)
         started = time.monotonic()
         case.system.probe(case.inquiry, Probes.about([1], sets))

@@ -6,6 +6,7 @@ from torch_geometric.nn import GraphSAGE, SAGEConv
 
 from exes_client.schemas.search import SearchRequest
 from exes_core.probes import Probes
+from exes_platform.cases import open_case
 from tests.connecting.systems import QUERY
 from tests.support.networks import PlainRanker, random_edit_sets
 
@@ -42,7 +43,7 @@ def test_a_module_under_edits_equals_itself_on_a_rebuilt_network(workspace, make
     model, twin = make().double(), make().double()
     twin.load_state_dict(model.state_dict())
     workspace.connect("acme", "mine", module=model, device=device)
-    case = workspace.operations.case("acme", SearchRequest(query=query, system="mine"))
+    case = open_case(workspace.tenant, "acme", SearchRequest(query=query, system="mine"))
     probes = Probes.about([0, 5], random_edit_sets(0, case.network, case.inquiry.query, 60))
     plain = PlainRanker(case.network, lambda n, q: plain_scores(twin, n, q))
     got, expected = (system.probe(case.inquiry, probes) for system in (case.system, plain))

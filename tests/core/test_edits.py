@@ -1,10 +1,20 @@
 import numpy as np
 import pytest
 
-from exes_core.applying import edited_network, edited_query
-from exes_core.edits import COLLABORATION_OPS, NOBODY, SKILL_OPS, EditTable, Op
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_KEYWORD,
+    ADD_SKILL,
+    COLLABORATIONS,
+    NOBODY,
+    REMOVE_COLLABORATION,
+    REMOVE_KEYWORD,
+    SKILLS,
+    EditTable,
+)
+from exes_core.edits.dispatch import cell_keys, edited_network, edited_query
 from exes_core.probes import UNRANKED, Outcomes
-from exes_core.ranking import outcome_of_scores
+from exes_core.ranking.scores import outcome_of_scores
 from tests.support.networks import inquiry_for, random_edit_sets, random_network
 
 
@@ -16,10 +26,10 @@ def test_an_edited_network_equals_one_edited_cell_by_cell(seed):
         edits = sets.edits(number)
         skills, links = network.skills.toarray(), network.collaborations.toarray()
         for op, person, target, weight in zip(*vars(edits).values(), strict=True):
-            if op in SKILL_OPS:
+            if op in SKILLS.operations:
                 skills[person, target] = weight
-            elif op in COLLABORATION_OPS:
-                links[person, target] = links[target, person] = op == Op.ADD_COLLABORATION
+            elif op in COLLABORATIONS.operations:
+                links[person, target] = links[target, person] = op == ADD_COLLABORATION
         edited = edited_network(network, edits)
         assert np.array_equal(edited.skills.toarray(), skills)
         assert np.array_equal(edited.collaborations.toarray(), links)
@@ -28,7 +38,7 @@ def test_an_edited_network_equals_one_edited_cell_by_cell(seed):
 
 def test_the_order_of_keyword_edits_does_not_change_the_query():
     query = inquiry_for(4, 1).query
-    ops = [Op.ADD_KEYWORD, Op.REMOVE_KEYWORD, Op.ADD_KEYWORD]
+    ops = [ADD_KEYWORD, REMOVE_KEYWORD, ADD_KEYWORD]
     edits = EditTable.of(ops, NOBODY, [7, 4, 2], [1, 0, 1])
     for order in (slice(None), slice(None, None, -1)):
         assert [k.skill for k in edited_query(query, edits.take(order)).keywords] == [1, 2, 7]
@@ -41,12 +51,12 @@ def test_taking_and_compacting_sets_keeps_their_edits():
     taken = sets.take(chosen).compact()
     assert len(taken.table) < len(sets.table)
     for place, number in enumerate(chosen):
-        assert np.array_equal(taken.edits(place).cells(), sets.edits(number).cells())
+        assert np.array_equal(cell_keys(taken.edits(place)), cell_keys(sets.edits(number)))
 
 
 def test_a_collaboration_is_one_cell_in_either_direction_and_never_a_skill():
-    ops = [Op.ADD_COLLABORATION, Op.REMOVE_COLLABORATION, Op.ADD_SKILL, Op.ADD_KEYWORD]
-    cells = EditTable.of(ops, [1, 2, 1, NOBODY], [2, 1, 2, 2], 1).cells()
+    ops = [ADD_COLLABORATION, REMOVE_COLLABORATION, ADD_SKILL, ADD_KEYWORD]
+    cells = cell_keys(EditTable.of(ops, [1, 2, 1, NOBODY], [2, 1, 2, 2], 1))
     assert cells[0] == cells[1]
     assert len(set(cells)) == 3
 

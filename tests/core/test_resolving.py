@@ -6,14 +6,9 @@ import pytest
 from exes_client.errors import BadInput, NotFound
 from exes_client.schemas.common import validated
 from exes_client.schemas.search import SearchRequest
+from exes_core.edits.dispatch import describe_edits, resolve_edits
 from exes_core.inquiry import Inquiry, Keyword
-from exes_core.resolving import (
-    describe_edits,
-    resolve_edits,
-    resolve_eligible,
-    resolve_k,
-    resolve_query,
-)
+from exes_core.resolving import resolve_eligible, resolve_k, resolve_query
 from tests.support.networks import inquiry_for, network_of, random_edit_sets, random_network
 
 NETWORK = replace(

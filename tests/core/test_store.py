@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from exes.versions import publish
 from exes_client.errors import BadInput, Cancelled, Conflict, NotFound
 from exes_core.progress import Progress
+from exes_platform.publishing import publish
 from exes_platform.storage.store import Store
 from tests.support.networks import random_network
 

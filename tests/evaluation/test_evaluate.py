@@ -6,17 +6,18 @@ import pytest
 from click.testing import CliRunner
 
 import exes
-from exes.cli.commands import evaluate, team
+from exes.cli.questions import team
+from exes.cli.systems import evaluate
 from exes.evaluation.entrants import plan
 from exes.evaluation.folds import random_folds, time_split
 from exes.evaluation.metrics import per_query
-from exes.versions import publish
 from exes_client.errors import BadInput, NotFound
 from exes_client.schemas.connections import Endpoint
 from exes_client.schemas.evaluation import Entrant
-from exes_connectors.definitions import blueprint_of
 from exes_core.progress import SILENT
 from exes_ingest.building import Work, network_from_works
+from exes_platform.publishing import publish
+from exes_platform.systems import connected
 from tests.support.guilds import guild_network, guild_works
 from tests.support.networks import random_network
 
@@ -25,7 +26,7 @@ QUICK_VBNN = {"system": "vbnn", "options": {"steps": 80}}
 
 def workspace_with(network):
     workspace = exes.Workspace()
-    publish(workspace.operations.store, "net", network, SILENT)
+    publish(workspace.tenant.store, "net", network, SILENT)
     return workspace
 
 
@@ -84,7 +85,7 @@ def test_nothing_of_a_test_work_reaches_any_system():
 
 
 def test_an_endpoint_is_refused_since_it_would_see_the_answers():
-    blueprint = blueprint_of("remote", Endpoint(url="http://127.0.0.1/never-called"))
+    blueprint = connected("remote", Endpoint(url="http://127.0.0.1/never-called"), None)
     with pytest.raises(BadInput, match="would see the answers"):
         plan(Entrant(system="remote"), lambda _: blueprint, "match")
 
@@ -133,9 +134,9 @@ def test_the_commands_print_tables_and_json():
     workspace_with(guild_network())
     entrant = '{"system": "cover", "ranker": "match"}'
     arguments = ["net", "--system", entrant, "--split", "time", "-k", "2,5"]
-    printed = CliRunner().invoke(evaluate.command, arguments).stdout
+    printed = CliRunner().invoke(evaluate, arguments).stdout
     assert "cover with match" in printed and "since 2008-01-01" in printed
-    answer = json.loads(CliRunner().invoke(evaluate.command, [*arguments, "--json"]).stdout)
+    answer = json.loads(CliRunner().invoke(evaluate, [*arguments, "--json"]).stdout)
     assert [at["k"] for at in answer["systems"][0]["quality"]] == [2, 5]
-    printed = CliRunner().invoke(team.command, ["net", "g0t0, g1t0", "--leader", "g0p1"]).stdout
+    printed = CliRunner().invoke(team, ["net", "g0t0, g1t0", "--leader", "g0p1"]).stdout
     assert "g0p1 (leader)" in printed and "covers 'g1t0'" in printed

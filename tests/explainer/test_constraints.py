@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from exes_client.errors import BadInput, NotFound
-from exes_core.edits import Op
+from exes_core.edits import ADD_COLLABORATION, ADD_SKILL, REMOVE_COLLABORATION
 from exes_core.inquiry import Inquiry, Keyword, Query
-from exes_explainer import check
+from exes_explainer.answering import check
 from tests.support.explaining import Recording, TangledRanker, ask, request_for, thesis_space
 from tests.support.networks import PlainRanker, case_for, inquiry_for, network_of, random_network
 
@@ -42,14 +42,14 @@ def test_a_forbidden_edit_is_never_probed(method):
     ask(case, 0, "counterfactual", EVERYTHING, method=method, max_edits=2, constraints=limits)
     edits = probed(case)
     assert {op for op, _, _ in edits} == {
-        Op.ADD_SKILL,
-        Op.ADD_COLLABORATION,
-        Op.REMOVE_COLLABORATION,
+        ADD_SKILL,
+        ADD_COLLABORATION,
+        REMOVE_COLLABORATION,
     }
-    assert (Op.ADD_SKILL, 0, lacking) not in edits
+    assert (ADD_SKILL, 0, lacking) not in edits
     for op, person, target in edits:
         assert person != 3
-        assert target != (2 if op == Op.ADD_SKILL else 3)
+        assert target != (2 if op == ADD_SKILL else 3)
 
 
 @pytest.mark.parametrize("allowed", [[4], [4, 10], [11]])
@@ -65,9 +65,9 @@ def test_allowed_people_leave_exactly_the_collaborations_that_touch_them(allowed
         max_edits=1,
         constraints=limits,
     )
-    space = thesis_space(case, 4, Op.ADD_COLLABORATION)
+    space = thesis_space(case, 4, ADD_COLLABORATION)
     pairs = zip(space.person.tolist(), space.target.tolist(), strict=True)
-    wanted = {(Op.ADD_COLLABORATION, *pair) for pair in pairs if {*pair} & {*allowed}}
+    wanted = {(ADD_COLLABORATION, *pair) for pair in pairs if {*pair} & {*allowed}}
     assert probed(case) == wanted
     assert (result.space.edits, result.space.left_out) == (len(wanted), 0)
 

@@ -3,7 +3,15 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from exes_core.edits import EditSets, Op
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_KEYWORD,
+    ADD_SKILL,
+    REMOVE_COLLABORATION,
+    REMOVE_SKILL,
+    EditSets,
+)
+from exes_core.edits.dispatch import cell_keys
 from exes_core.selection import nth_combinations
 from tests.support.explaining import (
     Recording,
@@ -25,7 +33,7 @@ from tests.support.networks import (
     spread_match,
 )
 
-OPS = [Op.ADD_SKILL, Op.REMOVE_SKILL, Op.ADD_KEYWORD, Op.ADD_COLLABORATION, Op.REMOVE_COLLABORATION]
+OPS = [ADD_SKILL, REMOVE_SKILL, ADD_KEYWORD, ADD_COLLABORATION, REMOVE_COLLABORATION]
 
 
 def tangled_case(seed, **system):
@@ -39,7 +47,7 @@ def counterfactuals(case, person, op, **options):
 
 
 def cell_sets(case, result):
-    return [frozenset(edits_of(case, each).cells().tolist()) for each in result.counterfactuals]
+    return [frozenset(cell_keys(edits_of(case, each)).tolist()) for each in result.counterfactuals]
 
 
 @pytest.mark.parametrize("op", OPS)
@@ -133,7 +141,7 @@ def test_a_costly_system_with_no_scores_is_explained_within_its_budget():
 
 def test_answers_come_smallest_first_and_then_most_plausible():
     for seed in range(8):
-        found = counterfactuals(tangled_case(seed), 2, Op.ADD_SKILL).counterfactuals
+        found = counterfactuals(tangled_case(seed), 2, ADD_SKILL).counterfactuals
         order = [(len(each.edits), -each.plausibility) for each in found]
         assert order == sorted(order)
         assert all(len(each.plausibilities) == len(each.edits) for each in found)
@@ -202,7 +210,7 @@ def test_a_space_that_is_cut_short_proves_only_single_edits():
     case = case_for(network, TangledRanker(network, 0, tangle=0), inquiry_for(0), k=10)
     case.system.base[0] = np.sort(case.system.base)[-10] - 0.5
     result = ask(case, 0, "counterfactual", "skills", budget=5000)
-    assert result.space.edits == len(thesis_space(case, 0, Op.ADD_SKILL))
+    assert result.space.edits == len(thesis_space(case, 0, ADD_SKILL))
     assert result.space.left_out > 0
     assert any("left out" in note for note in result.notes)
     assert {each.minimality for each in result.counterfactuals} == {"irreducible"}

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from exes_core.definitions import SystemInputs
 from exes_core.selection import best_first
-from exes_ranker.loading import BLUEPRINTS
-from exes_teamformer.loading import BLUEPRINTS as FORMERS
+from exes_platform.systems import SYSTEMS
 from tests.support.explaining import ask
 from tests.support.networks import case_for, inquiry_for, network_of
 
@@ -18,7 +18,7 @@ def case():
     skills = np.random.default_rng(0).integers(0, 3, (1000, 14))
     skills[LONER, :2] = 0
     network = network_of(skills, [(HUB, other) for other in range(1, 801)])
-    return case_for(network, BLUEPRINTS["match"].build(network, None, None), inquiry_for(0, 1))
+    return case_for(network, SYSTEMS["match"].build(SystemInputs(network)), inquiry_for(0, 1))
 
 
 def says_so(result):
@@ -50,7 +50,7 @@ def test_a_search_for_new_collaborators_allows_for_the_best_connected_person(cas
 
 
 def test_a_team_that_a_hub_leads_gets_a_smaller_budget_even_over_the_query(case):
-    former = FORMERS["bfs"].build(case.network, None, case.system)
+    former = SYSTEMS["bfs"].build(SystemInputs(case.network, ranker=case.system))
     led = case_for(case.network, former, inquiry_for(0, 1, leader=HUB))
     assert says_so(ask(led, LONER, "saliency", "query"))
 

@@ -7,12 +7,22 @@ import pytest
 from exes_client.errors import BadInput, Cancelled, Conflict, SystemFault
 from exes_client.schemas.common import validated
 from exes_client.schemas.explanations import ExplanationRequest
-from exes_core.edits import KEYWORD_OPS, EditSets, Op
+from exes_core.definitions import SystemInputs
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_KEYWORD,
+    ADD_SKILL,
+    KEYWORDS,
+    REMOVE_COLLABORATION,
+    REMOVE_SKILL,
+    EditSets,
+)
+from exes_core.edits.dispatch import cell_keys
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.progress import Progress
-from exes_core.protocols import Traits
-from exes_ranker.loading import BLUEPRINTS as RANKERS
-from exes_teamformer.loading import BLUEPRINTS as FORMERS
+from exes_core.systems import Traits
+from exes_explainer.kinds.registry import kind_of
+from exes_platform.systems import SYSTEMS
 from tests.support.explaining import (
     Recording,
     TangledRanker,
@@ -47,7 +57,8 @@ def tangled_case():
 
 def team_case(seed):
     network = random_network(seed, people=14, skills=9, weighted=False)
-    former = FORMERS["bfs"].build(network, None, RANKERS["match"].build(network, None, None))
+    ranker = SYSTEMS["match"].build(SystemInputs(network))
+    former = SYSTEMS["bfs"].build(SystemInputs(network, ranker=ranker))
     return case_for(network, former, inquiry_for(0, 1, 2, 3, leader=2))
 
 
@@ -105,7 +116,7 @@ def test_a_different_observed_rank_is_refused():
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_system_that_ignores_the_edits_says_what_it_reads(kind):
     case = plain_case(network_of([[2], [1]]))
-    case.system.traits = Traits(responds_to=KEYWORD_OPS)
+    case.system.traits = Traits(families=frozenset({KEYWORDS}))
     result = ask(case, 1, kind, "skills")
     assert (result.reason, result.probes) == ("ignored_edits", 1)
     assert "It reads only: query" in result.notes[0]
@@ -166,10 +177,8 @@ def test_a_leader_is_a_member_by_definition(kind):
 @pytest.mark.parametrize("member", [True, False])
 @pytest.mark.parametrize("over", OVERS)
 def test_membership_is_explained_as_brute_force_explains_it(member, over):
-    ops = {Op.ADD_KEYWORD} | (
-        {Op.REMOVE_SKILL, Op.REMOVE_COLLABORATION}
-        if member
-        else {Op.ADD_SKILL, Op.ADD_COLLABORATION}
+    ops = {ADD_KEYWORD} | (
+        {REMOVE_SKILL, REMOVE_COLLABORATION} if member else {ADD_SKILL, ADD_COLLABORATION}
     )
     (op,), answered = [op for op in ops if over_of(op) == over], 0
     for seed in range(6):
@@ -181,7 +190,7 @@ def test_membership_is_explained_as_brute_force_explains_it(member, over):
             assert (result.decision.selected, result.decision.rank) == (member, None)
             assert sorted(len(c.edits) for c in result.counterfactuals) == [*map(len, truth[:5])]
             for each in result.counterfactuals:
-                assert frozenset(edits_of(case, each).cells().tolist()) in truth
+                assert frozenset(cell_keys(edits_of(case, each)).tolist()) in truth
                 assert result.person in (each.leaves if member else each.joins)
                 assert {*each.picked} == {*result.picked, *each.joins} - {*each.leaves}
                 answered += 1
@@ -200,8 +209,11 @@ def test_a_team_has_no_ranks_to_ask_about(options):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"kind": "saliency", "method": "beam"}, "for counterfactuals"),
-        ({"method": "kernel"}, "for saliency"),
+        (
+            {"kind": "saliency", "method": "beam"},
+            "no method `beam`. Use auto, kernel or exhaustive",
+        ),
+        ({"method": "kernel"}, "no method `kernel`. Use auto, beam or exhaustive"),
         ({"kind": "saliency", "constraints": {"skills": []}}, "no constraints"),
         ({"budget": 10**9}, "budget"),
         ({"beam_with": 3}, "beam_width"),
@@ -216,4 +228,4 @@ def test_options_that_do_not_fit_are_refused(options, words):
         "over": "query",
     }
     with pytest.raises(BadInput, match=words):
-        validated(ExplanationRequest, plain | options)
+        kind_of(validated(ExplanationRequest, plain | options))

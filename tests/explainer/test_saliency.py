@@ -5,12 +5,19 @@ import pytest
 
 from benchmarks.thesis.permutations import permutation_reference
 from exes_client.errors import BadInput
-from exes_core.edits import NOBODY, EditSets, EditTable, Op
-from exes_core.focus import Subject
+from exes_core.edits import (
+    NOBODY,
+    REMOVE_COLLABORATION,
+    REMOVE_KEYWORD,
+    REMOVE_SKILL,
+    SKILLS,
+    EditSets,
+    EditTable,
+)
+from exes_core.edits.focus import Focus
 from exes_core.probes import Probes
 from exes_core.progress import SILENT
 from exes_explainer.criteria import selection_of
-from exes_explainer.kinds.saliency.features import skill_players
 from exes_explainer.prober import Prober
 from exes_explainer.shapley.exact import exact
 from exes_explainer.shapley.games import Game
@@ -52,12 +59,12 @@ def in_order(result, field="value"):
 def mask_of(case, person, over, feature):
     network = case.network
     if over == "collaborations":
-        return EditTable.of(Op.REMOVE_COLLABORATION, *map(network.person, feature), 0)
+        return EditTable.of(REMOVE_COLLABORATION, *map(network.person, feature), 0)
     skill = network.skill(feature[0])
     if over == "query":
-        return EditTable.of(Op.REMOVE_KEYWORD, NOBODY, skill, 0)
+        return EditTable.of(REMOVE_KEYWORD, NOBODY, skill, 0)
     holders = [p for p in network.neighbourhood(person, 1) if network.weight(p, skill)]
-    return EditTable.of(Op.REMOVE_SKILL, holders, skill, 0)
+    return EditTable.of(REMOVE_SKILL, holders, skill, 0)
 
 
 @pytest.mark.parametrize("over", ["skills", "query", "collaborations"])
@@ -204,9 +211,9 @@ def test_several_kinds_of_feature_share_one_game():
 
 def test_the_benchmarks_reference_agrees_with_exact_values_within_its_own_error():
     case = wide_case(2, 12)
-    subject = Subject(case, VectorPruner(case.network, None, None), 0)
+    subject = Focus(case.network, case.inquiry.query, VectorPruner(case.network, None, None), 0)
     prober = Prober(case, selection_of(case, 0), 5000, SILENT)
-    game = Game(skill_players(subject, np.array([0])), prober)
+    game = Game(SKILLS.features(subject, 0, 10**9).players, prober)
     reference, truth = permutation_reference(game, 0.03, 20_000, 0), exact(game, "status").values
     error = np.linalg.norm(reference.values - truth) / np.linalg.norm(truth)
     assert error < 2 * reference.error <= 0.06

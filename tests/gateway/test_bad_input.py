@@ -22,7 +22,7 @@ JSON = {"content-type": "application/json"}
         ({"k": 10**18}, 422, "k"),
         ({"kind": "why"}, 422, "'saliency', 'counterfactual'"),
         ({"persn": "p005"}, 422, "'persn' is not an option"),
-        ({"over": "skill"}, 422, "over: Input should be 'skills'"),
+        ({"over": "skill"}, 422, "Did you mean 'skills'"),
         ({"query": [{"skill": "s001", "weight": -1}]}, 422, "query.0.weight: Input"),
         ({"deadline": -1}, 422, "deadline"),
         ({"versions": {"network": "gone"}}, 404, "no version"),

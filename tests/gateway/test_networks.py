@@ -1,14 +1,11 @@
-from exes.loading import Loader
-from exes.operations import Operations
-from exes_client.schemas.search import SearchRequest
-from exes_platform.storage.store import Store
+from exes.workspace import Workspace
 from tests.support.servers import problem
 from tests.support.serving import QUERY
 
 
 def test_a_search_answers_as_the_library_does(api):
-    library = Operations(Loader(Store(api.gateway.settings.home)))
-    expected = library.search("acme", SearchRequest(query=QUERY, k=5)).model_dump(mode="json")
+    library = Workspace(api.gateway.settings.home)
+    expected = library.search("acme", QUERY, k=5).model_dump(mode="json")
     assert api.post("/v1/networks/acme/search", json={"query": QUERY, "k": 5}).json() == expected
 
 

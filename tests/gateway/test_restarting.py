@@ -20,6 +20,6 @@ def test_an_update_whose_worker_dies_after_saving_is_applied_once(home, monkeypa
 
 
 def test_warming_up_runs_to_its_end(home, caplog):
-    with caplog.at_level(logging.DEBUG, "exes.serving.warming"), embedded_server(home, warm=True):
-        eventually(lambda: "warm" in caplog.messages, seconds=300)
+    with caplog.at_level(logging.DEBUG, "exes_platform.tenants"), embedded_server(home, warm=True):
+        eventually(lambda: "warm" in caplog.messages, seconds=200)
     assert "Skipped" not in caplog.text

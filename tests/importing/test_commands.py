@@ -9,6 +9,7 @@ from exes_client.errors import Cancelled
 from exes_client.schemas.imports import ImportOptions
 from exes_core.progress import Progress
 from exes_platform.storage.store import Store
+from exes_platform.tenants import Tenant
 from tests.support.importing import PLAIN, profiles, write
 
 
@@ -71,7 +72,9 @@ def test_an_import_cancelled_while_saving_leaves_no_network(store, tmp_path):
                 raise Cancelled("Stopped.")
 
     with pytest.raises(Cancelled):
-        import_network(store, "hr", [write(tmp_path / "in", PLAIN)], ImportOptions(), Cancelling())
+        import_network(
+            Tenant(store), "hr", ImportOptions(), Cancelling(), write(tmp_path / "in", PLAIN)
+        )
     assert not store.folder("hr").exists()
 
 

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 
 from exes_client.errors import BadInput
 from exes_client.schemas.imports import ImportOptions
-from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_ingest.building import Work, hold_out, network_from_arrays, network_from_works
+from exes_platform.storage.bundles import read_bundle, write_bundle
 from tests.support.importing import dropped, json_lines, pairs, profiles, random_works, version
 
 
@@ -133,8 +133,8 @@ def test_a_bad_work_is_named_by_its_line(load, line, message):
 def test_holding_out_equals_never_having_seen_the_works(seed, tmp_path):
     works = sorted(random_works(seed), key=lambda work: work.id)
     options = ImportOptions(max_members=3, max_words=30, max_tags=5, skills_per_person=4)
-    network_from_works(works, options).to_bundle().write(tmp_path)
-    network = Network.from_bundle(Bundle.read(tmp_path))
+    write_bundle(network_from_works(works, options).to_bundle(), tmp_path)
+    network = Network.from_bundle(read_bundle(tmp_path))
     held = np.random.default_rng(seed).random(len(works)) < 0.4
     split = hold_out(network, held)
     everyone = dict.fromkeys(network.person_ids, "")

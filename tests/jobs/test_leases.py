@@ -7,7 +7,7 @@ import pytest
 
 from exes_client.errors import BadInput, Unavailable
 from exes_client.schemas.common import Tie
-from exes_platform.jobs.board import Board, Draft, Lane, Submission
+from exes_platform.jobs.board import Board, Lane, NewJob, Submission
 from exes_platform.jobs.leases import Leases
 from exes_platform.jobs.runner import Runner
 from exes_platform.jobs.upkeep import Upkeep
@@ -24,7 +24,7 @@ class Table:
         self.upkeep = Upkeep(database, 3, self.changes.append)
 
     def add(self, count=1, lane=Lane.INTERACTIVE):
-        drafts = [Draft("test", "acme", {})] * count
+        drafts = [NewJob("test", "acme", {})] * count
         return [job.id for job in self.board.add(Submission("default", drafts, lane, "trace"))]
 
     def job(self, job_id):
@@ -36,8 +36,8 @@ class Table:
     def run(self, handler, seconds=60):
         """Add one job and run it, with a handler that takes only the job's id and progress."""
         (job_id,) = self.add()
-        kinds = {"test": lambda backend, claim, progress: handler(claim.id, progress)}
-        with closing(Runner(self.leases(seconds), kinds, lambda tenant: None)) as runner:
+        kinds = {"test": lambda claim, progress: handler(claim.id, progress)}
+        with closing(Runner(self.leases(seconds), kinds)) as runner:
             eventually(lambda: not runner.run_next(Lane.BULK) and not self.job(job_id).is_active)
         return self.job(job_id)
 

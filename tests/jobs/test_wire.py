@@ -6,7 +6,8 @@ import pytest
 from exes_client.errors import BadInput
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Outcomes, Probes
-from exes_platform.transport.wire import ProbeCall, Target, outcomes_bundle, pack, unpack
+from exes_platform.systems import SystemRef
+from exes_platform.transport.wire import ProbeCall, outcomes_bundle, pack, unpack
 from tests.support.networks import PlainRanker, random_edit_sets, random_network, spread_match
 
 
@@ -16,10 +17,22 @@ def test_a_call_and_its_outcomes_cross_the_wire_unchanged(people, top, largest):
     query = Query((Keyword(1, 0.1, 2.0), Keyword(4)), ("naïve",), "text\0", '{"a": 1}')
     inquiry = Inquiry(query, np.packbits(np.arange(30) != 3).tobytes(), leader=2, team_size=4)
     probes = Probes.about(people, random_edit_sets(0, network, query, 20, largest), top=top)
-    call = ProbeCall(Target("default", {"name": "x"}), inquiry, replace(probes, order_only=True))
+    call = ProbeCall(
+        SystemRef(
+            "default",
+            "acme",
+            "v1",
+            "bfs",
+            "none",
+            True,
+            SystemRef("default", "acme", "v1", "x", "v2", False),
+        ),
+        inquiry,
+        replace(probes, order_only=True),
+    )
 
     arrived = ProbeCall.decode(call.encode())
-    assert (arrived.target, arrived.inquiry) == (call.target, inquiry)
+    assert (arrived.system, arrived.inquiry) == (call.system, inquiry)
     assert (arrived.probes.reference, arrived.probes.order_only) == (False, True)
     assert arrived.probes.people.flags.writeable  # Or numba would compile its kernels again.
 

@@ -6,10 +6,12 @@ import pytest
 from exes_core.arrays import Texts, canonical
 from exes_core.edits import NOBODY
 from exes_core.progress import SILENT
+from exes_pruning import loading
 from exes_pruning import pruner as pruner_module
-from exes_pruning.loading import TRAINERS
 from exes_pruning.pruner import VectorPruner
 from tests.support.networks import network_of
+
+TRAINERS = {trainer.name: trainer for trainer in loading.TRAINERS}
 
 GROUP = np.arange(90) // 30
 SKILL_GROUP = np.arange(24) // 8

@@ -86,7 +86,7 @@ def test_a_deadline_gives_what_there_is_and_says_so(patience):
         ("advice", 2, {"over": "query"}, "keeps the query"),
         ("rules", 0, {"versus": "p001"}, "only for saliency and counterfactual"),
         ("saliency", 0, {"versus": "p000"}, "themselves"),
-        ("rules", 0, {"method": "beam"}, "only the method `auto`"),
+        ("rules", 0, {"method": "beam"}, "Use auto\\."),
         ("advice", 2, {"queries": [[]]}, "query is empty"),
     ],
 )

@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
 
-from exes_core.edits import EditSets, EditTable, Op
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_SKILL,
+    REMOVE_SKILL,
+    SET_SKILL_LEVEL,
+    EditSets,
+    EditTable,
+)
 from exes_explainer.counterfactuals.derived_edits import readdressed
 from tests.support.explaining import shapley_by_orders
 from tests.support.networks import network_of
@@ -101,17 +108,17 @@ def test_the_pareto_set_keeps_the_best_route_and_each_cheaper_one(guise):
 def test_a_change_is_moved_to_someone_else_without_what_they_already_have():
     network = network_of([[1, 2, 0], [3, 0, 1], [0, 0, 0]], [(1, 2)])
     rows = [
-        (Op.SET_SKILL_LEVEL, 0, 0, 2),
-        (Op.SET_SKILL_LEVEL, 0, 1, 4),
-        (Op.ADD_SKILL, 0, 2, 2),
-        (Op.ADD_COLLABORATION, 0, 1, 1),
-        (Op.ADD_COLLABORATION, 2, 0, 1),
-        (Op.ADD_SKILL, 2, 0, 1),
-        (Op.REMOVE_SKILL, 1, 0, 0),
+        (SET_SKILL_LEVEL, 0, 0, 2),
+        (SET_SKILL_LEVEL, 0, 1, 4),
+        (ADD_SKILL, 0, 2, 2),
+        (ADD_COLLABORATION, 0, 1, 1),
+        (ADD_COLLABORATION, 2, 0, 1),
+        (ADD_SKILL, 2, 0, 1),
+        (REMOVE_SKILL, 1, 0, 0),
     ]
     edits = readdressed(network, EditSets.single(EditTable.of(*zip(*rows, strict=True))), 0, 1)
     assert list(zip(*vars(edits.edits(0)).values(), strict=True)) == [
-        (Op.ADD_SKILL, 1, 1, 4),
-        (Op.SET_SKILL_LEVEL, 1, 2, 2),
-        (Op.ADD_SKILL, 2, 0, 1),
+        (ADD_SKILL, 1, 1, 4),
+        (SET_SKILL_LEVEL, 1, 2, 2),
+        (ADD_SKILL, 2, 0, 1),
     ]

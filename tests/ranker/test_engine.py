@@ -7,22 +7,28 @@ import numpy as np
 import pytest
 from scipy.sparse import coo_array
 
-from exes_core.applying import edited_network, edited_query
+from exes_core.definitions import SystemInputs
 from exes_core.edits import (
-    COLLABORATION_OPS,
-    KEYWORD_OPS,
+    ADD_COLLABORATION,
+    ADD_SKILL,
+    COLLABORATIONS,
+    KEYWORDS,
     NOBODY,
-    SKILL_OPS,
+    REMOVE_COLLABORATION,
+    REMOVE_KEYWORD,
+    REMOVE_SKILL,
+    SET_SKILL_LEVEL,
+    SKILLS,
     EditSets,
     EditTable,
-    Op,
 )
+from exes_core.edits.dispatch import edited_network, edited_query
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_ingest.building import network_from_arrays
+from exes_platform.systems import SYSTEMS
 from exes_ranker.engine import columns
 from exes_ranker.engine.scoring import LEADERS
-from exes_ranker.loading import BLUEPRINTS
 from tests.support.networks import (
     PlainRanker,
     every_edit,
@@ -48,7 +54,9 @@ PEOPLE = [0, 1, 5, NOBODY, 12, 28, 29]
 def built(name, network, seed=0):
     """The ranker, and its plain scoring function."""
     model = random_gcn(seed, network.n_skills) if name == "gcn" else None
-    return BLUEPRINTS[name].build(network, model, None), plain_gcn(model) if model else plain_match
+    return SYSTEMS[name].build(SystemInputs(network, model)), plain_gcn(
+        model
+    ) if model else plain_match
 
 
 def with_ties_closed(score):
@@ -79,7 +87,7 @@ def test_outcomes_equal_the_plain_model_on_a_rebuilt_network(name, seed):
     np.testing.assert_array_equal(found.listed, expected.listed)
 
 
-@pytest.mark.parametrize("ops", [None, SKILL_OPS, KEYWORD_OPS])
+@pytest.mark.parametrize("ops", [None, SKILLS.operations, KEYWORDS.operations])
 @pytest.mark.parametrize("seed", range(4))
 def test_reference_probes_give_the_same_bits(name, seed, ops):
     network = random_network(seed, people=30 + 700 * (seed == 2), weighted=seed != 3)
@@ -97,8 +105,8 @@ def test_edits_that_wake_units_or_move_late_contenders_are_exact(name, seed):
     network, inquiry = random_network(seed, people=400), inquiry_for(0, 3, 5)
     model = random_gcn(seed, network.n_skills)
     model.arrays["bias"] -= 0.8
-    ranker = BLUEPRINTS[name].build(network, model if name == "gcn" else None, None)
-    ops = SKILL_OPS | COLLABORATION_OPS
+    ranker = SYSTEMS[name].build(SystemInputs(network, model))
+    ops = SKILLS.operations + COLLABORATIONS.operations
     sets = random_edit_sets(seed, network, inquiry.query, 80, largest=12, ops=ops)
     order = ranker.probe(inquiry, Probes.about([], EditSets.single(), top=LEADERS + 9)).listed[0]
     for person in order[[3, LEADERS - 1, -1]]:
@@ -115,8 +123,8 @@ def test_probes_about_the_leaders_miss_nobody_who_overtakes_them(name, seed, top
     network = random_network(seed, people=80, skills=6)
     ranker, inquiry = built(name, network, seed)[0], awkward_inquiry(3 * seed, network)
     table = every_edit(network, Query(()))
-    table = table.take(table.among(SKILL_OPS | COLLABORATION_OPS))
-    table.weight[table.among([Op.ADD_SKILL, Op.SET_SKILL_LEVEL])] = 100
+    table = table.take(table.among(SKILLS.operations + COLLABORATIONS.operations))
+    table.weight[table.among([ADD_SKILL, SET_SKILL_LEVEL])] = 100
     sets = EditSets.from_rows(table, np.arange(len(table))[:, None])
     everyone = ranker.probe(inquiry, Probes.about(range(network.n_people), sets, top=top))
     leaders = ranker.probe(inquiry, Probes.about([], EditSets.single(), top=12)).listed[0]
@@ -166,7 +174,7 @@ def test_order_only_puts_each_sets_own_people_in_their_true_order(name, seed):
 def test_people_whom_edits_make_alike_tie_exactly_and_go_by_id(name, reference):
     skills = [[1, 2, 3], [3, 1, 0], [0, 2, 1], [1, 0, 3], [2, 2, 2]]
     network = network_of(skills, [(0, 1), (0, 2), (3, 1), (3, 4), (1, 2)])
-    ops = [Op.ADD_SKILL, Op.ADD_COLLABORATION, Op.REMOVE_COLLABORATION]
+    ops = [ADD_SKILL, ADD_COLLABORATION, REMOVE_COLLABORATION]
     sets = EditSets.single(EditTable.of(ops, 3, [1, 2, 4], [2, 1, 0]))
     probes = Probes.about([0, 3], sets, reference=reference)
     found = built(name, network)[0].probe(inquiry_for(0, 1), probes)
@@ -195,7 +203,7 @@ def test_nobody_is_ranked_once_no_known_keyword_is_left(name, how):
     network = random_network(0)
     inquiry = Inquiry(Query((Keyword(3), Keyword(network.n_skills)), unknown=("unheard of",)))
     table = EditTable.of(
-        [Op.REMOVE_KEYWORD, Op.REMOVE_KEYWORD, Op.ADD_SKILL],
+        [REMOVE_KEYWORD, REMOVE_KEYWORD, ADD_SKILL],
         [NOBODY, NOBODY, 1],
         [3, network.n_skills, 0],
         [0, 0, 1],
@@ -211,7 +219,7 @@ def test_nobody_is_ranked_once_no_known_keyword_is_left(name, how):
 
 def test_keyword_probes_work_when_few_columns_fit_in_memory(name, monkeypatch):
     network, inquiry = random_network(2), inquiry_for(1, 2)
-    sets = random_edit_sets(2, network, inquiry.query, 50, ops=KEYWORD_OPS)
+    sets = random_edit_sets(2, network, inquiry.query, 50, ops=KEYWORDS.operations)
     probes = Probes.about(PEOPLE, sets, top=3)
     roomy = built(name, network)[0].probe(inquiry, probes)
     monkeypatch.setattr(columns, "_CELLS_KEPT", 4 * network.n_people)
@@ -224,7 +232,7 @@ def test_edits_around_a_hub_with_5000_collaborators_are_exact(name):
     skills = coo_array(rng.integers(0, 3, (people, 6)))
     ids = [f"p{number:04}" for number in range(people)]
     network = network_from_arrays(ids, ids, list("abcdef"), skills, pairs)
-    ops = [Op.REMOVE_COLLABORATION, Op.ADD_COLLABORATION, Op.REMOVE_SKILL]
+    ops = [REMOVE_COLLABORATION, ADD_COLLABORATION, REMOVE_SKILL]
     table = EditTable.of(ops, [0, 7, 0], [9, 8, network.skills_of(0)[0]], [0, 1, 0])
     probes = Probes.about([0, 7, 9, 20], EditSets.from_lists(table, [[0], [1], [0, 1, 2]]), top=9)
     ranker, inquiry = built(name, network)[0], inquiry_for(0, 1, 2)
@@ -238,7 +246,7 @@ def test_the_most_extreme_levels_and_keyword_weights_rank_as_the_reference_does(
     network = random_network(5)
     inquiry = Inquiry(Query((Keyword(0, extreme), Keyword(1), Keyword(2))))
     sets = random_edit_sets(5, network, inquiry.query, 150)
-    sets.table.weight[sets.table.among([Op.ADD_SKILL, Op.SET_SKILL_LEVEL])] = extreme
+    sets.table.weight[sets.table.among([ADD_SKILL, SET_SKILL_LEVEL])] = extreme
     ranker, probes = built(name, network)[0], Probes.about(PEOPLE, sets, top=5)
     found, plain = (ranker.probe(inquiry, replace(probes, reference=r)) for r in (False, True))
     np.testing.assert_array_equal(found.ranks, plain.ranks)
@@ -248,7 +256,7 @@ def test_the_most_extreme_levels_and_keyword_weights_rank_as_the_reference_does(
 
 def test_one_person_with_no_collaborations_and_an_empty_batch_both_work(name):
     ranker = built(name, network_of([[2.0]]))[0]
-    sets = EditSets.from_lists(EditTable.of(Op.REMOVE_SKILL, 0, 0, 0), [[], [0]])
+    sets = EditSets.from_lists(EditTable.of(REMOVE_SKILL, 0, 0, 0), [[], [0]])
     probes = Probes.about([0], sets, top=3)
     assert ranker.probe(inquiry_for(0), probes).listed.tolist() == [[0, NOBODY, NOBODY]] * 2
     assert ranker.probe(inquiry_for(0), probes.take(np.arange(0))).ranks.shape == (0, 1)

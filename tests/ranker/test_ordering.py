@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from exes_core.ranking import first_ranked
+from exes_core.ranking.scores import first_ranked
 from exes_ranker.engine.ordering import best_first
 
 

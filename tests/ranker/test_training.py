@@ -8,15 +8,17 @@ from scipy.sparse import coo_array
 
 from benchmarks.unit import forward_pass
 from exes_client.errors import Cancelled
-from exes_core.applying import edited_network
 from exes_core.bundle import Bundle
-from exes_core.edits import EditSets, EditTable, Op
+from exes_core.definitions import SystemInputs
+from exes_core.edits import REMOVE_SKILL, EditSets, EditTable
+from exes_core.edits.dispatch import edited_network
 from exes_core.inquiry import Keyword, Query
 from exes_core.probes import Probes
 from exes_core.progress import Progress
 from exes_ingest.building import Split, Work, hold_out, network_from_arrays, network_from_works
-from exes_ranker.loading import BLUEPRINTS, better_ranker
-from exes_ranker.rankers.gcn.settings import GcnSettings
+from exes_platform.storage.bundles import write_bundle
+from exes_platform.systems import SYSTEMS
+from exes_ranker.rankers.gcn.definition import GcnSettings
 from exes_ranker.rankers.gcn.skills import rarity_of
 from exes_ranker.rankers.gcn.training import folds
 from exes_ranker.rankers.gcn.training.model import Gcn
@@ -25,24 +27,24 @@ from exes_ranker.rankers.gcn.training.sampling import sampled
 from tests.support.networks import inquiry_for, random_network
 from tests.support.rankers import assert_identical, organisation, plain_gcn, quick_gcn
 
-GCN = BLUEPRINTS["gcn"]
+GCN = SYSTEMS["gcn"]
 
 
 def everyones_scores(network, model, inquiry):
     probes = Probes.about(range(network.n_people), EditSets.single())
-    return GCN.build(network, model, None).probe(inquiry, probes).scores[0]
+    return GCN.build(SystemInputs(network, model)).probe(inquiry, probes).scores[0]
 
 
 def test_gcn_beats_match_where_common_tags_mislead_and_becomes_the_default(trained):
     metrics = trained.meta["metrics"]
     assert metrics["held_out_works"] == 60
     assert metrics["gcn_recall"] > max(0.8, metrics["match_recall"])
-    assert better_ranker(trained) == "gcn"
+    assert GCN.trainer.leads(trained)
 
 
 @pytest.mark.parametrize("metrics", [{}, {"gcn_recall": 0.4, "match_recall": 0.4}])
 def test_match_stays_the_default_unless_gcn_did_better(metrics):
-    assert better_ranker(Bundle(meta={"metrics": metrics})) == "match"
+    assert not GCN.trainer.leads(Bundle(meta={"metrics": metrics}))
 
 
 def test_gcn_learns_that_one_skill_stands_for_another():
@@ -58,7 +60,7 @@ def test_gcn_learns_that_one_skill_stands_for_another():
     found = []
     for options in ({"steps": 1, "learning_rate": 1e-9}, {"steps": 60, "prior": 0.1}):
         model = quick_gcn(split.train, hidden=64, embedding=32, **options)
-        ranker = GCN.build(split.train, model, None)
+        ranker = GCN.build(SystemInputs(split.train, model))
         found.append(recall(first_found(ranker, split.queries, 10), split.members))
     assert found[0] < 0.8 < 0.95 < found[1], found
 
@@ -93,31 +95,36 @@ def test_the_timed_forward_pass_is_the_same_model(company, trained):
 
 
 def test_a_stored_model_ranks_the_same_without_importing_torch(company, trained, tmp_path):
-    company.to_bundle().write(tmp_path / "network")
-    trained.write(tmp_path / "model")
+    write_bundle(company.to_bundle(), tmp_path / "network")
+    write_bundle(trained, tmp_path / "model")
     program = """
 import sys
 from pathlib import Path
-from exes_core.bundle import Bundle
+from exes_platform.storage.bundles import read_bundle
 from exes_core.network import Network
-from exes_ranker.loading import BLUEPRINTS
+from exes_core.definitions import SystemInputs
+from exes_platform.systems import SYSTEMS
 from exes_ranker.rankers.gcn.training.quality import first_found
-network, model = (Bundle.read(Path(sys.argv[1], name)) for name in ("network", "model"))
+network, model = (read_bundle(Path(sys.argv[1], name)) for name in ("network", "model"))
 network = Network.from_bundle(network)
-ranker = BLUEPRINTS["gcn"].build(network, model, None)
+ranker = SYSTEMS["gcn"].build(SystemInputs(network, model))
 print(first_found(ranker, network.works.skills[:2], 5).tolist(), "torch" in sys.modules)
 """
     printed = subprocess.check_output([sys.executable, "-c", program, tmp_path], text=True)
-    listed = first_found(GCN.build(company, trained, None), company.works.skills[:2], 5)
+    listed = first_found(GCN.build(SystemInputs(company, trained)), company.works.skills[:2], 5)
     assert printed.strip() == f"{listed.tolist()} False"
 
 
 def test_a_model_never_answers_from_the_encoding_of_another_network(company, trained):
-    edits = EditTable.of(Op.REMOVE_SKILL, 0, company.skills_of(0), 0)
+    edits = EditTable.of(REMOVE_SKILL, 0, company.skills_of(0), 0)
     inquiry, changed = inquiry_for(company.skills_of(0)[0]), edited_network(company, edits)
     assert_identical(
-        GCN.build(changed, trained, None).probe(inquiry, Probes.about([0], EditSets.single())),
-        GCN.build(company, trained, None).probe(inquiry, Probes.about([0], EditSets.single(edits))),
+        GCN.build(SystemInputs(changed, trained)).probe(
+            inquiry, Probes.about([0], EditSets.single())
+        ),
+        GCN.build(SystemInputs(company, trained)).probe(
+            inquiry, Probes.about([0], EditSets.single(edits))
+        ),
     )
 
 

@@ -57,8 +57,11 @@ def test_all_nine_explanations_print_what_http_returns(exes, demo_home, system):
         (["search", "demo", "sql", "--system", "bfs"], "forms teams"),
         (["team", "demo", "sql", "--system", "vbnn"], "exes train demo --system vbnn"),
         (["search", "demo", "sql", "--edit", '{"op": "add_keyword", "skill": "SQL"}'], "already"),
-        (["search", "demo", "sql", "--edit", "{}"], "edits.0: 'op' is missing"),
-        (["advise", "demo", "sql", "--person", "e001", "--over", "x"], "Error: over.0: Input"),
+        (["search", "demo", "sql", "--edit", "{}"], "edits.0.op: Field required"),
+        (
+            ["advise", "demo", "sql", "--person", "e001", "--over", "x"],
+            "Error: No family of edits is named 'x'",
+        ),
         (["train", "demo", "--system", "links", "--set", "stesp=3"], "Did you mean 'steps'"),
         (["connect", "demo", "--system", "gcn", "--function", "json:loads"], "built in"),
         (["connect", "demo", "--system", "mine"], "exactly one of"),

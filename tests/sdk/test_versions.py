@@ -5,6 +5,7 @@ import pytest
 import exes
 from exes.importing import import_network
 from exes_client.schemas.imports import ImportOptions
+from exes_core.progress import SILENT
 
 QUERY = ["kafka", "sql"]
 
@@ -57,7 +58,7 @@ def test_a_search_says_when_ids_decided_the_last_place(tmp_path):
 def test_an_import_job_that_runs_again_does_not_undo_a_later_update(tmp_path):
     (tmp_path / "skills.csv").write_text("person,skill\na,sql\nb,go\n")
     workspace = exes.Workspace(tmp_path / "home")
-    attempt = (workspace.operations.store, "few", [tmp_path / "skills.csv"], ImportOptions())
+    attempt = (workspace.tenant, "few", ImportOptions(), SILENT, tmp_path / "skills.csv")
     first = import_network(*attempt, job="j1")
     updated = workspace.update("few", remove_people=["b"])
     assert import_network(*attempt, job="j1").version == first.version

@@ -5,12 +5,20 @@ from itertools import combinations, permutations
 import numpy as np
 
 from exes_client.schemas.explanations import ExplanationRequest
-from exes_core.edits import COLLABORATION_OPS, KEYWORD_OPS, NOBODY, SKILL_OPS, EditSets, Op
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    COLLABORATIONS,
+    KEYWORDS,
+    NOBODY,
+    REMOVE_COLLABORATION,
+    SKILLS,
+    EditSets,
+)
+from exes_core.edits.dispatch import cell_keys, resolve_edits
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import SILENT
-from exes_core.protocols import Traits
-from exes_core.resolving import resolve_edits
-from exes_explainer import explain
+from exes_core.systems import Traits
+from exes_explainer.answering import answer
 from exes_pruning.pruner import VectorPruner
 from tests.support.networks import every_edit
 
@@ -29,7 +37,7 @@ def request_for(case, person, kind, over, **options):
 
 def ask(case, person, kind, over, progress=SILENT, **options):
     request = request_for(case, person, kind, over, **options)
-    return explain(case, VectorPruner(case.network, None, None), request, progress)
+    return answer(case, VectorPruner(case.network, None, None), request, progress)
 
 
 def picked(case, person, sets):
@@ -44,15 +52,15 @@ def edits_of(case, change):
 def thesis_space(case, person, op):
     """Every edit of one operation that the thesis's radius allows."""
     table = every_edit(case.network, case.inquiry.query)
-    near = case.network.neighbourhood(person, 2 if op == Op.REMOVE_COLLABORATION else 1)
+    near = case.network.neighbourhood(person, 2 if op == REMOVE_COLLABORATION else 1)
     first, second = np.isin(table.person, near), np.isin(table.target, near)
-    inside = {Op.REMOVE_COLLABORATION: first & second, Op.ADD_COLLABORATION: first | second}
-    return table.take((table.op == op) & inside.get(op, first | (op in KEYWORD_OPS)))
+    inside = {REMOVE_COLLABORATION: first & second, ADD_COLLABORATION: first | second}
+    return table.take((table.op == op) & inside.get(op, first | (op in KEYWORDS.operations)))
 
 
 def irreducible_flips(case, person, table, largest):
     """Each as a frozenset of cells."""
-    before, cells, flips = picked(case, person, EditSets.single())[0], table.cells(), []
+    before, cells, flips = picked(case, person, EditSets.single())[0], cell_keys(table), []
     for size in range(1, min(largest, len(table)) + 1):
         rows = np.array(list(combinations(range(len(table)), size)))
         flipped = picked(case, person, EditSets.from_rows(table, rows)) != before
@@ -85,7 +93,7 @@ class TangledRanker:
     def probe(self, inquiry, probes):
         sets, count = probes.sets, len(probes)
         used = sets.table.take(sets.indices)
-        pushes = np.sin(self.salt * (used.cells() % 100_003)[:, None] * (1 + self.phase))
+        pushes = np.sin(self.salt * (_keys(used) % 100_003)[:, None] * (1 + self.phase))
         # Whole numbers, so that sums do not depend on the order of the edits.
         pushes = np.round(1000 * pushes**3)
         sums = np.zeros((2, count, len(self.base)))
@@ -125,10 +133,24 @@ class Recording:
 
 def keys_of(edits):
     low, high = np.minimum(edits.person, edits.target), np.maximum(edits.person, edits.target)
-    link = edits.among(COLLABORATION_OPS)
+    link = edits.among(COLLABORATIONS.operations)
     ends = np.where(link, low, edits.person).tolist(), np.where(link, high, edits.target).tolist()
     return frozenset(zip(edits.op.tolist(), *ends, strict=True))
 
 
 def over_of(op):
-    return "skills" if op in SKILL_OPS else "query" if op in KEYWORD_OPS else "collaborations"
+    return (
+        "skills"
+        if op in SKILLS.operations
+        else "query"
+        if op in KEYWORDS.operations
+        else "collaborations"
+    )
+
+
+def _keys(edits):
+    """A number for each cell, which the random games' seeds were chosen with."""
+    person, target = edits.person.astype(np.int64) + 1, edits.target.astype(np.int64) + 1
+    low, high = np.minimum(person, target), np.maximum(person, target)
+    link = edits.among(COLLABORATIONS.operations)
+    return np.where(link, -(low << 31 | high), person << 31 | target)

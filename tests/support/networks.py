@@ -3,15 +3,26 @@
 import numpy as np
 
 from exes_client.schemas.common import Provenance, Versions
-from exes_core.applying import edited_network, edited_query
 from exes_core.arrays import Texts, canonical
 from exes_core.case import Case
-from exes_core.edits import ALL_OPS, NOBODY, EditSets, EditTable, Op
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_KEYWORD,
+    ADD_SKILL,
+    NOBODY,
+    REMOVE_COLLABORATION,
+    REMOVE_KEYWORD,
+    REMOVE_SKILL,
+    SET_SKILL_LEVEL,
+    EditSets,
+    EditTable,
+)
+from exes_core.edits.dispatch import cell_keys, edited_network, edited_query, operations
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.network import Network
 from exes_core.probes import Outcomes
-from exes_core.protocols import Traits
-from exes_core.ranking import outcome_of_scores
+from exes_core.ranking.scores import outcome_of_scores
+from exes_core.systems import Traits
 
 
 def network_of(skills, links=()):
@@ -59,23 +70,23 @@ def every_edit(network, query):
     unasked = np.setdiff1d(np.arange(network.n_skills), asked)
     return EditTable.join(
         [
-            EditTable.of(Op.ADD_SKILL, *np.nonzero(weights == 0), network.usual_weight),
-            EditTable.of(Op.REMOVE_SKILL, *np.nonzero(weights), 0),
-            EditTable.of(Op.SET_SKILL_LEVEL, *np.nonzero(weights), weights[weights > 0] % 4 + 1),
-            EditTable.of(Op.ADD_COLLABORATION, *np.nonzero(np.triu(~linked, 1)), 1),
-            EditTable.of(Op.REMOVE_COLLABORATION, *np.nonzero(np.triu(linked)), 0),
-            EditTable.of(Op.ADD_KEYWORD, NOBODY, unasked, 1),
-            EditTable.of(Op.REMOVE_KEYWORD, NOBODY, asked, 0),
+            EditTable.of(ADD_SKILL, *np.nonzero(weights == 0), network.usual_weight),
+            EditTable.of(REMOVE_SKILL, *np.nonzero(weights), 0),
+            EditTable.of(SET_SKILL_LEVEL, *np.nonzero(weights), weights[weights > 0] % 4 + 1),
+            EditTable.of(ADD_COLLABORATION, *np.nonzero(np.triu(~linked, 1)), 1),
+            EditTable.of(REMOVE_COLLABORATION, *np.nonzero(np.triu(linked)), 0),
+            EditTable.of(ADD_KEYWORD, NOBODY, unasked, 1),
+            EditTable.of(REMOVE_KEYWORD, NOBODY, asked, 0),
         ]
     )
 
 
-def random_edit_sets(seed, network, query, count, largest=4, ops=ALL_OPS):
+def random_edit_sets(seed, network, query, count, largest=4, ops=None):
     """Sets of up to `largest` edits, with each of `ops` equally likely."""
     rng = np.random.default_rng(seed)
     table = every_edit(network, query)
-    table = table.take(table.among(ops))
-    cells = table.cells()
+    table = table.take(table.among(ops or operations()))
+    cells = cell_keys(table)
     chance = 1 / np.bincount(table.op)[table.op]
     sets = []
     for size in rng.integers(0, largest + 1, count):

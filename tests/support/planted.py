@@ -6,12 +6,12 @@ import numpy as np
 
 from exes_client.schemas.common import validated
 from exes_client.schemas.explanations import ExplanationRequest
-from exes_core.edits import COLLABORATION_OPS, SKILL_OPS
+from exes_core.edits import COLLABORATIONS, SKILLS
 from exes_core.probes import Outcomes
 from exes_core.progress import SILENT
-from exes_core.protocols import Traits
-from exes_core.ranking import outcome_of_scores
-from exes_explainer import check, explain
+from exes_core.ranking.scores import outcome_of_scores
+from exes_core.systems import Traits
+from exes_explainer.answering import answer, check
 from exes_pruning.pruner import VectorPruner
 from tests.support.networks import case_for, inquiry_for
 
@@ -29,7 +29,7 @@ class Planted:
     def __init__(self, network, score, k, scores=True, cheap=True, teams=False):
         self.skills, self.links = network.skills.toarray(), network.collaborations.toarray()
         self.score, self.k, self.gives_scores = score, k, scores
-        self.traits = Traits(teams, SKILL_OPS | COLLABORATION_OPS, cheap)
+        self.traits = Traits(teams, frozenset({SKILLS, COLLABORATIONS}), cheap=cheap)
 
     def scores(self, edits, asked):
         """`edits` are (is a link, person, target, weight)."""
@@ -48,7 +48,7 @@ class Planted:
 
     def probe(self, inquiry, probes):
         table, eligible = probes.sets.table, inquiry.eligible(len(self.skills))
-        columns = (table.among(COLLABORATION_OPS), table.person, table.target, table.weight)
+        columns = (table.among(COLLABORATIONS.operations), table.person, table.target, table.weight)
         rows = list(zip(*(column.tolist() for column in columns), strict=True))
         asked = [keyword.skill for keyword in inquiry.query.keywords]
         top = self.k if self.traits.forms_teams else probes.top
@@ -84,7 +84,7 @@ def put(case, kind, person=None, progress=SILENT, **options):
     }
     request = validated(ExplanationRequest, fields | options)
     check(network, request)
-    return explain(case, VectorPruner(network, None, None), request, progress)
+    return answer(case, VectorPruner(network, None, None), request, progress)
 
 
 def plain(edits):

@@ -9,9 +9,10 @@ from exes_core.bundle import Bundle
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.progress import SILENT
 from exes_ingest.building import Work, network_from_works
-from exes_ranker.engine.weights import FIRST_GRID, MATCH_SPREAD
-from exes_ranker.loading import BLUEPRINTS
-from exes_ranker.rankers.gcn.settings import GcnSettings
+from exes_platform.systems import SYSTEMS
+from exes_ranker.rankers.gcn.definition import GcnSettings
+from exes_ranker.rankers.gcn.encoding import FIRST_GRID
+from exes_ranker.rankers.match.encoding import MATCH_SPREAD
 from tests.support.networks import random_edit_sets
 
 
@@ -87,4 +88,4 @@ def organisation(seed, people=120, works=600, fields=12):
 
 def quick_gcn(network, seed=0, **options):
     settings = GcnSettings(**{"steps": 30, "hidden": 16, "embedding": 8} | options)
-    return BLUEPRINTS["gcn"].trainer.train(network, settings, seed, SILENT)
+    return SYSTEMS["gcn"].trainer.train(network, settings, seed, SILENT)

@@ -9,8 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from exes.versions import publish
+from exes_client.schemas.search import SearchRequest
+from exes_platform.cases import open_case
+from exes_platform.publishing import publish
 from exes_platform.storage.store import Store
+from exes_platform.systems import SystemRef
+from exes_platform.tenants import Tenant
 from tests.support.networks import random_network
 
 QUERY = ["s001", "s004"]
@@ -79,4 +83,13 @@ def systems_setting():
             ranker.__name__: {"function": f"{__name__}:{ranker.__name__}", "folder": folder}
             for ranker in (plain, slow, busy, gated, faulty, fatal)
         }
+    )
+
+
+def opened(home, network, **asked):
+    """A ranker's case, and the name by which another process would open it."""
+    case = open_case(Tenant(Store(home)), network, SearchRequest(**asked))
+    used = case.provenance
+    return case, SystemRef(
+        "default", network, used.versions.network, used.system, used.versions.system, False
     )

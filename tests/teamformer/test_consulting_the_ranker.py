@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from exes_client.errors import BadInput, TooLarge
-from exes_core.edits import COLLABORATION_OPS, KEYWORD_OPS, EditSets, EditTable, Op
+from exes_core.definitions import SystemInputs
+from exes_core.edits import COLLABORATIONS, SET_SKILL_LEVEL, SKILLS, EditSets, EditTable
 from exes_core.probes import UNRANKED, Probes
-from exes_core.protocols import Traits
-from exes_teamformer.loading import BLUEPRINTS, default_former
+from exes_core.systems import Traits
+from exes_platform.systems import SYSTEMS, default_former
 from tests.support.networks import PlainRanker, inquiry_for, network_of, spread_match
 
 # The leader 0 knows 1, 2 and 3. Skill 0 is contested, and only 3 holds skill 1.
@@ -27,11 +28,15 @@ class Recorded(PlainRanker):
 
 def probe(name, ranker, skills, sets=None, reference=False):
     probes = Probes.about(range(5), sets or EditSets.single(), reference=reference)
-    return BLUEPRINTS[name].build(STAR, None, ranker).probe(inquiry_for(*skills, leader=0), probes)
+    return (
+        SYSTEMS[name]
+        .build(SystemInputs(STAR, ranker=ranker))
+        .probe(inquiry_for(*skills, leader=0), probes)
+    )
 
 
 def levels_for_person_1(*levels):
-    table = EditTable.of(Op.SET_SKILL_LEVEL, 1, 0, levels)
+    table = EditTable.of(SET_SKILL_LEVEL, 1, 0, levels)
     return EditSets.from_rows(table, np.arange(len(levels))[:, None])
 
 
@@ -75,10 +80,14 @@ def test_ids_order_those_whom_the_ranker_leaves_out(name):
 
 def test_traits_follow_the_rankers():
     ranker = Recorded()
-    ranker.traits = Traits(responds_to=KEYWORD_OPS, cheap=False)
-    bfs, cover = (BLUEPRINTS[name].build(STAR, None, ranker).traits for name in ("bfs", "cover"))
+    ranker.traits = Traits(ignores=frozenset(SKILLS.operations + COLLABORATIONS.operations))
+    bfs, cover = (
+        SYSTEMS[name].build(SystemInputs(STAR, ranker=ranker)).traits for name in ("bfs", "cover")
+    )
     assert not bfs.cheap and not cover.cheap
-    assert bfs.responds_to >= COLLABORATION_OPS and not cover.responds_to & COLLABORATION_OPS
+    assert bfs.responds_to >= {*COLLABORATIONS.operations} and not cover.responds_to & {
+        *COLLABORATIONS.operations
+    }
 
 
 def test_the_default_needs_no_collaborations():
@@ -88,7 +97,7 @@ def test_the_default_needs_no_collaborations():
 def test_impossible_inquiries_are_refused():
     probes = Probes.about([], EditSets.single())
     with pytest.raises(BadInput, match="Name a `leader`"):
-        BLUEPRINTS["bfs"].build(STAR, None, Recorded()).probe(inquiry_for(0), probes)
+        SYSTEMS["bfs"].build(SystemInputs(STAR, ranker=Recorded())).probe(inquiry_for(0), probes)
     with pytest.raises(TooLarge, match="at most 1000"):
-        cover = BLUEPRINTS["cover"].build(STAR, None, Recorded())
+        cover = SYSTEMS["cover"].build(SystemInputs(STAR, ranker=Recorded()))
         cover.probe(inquiry_for(0, team_size=1001), probes)

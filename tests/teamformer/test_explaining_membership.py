@@ -1,10 +1,10 @@
 import pytest
 
 import exes
-from exes.versions import publish
 from exes_client.errors import BadInput, NotTrained
 from exes_core.progress import SILENT
 from exes_ingest.building import Work
+from exes_platform.publishing import publish
 from tests.support.guilds import guild_network
 from tests.support.networks import random_network
 from tests.support.nine import NINE
@@ -20,8 +20,8 @@ def workspace(tmp_path_factory):
         for n in (1, 2)
     ]
     workspace = exes.Workspace(tmp_path_factory.mktemp("teams"))
-    publish(workspace.operations.store, "net", guild_network(bridges), SILENT)
-    publish(workspace.operations.store, "workless", random_network(0), SILENT)
+    publish(workspace.tenant.store, "net", guild_network(bridges), SILENT)
+    publish(workspace.tenant.store, "workless", random_network(0), SILENT)
     workspace.train("net", "vbnn", steps=60)
     return workspace
 

@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from exes_core.applying import edited_network, edited_query
+from exes_core.definitions import SystemInputs
 from exes_core.edits import NOBODY
+from exes_core.edits.dispatch import edited_network, edited_query
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Outcomes, Probes
-from exes_teamformer.loading import BLUEPRINTS
+from exes_platform.systems import SYSTEMS
 from tests.support import plain_formers
 from tests.support.networks import (
     PlainRanker,
@@ -46,7 +47,7 @@ def random_case(name, seed):
         int(rng.integers(1, 6)) if rng.random() < 0.4 else None,
     )
     sets = random_edit_sets(seed, network, inquiry.query, 24, largest=30 if seed % 5 == 0 else 4)
-    former = BLUEPRINTS[name].build(network, None, PlainRanker(network, spread_match))
+    former = SYSTEMS[name].build(SystemInputs(network, ranker=PlainRanker(network, spread_match)))
     return network, inquiry, former, Probes.about([*range(PEOPLE), NOBODY], sets)
 
 

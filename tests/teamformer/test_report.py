@@ -4,12 +4,13 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from exes_core.edits import NOBODY, EditTable, Op
+from exes_core.definitions import SystemInputs
+from exes_core.edits import ADD_COLLABORATION, NOBODY, REMOVE_KEYWORD, EditTable
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Outcomes
-from exes_core.protocols import Traits
-from exes_teamformer.loading import BLUEPRINTS
-from exes_teamformer.service import form_team
+from exes_core.systems import Traits
+from exes_platform.systems import SYSTEMS
+from exes_teamformer.service import team_of
 from tests.support.networks import (
     PlainRanker,
     case_for,
@@ -36,8 +37,8 @@ class Fixed:
 
 
 def report(inquiry, edits=NO_EDITS, name="bfs"):
-    former = BLUEPRINTS[name].build(PATH, None, PlainRanker(PATH, spread_match))
-    return form_team(case_for(PATH, former, inquiry), edits)
+    former = SYSTEMS[name].build(SystemInputs(PATH, ranker=PlainRanker(PATH, spread_match)))
+    return team_of(case_for(PATH, former, inquiry), edits)
 
 
 def test_a_team_says_who_covers_what_and_how_they_are_joined():
@@ -53,7 +54,7 @@ def test_a_team_says_who_covers_what_and_how_they_are_joined():
 
 
 def test_a_what_if_is_reported_on_the_edited_network():
-    team = report(inquiry_for(4, leader=0), EditTable.of(Op.ADD_COLLABORATION, 1, 4, 1))
+    team = report(inquiry_for(4, leader=0), EditTable.of(ADD_COLLABORATION, 1, 4, 1))
     assert [(link.other, link.distance) for link in team.links] == [("p004", 2)]
 
 
@@ -85,7 +86,7 @@ def test_members_who_cannot_reach_each_other_have_no_cost():
 
 
 def test_an_emptied_query_picks_nobody():
-    team = report(inquiry_for(1, leader=0), EditTable.of(Op.REMOVE_KEYWORD, NOBODY, 1, 0))
+    team = report(inquiry_for(1, leader=0), EditTable.of(REMOVE_KEYWORD, NOBODY, 1, 0))
     assert not team.members and team.leader is None and "no skill left" in team.notes[0]
 
 
@@ -95,7 +96,7 @@ def test_any_formers_costs_equal_networkxs(seed):
     graph = graph_of(network)
     joined = sorted(nx.node_connected_component(graph, 0))
     people = np.random.default_rng(seed).choice(joined, 6, replace=False).tolist()
-    team = form_team(case_for(network, Fixed(people), inquiry_for(0)), NO_EDITS)
+    team = team_of(case_for(network, Fixed(people), inquiry_for(0)), NO_EDITS)
     apart = [(a, b, nx.shortest_path_length(graph, a, b)) for a, b in combinations(people, 2)]
     closure = nx.Graph()
     closure.add_weighted_edges_from(apart)

@@ -5,17 +5,18 @@ import numpy as np
 import pytest
 import torch
 
-from exes_core.applying import edited_query
-from exes_core.edits import NOBODY, EditSets, EditTable, Op
+from exes_core.definitions import SystemInputs
+from exes_core.edits import NOBODY, REMOVE_SKILL, EditSets, EditTable
+from exes_core.edits.dispatch import edited_query
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Probes
 from exes_core.progress import SILENT
 from exes_ingest.building import Work, network_from_works
+from exes_platform.systems import SYSTEMS
 from exes_teamformer.formers.vbnn import training
 from exes_teamformer.formers.vbnn.network import Gaussian
 from exes_teamformer.formers.vbnn.settings import VbnnSettings
-from exes_teamformer.loading import BLUEPRINTS
-from exes_teamformer.service import form_team
+from exes_teamformer.service import team_of
 from tests.support.guilds import GUILD_SIZE, GUILDS, guild_network, guild_works
 from tests.support.networks import (
     PlainRanker,
@@ -25,7 +26,7 @@ from tests.support.networks import (
     random_network,
 )
 
-VBNN = BLUEPRINTS["vbnn"]
+VBNN = SYSTEMS["vbnn"]
 NETWORK = guild_network([Work("once", ["g0p0", "g1p0"], tags=["seen once"])])
 VECTORS = ["occurrence", "doc2vec"]
 
@@ -39,8 +40,8 @@ trained = cache(train)
 
 def team_for(network, model, *skills, **settings):
     inquiry = inquiry_for(*map(network.skill, skills), **{"team_size": GUILD_SIZE} | settings)
-    case = case_for(network, VBNN.build(network, model, None), inquiry)
-    return form_team(case, EditTable.join([]))
+    case = case_for(network, VBNN.build(SystemInputs(network, model)), inquiry)
+    return team_of(case, EditTable.join([]))
 
 
 def share_from_own_guild(model):
@@ -101,15 +102,18 @@ def test_a_leader_comes_first_even_without_any_history():
 
 def test_it_says_that_it_ignores_skills_and_levels():
     inquiry = Inquiry(Query((Keyword(0, least=2),)))
-    case = case_for(NETWORK, VBNN.build(NETWORK, trained(), None), inquiry)
-    notes = " ".join(form_team(case, EditTable.of(Op.REMOVE_SKILL, 0, 0, 0)).notes)
+    case = case_for(NETWORK, VBNN.build(SystemInputs(NETWORK, trained())), inquiry)
+    notes = " ".join(team_of(case, EditTable.of(REMOVE_SKILL, 0, 0, 0)).notes)
     assert "ignores 'remove_skill'" in notes and "least levels" in notes
 
 
 @pytest.mark.parametrize("vectors", VECTORS)
 def test_probes_in_a_batch_equal_asking_each_edited_query_alone(vectors):
     model, count = trained(skills_in=vectors, experts_out=vectors), NETWORK.n_people
-    ranker, former = VBNN.as_ranker(NETWORK, model), VBNN.build(NETWORK, model, None)
+    ranker, former = (
+        VBNN.build(SystemInputs(NETWORK, model, as_ranker=True)),
+        VBNN.build(SystemInputs(NETWORK, model)),
+    )
     everyone = Probes.about(range(count), EditSets.single())
     plain = PlainRanker(NETWORK, lambda _, query: ranker.probe(Inquiry(query), everyone).scores[0])
     inquiry = inquiry_for(1, eligible_bits=np.packbits(np.arange(count) % 4 > 0).tobytes())

@@ -5,6 +5,7 @@ from exes_client.schemas.common import QuerySkill, validated
 from exes_client.schemas.search import SearchRequest
 from exes_core.wording.phrases import percent, query_phrase
 from exes_core.wording.typed import parse_query
+from exes_explainer.wording import explanation_sentences
 
 QUERY = ["kafka", "sql"]
 
@@ -30,12 +31,12 @@ def test_every_result_carries_its_summary_through_json(workspace, ranking):
         assert type(result).model_validate_json(result.to_json()) == result
 
 
-def test_a_summary_follows_its_result_and_ignores_a_stored_one(workspace, ranking):
+def test_a_report_follows_its_result_and_ignores_a_stored_summary(workspace, ranking):
     result = explain(workspace, ranking[-1], "saliency", "collaborations", measure="score")
     others = [each.name for each in result.people if each.person != result.person]
     assert any(name in result.summary.text for name in others)
     unnamed = exes.Explanation.model_validate(result.model_dump() | {"people": []})
-    assert not any(name in unnamed.to_json() for name in others)
+    assert not any(name in exes.report(unnamed) for name in others)
 
 
 def test_a_counterfactual_is_summarised_by_its_first_answer(workspace, ranking):
@@ -51,7 +52,7 @@ def test_an_effect_within_its_error_is_not_named(workspace, ranking):
     assert result.summary.codes == ["picked", "helped_by"]
     for each in result.attributions:
         each.stderr = each.value
-    assert result.summary.codes == ["picked", "no_clear_effect"]
+    assert [each.code for each in explanation_sentences(result)] == ["picked", "no_clear_effect"]
 
 
 def test_the_reason_for_an_empty_answer_is_a_code(workspace, ranking):

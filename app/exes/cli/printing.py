@@ -2,21 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 import click
-from pydantic import BaseModel
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bars
-from rich.table import Table
+from rich.table import Table as Grid
 
 from exes_core.progress import Progress
-from exes_core.wording.cells import cell_text, is_number
+from exes_core.wording.descriptions import Description
 from exes_core.wording.phrases import printable
-
-Result = TypeVar("Result", bound=BaseModel)
+from exes_core.wording.tables import Table, cell_text, is_number
 
 
 def _console(stderr: bool = False) -> Console:
@@ -30,20 +27,13 @@ def say(text: str = "", style: str | None = None) -> None:
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Numbers align right, floats show four digits, and None is left blank."""
     rows = list(rows)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = Grid(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for number, column in enumerate(columns):
         numeric = any(is_number(row[number]) for row in rows)
         table.add_column(printable(column), justify="right" if numeric else "left", overflow="fold")
     for row in rows:
         table.add_row(*(printable(cell_text(cell)) for cell in row))
     _console().print(table)
-
-
-def emit(result: Result, as_json: bool, show: Callable[[Result], None]) -> None:
-    if as_json:
-        click.echo(result.model_dump_json(indent=2))
-    else:
-        show(result)
 
 
 class _BarProgress(Progress):
@@ -76,3 +66,22 @@ def progress_bar(log: bool = True) -> Iterator[Progress]:
     columns = (stage, BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     with Bars(*columns, console=console, transient=True) as bars:
         yield _BarProgress(bars)
+
+
+def show_table(table: Table) -> None:
+    if table.rows:
+        say(f"\n{table.title}", "bold")
+        print_table(table.columns, table.rows)
+
+
+def show_description(
+    said: Description, notes: list[str], show: Callable[[Table], None] = show_table
+) -> None:
+    for number, sentence in enumerate(said.sentences):
+        say(sentence.text, None if number else "bold")
+    for table in sorted(said.tables, key=lambda table: not table.leads):
+        show(table)
+    for note in notes:
+        say(note, "yellow")
+    for line in said.small_print:
+        say(line, "dim")

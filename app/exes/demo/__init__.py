@@ -17,5 +17,5 @@ def import_demo(workspace: Workspace, name: str = "demo") -> ImportResult:
 
 
 def is_generated(workspace: Workspace, name: str) -> bool:
-    works = workspace.operations.network(name).works
+    works = workspace.tenant.network(name).works
     return works is not None and all(title.endswith(LABEL) for title in works.titles)

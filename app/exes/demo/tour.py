@@ -4,11 +4,9 @@ import sys
 from pathlib import Path
 from shutil import which
 
-from exes.cli.options import store
+from exes.cli.group import open_workspace
 from exes.cli.printing import progress_bar, say
-from exes.cli.show_explanation import show_explanation
-from exes.cli.show_result import show_result
-from exes.cli.show_training import show_training
+from exes.cli.results import show
 from exes.demo import import_demo, is_generated
 from exes.workspace import Workspace
 
@@ -17,24 +15,24 @@ _TEAM_QUERY = ["kafka", "fraud detection", "kubernetes", "dashboards"]
 
 
 def tour() -> None:
-    workspace = Workspace(store().home, tenant=store().tenant)
+    workspace = open_workspace()
     name = _prepare(workspace)
     say(f"\nWho knows {', '.join(_QUERY)}?", "bold underline")
     ranking = workspace.search(name, _QUERY, k=5)
-    show_result(ranking)
+    show(ranking)
     inside = ranking.results[2]
     outside = workspace.search(name, _QUERY, k=6).results[-1]
 
     say(f"\nWhy {inside.name}?", "bold underline")
-    show_explanation(workspace.explain(name, _QUERY, inside.person, "saliency", "skills", k=5))
+    show(workspace.explain(name, _QUERY, inside.person, "saliency", "skills", k=5))
     say(f"\nWhat would put {outside.name} in the top 5?", "bold underline")
     change = workspace.explain(
         name, _QUERY, outside.person, "counterfactual", "skills", k=5, answers=3
     )
-    show_explanation(change)
+    show(change)
     say()
     say(f"Who could cover {', '.join(_TEAM_QUERY)}?", "bold underline")
-    show_result(workspace.team(name, _TEAM_QUERY))
+    show(workspace.team(name, _TEAM_QUERY))
 
     program = "exes" if which("exes") else Path(sys.executable).with_name("exes")
     say("\nEveryone above is generated.")
@@ -52,9 +50,9 @@ def _prepare(workspace: Workspace) -> str:
         f"Generated an organisation as the network {name}: {counts.people} people, "
         f"{counts.skills} skills and {counts.works} projects."
     )
-    if not any(s.name == "gcn" and s.ready and not s.stale for s in workspace.systems(name)):
+    if not all(s.ready and not s.stale for s in workspace.systems(name) if s.kind == "ranker"):
         with progress_bar() as progress:
-            trained = Workspace(store().home, tenant=store().tenant, progress=progress).train(name)
-        show_training(trained)
+            trained = open_workspace(progress).train(name)
+        show(trained)
     say("The first run also compiles the probe engine, which takes a minute.", "dim")
     return name

@@ -1,5 +1,1 @@
 """Evaluate rankers and team formers on a network's own past works."""
-
-from exes.evaluation.running import evaluate
-
-__all__ = ["evaluate"]

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from exes.evaluation.folds import Fold
 from exes_core.arrays import Floats, Ints
-from exes_core.ranking import first_ranked
+from exes_core.ranking.scores import first_ranked
 
 # The best of 10 to 400 works and powers 1 to 6 on a validation split of ACL. With 20 works and
 # plain similarities, recall is a seventh lower, which would flatter every system.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from exes.evaluation.folds import Fold
 from exes_client.errors import BadInput
@@ -9,12 +10,12 @@ from exes_client.schemas.common import validated
 from exes_client.schemas.evaluation import Entrant
 from exes_core.arrays import Ints
 from exes_core.bundle import Bundle
-from exes_core.definitions import Blueprint
+from exes_core.definitions import SystemDefinition, SystemInputs
 from exes_core.edits import EditSets
 from exes_core.inquiry import Inquiry
 from exes_core.probes import Probes
 from exes_core.progress import Progress
-from exes_core.protocols import Ranker, System
+from exes_core.systems import System
 
 Lister = Callable[[Inquiry], Ints]
 
@@ -24,29 +25,29 @@ class Plan:
     """An entrant that has been checked, with the plan of the ranker that it consults."""
 
     entrant: Entrant
-    blueprint: Blueprint
+    definition: SystemDefinition
     ranker: "Plan | None" = None
 
 
-def plan(entrant: Entrant, blueprint_of: Callable[[str], Blueprint], default_ranker: str) -> Plan:
-    name, blueprint = entrant.system, blueprint_of(entrant.system)
-    if blueprint.reach is not None:
+def plan(entrant: Entrant, named: Callable[[str], SystemDefinition], default_ranker: str) -> Plan:
+    name, definition = entrant.system, named(entrant.system)
+    if definition.remote:
         raise BadInput(
             f"{name!r} runs elsewhere, so it cannot be rebuilt without the test works, and would "
             "see the answers. Connect it as a Python function to evaluate it."
         )
-    if blueprint.trainer is not None:
-        validated(blueprint.trainer.settings, entrant.options)
+    if definition.trainer is not None:
+        validated(definition.trainer.settings, entrant.options)
     elif entrant.options:
         raise BadInput(f"{name!r} is not trained here, so it takes no options. Leave them out.")
-    if not blueprint.consults_ranker:
+    if not definition.consults_ranker:
         if entrant.ranker is not None:
             raise BadInput(f"{name!r} consults no ranker. Leave `ranker` out.")
-        return Plan(entrant, blueprint)
+        return Plan(entrant, definition)
     ranker = entrant.ranker or default_ranker
-    if blueprint_of(ranker).forms_teams and blueprint_of(ranker).as_ranker is None:
+    if named(ranker).forms_teams and not named(ranker).also_ranks:
         raise BadInput(f"{ranker!r} forms teams, and ranks nobody. Name another `ranker`.")
-    return Plan(entrant, blueprint, plan(Entrant(system=ranker), blueprint_of, default_ranker))
+    return Plan(entrant, definition, plan(Entrant(system=ranker), named, default_ranker))
 
 
 class Workshop:
@@ -58,8 +59,8 @@ class Workshop:
 
     def lister(self, plan: Plan, count: int, progress: Progress) -> Lister:
         """Gives a ranker's first `count` people, or a team of at most that size."""
-        ranker = self._ranker(plan.ranker, progress) if plan.ranker else None
-        system = plan.blueprint.build(self._network, self._model(plan, progress), ranker)
+        ranker = self._build(plan.ranker, progress, as_ranker=True) if plan.ranker else None
+        system = self._build(plan, progress, ranker=ranker)
 
         def listed(inquiry: Inquiry) -> Ints:
             if not system.traits.forms_teams:
@@ -73,14 +74,12 @@ class Workshop:
 
         return listed
 
-    def _ranker(self, plan: Plan, progress: Progress) -> Ranker:
-        model = self._model(plan, progress)
-        if plan.blueprint.as_ranker is not None:
-            return plan.blueprint.as_ranker(self._network, model)
-        return plan.blueprint.build(self._network, model, None)
+    def _build(self, plan: Plan, progress: Progress, **role: Any) -> System:
+        inputs = SystemInputs(self._network, self._model(plan, progress), **role)
+        return plan.definition.build(inputs)
 
-    def _model(self, plan: Plan, progress: Progress) -> Bundle | None:
-        trainer, key = plan.blueprint.trainer, plan.entrant.model_dump_json()
+    def _model(self, plan: Plan, progress: Progress) -> Bundle:
+        trainer, key = plan.definition.trainer, plan.entrant.model_dump_json()
         if trainer is not None and key not in self._models:
             if reason := trainer.lacks(self._network):
                 raise BadInput(
@@ -89,7 +88,7 @@ class Workshop:
                 )
             settings = validated(trainer.settings, plan.entrant.options)
             self._models[key] = trainer.train(self._network, settings, self._seed, progress)
-        return self._models.get(key)
+        return self._models.get(key, Bundle())
 
 
 def _first(system: System, inquiry: Inquiry, top: int) -> Ints:

@@ -5,12 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from exes.builtin import BLUEPRINTS
 from exes.evaluation.baselines import BASELINES
 from exes.evaluation.entrants import Plan, Workshop, plan
 from exes.evaluation.folds import DEFAULT_FOLDS, Fold, make_fold, random_folds, rows_of, time_split
 from exes.evaluation.metrics import per_query, summarise
-from exes.loading import Loader
 from exes_client.errors import BadInput
 from exes_client.schemas.evaluation import (
     Entrant,
@@ -22,23 +20,25 @@ from exes_core.arrays import Bools, Ints
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
 from exes_core.progress import Progress
-from exes_teamformer.loading import default_former
+from exes_platform.systems import SYSTEMS, default_former, definition_named, definitions
+from exes_platform.tenants import Tenant
 
 
 def evaluate(
-    loader: Loader, network_name: str, request: EvaluationRequest, progress: Progress
+    tenant: Tenant, network_name: str, request: EvaluationRequest, progress: Progress
 ) -> EvaluationResult:
     """Each test work's skills are a query, and its members are the right answer."""
-    entry = loader.store.catalogue(network_name).entry()
-    network = loader.network(network_name, entry.version)
+    catalogue = tenant.store.catalogue(network_name)
+    entry = catalogue.entry()
+    network = tenant.network(network_name, entry.version)
     if network.works is None:
         raise BadInput(
             f"{network_name!r} has no past works, so there is nothing to test against. "
             "Import it with its projects, papers or threads."
         )
-    blueprint_of = partial(loader.blueprint, network_name)
+    named = partial(definition_named, definitions(tenant, network_name, catalogue))
     plans = [
-        plan(Entrant(system=e) if isinstance(e, str) else e, blueprint_of, entry.default_ranker)
+        plan(Entrant(system=e) if isinstance(e, str) else e, named, entry.default_ranker)
         for e in request.systems or [entry.default_ranker, default_former(network)]
     ]
     folds, since = request.folds or DEFAULT_FOLDS, None
@@ -122,7 +122,7 @@ def _quality(
         return SystemQuality(system=who, kind="baseline", quality=quality, mean_listed=size)
     return SystemQuality(
         system=who.entrant.system,
-        kind="team_former" if who.blueprint.forms_teams else "ranker",
+        kind="team_former" if who.definition.forms_teams else "ranker",
         ranker=who.ranker.entrant.system if who.ranker else None,
         options=who.entrant.options,
         quality=quality,
@@ -136,7 +136,7 @@ def _notes(plans: list[Plan], undated: int) -> list[str]:
         f"{name!r} saw each fold's network, but was not retrained. If it has learnt from these "
         "works, its figures are too high."
         for name in dict.fromkeys(names)
-        if name not in BLUEPRINTS
+        if name not in SYSTEMS
     ]
     if undated:
         notes.append(f"{undated} works have no date, so they were neither trained nor tested on.")

@@ -3,17 +3,22 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from exes.erasing import kinds_with_erasure
-from exes.serving.tenants import local_operations
-from exes.serving.warming import warm_everything
+from exes.tasks import changing_jobs
+from exes_connectors.service import check_system
+from exes_explainer.loading import IN_PROCESS
+from exes_explainer.service import pin, warm_explanations
+from exes_explainer.tasks import explanation_jobs
 from exes_gateway.jobs.watching import Watcher
-from exes_gateway.parts import Gateway
+from exes_gateway.parts import Gateway, Services
 from exes_platform.database.engine import Database
 from exes_platform.jobs.leases import Leases
 from exes_platform.jobs.pool import ThreadPool
 from exes_platform.jobs.runner import Runner
 from exes_platform.privacy.erasures import Erasures
 from exes_platform.settings import Settings
+from exes_platform.tenants import open_tenants, warm
+from exes_ranker.service import search, warm_search
+from exes_teamformer.service import form_team, warm_team
 
 
 @contextmanager
@@ -21,12 +26,13 @@ def embedded_gateway(settings: Settings) -> Iterator[Gateway]:
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database.in_folder(settings.home)))
         database.migrate()
-        backends = local_operations(settings)
-        watcher = Watcher()
-        kinds = kinds_with_erasure(Erasures(database, watcher.changed), backends)
-        runner = Runner(Leases(database, settings.lease_seconds, watcher.changed), kinds, backends)
+        tenants, watcher = open_tenants(settings), Watcher()
+        handlers = changing_jobs(tenants, Erasures(database, watcher.changed))
+        handlers |= explanation_jobs(tenants, IN_PROCESS)
+        runner = Runner(Leases(database, settings.lease_seconds, watcher.changed), handlers)
         pool = stack.enter_context(closing(ThreadPool(runner, settings.job_threads)))
-        gateway = Gateway(settings, database, backends, pool, watcher)
+        services = Services(search, form_team, check_system, pin)
+        gateway = Gateway(settings, database, tenants, services, pool, watcher)
         gateway.upkeep.reclaim_all()
-        warm_everything(settings, backends)
+        warm(settings, tenants, warm_search, warm_explanations, warm_team)
         yield gateway

@@ -4,13 +4,12 @@ import gc
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
+from importlib import import_module
 
 from fastapi import FastAPI
 
-from exes.serving.embedded import embedded_gateway
-from exes_gateway.app import create_app
-from exes_gateway.parts import Gateway
+from exes_core.definitions import lazy
 from exes_platform.http.server import bind, server_for, url_of
 from exes_platform.logs import log_as_json
 from exes_platform.settings import Settings
@@ -35,19 +34,14 @@ def serve(name: str | None, host: str, port: int, say: Callable[[str], None]) ->
 @contextmanager
 def _app(name: str | None, settings: Settings, say: Callable[[str], None]) -> Iterator[FastAPI]:
     if name is not None and name != "gateway":
-        from exes.serving.services import service_app
-
-        yield service_app(name, settings)
+        yield import_module(f"exes_{name}.app").create_app()
         return
-    with _gateway(name, settings) as gateway:
+    from exes_gateway.app import create_app
+
+    opener = lazy(
+        "exes_gateway.cluster:cluster_gateway" if name else "exes.serving.embedded:embedded_gateway"
+    )
+    with opener(settings) as gateway:
         if first := gateway.keyring.issue_first():
             say(f"Your admin key, shown only this once: {first.key}")
         yield create_app(gateway)
-
-
-def _gateway(name: str | None, settings: Settings) -> AbstractContextManager[Gateway]:
-    if name is None:
-        return embedded_gateway(settings)
-    from exes.serving.cluster import cluster_gateway
-
-    return cluster_gateway(settings)

@@ -4,21 +4,21 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from exes_client.schemas.common import Provenance, Question
+from exes_client.schemas.common import Provenance, QueryRequest
 from exes_client.schemas.jobs import Job
-from exes_platform.jobs.board import Draft
+from exes_platform.jobs.board import NewJob
 from exes_platform.privacy.audit import Event
 
 _KEPT = ("kind", "over", "query", "k", "system", "ranker", "versions")
 
 
-def job_event(connection: Connection, draft: Draft, job: Job) -> Event:
-    asked = draft.request
+def job_event(connection: Connection, new_job: NewJob, job: Job) -> Event:
+    asked = new_job.request
     details = {name: asked[name] for name in _KEPT if asked.get(name) is not None}
     return Event(job.kind, job.network, job.id, asked.get("person"), asked.get("versus"), details)
 
 
-def search_details(question: Question, answer: Provenance) -> dict[str, Any]:
+def search_details(question: QueryRequest, answer: Provenance) -> dict[str, Any]:
     """Without unknown skills, since people type names into search boxes."""
     skills = (item if isinstance(item, str) else item.skill for item in question.query)
     known = [skill for skill in skills if skill.strip() not in answer.unknown_skills]

@@ -8,7 +8,7 @@ from exes_gateway.callers import Admin
 from exes_gateway.jobs.submitting import Submitter
 from exes_gateway.waiting import from_database
 from exes_platform.http.routing import feature_router
-from exes_platform.jobs.board import Draft, Lane
+from exes_platform.jobs.board import Lane, NewJob
 from exes_platform.privacy.audit import Event
 
 router = feature_router("erasure")
@@ -19,11 +19,11 @@ async def erase(network: str, request: ErasureRequest, admin: Admin, submit: Sub
     """Make a version without the person, and delete all older ones and all that mentions them."""
     erasures, labels = admin.gateway.erasures, list[str]()
 
-    def prepare() -> Draft:
-        labels[:] = erasures.labels_of(admin.backend, admin.tenant, network, request.person)
-        return Draft("erasure", network, {}, request.webhook)
+    def prepare() -> NewJob:
+        labels[:] = erasures.labels_of(admin.directory, admin.tenant, network, request.person)
+        return NewJob("erasure", network, {}, request.webhook)
 
-    def record(connection: Connection, draft: Draft, job: Job) -> Event:
+    def record(connection: Connection, new_job: NewJob, job: Job) -> Event:
         erasures.add(connection, admin.tenant, network, labels)
         return Event("erasure", network, job.id, request.person)
 

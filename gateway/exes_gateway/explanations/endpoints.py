@@ -2,11 +2,12 @@
 
 from exes_client.errors import ExesError, NotFound
 from exes_client.schemas.jobs import Batch, BatchRequest, ExplanationJob, Job
+from exes_explainer.kinds.registry import kind_of
 from exes_gateway.callers import Analyst, Asker, Caller
 from exes_gateway.jobs.submitting import Submitter
 from exes_gateway.subjects.confinement import check_own, confined
 from exes_platform.http.routing import feature_router
-from exes_platform.jobs.board import Draft, Lane, new_id
+from exes_platform.jobs.board import Lane, NewJob, new_id
 
 router = feature_router("explanations")
 
@@ -14,38 +15,39 @@ router = feature_router("explanations")
 @router.post("/explanations", status_code=202)
 async def explain(request: ExplanationJob, caller: Asker, submit: Submitter) -> Job:
     """The job's `result` will be an explanation."""
-    return await submit.one(request, lambda: _draft(caller, request), Lane.INTERACTIVE)
+    return await submit.one(request, lambda: _new_job(caller, request), Lane.INTERACTIVE)
 
 
 @router.post("/batches", status_code=202)
 async def explain_many(request: BatchRequest, caller: Analyst, submit: Submitter) -> Batch:
     """A job for each, in order. If one is refused, all are. They yield to single explanations."""
 
-    def prepare() -> list[Draft]:
-        drafts: list[Draft] = []
+    def prepare() -> list[NewJob]:
+        new_jobs: list[NewJob] = []
         try:
-            drafts.extend(_draft(caller, explanation) for explanation in request.explanations)
+            new_jobs.extend(_new_job(caller, explanation) for explanation in request.explanations)
         except ExesError as error:
-            raise type(error)(f"explanations.{len(drafts)}: {error}") from error
-        return drafts
+            raise type(error)(f"explanations.{len(new_jobs)}: {error}") from error
+        return new_jobs
 
     jobs = await submit.many(request, prepare, Lane.BULK, batch=new_id())
     return Batch.model_validate({"batch": jobs[0].batch, "jobs": jobs})
 
 
-def _draft(caller: Caller, job: ExplanationJob) -> Draft:
-    backend, subject = caller.backend_of(job.network), caller.principal.subject
+def _new_job(caller: Caller, job: ExplanationJob) -> NewJob:
+    tenant, subject = caller.data_of(job.network), caller.principal.subject
+    kind_of(job)
     if subject:
         check_own(job, subject)
     reader = None
     if subject or job.shared:
         job, reader = confined(job), job.person
     try:
-        pinned = backend.pin(job.question()).model_dump(mode="json", exclude_unset=True)
+        pinned = caller.gateway.services.pin(tenant, job.network, job.question())
     except NotFound:
         if not subject:
             raise
         # The error may suggest other people, if this one has left the network.
         raise NotFound("The network does not have this person, system or skill.") from None
-    request = pinned | {"deadline": job.deadline}
-    return Draft("explanation", job.network, request, job.webhook, reader)
+    request = pinned.model_dump(mode="json", exclude_unset=True)
+    return NewJob("explanation", job.network, request, job.webhook, reader)

@@ -8,7 +8,6 @@ from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.jobs import Job
 from exes_gateway.callers import Asker, Caller
 from exes_gateway.reports.document import Document, Format
-from exes_gateway.reports.ranks import ranks_for
 from exes_platform.http.routing import feature_router
 
 _MEDIA_TYPES = {"html": "text/html", "svg": "image/svg+xml", "csv": "text/csv"}
@@ -37,7 +36,7 @@ def document_of(caller: Caller, job: Job) -> Document:
     if job.result is None:
         raise Conflict(f"This job's state is {job.state!r}. It has a report once it has succeeded.")
     result = Explanation.model_validate(job.result)
-    return Document(result, {} if caller.is_subject else ranks_for(caller.backend, result))
+    return Document(result, {} if caller.is_subject else caller.ranks.drawn_in(result))
 
 
 def download(document: Document, format: Format, part: str | None) -> Response:

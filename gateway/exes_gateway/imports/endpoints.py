@@ -12,7 +12,7 @@ from exes_client.schemas.jobs import ImportJob, Job, UpdateJob
 from exes_gateway.callers import Admin
 from exes_gateway.jobs.submitting import Submitter
 from exes_platform.http.routing import feature_router
-from exes_platform.jobs.board import Draft, Lane
+from exes_platform.jobs.board import Lane, NewJob
 from exes_platform.storage.store import check_name
 
 _LONGEST_NAME_BYTES = 255
@@ -40,10 +40,10 @@ async def import_files(
     named, job = _by_name(files), options or ImportJob()
     folder = admin.gateway.uploads.new_folder(admin.tenant)
 
-    def prepare() -> Draft:
+    def prepare() -> NewJob:
         _save(named, folder)
         stored = job.model_dump(mode="json", exclude={"webhook"}, exclude_unset=True)
-        return Draft("import", network, {"upload": folder.name, "options": stored}, job.webhook)
+        return NewJob("import", network, {"upload": folder.name, "options": stored}, job.webhook)
 
     sent = _Sent(options=job, sizes={name: file.size for name, file in named.items()})
     try:
@@ -57,10 +57,10 @@ async def import_files(
 async def update(network: str, request: UpdateJob, admin: Admin, submit: Submitter) -> Job:
     """Applies to the version that is current when the job runs."""
 
-    def prepare() -> Draft:
-        admin.backend.versions(network)
+    def prepare() -> NewJob:
+        admin.directory.versions(network)
         stored = request.model_dump(mode="json", exclude={"webhook"}, exclude_unset=True)
-        return Draft("update", network, stored, request.webhook)
+        return NewJob("update", network, stored, request.webhook)
 
     return await submit.one(request, prepare, Lane.BULK)
 

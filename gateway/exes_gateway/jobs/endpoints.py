@@ -9,21 +9,14 @@ from fastapi import Depends, Query
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from exes_client.errors import Conflict, Erased, ExesError, Forbidden, NotFound
-from exes_client.schemas.jobs import (
-    MAX_WAIT,
-    Batch,
-    Job,
-    JobFilter,
-    JobOptions,
-    JobPage,
-    Problem,
-    Word,
-)
+from exes_client.schemas.common import JobOptions
+from exes_client.schemas.jobs import MAX_WAIT, Batch, Job, JobFilter, JobPage, Problem, Word
 from exes_gateway.callers import Analyst, Asker
 from exes_gateway.jobs.submitting import Submitter
 from exes_gateway.waiting import from_database
+from exes_platform.directory import Directory
 from exes_platform.http.routing import feature_router
-from exes_platform.jobs.board import Draft, Lane
+from exes_platform.jobs.board import Lane, NewJob
 
 router = feature_router("jobs")
 
@@ -78,12 +71,14 @@ async def replay_job(
     if job.kind != "explanation":
         raise Conflict(f"This {job.kind} changes what is stored, so has no replay. Submit another.")
 
-    def prepare() -> Draft:
-        draft = caller.gateway.board.draft_of(caller.tenant, job.id)
-        kept = {entry.version for entry in caller.backend_of(job.network).versions(job.network)}
-        if draft.request["versions"]["network"] not in kept:
+    def prepare() -> NewJob:
+        new_job = caller.gateway.board.as_submitted(caller.tenant, job.id)
+        kept = {
+            entry.version for entry in Directory(caller.data_of(job.network)).versions(job.network)
+        }
+        if new_job.request["versions"]["network"] not in kept:
             raise Erased("An erasure deleted the version that this job used. Ask afresh.")
-        return replace(draft, webhook=options.webhook if options else None)
+        return replace(new_job, webhook=options.webhook if options else None)
 
     return await submit.one(options, prepare, Lane.INTERACTIVE)
 

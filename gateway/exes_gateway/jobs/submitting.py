@@ -14,12 +14,12 @@ from exes_client.schemas.jobs import Job
 from exes_gateway.audit.events import job_event
 from exes_gateway.callers import Asker, Caller
 from exes_gateway.waiting import from_database
-from exes_platform.jobs.board import Draft, Idempotency, Lane, Submission
+from exes_platform.jobs.board import Idempotency, Lane, NewJob, Submission
 from exes_platform.logs import request_id
 from exes_platform.privacy.audit import Event
 from exes_platform.privacy.erasures import again_if_overtaken
 
-Record = Callable[[Connection, Draft, Job], Event]
+Record = Callable[[Connection, NewJob, Job], Event]
 """Writes whatever else must be stored with a new job, and gives its entry in the audit log."""
 
 
@@ -33,7 +33,7 @@ class _Submitter:
     async def one(
         self,
         sent: BaseModel | None,
-        prepare: Callable[[], Draft],
+        prepare: Callable[[], NewJob],
         lane: Lane,
         record: Record = job_event,
     ) -> Job:
@@ -45,7 +45,7 @@ class _Submitter:
     async def many(
         self,
         sent: BaseModel | None,
-        prepare: Callable[[], list[Draft]],
+        prepare: Callable[[], list[NewJob]],
         lane: Lane,
         batch: str | None,
         record: Record = job_event,
@@ -59,18 +59,25 @@ class _Submitter:
         ):
             return list(map(caller.shown, old))
         began = time.monotonic()
-        drafts = await run_in_threadpool(prepare)
-        for webhook in {draft.webhook for draft in drafts if draft.webhook}:
+        new_jobs = await run_in_threadpool(prepare)
+        for webhook in {new_job.webhook for new_job in new_jobs if new_job.webhook}:
             gateway.webhooks.check(webhook)
 
         def alongside(connection: Connection, jobs: list[Job]) -> None:
-            networks = list({draft.network for draft in drafts})
+            networks = list({new_job.network for new_job in new_jobs})
             gateway.erasures.refuse_if_overtaken(connection, tenant, networks, began)
-            events = [record(connection, *pair) for pair in zip(drafts, jobs, strict=True)]
+            events = [record(connection, *pair) for pair in zip(new_jobs, jobs, strict=True)]
             gateway.audit.record(connection, caller.principal, events)
 
         submission = Submission(
-            tenant, drafts, lane, request_id.get(), batch, idempotency, caller.is_subject, alongside
+            tenant,
+            new_jobs,
+            lane,
+            request_id.get(),
+            batch,
+            idempotency,
+            caller.is_subject,
+            alongside,
         )
         size = int(self.request.headers.get("content-length", gateway.settings.max_body_bytes))
         jobs = await from_database(gateway.board.add, submission, size=size)

@@ -38,7 +38,7 @@ async def revoke_key(key_id: str, admin: Admin) -> None:
 def issue_token(network: str, request: TokenRequest, caller: Analyst) -> Token:
     """A short-lived stand-in for a key, with which one person sees explanations of themselves."""
     gateway, began = caller.gateway, time.monotonic()
-    subject = Subject(network, caller.backend.person(network, request.person).person)
+    subject = Subject(network, caller.directory.person(network, request.person).person)
     with gateway.database.transaction() as connection:
         token = gateway.keyring.issue_token(connection, caller.principal, subject, request.minutes)
         gateway.erasures.refuse_if_overtaken(connection, caller.tenant, [network], began)

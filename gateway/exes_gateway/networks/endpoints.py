@@ -4,16 +4,25 @@ from typing import Annotated
 
 from fastapi import Query
 
-from exes_client.schemas.catalogue import PageRequest, PeoplePage, SkillPage, TrainRequest
+from exes_client.schemas.catalogue import (
+    NetworkList,
+    PageRequest,
+    PeoplePage,
+    SkillPage,
+    SystemList,
+    TrainRequest,
+    VersionList,
+)
 from exes_client.schemas.jobs import Job, TrainingJob
-from exes_client.schemas.listings import NetworkList, SystemList, VersionList
 from exes_client.schemas.search import SearchRequest, SearchResult
 from exes_client.schemas.teams import TeamRequest, TeamResult
 from exes_gateway.audit.events import search_details
 from exes_gateway.callers import Admin, Analyst, Asker
 from exes_gateway.jobs.submitting import Submitter
+from exes_platform.directory import Directory
 from exes_platform.http.routing import feature_router
-from exes_platform.jobs.board import Draft, Lane
+from exes_platform.jobs.board import Lane, NewJob
+from exes_platform.training import check_training
 
 Page = Annotated[PageRequest, Query()]
 
@@ -28,28 +37,28 @@ def list_networks(caller: Asker) -> NetworkList:
 @router.get("/networks/{network}/versions")
 def list_versions(network: str, caller: Analyst) -> VersionList:
     """Oldest first; the last is current."""
-    return VersionList(versions=caller.backend.versions(network))
+    return VersionList(versions=caller.directory.versions(network))
 
 
 @router.get("/networks/{network}/systems")
 def list_systems(network: str, caller: Asker) -> SystemList:
-    return SystemList(systems=caller.backend_of(network).systems(network))
+    return SystemList(systems=Directory(caller.data_of(network)).systems(network))
 
 
 @router.get("/networks/{network}/skills")
 def list_skills(network: str, page: Page, caller: Asker) -> SkillPage:
-    return caller.backend_of(network).skills(network, page)
+    return Directory(caller.data_of(network)).skills(network, page)
 
 
 @router.get("/networks/{network}/people")
 def list_people(network: str, page: Page, caller: Analyst) -> PeoplePage:
-    return caller.backend.people(network, page)
+    return caller.directory.people(network, page)
 
 
 @router.post("/networks/{network}/search")
 def search(network: str, request: SearchRequest, caller: Analyst) -> SearchResult:
     """`edits` makes it a what-if."""
-    result = caller.backend.search(network, request)
+    result = caller.gateway.services.search(caller.data, network, request)
     caller.note("search", network, search_details(request, result))
     return result
 
@@ -57,16 +66,16 @@ def search(network: str, request: SearchRequest, caller: Analyst) -> SearchResul
 @router.post("/networks/{network}/teams")
 def form_team(network: str, request: TeamRequest, caller: Analyst) -> TeamResult:
     """`edits` makes it a what-if."""
-    result = caller.backend.team(network, request)
+    result = caller.gateway.services.form_team(caller.data, network, request)
     caller.note("team", network, search_details(request, result))
     return result
 
 
 @router.post("/networks/{network}/trainings", status_code=202)
 async def train(network: str, request: TrainingJob, admin: Admin, submit: Submitter) -> Job:
-    def prepare() -> Draft:
+    def prepare() -> NewJob:
         stored = request.model_dump(mode="json", exclude={"webhook"})
-        admin.backend.check_training(network, TrainRequest(**stored))
-        return Draft("training", network, stored, request.webhook)
+        check_training(admin.data, network, TrainRequest(**stored))
+        return NewJob("training", network, stored, request.webhook)
 
     return await submit.one(request, prepare, Lane.BULK)

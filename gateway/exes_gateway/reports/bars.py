@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from exes_core.wording.phrases import Z95
+from exes_explainer.kinds.saliency.wording import Z95
 from exes_gateway.reports.canvas import INK, MUTED, PALE, WIDE, Canvas, fill_of, text_width
 
 _VALUE_ROOM = 66

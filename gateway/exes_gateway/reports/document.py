@@ -2,24 +2,35 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from exes_client.errors import BadInput, quoted
-from exes_client.schemas.explanations import Counterfactual, Explanation
-from exes_core.wording import cells, details, phrases
-from exes_core.wording.findings import flip_phrase
-from exes_core.wording.summaries import Result, sentences
-from exes_core.wording.tables import MINIMALITY, Table, leads, tables
+from exes_client.schemas.explanations import Explanation
+from exes_client.schemas.kinds.counterfactual import Counterfactual
+from exes_client.schemas.search import SearchResult
+from exes_client.schemas.teams import TeamResult
+from exes_core.wording import phrases
+from exes_core.wording.descriptions import Description
+from exes_core.wording.tables import Table, cell_text, is_number
+from exes_explainer.kinds.counterfactual.wording import MINIMALITY, change_phrases, flip_phrase
+from exes_explainer.wording import describe_explanation
 from exes_gateway.reports.canvas import NARROW, WIDE
-from exes_gateway.reports.figures import Figure, change_figure, figures
+from exes_gateway.reports.figures import Figure, Result, change_figure, figures
 from exes_gateway.reports.spreadsheet import to_csv
+from exes_ranker.wording import describe_search
+from exes_teamformer.wording import describe_team
 
 Format = Literal["html", "svg", "csv"]
+_DESCRIBERS: dict[type, Callable[[Any], Description]] = {
+    SearchResult: describe_search,
+    TeamResult: describe_team,
+    Explanation: describe_explanation,
+}
 Part = TypeVar("Part", Figure, Table)
 
 TEMPLATES = Environment(
@@ -31,8 +42,8 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.globals |= {"WIDE": WIDE, "NARROW": NARROW}
-TEMPLATES.filters |= {"cell": cells.cell_text, "query": phrases.query_phrase}
-TEMPLATES.tests |= {"numeric": cells.is_number}
+TEMPLATES.filters |= {"cell": cell_text, "query": phrases.query_phrase}
+TEMPLATES.tests |= {"numeric": is_number}
 STYLE = TEMPLATES.get_template("report.css").render()
 
 
@@ -56,12 +67,11 @@ class Document:
     def __init__(self, result: Result, ranks: Mapping[str, int] | None = None) -> None:
         self.result = result
         self.explanation = result if isinstance(result, Explanation) else None
-        self.topic = details.topic(result)
-        self.headline, *self.sentences = (each.text for each in sentences(result))
+        said = _DESCRIBERS[type(result)](result)
+        self.topic, self.tables, self.small_print = said.topic, said.tables, said.small_print
+        self.headline, *self.sentences = (each.text for each in said.sentences)
         self.figures = figures(result, ranks or {})
-        self.tables = tables(result)
-        self.leading = [table for table in self.tables if leads(table, result)]
-        self.small_print = details.small_print(result)
+        self.leading = [table for table in self.tables if table.leads]
 
     @cached_property
     def options(self) -> list[Option]:
@@ -93,7 +103,7 @@ def _option(result: Explanation, change: Counterfactual, number: int) -> Option:
         facts.append(f"costs {phrases.number(change.cost)}")
     return Option(
         change,
-        phrases.change_phrases(change, phrases.Names(result.people)),
+        change_phrases(change, phrases.Names(result.people)),
         f"This would {flip_phrase(result, change)}.",
         facts + ["rests on a tie"] * bool(change.tie),
         change_figure(result, change, number),

@@ -4,19 +4,28 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from exes_client.schemas.explanations import Change, Explanation
+from exes_client.schemas.explanations import Explanation
+from exes_client.schemas.kinds.counterfactual import Change
 from exes_client.schemas.search import SearchResult
 from exes_client.schemas.teams import TeamResult
-from exes_core.wording import details, phrases
-from exes_core.wording.findings import notable
+from exes_core.wording import phrases
 from exes_core.wording.phrases import Names
-from exes_core.wording.summaries import Result
+from exes_explainer.kinds.saliency.wording import (
+    effect_writer,
+    feature_label,
+    left_out,
+    notable,
+    outcome_phrase,
+    scale,
+)
 from exes_gateway.reports.bars import Bar, draw_bars
 from exes_gateway.reports.force import draw_force
 from exes_gateway.reports.moves import Moves, Side, draw_moves
 from exes_gateway.reports.people import draw_collaborations, draw_team, people_drawn
 
 _MOST_SCORES = 30
+
+Result = SearchResult | TeamResult | Explanation
 
 
 @dataclass(frozen=True)
@@ -75,23 +84,23 @@ def _scores(result: SearchResult) -> Iterator[Figure]:
 def _saliency(result: Explanation, ranks: Mapping[str, int]) -> Iterator[Figure]:
     names, shown = Names(result.people), len(notable(result))
     bars = [
-        Bar(phrases.feature_label(each, result, names), each.value, each.stderr)
+        Bar(feature_label(each, result, names), each.value, each.stderr)
         for each in result.attributions or []
     ]
     if not shown:
         return
     base, outcome = result.base_value or 0, result.outcome or 0
     ends = (
-        Bar(f"With none: {phrases.outcome_phrase(base, result)}", base),
-        Bar(f"With all: {phrases.outcome_phrase(outcome, result)}", outcome),
+        Bar(f"With none: {outcome_phrase(base, result)}", base),
+        Bar(f"With all: {outcome_phrase(outcome, result)}", outcome),
     )
-    write = phrases.effect_writer(result)
+    write = effect_writer(result)
     force = partial(draw_force, bars, ends, write)
-    yield Figure("force", "How it adds up", details.scale(result), force)
+    yield Figure("force", "How it adds up", scale(result), force)
     ranges = "Thin lines are 95% ranges. " * any(bar.stderr for bar in bars[:shown])
     caption = f"A bar to the right helps, and one to the left holds back. {ranges}"
     draw = partial(draw_bars, bars[:shown], write)
-    yield Figure("bars", "What mattered most", f"{caption}{details.left_out(result)}", draw)
+    yield Figure("bars", "What mattered most", f"{caption}{left_out(result)}", draw)
     if people_drawn(result):
         sized = "" if result.forms_teams and not ranks else " Larger circles rank higher."
         caption = f"Solid blue lines help, and dashed orange ones hold back.{sized}"

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from itertools import pairwise
 from math import log10
 
-from exes_client.schemas.explanations import CollaborationFeature, Explanation
+from exes_client.schemas.edits import CollaborationFeature
+from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.keys import UNNAMED
 from exes_client.schemas.teams import TeamResult
-from exes_core.wording.findings import notable
-from exes_core.wording.phrases import Names, effect_writer
+from exes_core.wording.phrases import Names
+from exes_explainer.kinds.saliency.wording import effect_writer, notable
 from exes_gateway.reports.canvas import HELPS, HELPS_PALE, INK, LINE, MUTED, PALE, colour_of
 from exes_gateway.reports.graph import Link, Node, draw_graph
 

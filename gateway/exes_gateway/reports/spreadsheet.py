@@ -4,9 +4,8 @@ import csv
 import io
 import re
 
-from exes_core.wording.cells import Cell, cell_text, is_number
 from exes_core.wording.phrases import printable
-from exes_core.wording.tables import Table
+from exes_core.wording.tables import Cell, Table, cell_text, is_number
 
 # Some spreadsheets also start a cell after a semicolon or a tab.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t]))(?=[ \"]*[=+\-@＝＋－＠])")

@@ -12,8 +12,7 @@ from exes_client.errors import BadInput, ExesError
 from exes_client.schemas.common import validated
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.jobs import ExplanationJob, Job, JobFilter, JobSummary
-from exes_core.wording.details import topic
-from exes_core.wording.summaries import sentences
+from exes_explainer.wording import describe_explanation
 from exes_gateway.callers import Asker, Caller
 from exes_gateway.explanations.endpoints import explain
 from exes_gateway.exports.endpoints import document_of
@@ -42,9 +41,9 @@ def _request(caller: Caller, fields: dict[str, str]) -> ExplanationJob:
     request = asked.question() | chosen(fields) | {"network": asked.network}
     if caller.is_subject:
         return validated(ExplanationJob, request | {"person": fields.get("person")})
-    request["person"] = person_in(fields, "person", caller.backend, asked.network)
+    request["person"] = person_in(fields, "person", caller.directory, asked.network)
     if any(each.key == fields["ask"] for each in MENU.comparing):
-        request["versus"] = person_in(fields, "versus", caller.backend, asked.network)
+        request["versus"] = person_in(fields, "versus", caller.directory, asked.network)
         if request["versus"] is None:
             raise BadInput("Nobody was named to compare with. Go back, and name someone.")
     return validated(ExplanationJob, request)
@@ -99,4 +98,5 @@ async def _row(caller: Caller, job: JobSummary) -> dict[str, Any]:
         result = Explanation.model_validate((await caller.job(job.id)).result)
     except ExesError:  # It was deleted just after it was listed.
         return row
-    return row | {"title": sentences(result)[0].text, "topic": topic(result), "query": result.query}
+    said = describe_explanation(result)
+    return row | {"title": said.sentences[0].text, "topic": said.topic, "query": result.query}

@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 
 from exes_client.errors import BadInput, NotFound
 from exes_client.schemas.catalogue import PageRequest
-from exes_client.schemas.common import MAX_TEXT, Edit, Name, validated
+from exes_client.schemas.common import MAX_TEXT, Name, validated
+from exes_client.schemas.edits import Edit
 from exes_client.schemas.explanations import Explanation
-from exes_core.backend import Backend
 from exes_core.wording.phrases import listed, query_phrase
 from exes_core.wording.typed import parse_query
+from exes_platform.directory import Directory
 
 _MOST_MATCHES = 5000
 
@@ -67,12 +68,14 @@ class Asked(BaseModel):
         return self.link("/what-if", [*written, ("follow", follow)])
 
 
-def person_in(fields: Mapping[str, str], name: str, backend: Backend, network: str) -> str | None:
+def person_in(
+    fields: Mapping[str, str], name: str, directory: Directory, network: str
+) -> str | None:
     """The id in the field `name`, which completion fills, or else of whoever was typed."""
     if name in fields or f"{name}_typed" not in fields:
         return fields.get(name)
     typed = fields[f"{name}_typed"].strip()
-    found = backend.people(
+    found = directory.people(
         network, validated(PageRequest, {"contains": typed, "limit": _MOST_MATCHES})
     )
     matches = (
@@ -88,8 +91,8 @@ def person_in(fields: Mapping[str, str], name: str, backend: Backend, network: s
     return matches[0].person
 
 
-def name_of(backend: Backend, network: str, person: str) -> str:
+def name_of(directory: Directory, network: str, person: str) -> str:
     try:
-        return backend.person(network, person).name
+        return directory.person(network, person).name
     except NotFound:
         return person

@@ -5,90 +5,58 @@ from dataclasses import dataclass
 from typing import Any
 
 from exes_client.errors import BadInput
-from exes_client.schemas.explanations import Explanation, Kind, Over
-from exes_gateway.subjects.confinement import OPEN_OVERS
+from exes_client.schemas.explanations import Explanation
+from exes_explainer.kinds.registry import KINDS
 
 OPTIONS = ("method", "measure", "max_edits", "answers", "radius", "budget", "shared")
 
 
 @dataclass(frozen=True)
-class Ask:
-    kind: Kind
-    over: Over | None
+class Prompt:
+    kind: str
+    over: str | None
     label: str
+    compares: bool = False
 
     @property
     def key(self) -> str:
         return f"{self.kind}-{self.over}" if self.over else self.kind
 
     def gave(self, result: Explanation | None) -> bool:
-        if result is None or result.kind != self.kind:
+        if result is None or (result.kind, result.versus is not None) != (self.kind, self.compares):
             return False
-        return (self.over is None and (result.versus is not None) == (self in MENU.comparing)) or (
-            result.over == [self.over] and result.versus is None
-        )
+        return self.over is None or result.over == [self.over]
 
 
-@dataclass(frozen=True)
 class Menu:
-    about_a_person: dict[str, list[Ask]]
-    comparing: list[Ask]
-    about_everyone: list[Ask]
+    def __init__(self, for_subject: bool) -> None:
+        kinds = [kind for kind in KINDS.values() if kind.subject_families or not for_subject]
+        self.about_a_person: dict[str, list[Prompt]] = {}
+        for kind in kinds:
+            prompts = (Prompt(kind.name, over, label) for over, label in kind.prompts.items())
+            self.about_a_person.setdefault(kind.heading, []).extend(prompts)
+        self.personal = [prompt for group in self.about_a_person.values() for prompt in group]
+        self.comparing = [
+            Prompt(k.name, None, k.versus_prompt, True) for k in kinds if k.versus_prompt
+        ]
+        self.about_everyone = [
+            Prompt(k.name, None, k.query_prompt) for k in kinds if k.query_prompt
+        ]
 
 
-MENU = Menu(
-    about_a_person={
-        "What mattered?": [
-            Ask("saliency", "skills", "Skills"),
-            Ask("saliency", "collaborations", "Collaborations"),
-            Ask("saliency", "query", "Search keywords"),
-        ],
-        "What would change it?": [
-            Ask("counterfactual", "skills", "Different skills"),
-            Ask("counterfactual", "collaborations", "Different collaborations"),
-            Ask("counterfactual", "query", "A different search"),
-        ],
-        "Look further": [
-            Ask("advice", None, "Steps to get picked"),
-            Ask("tradeoffs", None, "Weigh the options"),
-            Ask("rules", None, "Rules behind it"),
-            Ask("data_errors", None, "Missing records"),
-            Ask("stability", None, "How close it was"),
-        ],
-    },
-    comparing=[
-        Ask("saliency", None, "Why this order?"),
-        Ask("counterfactual", None, "What would reverse it?"),
-    ],
-    about_everyone=[
-        Ask("stability", None, "How firm is this?"),
-        Ask("rules", None, "What rules does it follow?"),
-        Ask("data_errors", None, "Could records be missing?"),
-    ],
-)
-OWN_MENU = Menu(
-    {
-        heading: [ask for ask in group if ask.kind in OPEN_OVERS]
-        for heading, group in MENU.about_a_person.items()
-    },
-    comparing=[],
-    about_everyone=[],
-)
-_BY_KEY = {
-    ask.key: ask for group in (*MENU.about_a_person.values(), MENU.comparing) for ask in group
-}
+MENU, OWN_MENU = Menu(for_subject=False), Menu(for_subject=True)
+_BY_KEY = {each.key: each for each in (*MENU.about_everyone, *MENU.personal, *MENU.comparing)}
 
 
-def repeating(result: Explanation) -> Ask:
+def repeating(result: Explanation) -> Prompt:
     """The question about one person that gave this result, or else the first."""
-    asks = [ask for group in MENU.about_a_person.values() for ask in group]
-    return next((ask for ask in asks if ask.gave(result)), asks[0])
+    return next((prompt for prompt in MENU.personal if prompt.gave(result)), MENU.personal[0])
 
 
 def chosen(fields: Mapping[str, str]) -> dict[str, Any]:
     """The kind, `over` and options of the question that a form names."""
-    ask = _BY_KEY.get(fields.get("ask", ""))
-    if ask is None:
+    prompt = _BY_KEY.get(fields.get("ask", ""))
+    if prompt is None:
         raise BadInput("No question was chosen. Go back, and pick one.")
     options = {name: fields[name] for name in OPTIONS if name in fields}
-    return {"kind": ask.kind, "over": ask.over, **options}
+    return {"kind": prompt.kind, "over": prompt.over, **options}

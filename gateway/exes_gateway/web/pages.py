@@ -11,7 +11,7 @@ from jinja2 import ChoiceLoader, PackageLoader
 
 from exes_client.errors import ExesError
 from exes_gateway.reports import document
-from exes_gateway.web import menu as asking
+from exes_gateway.web import menu
 
 _STATIC = files("exes_gateway.web") / "static"
 STYLE = document.STYLE + (_STATIC / "app.css").read_text(encoding="utf-8")
@@ -35,7 +35,7 @@ def page(request: Request, name: str, context: dict[str, Any], status: int = 200
     shared = {
         "path": request.scope["path"],
         "role": principal and principal.role,
-        "menu": asking.OWN_MENU if principal and principal.subject else asking.MENU,
+        "menu": menu.OWN_MENU if principal and principal.subject else menu.MENU,
         "style": STYLE,
     }
     html = _TEMPLATES.get_template(f"{name}.html").render(shared | context)

@@ -11,15 +11,14 @@ from exes_client.schemas.catalogue import PageRequest
 from exes_client.schemas.common import validated
 from exes_client.schemas.search import SearchRequest
 from exes_client.schemas.teams import TeamRequest
-from exes_core.backend import Backend
 from exes_core.wording.typed import join_commas
 from exes_gateway.callers import Analyst, Caller
 from exes_gateway.exports.endpoints import download
 from exes_gateway.networks.endpoints import form_team, search
 from exes_gateway.reports.document import Document, Format
-from exes_gateway.reports.ranks import search_deeper
 from exes_gateway.web.forms import Asked, Fields, name_of, person_in
 from exes_gateway.web.pages import page, page_router
+from exes_platform.directory import Directory
 
 _RUNNERS_UP = 10
 _EXAMPLES = 8
@@ -42,12 +41,12 @@ def team_page(request: Request, caller: Analyst, fields: Fields) -> Response:
 
 
 def _results(request: Request, caller: Caller, fields: dict[str, str], team: bool) -> Response:
-    backend = caller.backend
-    networks = backend.networks()
+    directory = caller.directory
+    networks = directory.networks()
     if not networks:
         return page(request, "no_networks", {})
     asked = Asked.read({"network": networks[0].name, **fields, "team": team})
-    systems = backend.systems(asked.network)
+    systems = directory.systems(asked.network)
     kind = "team_former" if team else "ranker"
     default = next(each.name for each in systems if each.default and each.kind == kind)
     asked.system = asked.system or default
@@ -55,7 +54,7 @@ def _results(request: Request, caller: Caller, fields: dict[str, str], team: boo
     context["network_choices"] = [(each.name, each.name) for each in networks]
     context |= {"leader": fields.get("leader_typed", ""), "document": None, "error": None}
     try:
-        context |= _answer(caller, asked, fields) if asked.skills else _examples(backend, asked)
+        context |= _answer(caller, asked, fields) if asked.skills else _examples(directory, asked)
     except ExesError as error:
         return page(request, "search", context | {"error": error}, error.status)
     if "format" in fields and context["document"]:
@@ -64,21 +63,21 @@ def _results(request: Request, caller: Caller, fields: dict[str, str], team: boo
 
 
 def _answer(caller: Caller, asked: Asked, fields: Mapping[str, str]) -> dict[str, Any]:
-    backend, network = caller.backend, asked.network
+    directory, network = caller.directory, asked.network
     if asked.team:
-        asked.leader = person_in(fields, "leader", backend, network)
+        asked.leader = person_in(fields, "leader", directory, network)
         team = form_team(network, validated(TeamRequest, asked.question()), caller)
-        leader = name_of(backend, network, asked.leader) if asked.leader else ""
+        leader = name_of(directory, network, asked.leader) if asked.leader else ""
         return {"document": Document(team), "leader": leader}
     request = validated(SearchRequest, asked.question())
     result = search(network, request, caller)
     pinned = request.model_copy(update={"versions": result.versions})
-    further = search_deeper(backend, network, pinned, result.k + _RUNNERS_UP)
+    further = caller.ranks.deeper(network, pinned, result.k + _RUNNERS_UP)
     return {"document": Document(result), "ranking": further.results}
 
 
-def _examples(backend: Backend, asked: Asked) -> dict[str, Any]:
-    skills = backend.skills(asked.network, PageRequest(limit=5000)).skills
+def _examples(directory: Directory, asked: Asked) -> dict[str, Any]:
+    skills = directory.skills(asked.network, PageRequest(limit=5000)).skills
     common = sorted(skills, key=lambda skill: -skill.people)[:_EXAMPLES]
     links = [asked.model_copy(update={"skills": join_commas([s.name])}).link() for s in common]
     return {"examples": list(zip(common, links, strict=True))}

@@ -9,32 +9,23 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field, Json
 
 from exes_client.errors import ExesError
-from exes_client.schemas.common import Edit, Name, Person, validated
+from exes_client.schemas.common import Name, Person, validated
+from exes_client.schemas.edits import Edit
 from exes_client.schemas.search import SearchRequest
 from exes_client.schemas.teams import TeamRequest
-from exes_core.backend import Backend
-from exes_core.wording.phrases import Names, edit_phrase, what_if_phrase
+from exes_core.edits.dispatch import edit_phrase, operation, operations
+from exes_core.wording.phrases import Names, at_rank
 from exes_core.wording.typed import json_or_text
 from exes_gateway.callers import Analyst, Caller
 from exes_gateway.networks.endpoints import form_team, search
 from exes_gateway.reports.document import Document
 from exes_gateway.reports.figures import moves_figure
 from exes_gateway.reports.moves import Moves, Side
-from exes_gateway.reports.ranks import search_until
 from exes_gateway.web.forms import Asked, Fields, name_of, person_in
 from exes_gateway.web.pages import page, page_router
+from exes_platform.directory import Directory
 
 _MOST_EDITS = 100
-# Each operation's label, and the fields that it takes.
-_OPERATIONS = {
-    "add_skill": ("Someone gains a skill", ["person", "skill", "level"]),
-    "remove_skill": ("Someone loses a skill", ["person", "skill"]),
-    "set_skill_level": ("Someone's level changes", ["person", "skill", "level"]),
-    "add_collaboration": ("Two people start working together", ["person", "other"]),
-    "remove_collaboration": ("Two people stop working together", ["person", "other"]),
-    "add_keyword": ("The search gains a skill", ["skill"]),
-    "remove_keyword": ("The search loses a skill", ["skill"]),
-}
 
 router = page_router()
 
@@ -50,28 +41,28 @@ class _Added(BaseModel):
 
 @router.get("/what-if")
 def what_if_page(request: Request, caller: Analyst, fields: Fields) -> Response:
-    backend, asked = caller.backend, Asked.read(fields)
+    directory, asked = caller.directory, Asked.read(fields)
     sent = {"edits": request.query_params.getlist("edit"), "follow": fields.get("follow")}
     state = validated(_State, sent)
     error = None
     if "op" in fields:
         try:
-            edits = [*state.edits, _added(fields, backend, asked.network)]
+            edits = [*state.edits, _added(fields, directory, asked.network)]
             _outcome(caller, asked, edits, None)
             follow = state.follow or getattr(edits[-1], "person", None)
             return RedirectResponse(asked.what_if_link(edits, follow), 303)
         except ExesError as refusal:
             error = refusal
     context = _compared(caller, asked, state)
-    context |= {"asked": asked, "operations": _OPERATIONS, "fields": fields, "error": error}
+    context |= {"asked": asked, "operations": operations(), "fields": fields, "error": error}
     return page(request, "what_if", context, error.status if error else 200)
 
 
-def _added(fields: Mapping[str, str], backend: Backend, network: str) -> Edit:
+def _added(fields: Mapping[str, str], directory: Directory, network: str) -> Edit:
     edit: dict[str, Any] = {"op": fields["op"]}
-    for name in _OPERATIONS.get(fields["op"], ("", []))[1]:
+    for name in operation(fields["op"]).form[1:]:
         is_person = name in ("person", "other")
-        if value := person_in(fields, name, backend, network) if is_person else fields.get(name):
+        if value := person_in(fields, name, directory, network) if is_person else fields.get(name):
             edit[name] = json_or_text(value) if name == "level" else value
     return validated(_Added, {"change": edit}).change
 
@@ -86,7 +77,7 @@ def _outcome(
         return Document(team), Side([each.person for each in team.members]), [*team.members]
     request = validated(SearchRequest, question)
     result = search(asked.network, request, caller)
-    further = search_until(caller.backend, asked.network, request, filter(None, [follow]))
+    further = caller.ranks.until(asked.network, request, filter(None, [follow]))
     ranks = {each.person: each.rank for each in further}
     return (
         Document(result),
@@ -104,7 +95,7 @@ def _compared(caller: Caller, asked: Asked, state: _State) -> dict[str, Any]:
     names = Names([*seen, *seen_after])
     ends = {getattr(edit, end, None) for edit in edits for end in ("person", "other")}
     unnamed = {person for person in (*ends, follow) if person and person not in names}
-    names |= {person: name_of(caller.backend, asked.network, person) for person in unnamed}
+    names |= {person: name_of(caller.directory, asked.network, person) for person in unnamed}
     moves = Moves(before, after, names, not asked.team, [follow] if follow else [])
     teams = zip(("The team today", "The team after"), (first, second), strict=True)
     graphs = [replace(f, title=title) for title, d in teams for f in d.figures if asked.team]
@@ -112,7 +103,7 @@ def _compared(caller: Caller, asked: Asked, state: _State) -> dict[str, Any]:
     if edits and follow:
         picked = follow in before.picked, follow in after.picked
         ranks = before.beyond.get(follow), after.beyond.get(follow)
-        headline = what_if_phrase(names[follow], picked, ranks)
+        headline = _headline(names[follow], picked, ranks)
     return {
         "state": state,
         "names": names,
@@ -124,3 +115,15 @@ def _compared(caller: Caller, asked: Asked, state: _State) -> dict[str, Any]:
             for n, edit in enumerate(edits)
         ],
     }
+
+
+def _headline(name: str, picked: tuple[bool, bool], ranks: tuple[int | None, int | None]) -> str:
+    """Each pair is before and after."""
+    verb = {
+        (False, True): "would be picked",
+        (True, False): "would no longer be picked",
+        (True, True): "would still be picked",
+        (False, False): "would still not be picked",
+    }[picked]
+    moved = f" instead of {ranks[0]:,}" if all(ranks) and ranks[0] != ranks[1] else ""
+    return f"{name} {verb}{at_rank(ranks[1])}{moved}."

@@ -8,15 +8,16 @@ import numpy as np
 from exes_client.errors import SystemFault
 from exes_client.schemas.common import validated
 from exes_client.schemas.connections import CheckResult, Finding
-from exes_core.arrays import Bools, Ints
+from exes_core.arrays import Bools
 from exes_core.case import Case
-from exes_core.edits import NOBODY, EditSets, EditTable, Op
+from exes_core.edits import EditSets, EditTable, Operation
+from exes_core.edits.dispatch import operation
 from exes_core.probes import UNRANKED, Outcomes, Probes
 
 _SAMPLES_PER_OP = 6
 
 
-def check_system(case: Case, seed: int) -> CheckResult:
+def run_checks(case: Case, seed: int) -> CheckResult:
     names = {"network": case.provenance.network, "system": case.provenance.system}
     try:
         findings, measures = _examine(case, np.random.default_rng(seed))
@@ -35,7 +36,12 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
         raise SystemFault("The system picks nobody for this query. Check it with another query.")
     others = rng.choice(case.network.n_people, min(5, case.network.n_people), replace=False)
     people = np.union1d(picked, others)
-    table = _telling_edits(case, picked, people, rng)
+    families = sorted(case.system.traits.families, key=lambda family: family.removal)
+    table = EditTable.join(
+        edits.take(rng.permutation(len(edits))[:_SAMPLES_PER_OP])
+        for family in families
+        for edits in family.samples(case.network, case.inquiry.query, picked, people)
+    )
     sets = EditSets.from_lists(table, [[], *([row] for row in range(len(table)))])
     probes = Probes.about(people.tolist(), sets, top=case.k + 1)
     first = ask(probes)
@@ -45,8 +51,8 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
     # Backwards, to catch a system that lets one variant's edits leak into the next.
     singly = [ask(probes.take(np.array([row]))) for row in reversed(range(len(probes)))]
     changed = _differs(first, Outcomes.join([singly[-1]] * len(probes)))[1:]
-    responds = {Op(op) for op in table.op[changed]}
-    silent = sorted({Op(op) for op in table.op} - responds)
+    responds = set(map(operation, table.op[changed]))
+    silent = sorted(set(map(operation, table.op)) - responds)
     findings = [
         Finding(check="answers", passed=True, detail=f"{len(probes)} probes got valid answers."),
         _agreement("determinism", "when asked again", _differs(first, second)),
@@ -56,34 +62,6 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
         Finding(check="cost", passed=True, detail=f"{1000 * seconds:.3g} ms a probe, in a batch."),
     ]
     return findings, {"seems_to_ignore": [op.label for op in silent], "seconds_per_probe": seconds}
-
-
-def _telling_edits(case: Case, picked: Ints, people: Ints, rng: np.random.Generator) -> EditTable:
-    """A few of each kind, aimed at the query's skills and at the people being watched."""
-    network = case.network
-    keywords = [keyword.skill for keyword in case.inquiry.query.keywords]
-    asked = np.array([skill for skill in keywords if skill < network.n_skills], int)
-    weights = network.skills[people][:, asked].toarray()
-    holder, held = np.nonzero(weights)
-    lacker, lacked = np.nonzero(weights == 0)
-    linked = network.collaborations[picked].tocoo()
-    apart = network.collaborations[picked][:, people].toarray() == 0
-    one, other = np.nonzero(apart & (picked[:, None] != people))
-    unasked = np.setdiff1d(network.skills[people].indices, asked)
-    tables = [
-        EditTable.of(
-            Op.ADD_SKILL, people[lacker], asked[lacked], network.skills.data.max(initial=1)
-        ),
-        EditTable.of(Op.REMOVE_SKILL, people[holder], asked[held], 0),
-        EditTable.of(Op.SET_SKILL_LEVEL, people[holder], asked[held], weights[holder, held] / 4),
-        EditTable.of(Op.ADD_COLLABORATION, picked[one], people[other], 1),
-        EditTable.of(Op.REMOVE_COLLABORATION, picked[linked.row], linked.col, 0),
-        EditTable.of(Op.ADD_KEYWORD, NOBODY, unasked, 1),
-        EditTable.of(Op.REMOVE_KEYWORD, NOBODY, keywords if len(keywords) > 1 else [], 0),
-    ]
-    return EditTable.join(
-        table.take(rng.permutation(len(table))[:_SAMPLES_PER_OP]) for table in tables
-    )
 
 
 def _differs(one: Outcomes, other: Outcomes) -> Bools:
@@ -125,7 +103,7 @@ def _ties(outcomes: Outcomes, k: int) -> Finding:
     return Finding(check="ties", passed=True, detail=detail)
 
 
-def _edits(silent: list[Op], misdeclared: list[Op]) -> Finding:
+def _edits(silent: list[Operation], misdeclared: list[Operation]) -> Finding:
     if misdeclared:
         labels = ", ".join(op.label for op in misdeclared)
         detail = f"It is declared to ignore {labels}, yet responds. Connect it again without that."

@@ -71,3 +71,38 @@ class Texts(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         raw = self.utf8.tobytes()
         return (raw[start:end].decode() for start, end in pairwise(self.offsets.tolist()))
+
+
+def with_cells(matrix: csr_array, rows: Ints, columns: Ints, values: Floats) -> csr_array:
+    """A canonical matrix with some distinct cells overwritten, where 0 clears one.
+
+    It splices the arrays, which takes a fraction of the time of sparse arithmetic.
+    """
+    if not len(rows):
+        return matrix
+    order = np.lexsort((columns, rows))
+    rows, columns, values = rows[order], columns[order], values[order]
+    at, present = _places(matrix, rows, columns)
+    data = matrix.data.astype(np.float32)
+    data[at[present]] = values[present]
+    new = ~present
+    grown = offsets_of(np.bincount(rows[new], minlength=matrix.shape[0]))
+    parts = (
+        np.insert(data, at[new], values[new]),
+        np.insert(matrix.indices, at[new], columns[new]).astype(np.int32, copy=False),
+        (matrix.indptr + grown).astype(np.int32),
+    )
+    edited = csr_array(parts, shape=matrix.shape)
+    edited.eliminate_zeros()
+    return edited
+
+
+def _places(matrix: csr_array, rows: Ints, columns: Ints) -> tuple[Ints, Bools]:
+    """Where each cell is, or would go, among the matrix's entries, and whether it is there."""
+    touched, row_of = np.unique(rows, return_inverse=True)
+    offsets, held = gather_runs(matrix.indptr, matrix.indices, touched)
+    width = matrix.shape[1]
+    keys = np.repeat(np.arange(len(touched)), np.diff(offsets)) * width + held
+    wanted = row_of * width + columns
+    found = np.searchsorted(keys, wanted)
+    return matrix.indptr[rows] + found - offsets[row_of], np.append(keys, -1)[found] == wanted

@@ -3,23 +3,12 @@
 import hashlib
 import json
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from exes_client.errors import Conflict
 from exes_core.arrays import Array, Texts
-
-FORMAT = 1
-
-
-def check_format(found: int, path: Path) -> None:
-    if found > FORMAT:
-        raise Conflict(
-            f"{path} has format {found}, and this ExES reads up to {FORMAT}. Upgrade ExES."
-        )
 
 
 @dataclass
@@ -50,22 +39,3 @@ class Bundle:
             digest.update(f"{name}{array.dtype}{array.shape}".encode())
             digest.update(np.ascontiguousarray(array).ravel().view(np.uint8).data)
         return digest.hexdigest()[:16]
-
-    def write(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, array in self.arrays.items():
-            np.save(folder / f"{name}.npy", np.ascontiguousarray(array), allow_pickle=False)
-        header = {"format": FORMAT, "arrays": sorted(self.arrays), "meta": self.meta}
-        (folder / "bundle.json").write_text(json.dumps(header), encoding="utf-8")
-
-    @classmethod
-    def read(cls, folder: Path) -> Self:
-        header = json.loads((folder / "bundle.json").read_bytes())
-        check_format(header["format"], folder)
-        # Copy-on-write maps share pages between workers, yet look writable to numba, which
-        # would otherwise compile each kernel a second time for read-only arrays.
-        arrays = {
-            name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c", allow_pickle=False))
-            for name in header["arrays"]
-        }
-        return cls(arrays, header["meta"])

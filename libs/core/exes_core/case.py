@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from exes_client.schemas.common import Provenance
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
-from exes_core.protocols import System
+from exes_core.systems import System
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,21 @@
-"""How a service offers its systems and models to the wiring, which alone knows of storage."""
+"""How a package offers systems and models to the platform, which alone knows of storage."""
 
+import pkgutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from exes_client.schemas.common import Request
+from exes_client.schemas.connections import Connection
 from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_core.progress import Progress
-from exes_core.protocols import Ranker, System
+from exes_core.systems import System
 
 
 @dataclass(frozen=True)
 class Trainer:
+    name: str
     settings: type[Request]
     """Its options. Every field has a default."""
     lacks: Callable[[Network], str | None]
@@ -22,17 +25,43 @@ class Trainer:
     carry: Callable[[Bundle, Network, Network], Bundle | None]
     """(model, old version, new version): the model refitted without training, or None if it
     cannot be. The result holds nothing of people whom the new version lacks."""
+    by_default: bool = False
+    """Whether it is trained when no model is named."""
+    leads: Callable[[Bundle], bool] | None = None
+    """For a ranker that may become the default: whether this model should."""
 
 
 @dataclass(frozen=True)
-class Blueprint:
-    build: Callable[[Network, Bundle | None, Ranker | None], System]
-    """(network, model if it has a trainer, ranker if it consults one). Must be quick."""
+class SystemInputs:
+    network: Network
+    model: Bundle = field(default_factory=Bundle)
+    """Empty without a trainer."""
+    ranker: System | None = None
+    as_ranker: bool = False
+    stored_as: tuple[str, str] | None = None
+    """The network's name and version, which a system that runs elsewhere needs."""
+    device: str | None = None
+    """Where a GPU worker would have it run."""
+
+
+@dataclass(frozen=True)
+class SystemDefinition:
+    name: str
+    build: Callable[[SystemInputs], System]
+    """Must be quick."""
     trainer: Trainer | None = None
     forms_teams: bool = False
+    also_ranks: bool = False
+    """For a team former that scores everyone."""
     consults_ranker: bool = False
-    as_ranker: Callable[[Network, Bundle | None], Ranker] | None = None
-    """For a team former that scores everyone, and so can also rank them."""
-    reach: Callable[[Network, str, str], System] | None = None
-    """(network, its name, its version). Replaces `build` for a system that runs elsewhere, and so
-    can be asked only about stored versions."""
+    suits: Callable[[Network], bool] = lambda network: False
+    """For a team former: whether it is this network's default."""
+    connection: Connection | None = None
+    """For a customer's own system."""
+    remote: bool = False
+    """It runs elsewhere, within its owner's limits, and knows only stored versions."""
+
+
+def lazy(path: str) -> Callable[..., Any]:
+    """Imports `module:name` when it is called, so that listing systems loads no numba or torch."""
+    return lambda *arguments: pkgutil.resolve_name(path)(*arguments)

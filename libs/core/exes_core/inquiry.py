@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from exes_core.arrays import Bools
+from exes_core.arrays import Bools, Ints
 from exes_core.network import Network
 
 
@@ -32,6 +32,10 @@ class Query:
     @property
     def context(self) -> Any:
         return None if self.context_json is None else json.loads(self.context_json)
+
+    def known_skills(self, network: Network) -> Ints:
+        skills = np.array([keyword.skill for keyword in self.keywords], np.int32)
+        return skills[skills < network.n_skills]
 
     def name_of(self, skill: int, network: Network) -> str:
         if skill < network.n_skills:

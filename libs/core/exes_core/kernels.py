@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,7 @@ def compiled(*, fastmath: set[str] | bool = False) -> Callable[[Function], Funct
     def decorate(function: Function) -> Function:
         # numba checks only the kernel's own file, so after an upgrade it would go on using old
         # copies of the kernels that this one calls. It names the cache after the function.
-        function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)).parent)}"
+        function.__qualname__ += f"_{_digest(function.__module__.partition('.')[0])}"
         jit = njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath)
         return cast(Function, jit(function))
 
@@ -24,9 +25,14 @@ def compiled(*, fastmath: set[str] | bool = False) -> Callable[[Function], Funct
 
 
 @cache
-def _digest(folder: Path) -> str:
-    sources = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
-    return hashlib.sha256(sources).hexdigest()[:8]
+def _digest(package: str) -> str:
+    """Of every file whose kernels, or whose operations' codes, this package's kernels can use."""
+    roots = (
+        Path(inspect.getfile(sys.modules[name])).parent for name in sorted({package, "exes_core"})
+    )
+    sources = (path.read_bytes() for root in roots for path in sorted(root.rglob("*.py")))
+    used = (text for text in sources if b"exes_core.kernels" in text or b" Operation(" in text)
+    return hashlib.sha256(b"".join(used)).hexdigest()[:8]
 
 
 kernel = compiled()

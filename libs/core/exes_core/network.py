@@ -113,6 +113,10 @@ class Network:
         named = f"one of {quoted(self.levels)}, or " if self.levels else ""
         raise BadInput(f"No level is named {level!r}. Give {named}a positive number.")
 
+    def level_of(self, weight: float) -> str | float:
+        """The inverse of `weight_of`."""
+        return next((name for name in self.levels if self.weight_of(name) == weight), weight)
+
     def skills_of(self, person: int) -> Ints:
         return _row(self.skills, person)
 

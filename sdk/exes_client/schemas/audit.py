@@ -1,11 +1,11 @@
 """Who asked what about whom."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
-from exes_client.schemas.common import Answer, Request
+from exes_client.schemas.common import Answer, Name, Request
 from exes_client.schemas.jobs import Cursor, Word
 
 
@@ -25,12 +25,12 @@ class AuditEntry(Answer):
 
 
 class AuditFilter(Request):
-    person: Annotated[str, StringConstraints(pattern=r"^[^\x00]+$", max_length=1000)] | None = None
-    pseudonym: Word | None = None
+    person: Name | None = Field(None, pattern=r"^[^\x00]+$", description="An id.")
+    pseudonym: Word | None = Field(None, description="As entries give it.")
     network: Word | None = None
-    action: Word | None = None
+    action: Word | None = Field(None, description="Such as `search`.")
     key_id: Word | None = None
-    limit: int = Field(100, ge=1, le=1000)
+    limit: int = Field(100, ge=1, le=1000, description="The most on a page.")
     after: Cursor | None = Field(None, description="The `next` of the page before.")
 
 

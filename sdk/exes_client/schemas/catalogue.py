@@ -1,4 +1,7 @@
-"""What is stored: networks, their versions, systems, people and skills."""
+"""What is stored: networks, their versions, systems, people and skills.
+
+A list comes wrapped in an object, so that it can gain fields.
+"""
 
 from datetime import datetime
 from typing import Literal
@@ -31,9 +34,9 @@ class SystemInfo(Answer):
 
 
 class PageRequest(Request):
-    limit: int = Field(1000, ge=1, le=5000)
+    limit: int = Field(1000, ge=1, le=5000, description="The most on a page.")
     after: Name | None = Field(None, description="The `next` of the page before.")
-    contains: Name | None = None
+    contains: Name | None = Field(None, description="Only those whose name holds this.")
 
 
 class SkillInfo(Answer):
@@ -59,7 +62,7 @@ class PeoplePage(Answer):
 
 class TrainRequest(Request):
     system: Name | None = Field(None, description="By default, all that the defaults need.")
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(0, ge=0, lt=2**32, description="Seeds the training.")
     options: dict[str, JsonValue] = Field({}, description="Settings of the named system.")
 
 
@@ -75,3 +78,30 @@ class TrainResult(Answer):
     models: list[TrainedModel]
     default_ranker: str
     notes: list[str]
+
+
+class NetworkList(Answer):
+    networks: list[NetworkInfo]
+
+
+class VersionList(Answer):
+    versions: list[VersionInfo]
+
+
+class SystemList(Answer):
+    systems: list[SystemInfo]
+
+
+class ExportedPerson(Answer):
+    id: str
+    name: str
+    skills: dict[str, float]
+
+
+class NetworkExport(Answer):
+    network: str
+    version: str
+    skills: list[str]
+    levels: dict[str, float]
+    people: list[ExportedPerson]
+    collaborations: list[tuple[str, str]]

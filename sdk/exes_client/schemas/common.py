@@ -1,17 +1,10 @@
 """Parts that several requests and answers share, and the limits on them."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, cast
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    JsonValue,
-    StringConstraints,
-    ValidationError,
-    computed_field,
-)
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 
 from exes_client.errors import BadInput
 from exes_client.schemas.faults import describe_faults
@@ -20,23 +13,37 @@ if TYPE_CHECKING:
     import pandas
 
 MAX_KEYWORDS = 200
-MAX_EDITS = 10_000
 MAX_PEOPLE_NAMED = 1_000_000
 MAX_TEXT = 100_000
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=1000)]
+OtherName = SkipJsonSchema[Name]
+"""Beside a list of names: a server may know more. OpenAPI shows only the list."""
 Weight = Annotated[float, Field(ge=1e-6, le=1e9)]
 Level = Weight | Name
 PeopleIds = Annotated[list[Name], Field(max_length=MAX_PEOPLE_NAMED)]
-Operation = Literal[
-    "add_skill",
-    "remove_skill",
-    "set_skill_level",
-    "add_collaboration",
-    "remove_collaboration",
-    "add_keyword",
-    "remove_keyword",
-]
+
+
+Reason = (
+    Literal[
+        "not_eligible",
+        "leader",
+        "ignored_edits",
+        "no_features",
+        "space",
+        "constraints",
+        "budget",
+        "pruning",
+        "deadline",
+        "already_selected",
+        "imprecise",
+        "no_candidates",
+        "no_effect",
+        "no_firm_boundary",
+        "too_few_colleagues",
+    ]
+    | OtherName
+)
 
 
 class Request(BaseModel):
@@ -47,6 +54,8 @@ class Request(BaseModel):
 
 class Answer(BaseModel):
     """Ignores unknown fields, so that an older client reads a newer server."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     def rows(self) -> Sequence[BaseModel]:
         """The main list of the answer: its people, attributions or counterfactuals."""
@@ -64,40 +73,18 @@ class Answer(BaseModel):
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def validated(model: type[Model], fields: Mapping[str, Any]) -> Model:
+def validated(model: type[Model], fields: Mapping[str, Any], hints: Iterable[str] = ()) -> Model:
     """Build a request, with any fault raised as `BadInput`."""
     try:
         return model.model_validate(fields)
     except ValidationError as error:
-        raise BadInput(describe_faults(error.errors(), model.model_fields)) from None
+        raise BadInput(describe_faults(error.errors(), [*model.model_fields, *hints])) from None
 
 
 class QuerySkill(Request):
     skill: Name
     weight: Weight = 1.0
     least_level: Level | None = None
-
-
-class SkillEdit(Request):
-    op: Literal["add_skill", "remove_skill", "set_skill_level"]
-    person: Name
-    skill: Name
-    level: Level | None = Field(None, exclude_if=lambda level: level is None)
-
-
-class CollaborationEdit(Request):
-    op: Literal["add_collaboration", "remove_collaboration"]
-    person: Name
-    other: Name
-
-
-class KeywordEdit(Request):
-    op: Literal["add_keyword", "remove_keyword"]
-    skill: Name
-
-
-Edit = Annotated[SkillEdit | CollaborationEdit | KeywordEdit, Field(discriminator="op")]
-Edits = Annotated[list[Edit], Field(max_length=MAX_EDITS)]
 
 
 class Versions(Request):
@@ -109,21 +96,24 @@ class Versions(Request):
     pruner: Name | None = None
 
 
-class Question(Request):
+Skills = Annotated[list[Name | QuerySkill], Field(max_length=MAX_KEYWORDS)]
+
+
+class QueryRequest(Request):
     """What a search, a team and an explanation all start from."""
 
-    query: list[Name | QuerySkill] = Field(max_length=MAX_KEYWORDS)
+    query: Skills = Field(description="Skills, each a name or {skill, weight, least_level}.")
     k: int | None = Field(None, description="How many to pick. By default 10, or half the people.")
-    system: Name | None = None
-    text: str | None = Field(None, max_length=MAX_TEXT)
-    context: JsonValue = None
-    candidates: PeopleIds | None = None
-    exclude: PeopleIds = []
-    versions: Versions = Versions()
+    system: Name | None = Field(None, description="A ranker or former. By default the network's.")
+    text: str | None = Field(None, max_length=MAX_TEXT, description="For a system of your own.")
+    context: JsonValue = Field(None, description="Any JSON, for a system of your own.")
+    candidates: PeopleIds | None = Field(None, description="Pick only among these ids.")
+    exclude: PeopleIds = Field([], description="Never pick these ids.")
+    versions: Versions = Field(Versions(), description="Those of an earlier answer, to ask again.")
 
 
-class TeamQuestion(Question):
-    leader: Name | None = None
+class TeamQuery(QueryRequest):
+    leader: Name | None = Field(None, description="Whom the team grows around.")
     ranker: Name | None = Field(None, description="The ranker that the team former consults.")
 
 
@@ -154,11 +144,19 @@ class Summary(Answer):
 
 
 class Summarised(Provenance):
-    """Its summary is never stored: it follows from the other fields, even after they change."""
+    summary: Summary = Summary(text="", codes=[])
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def summary(self) -> Summary:
-        from exes_core.wording.summaries import Result, summarise
 
-        return summarise(cast(Result, self))
+class Findings(Answer):
+    """What one kind of question adds to an explanation."""
+
+    reason: Reason | None = Field(None, description="Why there is nothing to show, if so.")
+
+
+def optional(description: str | None = None, **limits: Any) -> Any:
+    """A field that is None by default, and is then left out of the JSON."""
+    return Field(None, exclude_if=lambda value: value is None, description=description, **limits)
+
+
+class JobOptions(Request):
+    webhook: Name | None = Field(None, description="A URL that is told when the job ends.")

@@ -4,15 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import AnyHttpUrl, Field, StringConstraints, model_validator
 
-from exes_client.schemas.common import (
-    MAX_KEYWORDS,
-    MAX_TEXT,
-    Answer,
-    Name,
-    Operation,
-    QuerySkill,
-    Request,
-)
+from exes_client.schemas.common import MAX_TEXT, Answer, Name, Request, Skills
+from exes_client.schemas.edits import OperationName, Over
 
 MAX_TIMEOUT = 3600
 
@@ -24,31 +17,38 @@ Header = Annotated[
 class Declarations(Request):
     """What the owner says of a system, however it is reached."""
 
-    forms_teams: bool = False
+    forms_teams: bool = Field(False, description="It forms teams, and does not rank.")
     needs_leader: bool = Field(False, description="Without a leader, name the top-ranked person.")
-    ignores: list[Operation] = Field([], description="Edits that cannot change its answer.")
+    ignores: list[OperationName] = Field([], description="Edits that cannot change its answer.")
+    families: list[Over] = Field(
+        ["skills", "query", "collaborations"],
+        max_length=32,
+        description="The edits that it can be sent.",
+    )
     cheap: bool = Field(False, description="Hundreds of thousands of probes are affordable.")
     revision: Name | None = Field(None, description="Change it whenever the system changes.")
 
 
 class Endpoint(Declarations):
-    url: AnyHttpUrl
+    url: AnyHttpUrl = Field(description="An HTTP endpoint.")
     auth_header: Header | None = Field(None, description="Such as `Authorization: Bearer ...`.")
-    batch_size: int = Field(64, ge=1, le=100_000)
-    concurrency: int = Field(4, ge=1, le=64)
-    requests_per_second: float | None = Field(None, ge=0.01, le=1e6)
-    timeout: float = Field(30, gt=0, le=MAX_TIMEOUT)
-    retries: int = Field(3, ge=0, le=20)
+    batch_size: int = Field(64, ge=1, le=100_000, description="Variants in one request.")
+    concurrency: int = Field(4, ge=1, le=64, description="Requests at a time.")
+    requests_per_second: float | None = Field(None, ge=0.01, le=1e6, description="At most.")
+    timeout: float = Field(
+        30, gt=0, le=MAX_TIMEOUT, description="Seconds. For code, by default 300."
+    )
+    retries: int = Field(3, ge=0, le=20, description="After a fault that may pass.")
 
 
 class Code(Declarations):
     """Python that runs inside ExES, so the HTTP API never accepts one."""
 
-    function: Name | None = None
-    module: Name | None = None
+    function: Name | None = Field(None, description="A Python function, or `module:name`.")
+    module: Name | None = Field(None, description="A PyG module, or `module:name`.")
     folder: str | None = Field(None, description="Searched after the installed packages.")
-    batched: bool = False
-    device: Name = "cpu"
+    batched: bool = Field(False, description="The function takes variants of edits.")
+    device: Name = Field("cpu", description="Where the module runs.")
     timeout: float = Field(300, gt=0, le=MAX_TIMEOUT)
 
     @model_validator(mode="after")
@@ -62,11 +62,9 @@ Connection = Endpoint | Code
 
 
 class CheckRequest(Request):
-    query: list[Name | QuerySkill] | None = Field(
-        None, max_length=MAX_KEYWORDS, description="By default, the two commonest skills."
-    )
-    text: str | None = Field(None, max_length=MAX_TEXT)
-    seed: int = Field(0, ge=0, lt=2**32)
+    query: Skills | None = Field(None, description="By default, the two commonest skills.")
+    text: str | None = Field(None, max_length=MAX_TEXT, description="Sent with the query.")
+    seed: int = Field(0, ge=0, lt=2**32, description="Seeds the sample of edits.")
 
 
 class Finding(Answer):
@@ -80,7 +78,7 @@ class CheckResult(Answer):
     system: str
     passed: bool
     findings: list[Finding]
-    seems_to_ignore: list[Operation] = []
+    seems_to_ignore: list[OperationName] = []
     seconds_per_probe: float | None = None
 
     def rows(self) -> list[Finding]:

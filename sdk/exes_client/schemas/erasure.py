@@ -2,12 +2,11 @@
 
 from pydantic import Field
 
-from exes_client.schemas.common import Answer, Name
-from exes_client.schemas.jobs import JobOptions
+from exes_client.schemas.common import Answer, JobOptions, Name
 
 
 class ErasureRequest(JobOptions):
-    person: Name
+    person: Name = Field(description="Their id.")
 
 
 class ErasureResult(Answer):

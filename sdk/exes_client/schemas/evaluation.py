@@ -20,15 +20,15 @@ class EvaluationRequest(Request):
     systems: list[Name | Entrant] = Field(
         [], max_length=20, description="By default the network's default ranker and team former."
     )
-    k: list[Cutoff] = Field([1, 5, 10], min_length=1, max_length=20)
-    split: Literal["folds", "time"] = "folds"
+    k: list[Cutoff] = Field([1, 5, 10], min_length=1, max_length=20, description="The cut-offs.")
+    split: Literal["folds", "time"] = Field("folds", description="Hold out at random, or by date.")
     folds: int | None = Field(None, ge=2, le=100, description="By default 5.")
     run_folds: int | None = Field(None, ge=1, description="Run only this many of the folds.")
     since: date | None = Field(
         None, description="Where a time split's test works start. By default the latest fifth."
     )
     max_queries: int = Field(1000, ge=1, description="The most test works sampled in a fold.")
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(0, ge=0, lt=2**32, description="Seeds the folds and the training.")
 
     @model_validator(mode="after")
     def _options_fit_the_split(self) -> Self:

@@ -35,7 +35,5 @@ def _place(fault: Fault) -> str:
 def _sentence(place: str, fault: Fault, fields: Iterable[str]) -> str:
     if fault["type"] == "extra_forbidden":
         return f"{place!r} is not an option.{did_you_mean(place, fields)}"
-    if fault["type"] == "union_tag_not_found":
-        return f"{place}: {fault['ctx']['discriminator']} is missing. Say which kind it is."
     message = fault["msg"].removeprefix("Value error, ").rstrip(".")[:500]
     return f"{place}: {message}." if place else f"{message}."

@@ -46,12 +46,12 @@ class ImportOptions(Request):
     max_tags: int | None = Field(None, ge=1, description="Keep only the most used tags.")
     half_life_days: float | None = Field(None, gt=0, description="Older works count for less.")
     drop_people: PeopleIds = Field([], description="Ids to leave out, such as service accounts.")
-    keep_bots: bool = False
+    keep_bots: bool = Field(False, description="Keep accounts that are named like bots.")
     columns: dict[Role, Name | list[Name]] = Field(
         {}, description="The header of the column in each role; several, if the tables differ."
     )
     skill_columns: list[Name] = Field([], description="The skills of a wide table.")
-    ignore_columns: list[Name] = []
+    ignore_columns: list[Name] = Field([], description="Headers not to read.")
     levels: dict[Name, Annotated[float, Field(ge=0, le=1e9)]] = Field(
         {}, description="The weight of each named level; 0 means that the skill is not held."
     )
@@ -100,14 +100,24 @@ class NewWork(Request):
 class UpdateRequest(Request):
     """Removals happen before additions, so one request can replace a work or a person."""
 
-    add_people: list[NewPerson] = Field([], max_length=MAX_CHANGES)
-    remove_people: PeopleIds = []
-    add_skills: list[NewSkill] = Field([], max_length=MAX_CHANGES)
-    remove_skills: list[HeldSkill] = Field([], max_length=MAX_CHANGES)
-    add_collaborations: list[Collaboration] = Field([], max_length=MAX_CHANGES)
-    remove_collaborations: list[Collaboration] = Field([], max_length=MAX_CHANGES)
-    add_works: list[NewWork] = Field([], max_length=MAX_CHANGES)
-    remove_works: list[Name] = Field([], max_length=MAX_CHANGES)
+    add_people: list[NewPerson] = Field([], max_length=MAX_CHANGES, description="{id, name}")
+    remove_people: PeopleIds = Field([], description="Ids.")
+    add_skills: list[NewSkill] = Field(
+        [], max_length=MAX_CHANGES, description="{person, skill, level}"
+    )
+    remove_skills: list[HeldSkill] = Field(
+        [], max_length=MAX_CHANGES, description="{person, skill}"
+    )
+    add_collaborations: list[Collaboration] = Field(
+        [], max_length=MAX_CHANGES, description="{person, other}"
+    )
+    remove_collaborations: list[Collaboration] = Field(
+        [], max_length=MAX_CHANGES, description="{person, other}"
+    )
+    add_works: list[NewWork] = Field(
+        [], max_length=MAX_CHANGES, description="{id, title, tags, members, ...}"
+    )
+    remove_works: list[Name] = Field([], max_length=MAX_CHANGES, description="Ids.")
 
 
 class Counts(Answer):

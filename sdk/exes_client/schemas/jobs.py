@@ -1,15 +1,17 @@
 """Work that is accepted at once and done later."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints
+from pydantic.json_schema import SkipJsonSchema
 
 from exes_client.errors import ExesError
-from exes_client.schemas.catalogue import TrainRequest
-from exes_client.schemas.common import Answer, Name, Request
-from exes_client.schemas.explanations import ExplanationRequest
-from exes_client.schemas.imports import ImportOptions, UpdateRequest
+from exes_client.schemas.catalogue import TrainRequest, TrainResult
+from exes_client.schemas.common import Answer, JobOptions, Request
+from exes_client.schemas.erasure import ErasureResult
+from exes_client.schemas.explanations import Explanation, ExplanationRequest
+from exes_client.schemas.imports import ImportOptions, ImportResult, UpdateRequest
 
 MAX_BATCH = 1000
 MAX_WAIT = 300
@@ -39,19 +41,12 @@ class Problem(Answer):
         return cls.about(error.status, error.code, str(error))
 
 
-class JobOptions(Request):
-    webhook: Name | None = Field(None, description="A URL that is told when the job ends.")
-
-
-class ExplanationJob(ExplanationRequest, JobOptions):
-    deadline: float | None = Field(
-        None, gt=0, description="Seconds of running, after which the best so far is returned."
-    )
+class ExplanationJob(ExplanationRequest, JobOptions, extra="allow"):
     shared: bool = Field(False, description="Run it as for the person's token, which may read it.")
 
     def question(self) -> ExplanationRequest:
-        asked = self.model_fields_set & ExplanationRequest.model_fields.keys()
-        return ExplanationRequest(**{name: getattr(self, name) for name in asked})
+        asked = self.model_fields_set - {"webhook", "shared"}
+        return ExplanationRequest(**{name: value for name, value in self if name in asked})
 
 
 class ImportJob(ImportOptions, JobOptions):
@@ -67,7 +62,9 @@ class TrainingJob(TrainRequest, JobOptions):
 
 
 class BatchRequest(Request):
-    explanations: list[ExplanationJob] = Field(min_length=1, max_length=MAX_BATCH)
+    explanations: list[ExplanationJob] = Field(
+        min_length=1, max_length=MAX_BATCH, description="Requests."
+    )
 
 
 class JobSummary(Answer):
@@ -92,8 +89,16 @@ class JobSummary(Answer):
         return self.state in ACTIVE
 
 
+if TYPE_CHECKING:
+    JobResult = dict[str, Any]
+else:
+    # Python gets the JSON as it is. OpenAPI says what that can be.
+    _Described = Explanation | ImportResult | TrainResult | ErasureResult
+    JobResult = Annotated[SkipJsonSchema[dict] | _Described, Field(union_mode="left_to_right")]
+
+
 class Job(JobSummary):
-    result: dict[str, Any] | None = Field(description="The kind's answer, once it has succeeded.")
+    result: JobResult | None = Field(description="The kind's answer, once it has succeeded.")
 
 
 class Batch(Answer):
@@ -101,12 +106,16 @@ class Batch(Answer):
     jobs: list[JobSummary]
 
 
+class Wait(Request):
+    wait: float = Field(description="Seconds to wait for it to end, up to 300.")
+
+
 class JobFilter(Request):
-    state: State | None = None
-    kind: Word | None = None
+    state: State | None = Field(None, description="Only those in this state.")
+    kind: Word | None = Field(None, description="Such as `explanation`.")
     network: Word | None = None
-    batch: Word | None = None
-    limit: int = Field(100, ge=1, le=1000)
+    batch: Word | None = Field(None, description="A batch's id.")
+    limit: int = Field(100, ge=1, le=1000, description="The most on a page.")
     after: Cursor | None = Field(None, description="The `next` of the page before.")
 
 

@@ -1,9 +1,9 @@
 """API keys, and tokens for the people whom explanations are about."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
 from exes_client.schemas.common import Answer, Name, Request
 
@@ -13,8 +13,8 @@ UNNAMED = "(unnamed)"
 
 
 class KeyRequest(Request):
-    label: Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f]{1,200}$")]
-    role: Role = "analyst"
+    label: str = Field(pattern=r"^[^\x00-\x1f]{1,200}$", description="What it is for.")
+    role: Role = Field("analyst", description="Only an admin can change data.")
     tenant: Name | None = Field(None, description="Admins of `default` may name another tenant.")
 
 
@@ -36,7 +36,7 @@ class KeyList(Answer):
 
 
 class TokenRequest(Request):
-    person: Name
+    person: Name = Field(description="Their id.")
     minutes: float = Field(15, gt=0, le=24 * 60, description="How long the token works.")
 
 

@@ -1,9 +1,10 @@
 """Expert search, plain or as a what-if."""
 
-from exes_client.schemas.common import Edits, Person, Question, Summarised, Tie
+from exes_client.schemas.common import Person, QueryRequest, Summarised, Tie
+from exes_client.schemas.edits import Edits
 
 
-class SearchRequest(Question):
+class SearchRequest(QueryRequest):
     edits: Edits = []
 
 

@@ -2,10 +2,11 @@
 
 from pydantic import Field
 
-from exes_client.schemas.common import Answer, Edits, Person, Summarised, TeamQuestion
+from exes_client.schemas.common import Answer, Person, Summarised, TeamQuery
+from exes_client.schemas.edits import Edits
 
 
-class TeamRequest(TeamQuestion):
+class TeamRequest(TeamQuery):
     edits: Edits = []
 
 

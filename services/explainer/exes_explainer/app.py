@@ -2,19 +2,10 @@
 
 from fastapi import FastAPI
 
-from exes_client.schemas.explanations import ExplanationRequest
-from exes_core.backend import Backends
+from exes_explainer.service import pin
 from exes_platform.http.apps import build_service
-from exes_platform.http.routing import feature_router
-from exes_platform.settings import Settings
+from exes_platform.http.routing import use_case_router
 
 
-def create_app(backends: Backends, settings: Settings) -> FastAPI:
-    router = feature_router("explanations")
-
-    @router.post("/tenants/{tenant}/pin", response_model_exclude_unset=True)
-    def pin(tenant: str, request: ExplanationRequest) -> ExplanationRequest:
-        """Check a request without probing, and fix its system and versions for a later run."""
-        return backends(tenant).pin(request)
-
-    return build_service("explainer", router, settings)
+def create_app() -> FastAPI:
+    return build_service("explainer", lambda tenants: use_case_router(tenants, pin))

@@ -1,22 +1,17 @@
-"""Why is A above B? Saliency and counterfactuals of one more decision, looking around both."""
+"""Why is A above B? One more decision to explain, and a look around both people."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from exes_client.schemas.common import Tie
-from exes_core.edits import EditSets, Op
-from exes_core.focus import Neighbourhood, Subject
+from exes_client.schemas.explanations import Versus
+from exes_core.edits import EditSets
+from exes_core.edits.focus import Focus, Neighbourhood
 from exes_core.probes import Outcomes, Probes
-from exes_core.wording.phrases import counted
-from exes_explainer.counterfactuals.derived_edits import merged
-from exes_explainer.counterfactuals.results import goal_of, open_space, run_method, search_fields
-from exes_explainer.counterfactuals.search import Search
-from exes_explainer.counterfactuals.space import constrained_ops, usual_ops
-from exes_explainer.criteria import READING, Decision, Readings
-from exes_explainer.kinds.saliency.kind import saliency_fields
+from exes_explainer.criteria import READING, Criterion, Readings
 from exes_explainer.prober import Prober
-from exes_explainer.study import Fields, Study
+from exes_explainer.study import NoAnswer, Study
 
 
 @dataclass(frozen=True)
@@ -28,7 +23,7 @@ class Ahead:
 
     person: int
     other: int
-    selection: Decision
+    selection: Criterion
     n_people: int
 
     def probes(self, sets: EditSets, *, listing: bool = False) -> Probes:
@@ -60,14 +55,14 @@ class Ahead:
         return Tie(people=2, places=1) if self.read(outcomes)["tied"][row] else None
 
 
-class _Pair(Subject):
-    def __init__(self, first: Subject, second: Subject) -> None:
-        super().__init__(first.case, first.pruner, first.person)
+class Pair(Focus):
+    def __init__(self, first: Focus, second: Focus) -> None:
+        super().__init__(first.network, first.query, first.pruner, first.person)
         self._both, self.centres = (first, second), [first.person, second.person]
         self.own_skills = np.union1d(first.own_skills, second.own_skills)
 
     def neighbourhood(self, radius: int) -> Neighbourhood:
-        parts = [subject.neighbourhood(radius) for subject in self._both]
+        parts = [focus.neighbourhood(radius) for focus in self._both]
         people = np.concatenate([part.people for part in parts])
         reach = np.concatenate([part.reach for part in parts])
         order = np.argsort(-reach, kind="stable")
@@ -75,47 +70,25 @@ class _Pair(Subject):
         return Neighbourhood(people[order], reach[order])
 
 
-def comparison_fields(study: Study, other: Subject, prober: Prober) -> Fields:
-    """`prober` watches `Ahead`."""
-    study.allow(prober, study.left)
-    if study.request.kind == "counterfactual":
-        return _counterfactuals(study, other, prober)
-    fields = saliency_fields(_Pair(study.subject, other), prober, study.request, study.wording)
-    for attribution in fields["attributions"]:
-        # The other person's own copy of a skill would pass for a collaborator's.
-        attribution.own = attribution.through_collaborators = None
-    if fields.get("measure", study.request.measure) != study.request.measure:
-        study.wording.notes.append(
-            f"The order never changed, so these values are for the lead in {fields['measure']}."
-        )
-    return fields
-
-
-def _counterfactuals(study: Study, other: Subject, prober: Prober) -> Fields:
-    """Take away from whoever is ahead, and add for the other."""
-    request, ahead = study.request, bool(prober.base["selected"])
-    sides = [(study.subject, ahead), (other, not ahead)]
-    asked = [
-        constrained_ops(usual_ops(subject, request.overs, leads), request.constraints)
-        for subject, leads in sides
-    ]
-    ops = study.heeded({op for side in asked for op in side})
-    if any(asked) and not ops:
-        return {"reason": "ignored_edits"}
-    heeded = [[op for op in side if op in ops] for side in asked]
-    opened = [
-        open_space(subject, prober, request, side, leads)
-        for (subject, leads), side in zip(sides, heeded, strict=True)
-    ]
-    search = Search(prober, merged([space for space, _ in opened]), goal_of(request))
-    found = run_method(search, study.subject, request)
-    fields = search_fields(search, found, study.subject, request, ops, opened[0][1], study.wording)
-    fields["space"].description = (
-        f"Up to {counted(request.max_edits, 'edit')}: {_labels(heeded[0])} around the person, and "
-        f"{_labels(heeded[1])} around the one compared, as in a counterfactual for either."
+def compare(study: Study, versus: str) -> tuple[Prober, Focus]:
+    """A prober that watches `Ahead` with all of the budget, and the other person."""
+    network, other = study.network, study.network.person(versus)
+    theirs = study.decision_of(other, study.watch(study.selection(other), 1))
+    both = theirs.eligible and study.decision_of(study.focus.person, study.main).eligible
+    prober = study.watch(
+        Ahead(study.focus.person, other, study.main.criterion, network.n_people), 1
     )
-    return fields
-
-
-def _labels(ops: list[Op]) -> str:
-    return ", ".join(op.label for op in ops) or "none"
+    study.versus = Versus(
+        person=study.names.person(other),
+        name=network.person_names[other],
+        decision=theirs,
+        ahead=bool(prober.base["selected"]),
+        tied=bool(prober.base["tied"]) and both,
+    )
+    if not both:
+        study.notes.append(
+            "`candidates` or `exclude` left out one of the two, so the system never compared them."
+        )
+        raise NoAnswer("not_eligible")
+    study.allow(prober, study.left)
+    return prober, study.focus_on(other)

@@ -22,7 +22,7 @@ Readings = Array
 _LONGEST_LIST = 100  # Past this k, listing the first people would be most of a probe's cost.
 
 
-class Decision(Protocol):
+class Criterion(Protocol):
     def probes(self, sets: EditSets, *, listing: bool = False) -> Probes:
         """What to ask the system. With `listing`, enough for `picked` too."""
 
@@ -115,7 +115,7 @@ class Membership:
         return Tie(people=int(outcomes.ties[row, 0].sum()) + 1, places=1)
 
 
-def selection_of(case: Case, person: int, *, only_keywords: bool = False) -> Decision:
+def selection_of(case: Case, person: int, *, only_keywords: bool = False) -> Criterion:
     """Whether the case's system picks the person. A new query moves everyone's score, so for
     `only_keywords` listing the first people would make a cheap probe costly."""
     if case.system.traits.forms_teams:

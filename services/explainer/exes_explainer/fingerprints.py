@@ -6,6 +6,7 @@ import numpy as np
 
 from exes_core.arrays import Array
 from exes_core.edits import EditSets, EditTable
+from exes_core.edits.dispatch import cell_keys
 
 _KNOWN: WeakKeyDictionary[EditTable, Array] = WeakKeyDictionary()
 
@@ -13,7 +14,7 @@ _KNOWN: WeakKeyDictionary[EditTable, Array] = WeakKeyDictionary()
 def edit_prints(table: EditTable) -> Array:
     if table not in _KNOWN:
         change = table.weight.view(np.uint32).astype(np.uint64) << 8 | table.op.astype(np.uint64)
-        _KNOWN[table] = _mixed(_mixed(table.cells().view(np.uint64)) ^ change)
+        _KNOWN[table] = _mixed(_mixed(cell_keys(table).view(np.uint64)) ^ change)
     return _KNOWN[table]
 
 

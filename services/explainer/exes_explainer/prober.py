@@ -10,7 +10,7 @@ from exes_core.case import Case
 from exes_core.edits import EditSets
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import Progress
-from exes_explainer.criteria import READING, Decision, Readings
+from exes_explainer.criteria import READING, Criterion, Readings
 from exes_explainer.fingerprints import set_prints
 
 # Large enough to share among workers, small enough that a cancellation is noticed in seconds.
@@ -21,21 +21,17 @@ COSTLY_BATCH = 256
 class Prober:
     """Answers each distinct edit set once. The unedited outcome is its first probe."""
 
-    def __init__(self, case: Case, decision: Decision, budget: int, progress: Progress) -> None:
-        self.case, self.decision, self.budget = case, decision, budget
+    def __init__(self, case: Case, criterion: Criterion, budget: int, progress: Progress) -> None:
+        self.case, self.criterion, self.budget = case, criterion, budget
         self.late = False
         """Whether a deadline refused a probe."""
         self._progress = progress
         self._batch = CHEAP_BATCH if case.system.traits.cheap else COSTLY_BATCH
         progress.report("probing", 0.0)
-        self.unedited = self._ask(decision.probes(EditSets.single(), listing=True))
-        self._readings = decision.read(self.unedited)
+        self.unedited = self._ask(criterion.probes(EditSets.single(), listing=True))
+        self._readings = criterion.read(self.unedited)
         self._prints = set_prints(EditSets.single())
-        self.base = self._readings[0]
-
-    @property
-    def used(self) -> int:
-        return len(self._prints)
+        self.base, self.used = self._readings[0], 1
 
     @property
     def left(self) -> int:
@@ -55,12 +51,13 @@ class Prober:
         fresh = np.sort(firsts[~self._find(prints[firsts])[1]])[: max(0, self.left - spare)]
         parts: list[Readings] = []
         for start in range(0, len(fresh), self._batch):
-            self._progress.report("probing", (self.used + start) / self.budget)
+            self._progress.report("probing", self.used / self.budget)
             self.late = self.late or self._progress.out_of_time()
             if self.late:
                 break
             batch = sets.take(fresh[start : start + self._batch])
-            parts.append(self.decision.read(self._ask(self.decision.probes(batch))))
+            parts.append(self.criterion.read(self._ask(self.criterion.probes(batch))))
+            self.used += len(batch)
         readings = np.concatenate([np.zeros(0, READING), *parts])
         self._remember(prints[fresh[: len(readings)]], readings)
         places, known = self._find(prints)
@@ -68,16 +65,16 @@ class Prober:
 
     def confirm(self, sets: EditSets) -> Outcomes:
         """Recompute sets that were probed, with no shortcut, and insist on the same decisions."""
-        outcomes = self._ask(replace(self.decision.probes(sets, listing=True), reference=True))
+        outcomes = self._ask(replace(self.criterion.probes(sets, listing=True), reference=True))
         fields = ["selected", "rank"]
-        if (self.decision.read(outcomes)[fields] != self.run(sets)[fields]).any():
+        if (self.criterion.read(outcomes)[fields] != self.run(sets)[fields]).any():
             raise self._unsteady("the same edits")
         return outcomes
 
     def confirm_unedited(self) -> None:
         """Insist that the system still answers as it did at the start."""
-        now = self._ask(self.decision.probes(EditSets.single(), listing=True))
-        reading = self.decision.read(now)[0]
+        now = self._ask(self.criterion.probes(EditSets.single(), listing=True))
+        reading = self.criterion.read(now)[0]
         if (
             reading["rank"] != self.base["rank"]
             or not np.array_equal(now.listed_for(0), self.unedited.listed_for(0))
@@ -96,7 +93,7 @@ class Prober:
         return self.case.system.probe(self.case.inquiry, probes)
 
     def _find(self, prints: Array) -> tuple[Ints, Bools]:
-        places = np.minimum(np.searchsorted(self._prints, prints), self.used - 1)
+        places = np.minimum(np.searchsorted(self._prints, prints), len(self._prints) - 1)
         return places, self._prints[places] == prints
 
     def _remember(self, prints: Array, readings: Readings) -> None:

@@ -1,60 +1,82 @@
 """One request's work: the decisions that it watches, which all draw on one budget."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from exes_client.schemas.explanations import ExplanationRequest, Reason
+from exes_client.schemas.common import Findings, Reason
+from exes_client.schemas.explanations import Decision, ExplanationRequest, Versus
 from exes_core.arrays import Bools, Ints
 from exes_core.case import Case
-from exes_core.edits import EditSets, Op
-from exes_core.focus import Subject
+from exes_core.edits import FAMILIES, EditSets, Family, Operation
+from exes_core.edits.focus import Focus
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import Progress
-from exes_core.protocols import Pruner
+from exes_core.pruner import Pruner
 from exes_core.selection import best_first
-from exes_explainer.criteria import Decision, Readings, selection_of
-from exes_explainer.defaults import budget_for, crowding_of
+from exes_explainer.criteria import Criterion, Readings, selection_of
+from exes_explainer.mentions import Mentions
 from exes_explainer.prober import COSTLY_BATCH, Prober
 from exes_explainer.shapley.games import Unfinished
-from exes_explainer.wording import Wording
 
-Fields = dict[str, Any]
-"""Those fields of an `Explanation` that belong to its kind."""
+_SHARED_SKILLS = 5
+
+
+class NoAnswer(Exception):
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
 
 
 class Study:
+    """What a kind of question works with. A kind sets `radius` to the one that it used."""
+
     def __init__(
-        self, case: Case, pruner: Pruner, request: ExplanationRequest, progress: Progress
+        self,
+        case: Case,
+        pruner: Pruner,
+        request: ExplanationRequest,
+        families: Sequence[Family],
+        budget: int,
+        progress: Progress,
     ) -> None:
         self.case, self.pruner, self.request, self._progress = case, pruner, request, progress
         self.network, self.traits = case.network, case.system.traits
-        self.budget = budget_for(request, self.traits)
-        self.wording = Wording(case)
+        self.families, self.budget, self.radius = families, budget, request.radius
+        self.names = Mentions(case.network, case.inquiry.query)
+        self.notes = list(case.provenance.notes)
         self.rng = np.random.default_rng(request.seed)
         self._probers: list[Prober] = []
         self._listings, self._late = 0, False
         # A question about a whole query watches anyone, since it needs only who was picked.
-        person = 0 if request.person is None else case.network.person(request.person)
-        self.subject = Subject(case, pruner, person)
-        meter = progress if request.is_plain else _Meter(self, progress, timed=True)
-        self.main = Prober(case, self.selection(person), self.budget, meter)
+        self.focus = self.focus_on(case.network.person(request.person) if request.person else 0)
+        self.main = Prober(case, self.selection(self.focus.person), budget, self.meter(True))
+        """Watches whether the person is picked."""
         self._probers.append(self.main)
-        self.picked = self.main.decision.picked(self.main.unedited, 0)
-        self._allow_for_crowding()
+        self.selected = bool(self.main.base["selected"])
+        self.picked = self.main.criterion.picked(self.main.unedited, 0)
+        self.versus: Versus | None = None
 
-    def _allow_for_crowding(self) -> None:
-        team = self.picked if self.traits.forms_teams else []
-        crowding = crowding_of(self.network, self.request, bool(self.main.base["selected"]), team)
-        budget = budget_for(self.request, self.traits, crowding)
-        if budget < self.budget:
-            self.wording.notes.append(
-                f"Each probe here involves very many people, so the default budget was "
-                f"{budget:,} probes instead of {self.budget:,}. Set `budget` to examine more."
-            )
-            self.budget = self.main.budget = budget
+    def focus_on(self, person: int, case: Case | None = None) -> Focus:
+        return Focus(self.network, (case or self.case).inquiry.query, self.pruner, person)
+
+    def rank_of(self, rank: Any) -> int | None:
+        """None for a team, and for someone who is not ranked."""
+        return int(rank) if 1 <= rank <= self.network.n_people else None
+
+    def decision_of(self, person: int, prober: Prober) -> Decision:
+        base, eligible = prober.base, self.case.inquiry.eligible(self.network.n_people)[person]
+        return Decision(
+            selected=bool(base["selected"]),
+            rank=self.rank_of(base["rank"]),
+            score=float(base["score"]) if eligible and not np.isnan(base["score"]) else None,
+            eligible=bool(eligible),
+            tie=prober.criterion.tie(prober.unedited, 0),
+        )
+
+    def meter(self, timed: bool) -> Progress:
+        return _Meter(self, self._progress, timed)
 
     @property
     def used(self) -> int:
@@ -80,20 +102,17 @@ class Study:
         outside[self.picked] = False
         return outside
 
-    def selection(self, person: int) -> Decision:
-        return selection_of(self.case, person, only_keywords=self.request.overs == ["query"])
+    def selection(self, person: int) -> Criterion:
+        return selection_of(self.case, person, only_keywords=all(f.on_query for f in self.families))
 
     def watch(
-        self, decision: Decision, budget: int, *, case: Case | None = None, timed: bool = True
+        self, criterion: Criterion, budget: int, *, case: Case | None = None, timed: bool = True
     ) -> Prober:
         """A prober for another decision. Opening it takes one probe of its `budget`."""
         self._insist(1)
-        prober = Prober(case or self.case, decision, min(budget, self.left), self.meter(timed))
+        prober = Prober(case or self.case, criterion, min(budget, self.left), self.meter(timed))
         self._probers.append(prober)
         return prober
-
-    def meter(self, timed: bool) -> Progress:
-        return _Meter(self, self._progress, timed)
 
     def allow(self, prober: Prober, more: int) -> None:
         """Let the prober use this many more probes, if they are left."""
@@ -127,23 +146,48 @@ class Study:
         of the query's skills, above all those who work with a member."""
         if not self.traits.forms_teams:
             return self.main.leading(self.case.k + count)[self.case.k :]
-        holders = self.network.holders[self.subject.asked]
+        holders = self.network.holders[self.focus.asked]
         match = np.bincount(holders.indices, 1 + np.log1p(holders.data) / 10, self.network.n_people)
         beside = np.zeros(self.network.n_people)
         beside[self.network.collaborations[self.picked].indices] = 1
         people = np.flatnonzero(self.outside)
         return people[best_first((match * (1 + 2 * beside) + beside / 2)[people], count)]
 
-    def heeded(self, ops: Iterable[Op]) -> list[Op]:
-        """Those that the system responds to. A note names the others."""
-        ops = sorted(ops)
-        if ignored := set(ops) - self.traits.responds_to:
-            self.wording.note_ignored(ignored)
-        return [op for op in ops if op not in ignored]
+    def shared_skills(self, besides: Ints) -> Ints:
+        """Skills that at least half of those picked hold, the rarest among the others first."""
+        network, picked = self.network, max(len(self.picked), 1)
+        holders = np.bincount(network.skills[self.picked].indices, minlength=network.n_skills)
+        skills = np.setdiff1d(np.flatnonzero(2 * holders >= picked), besides)
+        usual = np.diff(network.holders.indptr)[skills] / network.n_people
+        return skills[best_first(holders[skills] / picked - usual, _SHARED_SKILLS)]
 
-    def nothing(self, reason: Reason, note: str) -> Fields:
-        self.wording.notes.append(note)
-        return {"reason": reason}
+    def operations(self, among: Iterable[Operation] | None = None) -> list[Operation]:
+        """Those of the families that were asked about."""
+        ops = {op for family in self.families for op in family.operations}
+        return sorted(ops if among is None else ops.intersection(among))
+
+    def heeded(self, ops: Iterable[Operation]) -> list[Operation]:
+        """Those that the system responds to. A note names the others."""
+        ops, heeded = list(ops), self.traits.responds_to
+        if ignored := sorted(set(ops) - heeded):
+            read = [name for name, family in FAMILIES.items() if heeded & {*family.operations}]
+            advice = f" It reads only: {', '.join(read)}. Ask about that." if read else ""
+            self.notes.append(
+                f"{self.case.provenance.system!r} does not respond to "
+                f"{', '.join(op.label for op in ignored)}, so those explain nothing.{advice}"
+            )
+            if heeded.isdisjoint(ops):
+                raise NoAnswer("ignored_edits")
+        return [op for op in ops if op in heeded]
+
+    def record_radius(self, ops: Iterable[Operation]) -> None:
+        """So that asking again with the result's `radius` gives the same answer."""
+        if len(radii := {op.within(self.radius) for op in ops}) == 1:
+            self.radius = radii.pop()
+
+    def nothing(self, reason: Reason, note: str) -> Findings:
+        self.notes.append(note)
+        return Findings(reason=reason)
 
     def note_late(self) -> None:
         self._late = True

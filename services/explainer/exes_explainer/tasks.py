@@ -1,26 +1,17 @@
-"""The job worker's task."""
+"""The job that explains."""
 
-import time
-from collections.abc import Callable
-from contextlib import suppress
-
-from exes_client.errors import Unavailable
-from exes_platform.jobs.board import Lane
-from exes_platform.jobs.runner import Runner
-from exes_platform.transport.broker import LANE_QUEUES, RUN_JOBS, Broker
-
-_SHIFT_SECONDS = 2
+from exes_client.schemas.explanations import Explanation, ExplanationRequest
+from exes_core.progress import Progress
+from exes_explainer.loading import Sources
+from exes_explainer.service import explain
+from exes_platform.jobs.leases import Claim
+from exes_platform.jobs.runner import Handler
+from exes_platform.tenants import Tenants
 
 
-def add_tasks(broker: Broker, runner: Callable[[], Runner]) -> None:
-    """`runner` gives this process's own, since connections and threads do not survive a fork."""
+def explanation_jobs(tenants: Tenants, sources: Sources) -> dict[str, Handler]:
+    def run(claim: Claim, progress: Progress) -> Explanation:
+        request = ExplanationRequest(**claim.request)
+        return explain(tenants(claim.tenant), request, progress, sources)
 
-    @broker.celery.task(name=RUN_JOBS, shared=False)
-    def run_jobs(lane: int) -> None:
-        until = time.monotonic() + _SHIFT_SECONDS
-        while runner().run_next(Lane(lane)):
-            if time.monotonic() > until:
-                # Celery stops a worker only between tasks, so pass on what may be left.
-                with suppress(Unavailable):
-                    broker.send(RUN_JOBS, LANE_QUEUES[Lane(lane)], lane, times=1)
-                return
+    return {"explanation": run}

@@ -1,51 +1,67 @@
-"""Turn numbers back into names, and keep track of whom an answer mentions."""
+"""An explanation in words: what every kind says, around what its own kind adds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
-from exes_client.schemas.common import Edit, Person
-from exes_core.case import Case
-from exes_core.edits import COLLABORATION_OPS, NOBODY, EditTable, Op
-from exes_core.network import Network
-from exes_core.resolving import describe_edits, describe_person
-from exes_explainer.counterfactuals.space import OPS_OVER
+from exes_client.schemas.explanations import Explanation
+from exes_core.edits import FAMILIES
+from exes_core.wording.descriptions import Description, describe
+from exes_core.wording.phrases import Sentence, at_rank, counted, listed, place
+from exes_explainer.kinds.registry import KINDS
 
-
-class Wording:
-    def __init__(self, case: Case) -> None:
-        self._case = case
-        self._network, self._query = case.network, case.inquiry.query
-        self._mentioned: set[int] = set()
-        self.notes = list(case.provenance.notes)
-
-    def person(self, person: int) -> str:
-        self._mentioned.add(int(person))
-        return self._network.person_ids[person]
-
-    def people(self, people: Iterable[int]) -> list[str]:
-        return [self.person(person) for person in people]
-
-    def skill(self, skill: int) -> str:
-        return self._query.name_of(skill, self._network)
-
-    def edits(self, edits: EditTable) -> list[Edit]:
-        self._mentioned.update(edits.person.tolist())
-        self._mentioned.update(edits.target[edits.among(COLLABORATION_OPS)].tolist())
-        return describe_edits(self._network, self._query, edits)
-
-    def mentioned(self) -> list[Person]:
-        people = sorted(self._mentioned - {NOBODY})
-        return [describe_person(self._network, person) for person in people]
-
-    def note_ignored(self, ops: Iterable[Op]) -> None:
-        """Say that the system declares itself deaf to these edits."""
-        traits = self._case.system.traits
-        heeded = [over for over, kind in OPS_OVER.items() if kind & traits.responds_to]
-        advice = f" It reads only: {', '.join(heeded)}. Ask about that." if heeded else ""
-        self.notes.append(
-            f"{self._case.provenance.system!r} does not respond to "
-            f"{', '.join(op.label for op in sorted(ops))}, so those explain nothing.{advice}"
-        )
+RELATIVE_TO = (
+    "This describes how the system behaves on this version of the network, and not anyone's merit."
+)
+_REASONS = {
+    "not_eligible": "The search left them out from the start, so nothing else counted.",
+    "leader": "They lead the team, and so are on it whatever else changes.",
+    "ignored_edits": "This system does not look at what was asked about, so that played no part.",
+    "no_features": "Nothing of this kind near them has any bearing on it.",
+    "budget": "Nothing was found, but there were too many possibilities to try them all.",
+    "deadline": "Time ran out before anything was found.",
+    "already_selected": "They are already picked, so there is nothing to make up.",
+}
 
 
-def rank_or_none(rank: int, network: Network) -> int | None:
-    return rank if 1 <= rank <= network.n_people else None
+def describe_explanation(result: Explanation) -> Description:
+    kind, small_print = KINDS.named(result.kind), []
+    over = listed([FAMILIES.named(name).noun for name in result.over])
+    if space := result.space:
+        tried = f"{space.examined:,} {'was' if space.examined == 1 else 'were'} tried alone"
+        small_print.append(f"{space.description} Of {counted(space.edits, 'such edit')}, {tried}.")
+    probes = counted(result.probes, "probe")
+    small_print += [f"{probes}, by the method {result.method}, seed {result.seed}.", RELATIVE_TO]
+    topic = "Comparison" if result.versus else kind.topic.format(over=over)
+    return describe(result, topic, explanation_sentences(result), kind.tables(result), small_print)
+
+
+def explanation_sentences(result: Explanation) -> Iterator[Sentence]:
+    kind = KINDS.named(result.kind)
+    yield from _decision(result)
+    yield from kind.background(result)
+    if result.reason:
+        yield Sentence(result.reason, {**_REASONS, **kind.reasons}[result.reason])
+    yield from kind.sentences(result)
+    if result.partial and result.reason != "deadline":
+        yield Sentence("partial", "Time ran out, so this is the best answer found until then.")
+
+
+def _decision(result: Explanation) -> Iterator[Sentence]:
+    decision, versus = result.decision, result.versus
+    if decision is None:
+        picked = "team" if result.forms_teams else f"top {result.k}"
+        yield Sentence("whole_query", f"This is about the {picked} as a whole.")
+    elif versus is not None:
+        ranks = [each.rank for each in (decision, versus.decision)]
+        against = f", at rank {ranks[0]:,} against {ranks[1]:,}" if all(ranks) else ""
+        verb = "is picked over" if result.forms_teams else "ranks above"
+        if not versus.ahead:
+            verb = "is not picked over" if result.forms_teams else "does not rank above"
+        code = "ahead" if versus.ahead else "not_ahead"
+        yield Sentence(code, f"{result.name} {verb} {versus.name}{against}.")
+        if versus.tied:
+            yield Sentence("tie", "Their scores are equal, so their ids decided the order.")
+    else:
+        code, verb = ("picked", "is") if decision.selected else ("not_picked", "is not")
+        yield Sentence(code, f"{result.name} {verb} {place(result)}{at_rank(decision.rank)}.")
+        if tie := decision.tie:
+            yield Sentence("tie", f"{tie.people:,} people tied, so their ids decided who is in.")

@@ -1,9 +1,45 @@
-"""The two pruning models, as the wiring trains and stores them."""
+"""The two pruning models, which an entry point hands to the platform, and the pruner of a pair."""
 
+from dataclasses import dataclass
+from functools import partial
+
+from exes_client.errors import BadInput
 from exes_core.definitions import Trainer
+from exes_core.pruner import Pruner
+from exes_platform.storage.catalogue import VersionEntry
+from exes_platform.systems import UNTRAINED
+from exes_platform.tenants import Tenant
 from exes_pruning import embedding, links
+from exes_pruning.pruner import VectorPruner
 
-TRAINERS = {
-    "embedding": Trainer(embedding.Settings, embedding.lacks, embedding.train, embedding.carry),
-    "links": Trainer(links.Settings, links.lacks, links.train, links.carry),
-}
+TRAINERS = [
+    Trainer(name, model.Settings, model.lacks, model.train, model.carry, by_default=True)
+    for name, model in (("embedding", embedding), ("links", links))
+]
+
+
+@dataclass(frozen=True)
+class PrunerRef:
+    tenant: str
+    network: str
+    network_version: str
+    version: str
+
+
+def pruner_version(entry: VersionEntry) -> str:
+    models = (entry.models.get(trainer.name) for trainer in TRAINERS)
+    return "-".join(model.version if model else UNTRAINED for model in models)
+
+
+def open_pruner(tenant: Tenant, ref: PrunerRef) -> Pruner:
+    def build() -> Pruner:
+        if len(parts := ref.version.split("-")) != len(TRAINERS):
+            raise BadInput(f"{ref.version!r} is not a pruner's version. Copy it from an answer.")
+        read = partial(tenant.store.read_model, ref.network, ref.network_version)
+        models = (
+            None if part == UNTRAINED else read(trainer.name, part)
+            for trainer, part in zip(TRAINERS, parts, strict=True)
+        )
+        return VectorPruner(tenant.network(ref.network, ref.network_version), *models)
+
+    return tenant.cached(ref, build)

@@ -12,7 +12,7 @@ from scipy.special import expit
 from exes_core.arrays import Floats, Ints, gather_runs
 from exes_core.edits import NOBODY
 from exes_core.network import Network
-from exes_core.ranking import first_ranked
+from exes_core.ranking.scores import first_ranked
 from exes_pruning.vectors import held
 
 _MOST_LOOKED_AT = 300

@@ -9,7 +9,7 @@ from exes_core.arrays import Floats, Ints
 from exes_core.bundle import Bundle
 from exes_core.edits import NOBODY
 from exes_core.network import Network
-from exes_core.ranking import first_ranked
+from exes_core.ranking.scores import first_ranked
 from exes_pruning import missing
 from exes_pruning.vectors import Vectors, dense, held, unit_rows
 

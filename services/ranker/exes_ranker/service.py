@@ -1,14 +1,23 @@
-"""List a ranker's top k."""
+"""Search, with any ranker."""
 
 from exes_client.schemas.common import Tie
-from exes_client.schemas.search import RankedPerson, SearchResult
+from exes_client.schemas.search import RankedPerson, SearchRequest, SearchResult
 from exes_core.case import Case
-from exes_core.edits import EditSets, EditTable
+from exes_core.edits import EditSets
+from exes_core.edits.dispatch import resolve_edits
 from exes_core.probes import Probes
+from exes_core.wording.descriptions import summarised
+from exes_platform.cases import open_case
+from exes_platform.tenants import Tenant
+from exes_ranker.wording import search_sentences
 
 
-def search(case: Case, edits: EditTable) -> SearchResult:
-    sets, k = EditSets.single(edits), case.k
+def search(tenant: Tenant, network: str, request: SearchRequest) -> SearchResult:
+    case = open_case(tenant, network, request)
+    sets, k = (
+        EditSets.single(resolve_edits(case.network, case.inquiry.query, request.edits)),
+        case.k,
+    )
     outcome = case.system.probe(case.inquiry, Probes.about([], sets, top=k + 1))
     people = outcome.listed_for(0).tolist()
     scores = outcome.listed_scores
@@ -25,7 +34,12 @@ def search(case: Case, edits: EditTable) -> SearchResult:
         for place, person in enumerate(people[:k])
     ]
     tie = _tie_around(case, sets, people[k - 1]) if tied else None
-    return SearchResult(**dict(case.provenance), results=results, k=k, tie=tie)
+    result = SearchResult(**dict(case.provenance), results=results, k=k, tie=tie)
+    return summarised(result, search_sentences(result))
+
+
+def warm_search(tenant: Tenant, network: str) -> None:
+    search(tenant, network, SearchRequest(query=[*tenant.network(network).skill_names[:2]]))
 
 
 def _tie_around(case: Case, sets: EditSets, last_picked: int) -> Tie | None:

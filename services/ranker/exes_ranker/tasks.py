@@ -1,11 +1,21 @@
 """The probe worker's task."""
 
-from exes_platform.transport.broker import RUN_PROBES, Broker
+from exes_platform.systems import open_system
+from exes_platform.tenants import open_tenants, warm
+from exes_platform.transport.broker import RUN_PROBES
 from exes_platform.transport.chunks import Chunks
-from exes_platform.transport.systems import OpenSystem
+from exes_platform.transport.worker import Worker, WorkerOptions
+from exes_ranker.service import warm_search
 
 
-def add_tasks(broker: Broker, open_system: OpenSystem) -> None:
-    @broker.celery.task(name=RUN_PROBES, shared=False)
+def run_worker(options: WorkerOptions) -> int:
+    worker = Worker(options)
+    on_device = options.queue == "gpu-probes"
+    tenants = open_tenants(worker.settings, worker.settings.device if on_device else None)
+
+    @worker.broker.celery.task(name=RUN_PROBES, shared=False)
     def run_probes(name: str) -> None:
-        Chunks(broker.redis, name).answer_all(open_system)
+        chunks = Chunks(worker.broker.redis, name)
+        chunks.answer_all(lambda ref: open_system(tenants(ref.tenant), ref))
+
+    return worker.run([options.queue], lambda: warm(worker.settings, tenants, warm_search))

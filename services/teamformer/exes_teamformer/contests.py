@@ -10,7 +10,7 @@ from exes_core.edits import NOBODY
 from exes_core.inquiry import Inquiry
 from exes_core.kernels import kernel
 from exes_core.probes import Probes
-from exes_core.protocols import Ranker
+from exes_core.systems import System
 from exes_teamformer.batching import padded
 from exes_teamformer.overlay import exactly
 
@@ -40,7 +40,7 @@ class Verdicts(NamedTuple):
 
 
 def settle(
-    ranker: Ranker, inquiry: Inquiry, probes: Probes, contests: Contests, ranked: Ints
+    ranker: System, inquiry: Inquiry, probes: Probes, contests: Contests, ranked: Ints
 ) -> Verdicts:
     """`ranked` numbers the contests whose candidates the ranker must put in order."""
     chosen = np.zeros(len(contests.sizes), bool)

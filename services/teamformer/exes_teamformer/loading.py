@@ -1,55 +1,17 @@
-"""The team formers on offer. Each is imported only when it is built."""
+"""The team formers on offer, which an entry point hands to the platform."""
 
-from exes_core.bundle import Bundle
-from exes_core.definitions import Blueprint, Trainer
+from typing import Any
+
+from exes_core.definitions import SystemDefinition, Trainer, lazy
 from exes_core.network import Network
-from exes_core.progress import Progress
-from exes_core.protocols import Ranker, TeamFormer
+from exes_platform.systems import default_former
 from exes_teamformer.formers.vbnn.settings import VbnnSettings
 
 
-def default_former(network: Network) -> str:
-    return "bfs" if network.n_collaborations else "cover"
-
-
-def _bfs(network: Network, model: Bundle | None, ranker: Ranker | None) -> TeamFormer:
-    from exes_teamformer.formers.bfs.former import BreadthFirstFormer
-
-    assert ranker is not None
-    return BreadthFirstFormer(network, ranker)
-
-
-def _cover(network: Network, model: Bundle | None, ranker: Ranker | None) -> TeamFormer:
-    from exes_teamformer.formers.cover.former import CoverFormer
-
-    assert ranker is not None
-    return CoverFormer(network, ranker)
-
-
-def _diameter(network: Network, model: Bundle | None, ranker: Ranker | None) -> TeamFormer:
-    from exes_teamformer.formers.trees.former import TreeFormer
-
-    return TreeFormer.by_diameter(network)
-
-
-def _authority(network: Network, model: Bundle | None, ranker: Ranker | None) -> TeamFormer:
-    from exes_teamformer.formers.trees.former import TreeFormer
-
-    return TreeFormer.by_authority(network)
-
-
-def _vbnn(network: Network, model: Bundle | None, ranker: Ranker | None) -> TeamFormer:
-    from exes_teamformer.formers.vbnn.systems import VbnnFormer
-
-    assert model is not None
-    return VbnnFormer(network, model)
-
-
-def _vbnn_ranker(network: Network, model: Bundle | None) -> Ranker:
-    from exes_teamformer.formers.vbnn.systems import VbnnRanker
-
-    assert model is not None
-    return VbnnRanker(network, model)
+def _former(name: str, builder: str, **facts: Any) -> SystemDefinition:
+    return SystemDefinition(
+        name, lazy(f"exes_teamformer.formers.{builder}"), forms_teams=True, **facts
+    )
 
 
 def _vbnn_lacks(network: Network) -> str | None:
@@ -62,28 +24,22 @@ def _vbnn_lacks(network: Network) -> str | None:
     )
 
 
-def _train_vbnn(network: Network, settings: VbnnSettings, seed: int, progress: Progress) -> Bundle:
-    progress.report("training vbnn", 0)
-    from exes_teamformer.formers.vbnn.training import train
-
-    return train(network, settings, seed, progress)
-
-
-def _carry_vbnn(model: Bundle, old: Network, new: Network) -> Bundle | None:
-    from exes_teamformer.formers.vbnn.posterior import carry
-
-    return carry(model, old, new)
-
-
-BLUEPRINTS: dict[str, Blueprint] = {
-    "bfs": Blueprint(_bfs, forms_teams=True, consults_ranker=True),
-    "cover": Blueprint(_cover, forms_teams=True, consults_ranker=True),
-    "diameter": Blueprint(_diameter, forms_teams=True),
-    "authority": Blueprint(_authority, forms_teams=True),
-    "vbnn": Blueprint(
-        _vbnn,
-        Trainer(VbnnSettings, _vbnn_lacks, _train_vbnn, _carry_vbnn),
-        forms_teams=True,
-        as_ranker=_vbnn_ranker,
+_VBNN = Trainer(
+    "vbnn",
+    VbnnSettings,
+    _vbnn_lacks,
+    lazy("exes_teamformer.formers.vbnn.training:train"),
+    lazy("exes_teamformer.formers.vbnn.posterior:carry"),
+)
+FORMERS = [
+    _former(
+        "bfs",
+        "bfs.former:BreadthFirstFormer",
+        consults_ranker=True,
+        suits=lambda network: network.n_collaborations > 0,
     ),
-}
+    _former("cover", "cover.former:CoverFormer", consults_ranker=True, suits=lambda network: True),
+    _former("diameter", "trees.former:TreeFormer.by_diameter"),
+    _former("authority", "trees.former:TreeFormer.by_authority"),
+    _former("vbnn", "vbnn.systems:build", trainer=_VBNN, also_ranks=True),
+]

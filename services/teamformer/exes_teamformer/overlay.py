@@ -6,14 +6,23 @@ import numpy as np
 from numba import njit
 
 from exes_core.arrays import Array, Bools, Floats, Ints
-from exes_core.edits import EditSets, Op
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_KEYWORD,
+    REMOVE_COLLABORATION,
+    REMOVE_KEYWORD,
+    SKILLS,
+    EditSets,
+)
+from exes_core.edits.table import CODES
 from exes_core.inquiry import Inquiry
 from exes_core.kernels import kernel
 from exes_core.network import Network
 
-LAST_SKILL_OP = int(Op.SET_SKILL_LEVEL)
-ADD_LINK, REMOVE_LINK = int(Op.ADD_COLLABORATION), int(Op.REMOVE_COLLABORATION)
-ADD_KEYWORD, REMOVE_KEYWORD = int(Op.ADD_KEYWORD), int(Op.REMOVE_KEYWORD)
+# Plain numbers, for kernels.
+IS_SKILL_OP = np.isin(np.arange(CODES), SKILLS.operations)
+ADD_LINK, REMOVE_LINK = ADD_COLLABORATION.code, REMOVE_COLLABORATION.code
+ADD_WORD, REMOVE_WORD = ADD_KEYWORD.code, REMOVE_KEYWORD.code
 
 
 def exactly(array: Any, dtype: Any) -> Array:
@@ -106,7 +115,7 @@ def _keywords(asked: Asked, batch: Batch, rows: Ints) -> tuple[Ints, Floats, Flo
     kept = 0
     for number, skill in enumerate(asked.skills):
         for row in rows:
-            if batch.op[row] == REMOVE_KEYWORD and batch.target[row] == skill:
+            if batch.op[row] == REMOVE_WORD and batch.target[row] == skill:
                 break
         else:
             skills[kept], weights[kept] = skill, asked.weights[number]
@@ -114,7 +123,7 @@ def _keywords(asked: Asked, batch: Batch, rows: Ints) -> tuple[Ints, Floats, Flo
             kept += 1
     count = kept
     for row in rows:
-        if batch.op[row] == ADD_KEYWORD:
+        if batch.op[row] == ADD_WORD:
             place = count
             while place > kept and skills[place - 1] > batch.target[row]:
                 skills[place], weights[place] = skills[place - 1], weights[place - 1]
@@ -139,7 +148,7 @@ def wanted_under(asked: Asked, batch: Batch, number: int, edited: Bools) -> Want
     size = 0
     for keyword, skill in enumerate(skills):
         for row in rows:
-            if batch.op[row] <= LAST_SKILL_OP and batch.target[row] == skill:
+            if IS_SKILL_OP[batch.op[row]] and batch.target[row] == skill:
                 person, level = batch.person[row], batch.weight[row]
                 edited[person] = True
                 if level > 0 and level >= least[keyword] and eligible[person]:
@@ -152,7 +161,7 @@ def wanted_under(asked: Asked, batch: Batch, number: int, edited: Bools) -> Want
                     people[size], levels[size] = person, held[entry]
                     size += 1
         for row in rows:
-            if batch.op[row] <= LAST_SKILL_OP:
+            if IS_SKILL_OP[batch.op[row]]:
                 edited[batch.person[row]] = False
         offsets[keyword + 1] = size
     return Wanted(skills, weights, offsets, people[:size], levels[:size])
@@ -169,7 +178,7 @@ def rewire(previous: Links, batch: Batch, number: int) -> Links:
     starts, ends = np.zeros(2 * len(rows) + 1, np.int32), np.zeros(2 * len(rows) + 1, np.int32)
     count = room = 0
     for row in rows:
-        if ADD_LINK <= batch.op[row] <= REMOVE_LINK:
+        if batch.op[row] in (ADD_LINK, REMOVE_LINK):
             for person in (batch.person[row], batch.target[row]):
                 if not slot[person]:
                     touched[count] = person

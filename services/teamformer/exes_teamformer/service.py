@@ -3,16 +3,20 @@
 from typing import Protocol, runtime_checkable
 
 from exes_client.errors import quoted
-from exes_client.schemas.teams import Coverage, Member, TeamResult
-from exes_core.applying import edited_network, edited_query
+from exes_client.schemas.teams import Coverage, Member, TeamRequest, TeamResult
 from exes_core.arrays import Floats, Ints
 from exes_core.case import Case
-from exes_core.edits import SKILL_OPS, EditSets, EditTable, Op
+from exes_core.edits import SKILLS, EditSets, EditTable
+from exes_core.edits.dispatch import edited_network, edited_query, operations, resolve_edits
 from exes_core.inquiry import Keyword, Query
 from exes_core.network import Network
 from exes_core.probes import Probes
 from exes_core.resolving import describe_person
+from exes_core.wording.descriptions import summarised
+from exes_platform.cases import open_case
+from exes_platform.tenants import Tenant
 from exes_teamformer.cohesion import MAX_TRACED, Cohesion, cohesion_of
+from exes_teamformer.wording import team_sentences
 
 
 @runtime_checkable
@@ -21,7 +25,17 @@ class Estimating(Protocol):
         """Each person's probability of belonging on the team, and its standard deviation."""
 
 
-def form_team(case: Case, edits: EditTable) -> TeamResult:
+def form_team(tenant: Tenant, network: str, request: TeamRequest) -> TeamResult:
+    case = open_case(tenant, network, request)
+    result = team_of(case, resolve_edits(case.network, case.inquiry.query, request.edits))
+    return summarised(result, team_sentences(result))
+
+
+def warm_team(tenant: Tenant, network: str) -> None:
+    form_team(tenant, network, TeamRequest(query=[*tenant.network(network).skill_names[:2]]))
+
+
+def team_of(case: Case, edits: EditTable) -> TeamResult:
     probes = Probes.about([], EditSets.single(edits))
     team = case.system.probe(case.inquiry, probes).listed_for(0)
     network, query = edited_network(case.network, edits), edited_query(case.inquiry.query, edits)
@@ -73,7 +87,9 @@ def _on_missing(
     if not query.keywords and not len(team):
         return ["The query has no skill left, so nobody is picked."]
     eligible = case.inquiry.eligible(network.n_people)
-    if len(team) == case.inquiry.team_size and case.system.traits.responds_to & SKILL_OPS:
+    if len(team) == case.inquiry.team_size and case.system.traits.responds_to & {
+        *SKILLS.operations
+    }:
         passed_over = f"The team is full at k = {len(team)}."
     elif case.system.traits.needs_leader:
         passed_over = "No holder was reached from the leader."
@@ -115,10 +131,12 @@ def _on_cohesion(
 
 def _on_what_is_ignored(case: Case, edits: EditTable) -> list[str]:
     name, heeded = case.provenance.system, case.system.traits.responds_to
-    ignored = [op.label for op in Op if op not in heeded and edits.among([op]).any()]
+    ignored = [op.label for op in operations() if op not in heeded and edits.among([op]).any()]
     notes = (
         [f"{name!r} ignores {quoted(ignored)}; those edits did not affect it."] if ignored else []
     )
-    if not heeded & SKILL_OPS and any(keyword.least for keyword in case.inquiry.query.keywords):
+    if heeded.isdisjoint(SKILLS.operations) and any(
+        keyword.least for keyword in case.inquiry.query.keywords
+    ):
         notes.append(f"{name!r} does not read people's skills, so least levels did not affect it.")
     return notes

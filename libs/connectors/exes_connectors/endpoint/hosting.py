@@ -6,22 +6,26 @@ from functools import lru_cache
 from hmac import compare_digest
 from typing import Any, Protocol
 
+import numpy as np
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from pydantic import TypeAdapter
+from scipy.sparse import coo_array
 
 from exes_client.errors import ExesError
-from exes_client.schemas.common import Edit, QuerySkill, Question
-from exes_client.schemas.connections import MAX_TIMEOUT
-from exes_client.schemas.export import NetworkExport
+from exes_client.schemas.catalogue import NetworkExport
+from exes_client.schemas.common import QueryRequest, QuerySkill
+from exes_client.schemas.connections import MAX_TIMEOUT, Code
+from exes_client.schemas.edits import Edit
 from exes_connectors.endpoint import wire
-from exes_connectors.endpoint.export import network_from_export
 from exes_connectors.function.system import FunctionSystem
-from exes_core.edits import EditSets, EditTable
+from exes_core.arrays import Texts, canonical
+from exes_core.definitions import SystemInputs
+from exes_core.edits import FAMILIES, EditSets, EditTable
+from exes_core.edits.dispatch import resolve_edits
 from exes_core.inquiry import Inquiry, Query
 from exes_core.network import Network
 from exes_core.probes import UNRANKED, Outcomes, Probes
-from exes_core.protocols import Traits
-from exes_core.resolving import resolve_edits, resolve_eligible, resolve_query
+from exes_core.resolving import resolve_eligible, resolve_query
 
 _EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 
@@ -40,17 +44,29 @@ def endpoint(
 ) -> FastAPI:
     """An ASGI app that answers ExES at `/` by calling `function`.
 
-    `networks`, a `Client` or a `Workspace`, supplies each network version that is asked about.
-    With `auth_header`, such as "Authorization: Bearer secret", it refuses requests without it.
+    Parameters:
+        function: As `connect` takes it.
+        networks: A `Client` or a `Workspace`, which supplies each version that is asked about.
+        forms_teams: The function forms teams.
+        batched: The function takes variants of edits.
+        auth_header: Such as "Authorization: Bearer secret". Requests without it are refused.
 
-    Example: `uvicorn.run(exes.endpoint(rank, exes.Client(url, key)), port=9000)`
+    Returns: The app.
+    Example: uvicorn.run(exes.endpoint(rank, exes.Client(url, key)), port=9000)
     """
 
     @lru_cache(maxsize=4)
     def system_for(name: str, version: str) -> FunctionSystem:
-        network = network_from_export(networks.export(name, version))
+        network = _network_from_export(networks.export(name, version))
         label = getattr(function, "__name__", "function")
-        return FunctionSystem(label, Traits(forms_teams), network, function, batched, MAX_TIMEOUT)
+        code = Code(
+            function=label,
+            forms_teams=forms_teams,
+            batched=batched,
+            families=[*FAMILIES],
+            timeout=MAX_TIMEOUT,
+        )
+        return FunctionSystem(label, code, function, SystemInputs(network))
 
     def authorise(request: Request) -> None:
         name, _, value = (auth_header or "").partition(":")
@@ -62,9 +78,9 @@ def endpoint(
     app = FastAPI(openapi_url=None, dependencies=[Depends(authorise)])
 
     @app.post("/")
-    def answer(ask: wire.Ask) -> Response:
+    def answer(request: wire.ProbeRequest) -> Response:
         try:
-            reply = _answer(system_for(ask.network, ask.version), ask)
+            reply = _answer(system_for(request.network, request.version), request)
         except ExesError as error:
             # Not a 5xx: the same request would fail again, so it should not be retried.
             raise HTTPException(422, str(error)) from error
@@ -73,34 +89,36 @@ def endpoint(
     return app
 
 
-def _answer(system: FunctionSystem, ask: wire.Ask) -> wire.Rankings | wire.Teams:
+def _answer(system: FunctionSystem, request: wire.ProbeRequest) -> wire.Rankings | wire.Teams:
     network, ids = system.network, system.roster.people
-    inquiry = _inquiry(network, ask)
-    sets = _edit_sets(network, inquiry.query, ask.variants)
-    people = [network.person(person) for person in ask.people]
-    outcomes = system.probe(inquiry, Probes.about(people, sets, top=min(ask.top, network.n_people)))
+    inquiry = _inquiry(network, request)
+    sets = _edit_sets(network, inquiry.query, request.variants)
+    people = [network.person(person) for person in request.people]
+    outcomes = system.probe(
+        inquiry, Probes.about(people, sets, top=min(request.top, network.n_people))
+    )
     listed = [[ids[person] for person in outcomes.listed_for(row)] for row in range(len(sets))]
     if system.traits.forms_teams:
         return wire.Teams(outcomes=[wire.Team(team=team) for team in listed])
     return wire.Rankings(outcomes=[_ranking(outcomes, *row) for row in enumerate(listed)])
 
 
-def _inquiry(network: Network, ask: wire.Ask) -> Inquiry:
-    weights, least = ask.weights or {}, ask.least or {}
-    question = Question(
+def _inquiry(network: Network, request: wire.ProbeRequest) -> Inquiry:
+    weights, least = request.weights or {}, request.least or {}
+    question = QueryRequest(
         query=[
             QuerySkill(skill=skill, weight=weights.get(skill, 1), least_level=least.get(skill))
-            for skill in ask.query
+            for skill in request.query
         ],
-        text=ask.text,
-        context=ask.context,
-        exclude=ask.exclude or [],
+        text=request.text,
+        context=request.context,
+        exclude=request.exclude or [],
     )
     return Inquiry(
         resolve_query(network, question, reads_text=True),
         resolve_eligible(network, question),
-        None if ask.leader is None else network.person(ask.leader),
-        ask.k,
+        None if request.leader is None else network.person(request.leader),
+        request.k,
     )
 
 
@@ -128,4 +146,29 @@ def _ranking(outcomes: Outcomes, row: int, top: list[str]) -> wire.Ranking:
         top_scores=None
         if outcomes.listed_scores is None
         else column(outcomes.listed_scores)[: len(top)],
+    )
+
+
+def _network_from_export(export: NetworkExport) -> Network:
+    people = {person.id: number for number, person in enumerate(export.people)}
+    skills = {skill: number for number, skill in enumerate(export.skills)}
+    held = [
+        (people[person.id], skills[skill], weight)
+        for person in export.people
+        for skill, weight in person.skills.items()
+    ]
+    links = [(people[one], people[other], 1) for one, other in export.collaborations]
+
+    def matrix(cells: list[tuple[int, int, float]], columns: int) -> coo_array:
+        row, column, value = np.array(cells).reshape(-1, 3).T
+        return coo_array((value, (row.astype(int), column.astype(int))), (len(people), columns))
+
+    upper = matrix(list(links), len(people))
+    return Network(
+        person_ids=Texts.of(people),
+        person_names=Texts.of(person.name for person in export.people),
+        skill_names=Texts.of(skills),
+        skills=canonical(matrix(held, len(skills))),
+        collaborations=canonical(upper + upper.T),
+        levels=export.levels,
     )

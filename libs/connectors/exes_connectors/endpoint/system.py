@@ -7,16 +7,18 @@ import httpx
 import numpy as np
 from pydantic import ValidationError
 
+from exes_client.errors import BadInput
 from exes_client.schemas.connections import Endpoint
 from exes_connectors.endpoint import wire
 from exes_connectors.endpoint.transport import Transport
-from exes_connectors.system import UsersSystem
+from exes_connectors.system import NO_TEAM, ConnectedSystem
 from exes_core.arrays import Bools, Floats, Ints
+from exes_core.definitions import SystemInputs
 from exes_core.edits import NOBODY
+from exes_core.edits.dispatch import edited_query
 from exes_core.inquiry import Inquiry
-from exes_core.network import Network
 from exes_core.probes import UNRANKED, Outcomes, Probes
-from exes_core.protocols import Traits
+from exes_core.ranking.rows import blank_rows, outcomes_of
 
 _MOST_FOR_COUNTING_TIES = 500
 
@@ -38,24 +40,18 @@ class _Filter:
         return cls(eligible, np.flatnonzero(eligible == few), few)
 
 
-class EndpointSystem(UsersSystem):
-    def __init__(
-        self,
-        name: str,
-        traits: Traits,
-        network: Network,
-        endpoint: Endpoint,
-        network_name: str,
-        version: str,
-    ) -> None:
-        super().__init__(name, traits, network)
-        self._endpoint = endpoint
-        self._address = {"network": network_name, "version": version}
-        self._transport = Transport(endpoint)
+class EndpointSystem(ConnectedSystem):
+    def __init__(self, name: str, endpoint: Endpoint, loaded: object, inputs: SystemInputs) -> None:
+        super().__init__(name, endpoint, inputs.network)
+        if inputs.stored_as is None:
+            raise BadInput(f"{name!r} runs elsewhere, so it knows only stored networks.")
+        self._endpoint, self._transport = endpoint, Transport(endpoint)
+        self._address = dict(zip(("network", "version"), inputs.stored_as, strict=True))
         self._omits_ties = False
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
         """Where a ranker gives scores but no `ties`, everyone's scores show them, if few."""
+        self.traits.admit(probes.sets)
         count = self.network.n_people
         if self.traits.forms_teams:
             return self._probe(inquiry, probes, _Filter.of(np.ones(count, bool)))
@@ -69,7 +65,9 @@ class EndpointSystem(UsersSystem):
         return self._probe(inquiry, probes, _Filter(eligible, np.flatnonzero(eligible), True))
 
     def _probe(self, inquiry: Inquiry, probes: Probes, filter_: _Filter) -> Outcomes:
-        live = self.worth_asking(inquiry, probes, range(len(probes)))
+        # An empty query selects nobody, so the system is not asked about sets that leave one.
+        queries = (edited_query(inquiry.query, probes.sets.edits(n)) for n in range(len(probes)))
+        live = [number for number, query in enumerate(queries) if query.keywords or query.text]
         size = self._endpoint.batch_size
         batches = [live[start : start + size] for start in range(0, len(live), size)]
         asked = [
@@ -87,21 +85,18 @@ class EndpointSystem(UsersSystem):
             for number, answer in zip(batch, self._parse(reply, len(batch)), strict=True):
                 wanted = probes.people[number]
                 if isinstance(answer, wire.Team):
-                    rows[number] = self.outcome(answer.team, inquiry, wanted, probes.top)
+                    rows[number] = self.team(answer.team, inquiry)
                 else:
                     rows[number] = self._ranking(answer, people, filter_, wanted, probes.top)
-        return Outcomes.join(
-            [
-                rows[number] if number in rows else self.nobody(people, probes.top)
-                for number, people in enumerate(probes.people)
-            ]
-        )
+        blank = outcomes_of(blank_rows(probes.take(np.zeros(1, int))))
+        nobody = NO_TEAM if self.traits.forms_teams else blank
+        return Outcomes.join([rows.get(number, nobody) for number in range(len(probes))])
 
     def _body(
         self, inquiry: Inquiry, probes: Probes, batch: list[int], people: Ints, top: int
     ) -> str:
         query = self.query_view(inquiry, inquiry.query)
-        return wire.Ask(
+        return wire.ProbeRequest(
             **self._address,
             query=query,
             people=[self.roster.people[person] for person in people.tolist()],

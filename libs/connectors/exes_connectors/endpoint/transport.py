@@ -2,13 +2,12 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from threading import Lock
 
 import httpx
 import tenacity
 
+from exes_client.exchange import retry_after
 from exes_client.schemas.connections import Endpoint
 
 _MAY_PASS = frozenset({408, 429, 500, 502, 503, 504})
@@ -63,17 +62,6 @@ class Transport:
                     self._next_start = time.monotonic() + (1 / rate if rate else 0)
                     return
             time.sleep(wait)
-
-
-def retry_after(response: httpx.Response) -> float:
-    """The seconds that the header asks for, given as a number or a date; 0 if there are none."""
-    value = response.headers.get("Retry-After", "0")
-    try:
-        if value.replace(".", "", 1).isdigit():
-            return float(value)
-        return (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
-        return 0
 
 
 def _may_pass(error: BaseException) -> bool:

@@ -8,7 +8,7 @@ Rank = Annotated[int, Field(ge=1, lt=2**31 - 1)]
 Count = Annotated[int, Field(ge=0, lt=2**31 - 1)]
 
 
-class Ask(BaseModel):
+class ProbeRequest(BaseModel):
     network: str
     version: str
     query: list[str]

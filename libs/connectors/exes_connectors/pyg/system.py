@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,15 +13,16 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from exes_client.errors import BadInput
-from exes_connectors.system import CodeSystem
+from exes_client.schemas.connections import Code
+from exes_connectors.code_system import CodeSystem
 from exes_connectors.views import NetworkView
-from exes_core.applying import edited_network, edited_query
 from exes_core.arrays import Floats
-from exes_core.edits import COLLABORATION_OPS, SKILL_OPS, EditTable
+from exes_core.definitions import SystemInputs
+from exes_core.edits import COLLABORATIONS, SKILLS, EditTable
+from exes_core.edits.dispatch import edited_network, edited_query
 from exes_core.inquiry import Inquiry, Query
 from exes_core.network import Network
-from exes_core.probes import Outcomes, Probes
-from exes_core.protocols import Traits
+from exes_core.systems import Traits
 
 
 class ModuleSystem(CodeSystem):
@@ -30,35 +32,34 @@ class ModuleSystem(CodeSystem):
     their cosine to it. The second form returns the scores itself or, for a team, a mask.
     """
 
-    def __init__(
-        self, name: str, traits: Traits, network: Network, module: Any, device: str, timeout: float
-    ) -> None:
-        super().__init__(name, traits, network, timeout)
+    def __init__(self, name: str, code: Code, loaded: object, inputs: SystemInputs) -> None:
+        super().__init__(name, code, loaded, inputs)
+        network, module, device = self.network, self.loaded, code.device
         if not isinstance(module, torch.nn.Module):
             module = self.call(partial(module, NetworkView(network, self.roster)))
         self._module = self.call(lambda: module.to(device).eval())
         self._takes_query = "query" in inspect.signature(module.forward).parameters
-        if traits.forms_teams and not self._takes_query:
+        if code.forms_teams and not self._takes_query:
             raise BadInput(f"To form teams, {name!r} needs forward(x, edge_index, query).")
         dtype = next((parameter.dtype for parameter in module.parameters()), torch.float32)
         self._features = torch.from_numpy(network.skills.toarray()).to(device, dtype)
         self._edges = self._edge_index(network)
-        self._unedited: Tensor | None = None
+        self._embedded: Tensor | None = None
+        self.traits = replace(self.traits, families=self.traits.families & Traits.families)
 
-    def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
-        rows = []
-        for number, people in enumerate(probes.people):
-            edits = probes.sets.edits(number)
+    def can_score(self, query: Query) -> bool:
+        return bool(len(query.known_skills(self.network)))
+
+    def answers(
+        self, inquiry: Inquiry, variants: list[EditTable], reference: bool
+    ) -> Iterator[Any]:
+        for edits in variants:
             query = edited_query(inquiry.query, edits)
-            if not any(keyword.skill < self.network.n_skills for keyword in query.keywords):
-                rows.append(self.nobody(people, probes.top))
-                continue
-            answer: Any = self.call(partial(self._run, edits, query, probes.reference))
+            answer: Any = self.call(partial(self._run, edits, query, reference))
             if self.traits.forms_teams:
                 picked = (answer > 0) & inquiry.eligible(self.network.n_people)
                 answer = [self.roster.people[person] for person in np.flatnonzero(picked)]
-            rows.append(self.outcome(answer, inquiry, people, probes.top))
-        return Outcomes.join(rows)
+            yield answer
 
     @torch.inference_mode()
     def _run(self, edits: EditTable, query: Query, afresh: bool) -> Floats:
@@ -66,9 +67,9 @@ class ModuleSystem(CodeSystem):
         for keyword in query.keywords:
             if keyword.skill < len(wanted):
                 wanted[keyword.skill] = keyword.weight
-        links = edits.take(edits.among(COLLABORATION_OPS))
+        links = edits.take(edits.among(COLLABORATIONS.operations))
         edges = self._edge_index(edited_network(self.network, links)) if len(links) else self._edges
-        skills = edits.take(edits.among(SKILL_OPS))
+        skills = edits.take(edits.among(SKILLS.operations))
         with _deterministic(), self._edited_features(skills, query) as changed:
             if self._takes_query:
                 scores = self._module(self._features, edges, query=wanted).squeeze(-1)
@@ -79,11 +80,11 @@ class ModuleSystem(CodeSystem):
 
     def _embed(self, edges: Tensor, reusable: bool) -> Tensor:
         """Keyword edits leave people's embeddings as they are."""
-        if reusable and self._unedited is not None:
-            return self._unedited
+        if reusable and self._embedded is not None:
+            return self._embedded
         people = normalize(self._module(self._features, edges))
         if reusable:
-            self._unedited = people
+            self._embedded = people
         return people
 
     @contextmanager

@@ -13,14 +13,14 @@ from exes_core.origin import DENIED, Origin, Recipe, Records, run_numbers
 from exes_ingest.building.bots import is_bot
 from exes_ingest.building.cleaning import LONGEST_NAME
 from exes_ingest.building.deriving import Derivation, incidence
-from exes_ingest.building.draft import Draft
+from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.building.report import EXAMPLES
 from exes_ingest.building.terms import merge_spellings
 
 GONE = -1
 
 
-def settle(draft: Draft) -> Network:
+def settle(draft: NetworkDraft) -> Network:
     """Equal data gives an equal network, whatever the order in which it was drafted."""
     records = draft.works.records()
     ids = list(draft.people)
@@ -66,7 +66,7 @@ def _check_lengths(network: Network) -> None:
                 )
 
 
-def _who_stays(draft: Draft, records: Records, ids: list[str], names: list[str]) -> Bools:
+def _who_stays(draft: NetworkDraft, records: Records, ids: list[str], names: list[str]) -> Bools:
     options = draft.options
     works = np.diff(incidence(records, len(ids)).tocsc().indptr)
     asked, bots = np.zeros((2, len(ids)), bool)
@@ -94,7 +94,7 @@ def _who_stays(draft: Draft, records: Records, ids: list[str], names: list[str])
     return stays
 
 
-def _why_nobody(draft: Draft, works: Ints) -> str:
+def _why_nobody(draft: NetworkDraft, works: Ints) -> str:
     if len(works) and works.max() < draft.options.min_works:
         return (
             f"Nobody has {draft.options.min_works} works; the most is {works.max()}. "
@@ -110,7 +110,7 @@ def _renumbering(order: Sequence[int], count: int) -> Ints:
     return numbers
 
 
-def _given_skills(draft: Draft, numbers: Ints, n_people: int) -> tuple[Texts, csr_array]:
+def _given_skills(draft: NetworkDraft, numbers: Ints, n_people: int) -> tuple[Texts, csr_array]:
     nothing = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))
     people, skills, weights = map(np.concatenate, zip(nothing, *draft.skills, strict=True))
     stays = numbers[people] != GONE
@@ -132,7 +132,7 @@ def _highest(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) 
     return canonical(coo_array((highest, (rows[first], columns[first])), shape=shape))
 
 
-def _given_collaborations(draft: Draft, numbers: Ints, n_people: int) -> csr_array:
+def _given_collaborations(draft: NetworkDraft, numbers: Ints, n_people: int) -> csr_array:
     def ends(batches: list[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
         nothing = np.empty(0, np.int32)
         one, other = map(np.concatenate, zip((nothing, nothing), *batches, strict=True))
@@ -158,7 +158,7 @@ def _symmetric(one: Ints, other: Ints, n_people: int) -> csr_array:
     return canonical(half + half.T)
 
 
-def _tidy_members(draft: Draft, records: Records, numbers: Ints) -> Records:
+def _tidy_members(draft: NetworkDraft, records: Records, numbers: Ints) -> Records:
     members = numbers[records.member_ids]
     works = run_numbers(records.member_offsets)
     order = np.lexsort((records.member_dates.view(np.int64), members, works))
@@ -194,7 +194,7 @@ def _tidy_tokens(records: Records) -> Records:
     )
 
 
-def _recipe(draft: Draft, sizes: Ints, given_skills: csr_array) -> Recipe:
+def _recipe(draft: NetworkDraft, sizes: Ints, given_skills: csr_array) -> Recipe:
     options = draft.options
     skills_from = options.skills_from
     if skills_from == "auto":

@@ -9,7 +9,7 @@ from exes_client.schemas.imports import ImportOptions
 from exes_core.arrays import Ints
 from exes_core.network import Network
 from exes_ingest.building.assembly import settle
-from exes_ingest.building.draft import Draft, Work
+from exes_ingest.building.draft import NetworkDraft, Work
 
 
 def network_from_works(
@@ -18,7 +18,7 @@ def network_from_works(
     names: Mapping[str, str] | None = None,
 ) -> Network:
     """Everyone in `names` is a person, with or without works."""
-    draft = Draft(options)
+    draft = NetworkDraft(options)
     if names:
         draft.list_people(list(names), list(names.values()))
     for work in works:
@@ -39,7 +39,7 @@ def network_from_arrays(
 
     The network numbers them afresh, in its own order, and omits skills that nobody holds.
     """
-    draft = Draft()
+    draft = NetworkDraft()
     draft.list_people(person_ids, person_names)
     draft.levels.update(levels or {})
     people = draft.people.of(person_ids)

@@ -60,7 +60,7 @@ class _Chunks(dict[str, tuple[int, ...]]):
         return self[chunk]
 
 
-class Draft:
+class NetworkDraft:
     def __init__(self, options: ImportOptions | None = None) -> None:
         self.options = options or ImportOptions()
         self.report = Report()
@@ -95,7 +95,7 @@ class Draft:
 class WorkLog:
     """Takes works one at a time, and keeps token numbers in place of their text."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: NetworkDraft) -> None:
         self._draft = draft
         self._prints: dict[str, int] = {}
         self._titles: list[str] = []

@@ -15,7 +15,7 @@ from exes_core.origin import DENIED
 from exes_ingest.building.assembly import settle
 from exes_ingest.building.cleaning import clean
 from exes_ingest.building.dates import parse_date
-from exes_ingest.building.draft import Draft, Work
+from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.building.report import Report
 from exes_ingest.building.scrubbing import Scrubber
 
@@ -43,7 +43,9 @@ class _Update:
     def __init__(self, network: Network, request: UpdateRequest, scrub: Sequence[str]) -> None:
         self.network, self.request = network, request
         self.given = network.origin or network
-        self.draft = Draft(ImportOptions(**asdict(network.origin.recipe) if network.origin else {}))
+        self.draft = NetworkDraft(
+            ImportOptions(**asdict(network.origin.recipe) if network.origin else {})
+        )
         self.draft.levels.update(network.levels)
         self.draft.removed = sorted({network.person(each) for each in request.remove_people})
         ids = list(network.person_ids)

@@ -8,10 +8,10 @@ from datetime import date
 from exes_core.network import skill_key
 from exes_ingest.building.cleaning import split_list
 from exes_ingest.building.dates import parse_date
-from exes_ingest.building.draft import Draft, Work
+from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.building.terms import oddness
 from exes_ingest.readers.layouts import Layout
-from exes_ingest.readers.roster import NOBODY, Roster
+from exes_ingest.readers.roster import NOT_A_PERSON, Roster
 
 
 @dataclass
@@ -27,7 +27,7 @@ class _Project:
 
 
 def read_assignments(
-    layouts: Sequence[Layout], roster: Roster, skill_names: Mapping[str, str], draft: Draft
+    layouts: Sequence[Layout], roster: Roster, skill_names: Mapping[str, str], draft: NetworkDraft
 ) -> None:
     projects: defaultdict[str, _Project] = defaultdict(_Project)
     for layout in sorted(layouts, key=lambda layout: layout.kind != "works"):
@@ -76,7 +76,7 @@ def _key(name: str) -> str:
 
 
 def _describe(
-    layout: Layout, rows: list[_Project | None], skill_names: Mapping[str, str], draft: Draft
+    layout: Layout, rows: list[_Project | None], skill_names: Mapping[str, str], draft: NetworkDraft
 ) -> None:
     days: list[date | None] = []
     if "date" in layout:
@@ -105,5 +105,5 @@ def _staff(
 ) -> None:
     people = roster.numbers(layout, person).tolist()
     for project, member in zip(_projects_of(layout, work, projects), people, strict=True):
-        if project is not None and member != NOBODY:
+        if project is not None and member != NOT_A_PERSON:
             project.members.add(member)

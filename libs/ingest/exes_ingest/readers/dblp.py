@@ -4,7 +4,7 @@ import re
 
 from exes_client.errors import BadInput
 from exes_ingest.building.dates import parse_date
-from exes_ingest.building.draft import Draft, Work
+from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.readers.files import File
 from exes_ingest.readers.markup import Element, records, text_of
 
@@ -12,7 +12,7 @@ from exes_ingest.readers.markup import Element, records, text_of
 _NAMESAKE = re.compile(r" \d{4}$")
 
 
-def read_dblp(file: File, draft: Draft) -> None:
+def read_dblp(file: File, draft: NetworkDraft) -> None:
     for record in records(file):
         if record.tag in ("www", "person"):
             draft.report.drop("records", "home pages, not works", examples=[record.get("key", "")])
@@ -23,7 +23,7 @@ def read_dblp(file: File, draft: Draft) -> None:
             raise BadInput(f"{file.name}, line {record.sourceline}: {error}") from None
 
 
-def _work(record: Element, draft: Draft) -> Work:
+def _work(record: Element, draft: NetworkDraft) -> Work:
     if not record.get("key"):
         raise BadInput("the record has no key. Use the XML as DBLP publishes it.")
     authors = [author for element in record.iterfind("author") if (author := text_of(element))]

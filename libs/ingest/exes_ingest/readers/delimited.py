@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from exes_client.errors import BadInput
-from exes_ingest.building.draft import Draft
+from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.files import MAX_LOADED, MB, File
 from exes_ingest.readers.headers import HEADER_WITHIN, best_header, no_header
 from exes_ingest.readers.table import Column, Table, columns_of
@@ -20,7 +20,7 @@ from exes_ingest.readers.table import Column, Table, columns_of
 _SEPARATORS = ",;\t|"
 
 
-def read_delimited(file: File, draft: Draft) -> list[Table]:
+def read_delimited(file: File, draft: NetworkDraft) -> list[Table]:
     data = b"".join(text.encode() for text in file.text(draft.options.encoding, MAX_LOADED))
     if b"\0" in data[:4]:
         raise BadInput(
@@ -44,7 +44,7 @@ def read_delimited(file: File, draft: Draft) -> list[Table]:
     return [table_of_rows(file.name, file.stem, header, body, above + 2)]
 
 
-def report_rows_above(label: str, rows: Sequence[Sequence[str]], draft: Draft) -> None:
+def report_rows_above(label: str, rows: Sequence[Sequence[str]], draft: NetworkDraft) -> None:
     places = [f"{label}, row {n}" for n, row in enumerate(rows, 1) if "".join(row).strip()]
     draft.report.drop("rows", "above the header", len(places), places)
 

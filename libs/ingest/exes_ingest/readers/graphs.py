@@ -10,7 +10,7 @@ import numpy as np
 
 from exes_client.errors import BadInput
 from exes_ingest.building.cleaning import split_list
-from exes_ingest.building.draft import Draft
+from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.files import MAX_LOADED, File
 from exes_ingest.readers.headers import header_key
 from exes_ingest.readers.table import Table, columns_of
@@ -22,7 +22,7 @@ _ATTRIBUTES = {
 }
 
 
-def read_graph_file(file: File, root: str, draft: Draft) -> list[Table]:
+def read_graph_file(file: File, root: str, draft: NetworkDraft) -> list[Table]:
     import networkx
 
     data = io.BytesIO(b"".join(file.chunks(MAX_LOADED)))
@@ -33,7 +33,7 @@ def read_graph_file(file: File, root: str, draft: Draft) -> list[Table]:
     return read_graph(graph, file.name, draft)
 
 
-def read_graph(graph: Any, label: str, draft: Draft) -> list[Table]:
+def read_graph(graph: Any, label: str, draft: NetworkDraft) -> list[Table]:
     """As the three plain tables, whose rows count the nodes, the skills and the edges."""
     known = {header_key(str(key)): key for _, data in graph.nodes(data=True) for key in data}
     name, skill = (_attribute(role, known, draft) for role in _ATTRIBUTES)
@@ -54,7 +54,7 @@ def read_graph(graph: Any, label: str, draft: Draft) -> list[Table]:
     ]
 
 
-def _attribute(role: str, known: dict[str, Any], draft: Draft) -> Any:
+def _attribute(role: str, known: dict[str, Any], draft: NetworkDraft) -> Any:
     named = [header_key(name) for key, name in draft.options.named_columns() if key == role]
     found = next((key for key in (*named, *_ATTRIBUTES[role]) if key in known), None)
     if found is not None:

@@ -7,12 +7,12 @@ import numpy as np
 
 from exes_client.errors import BadInput
 from exes_core.arrays import Floats, Ints
-from exes_ingest.building.draft import Draft
+from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.assignments import read_assignments
 from exes_ingest.readers.junk import without_junk
 from exes_ingest.readers.layouts import Layout, layouts_of
 from exes_ingest.readers.levels import Levels
-from exes_ingest.readers.roster import NOBODY, Roster
+from exes_ingest.readers.roster import NOT_A_PERSON, Roster
 from exes_ingest.readers.stacking import stacked
 from exes_ingest.readers.table import Column, Table
 
@@ -21,7 +21,7 @@ _SHOWN_COLUMNS = 30
 _LEAST_SHARE_OF_LISTS = 0.3
 
 
-def read_tables(tables: Sequence[Table], draft: Draft) -> None:
+def read_tables(tables: Sequence[Table], draft: NetworkDraft) -> None:
     levels = Levels(draft.options.levels)
     layouts = [
         without_junk(each, draft.report)
@@ -60,7 +60,7 @@ def _reading(layout: Layout) -> str:
     return f"{layout.table.label} (rows: {len(layout.table):,}): {'; '.join(parts)}."
 
 
-def _skill_names(layouts: Sequence[Layout], draft: Draft) -> dict[str, str]:
+def _skill_names(layouts: Sequence[Layout], draft: NetworkDraft) -> dict[str, str]:
     lists = [layout for layout in layouts if layout.kind == "skill names"]
     if lists and len(lists) == len(layouts) and not draft.people:
         raise BadInput(
@@ -80,7 +80,11 @@ def _skill_names(layouts: Sequence[Layout], draft: Draft) -> dict[str, str]:
 
 
 def _read_long(
-    layout: Layout, roster: Roster, skill_names: Mapping[str, str], levels: Levels, draft: Draft
+    layout: Layout,
+    roster: Roster,
+    skill_names: Mapping[str, str],
+    levels: Levels,
+    draft: NetworkDraft,
 ) -> None:
     role = next(role for role in ("skill", "skills", "skill_id") if role in layout)
     is_list = role == "skills" or _holds_lists(layout, role, draft)
@@ -112,7 +116,7 @@ def _read_long(
     _add_skills(draft, roster.numbers(layout, "person"), skills, weights * named)
 
 
-def _holds_lists(layout: Layout, role: str, draft: Draft) -> bool:
+def _holds_lists(layout: Layout, role: str, draft: NetworkDraft) -> bool:
     """A semicolon may be part of a name. Lists are common in their column, and one to a person."""
     column, people = layout[role], layout["person"]
     parted = column.where(lambda cell: ";" in cell)
@@ -129,7 +133,7 @@ def _holds_lists(layout: Layout, role: str, draft: Draft) -> bool:
     return False
 
 
-def _read_wide(layout: Layout, roster: Roster, levels: Levels, draft: Draft) -> None:
+def _read_wide(layout: Layout, roster: Roster, levels: Levels, draft: NetworkDraft) -> None:
     people = roster.numbers(layout, "person")
     for number in layout.wide:
         column = layout.table.columns[number]
@@ -155,14 +159,14 @@ def _weights(table: Table, column: Column, levels: Levels, blank: float) -> Floa
     return np.array(table.parsed(column, weight), np.float32)[column.codes]
 
 
-def _add_skills(draft: Draft, people: Ints, skills: Ints, weights: Floats) -> None:
-    held = (people != NOBODY) & (weights > 0)
+def _add_skills(draft: NetworkDraft, people: Ints, skills: Ints, weights: Floats) -> None:
+    held = (people != NOT_A_PERSON) & (weights > 0)
     draft.skills.append((people[held], skills[held], weights[held]))
 
 
-def _read_pairs(layout: Layout, role: str, roster: Roster, draft: Draft) -> None:
+def _read_pairs(layout: Layout, role: str, roster: Roster, draft: NetworkDraft) -> None:
     one, other = roster.numbers(layout, "person"), roster.numbers(layout, role)
     if layout.kind == "collaborations":
         layout.table.report(draft.report, ~layout[role].where(bool), "only one person")
-    both = (one != NOBODY) & (other != NOBODY)
+    both = (one != NOT_A_PERSON) & (other != NOT_A_PERSON)
     draft.collaborations.append((one[both], other[both]))

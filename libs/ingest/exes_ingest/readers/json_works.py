@@ -11,7 +11,7 @@ import orjson
 from exes_client.errors import BadInput, TooLarge
 from exes_ingest.building.cleaning import clean, split_list
 from exes_ingest.building.dates import parse_date
-from exes_ingest.building.draft import Draft, Work
+from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.readers.files import MB, File
 
 MAX_LINE = 16 * MB
@@ -21,7 +21,7 @@ _DECODER = json.JSONDecoder()
 _LAYOUT = 'A work looks like {"id": "w1", "title": "…", "members": [{"id": "p1", "name": "…"}]}.'
 
 
-def read_json_works(file: File, draft: Draft) -> None:
+def read_json_works(file: File, draft: NetworkDraft) -> None:
     chunks = file.text(draft.options.encoding)
     first = next(chunks, "")
     if not first:
@@ -88,7 +88,7 @@ def _array_items(file: File, chunks: Iterator[str]) -> Iterator[tuple[int, Any]]
             start, number = end, number + 1
 
 
-def _work(record: Any, draft: Draft) -> Work:
+def _work(record: Any, draft: NetworkDraft) -> Work:
     if not isinstance(record, dict):
         raise BadInput(f"this is not a JSON object. {_LAYOUT}")
     fields = _by_key(record)
@@ -123,7 +123,7 @@ def _text(value: Any, field: str) -> str:
     return "" if value is None else str(value).removesuffix(".0")
 
 
-def _member(member: Any, work_id: str, draft: Draft) -> str:
+def _member(member: Any, work_id: str, draft: NetworkDraft) -> str:
     if not isinstance(member, dict):
         member = {"id": member}
     elif "id" not in member or "name" not in member:

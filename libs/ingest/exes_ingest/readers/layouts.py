@@ -8,12 +8,12 @@ from typing import Literal
 import numpy as np
 
 from exes_client.errors import BadInput, quoted
-from exes_ingest.building.draft import Draft
+from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.headers import header_key, roles_of, same_header
 from exes_ingest.readers.levels import Levels
 from exes_ingest.readers.table import Column, Table
 
-Kind = Literal["people", "skill names", "works", "collaborations"]
+LayoutName = Literal["people", "skill names", "works", "collaborations"]
 
 _SKILL_TOPIC = re.compile(r"skill|competenc|matrix", re.IGNORECASE)
 _WORK_TOPIC = re.compile(r"(?!.*(assign|member|staff|employee))(.*project|works$|papers$)", re.I)
@@ -31,7 +31,7 @@ _HIGHEST_UNNAMED_LEVEL = 100
 @dataclass(frozen=True)
 class Layout:
     table: Table
-    kind: Kind
+    kind: LayoutName
     roles: dict[str, int]
     """Only the roles that count in this kind of table."""
     wide: Sequence[int] = ()
@@ -51,7 +51,7 @@ class Layout:
         return replace(self, table=self.table.exploded(self[role]))
 
 
-def layouts_of(tables: Sequence[Table], draft: Draft, levels: Levels) -> list[Layout]:
+def layouts_of(tables: Sequence[Table], draft: NetworkDraft, levels: Levels) -> list[Layout]:
     found = [(table, _roles(table, draft, levels)) for table in tables]
     assigned = any("work" in roles and {"person", "who"} & roles.keys() for _, roles in found)
     skill_ids, person_ids = _mentioned(found, "skill_id"), _mentioned(found, "person")
@@ -66,7 +66,7 @@ def layouts_of(tables: Sequence[Table], draft: Draft, levels: Levels) -> list[La
     return [replace(each, wide=_wide(each, listed, draft, levels)) for each in layouts]
 
 
-def _roles(table: Table, draft: Draft, levels: Levels) -> dict[str, int]:
+def _roles(table: Table, draft: NetworkDraft, levels: Levels) -> dict[str, int]:
     """In a skills matrix, Technology and Projects are skills like the rest."""
     roles = roles_of([column.header for column in table.columns], draft.options)
     doubtful = {
@@ -196,7 +196,7 @@ def _with_full_names(table: Table, roles: dict[str, int]) -> tuple[Table, int]:
     return replace(table, columns=[*others, names]), len(others)
 
 
-def _wide(layout: Layout, listed_elsewhere: bool, draft: Draft, levels: Levels) -> list[int]:
+def _wide(layout: Layout, listed_elsewhere: bool, draft: NetworkDraft, levels: Levels) -> list[int]:
     options = draft.options
     if layout.kind != "people":
         return []

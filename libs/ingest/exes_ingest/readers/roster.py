@@ -10,16 +10,16 @@ import numpy as np
 from exes_client.errors import BadInput
 from exes_core.arrays import Ints
 from exes_core.network import skill_key
-from exes_ingest.building.draft import Draft
+from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.layouts import Layout
 
-NOBODY = -1
+NOT_A_PERSON = -1
 
 
 class Roster:
     """With a table of people, other tables may name only those; without one, anyone."""
 
-    def __init__(self, layouts: Sequence[Layout], draft: Draft) -> None:
+    def __init__(self, layouts: Sequence[Layout], draft: NetworkDraft) -> None:
         self._draft = draft
         self._labels = [layout.table.label for layout in layouts if is_roster(layout)]
         self._listed: dict[str, str] = {}
@@ -71,13 +71,13 @@ class Roster:
                 )
 
     def numbers(self, layout: Layout, role: str) -> Ints:
-        """For each row, the draft's number for the person in that role, or `NOBODY`."""
+        """For each row, the draft's number for the person in that role, or `NOT_A_PERSON`."""
         column, people = layout[role], self._draft.people
         ids = [value if value in self._listed else self._meant(value) for value in column.ids]
-        by_code = np.fromiter((people[each] if each else NOBODY for each in ids), np.int32)
+        by_code = np.fromiter((people[each] if each else NOT_A_PERSON for each in ids), np.int32)
         numbers: Ints = by_code[column.codes]
         filled = column.where(bool)
-        unknown = filled & (numbers == NOBODY)
+        unknown = filled & (numbers == NOT_A_PERSON)
         rosters = " or ".join(self._labels) or "the other tables"
         if unknown.sum() > max(filled.sum() // 2, 1):
             row = int(unknown.argmax())

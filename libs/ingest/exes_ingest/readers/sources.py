@@ -10,7 +10,7 @@ from exes_client.schemas.imports import ImportOptions
 from exes_core.network import Network
 from exes_core.progress import SILENT, Progress
 from exes_ingest.building.assembly import settle
-from exes_ingest.building.draft import Draft
+from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.building.report import Report
 from exes_ingest.readers import markup, stack_exchange
 from exes_ingest.readers.dblp import read_dblp
@@ -39,7 +39,7 @@ def read_sources(
     """A source is a file, a folder of files, a networkx graph or a pandas frame."""
     if not sources:
         raise BadInput("There is nothing to import. Give a file or a folder.")
-    draft = Draft(options)
+    draft = NetworkDraft(options)
     tables: list[Table] = []
     paths: list[Path] = []
     for number, source in enumerate(sources, 1):
@@ -54,7 +54,7 @@ def read_sources(
     return settle(draft), draft.report
 
 
-def _read_object(source: Source, number: int, draft: Draft) -> list[Table]:
+def _read_object(source: Source, number: int, draft: NetworkDraft) -> list[Table]:
     if hasattr(source, "adjacency"):
         return read_graph(source, f"graph {number}", draft)
     if hasattr(source, "iloc") and hasattr(source, "columns"):
@@ -83,7 +83,7 @@ def _paths(path: Path, report: Report) -> list[Path]:
     return known
 
 
-def _read_files(paths: list[Path], draft: Draft, progress: Progress) -> list[Table]:
+def _read_files(paths: list[Path], draft: NetworkDraft, progress: Progress) -> list[Table]:
     if sum(File(path).stem.lower() == "posts" for path in paths) > 1:
         raise BadInput("Each Stack Exchange site numbers its own users. Import one site at a time.")
     tables: list[Table] = []
@@ -101,7 +101,7 @@ def _read_files(paths: list[Path], draft: Draft, progress: Progress) -> list[Tab
     return tables
 
 
-def _read_xml(file: File, draft: Draft) -> list[Table] | None:
+def _read_xml(file: File, draft: NetworkDraft) -> list[Table] | None:
     root = markup.root_name(file)
     if root in ("graphml", "gexf"):
         return read_graph_file(file, root, draft)
@@ -117,7 +117,7 @@ def _read_xml(file: File, draft: Draft) -> list[Table] | None:
     return None
 
 
-def _check_named_columns(tables: list[Table], draft: Draft) -> None:
+def _check_named_columns(tables: list[Table], draft: NetworkDraft) -> None:
     options = draft.options
     headers = draft.headers + [column.header for table in tables for column in table.columns]
     named = [name for _, name in options.named_columns()]
@@ -133,7 +133,7 @@ _XML_READERS = {
     "users": stack_exchange.read_users,
 }
 # A reader either fills the draft, or returns tables to be read once all are known.
-_READERS: dict[str, Callable[[File, Draft], list[Table] | None]] = {
+_READERS: dict[str, Callable[[File, NetworkDraft], list[Table] | None]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), read_delimited),
     **dict.fromkeys((".xlsx", ".xlsm"), read_workbook),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json_works),

@@ -8,7 +8,7 @@ from datetime import date
 from exes_client.errors import BadInput
 from exes_ingest.building.cleaning import clean
 from exes_ingest.building.dates import parse_date
-from exes_ingest.building.draft import Draft, Work
+from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.readers.files import File
 from exes_ingest.readers.markup import Element, records
 
@@ -18,7 +18,7 @@ _TAG = re.compile(r"[^<>|]+")
 _SYSTEM_ACCOUNT = "the site's own account"
 
 
-def read_users(file: File, draft: Draft) -> None:
+def read_users(file: File, draft: NetworkDraft) -> None:
     for row in records(file):
         user = row.get("Id", "")
         if user.startswith("-"):
@@ -27,7 +27,7 @@ def read_users(file: File, draft: Draft) -> None:
             draft.list_people([user], [clean(row.get("DisplayName", ""))])
 
 
-def read_posts(file: File, draft: Draft) -> None:
+def read_posts(file: File, draft: NetworkDraft) -> None:
     questions: dict[str, Work] = {}
     answers: defaultdict[str, list[tuple[str, date | None]]] = defaultdict(list)
     for row in records(file):

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from exes_client.errors import BadInput, ExesError, TooLarge, did_you_mean, quoted
-from exes_ingest.building.draft import Draft
+from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.delimited import report_rows_above, table_of_rows
 from exes_ingest.readers.files import MAX_LOADED, File
 from exes_ingest.readers.headers import HEADER_WITHIN, best_header, no_header, same_header
@@ -33,7 +33,7 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def read_workbook(file: File, draft: Draft) -> list[Table]:
+def read_workbook(file: File, draft: NetworkDraft) -> list[Table]:
     import openpyxl
 
     data = io.BytesIO(b"".join(file.chunks(MAX_LOADED)))
@@ -53,7 +53,7 @@ def read_workbook(file: File, draft: Draft) -> list[Table]:
         ) from None
 
 
-def _sheets(file: File, workbook: Any, draft: Draft) -> list[Table]:
+def _sheets(file: File, workbook: Any, draft: NetworkDraft) -> list[Table]:
     wanted, titles = draft.options.sheets, [sheet.title for sheet in workbook.worksheets]
     for name in wanted:
         if not any(same_header(name, title) for title in titles):
@@ -105,7 +105,7 @@ def _check_cells(label: str, cells: int) -> None:
         raise TooLarge(f"{label} has over {MAX_CELLS:,} cells. Split it into several files.")
 
 
-def read_parquet(file: File, draft: Draft) -> list[Table]:
+def read_parquet(file: File, draft: NetworkDraft) -> list[Table]:
     import pyarrow.parquet
 
     try:
@@ -127,7 +127,7 @@ def _arrow_column(name: str, cells: pa.ChunkedArray) -> Column:
     return Column.of(name, list(map(cell_text, cells.to_pylist())))
 
 
-def read_frame(frame: Any, number: int, draft: Draft) -> list[Table]:
+def read_frame(frame: Any, number: int, draft: NetworkDraft) -> list[Table]:
     """A named index is a column. `frame.attrs["name"]` serves as a file's name would."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
@@ -139,7 +139,7 @@ def read_frame(frame: Any, number: int, draft: Draft) -> list[Table]:
     return [_checked(Table(name, name, columns, np.arange(len(frame)) + 1), draft)]
 
 
-def _checked(table: Table, draft: Draft) -> Table:
+def _checked(table: Table, draft: NetworkDraft) -> Table:
     header = [[column.header for column in table.columns]]
     if best_header(header, draft.options) is None:
         raise no_header(table.label, header)

@@ -15,10 +15,11 @@ from exes_client.schemas.jobs import Problem
 from exes_platform.http.edge import Admission, Edge, bearer
 from exes_platform.http.problems import HANDLERS, MEDIA_TYPE
 from exes_platform.settings import Settings
+from exes_platform.tenants import Tenant, Tenants, open_tenants, warm
 
 _PROBLEM = {
     "description": "An RFC 9457 problem document.",
-    "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+    "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
 }
 _NO_KEY: dict[str, Any] = {"security": []}
 
@@ -28,7 +29,9 @@ class _App(FastAPI):
         """FastAPI cannot see the key check, which is middleware."""
         document = super().openapi()
         schemes = {"key": {"type": "http", "scheme": "bearer"}}
-        document.setdefault("components", {})["securitySchemes"] = schemes
+        components = document.setdefault("components", {})
+        components["securitySchemes"] = schemes
+        components.setdefault("schemas", {}).setdefault("Problem", Problem.model_json_schema())
         return document | {"security": [{"key": []}]}
 
 
@@ -46,6 +49,7 @@ def build_app(
         redoc_url=None,
         redirect_slashes=False,
         lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,
         exception_handlers=HANDLERS,
         responses={"4XX": _PROBLEM, "5XX": _PROBLEM},
     )
@@ -65,9 +69,12 @@ def build_app(
     return app
 
 
-def build_service(name: str, router: APIRouter, settings: Settings) -> FastAPI:
+def build_service(
+    name: str, router: Callable[[Tenants], APIRouter], *warm_ups: Callable[[Tenant, str], None]
+) -> FastAPI:
     """One of the cluster's inner services, which answer only to the service token."""
-    token = settings.required("service_token").encode()
+    settings = Settings.from_environment()
+    tenants, token = open_tenants(settings), settings.required("service_token").encode()
 
     async def authenticate(headers: Headers) -> None:
         if not secrets.compare_digest(bearer(headers).encode(), token):
@@ -78,7 +85,8 @@ def build_service(name: str, router: APIRouter, settings: Settings) -> FastAPI:
             raise Unavailable("EXES_HOME is not mounted.")
 
     admission = Admission(authenticate, body_limit=lambda path: settings.max_upload_bytes)
-    app = build_app(f"ExES {name}", [router], admission, check_ready)
+    app = build_app(f"ExES {name}", [router(tenants)], admission, check_ready)
+    warm(settings, tenants, *warm_ups)
 
     @app.get("/metrics", tags=["health"], response_class=Response)
     def metrics() -> Response:

@@ -8,6 +8,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
 from exes_client.errors import BadInput
+from exes_client.schemas import common
+from exes_platform.tenants import Tenant, Tenants
 
 
 class _StrictRequest(Request):
@@ -42,3 +44,22 @@ class _StrictRoute(APIRoute):
 
 def feature_router(tag: str) -> APIRouter:
     return APIRouter(prefix="/v1", tags=[tag], route_class=_StrictRoute)
+
+
+def use_case_router(tenants: Tenants, *use_cases: Callable[[Tenant, str, Any], Any]) -> APIRouter:
+    """An inner service's routes: one for each function of (tenant, network, request)."""
+    router = feature_router("use cases")
+
+    def add(use_case: Callable[[Tenant, str, Any], Any]) -> None:
+        def route(tenant: str, network: str, request: Any) -> Any:
+            return use_case(tenants(tenant), network, request)
+
+        route.__annotations__ = use_case.__annotations__ | {"tenant": str}
+        # A request that comes back must still tell what was given from what was not.
+        as_given = issubclass(use_case.__annotations__["return"], common.Request)
+        path = f"/tenants/{{tenant}}/networks/{{network}}/{use_case.__name__}"
+        router.post(path, name=use_case.__name__, response_model_exclude_unset=as_given)(route)
+
+    for each in use_cases:
+        add(each)
+    return router

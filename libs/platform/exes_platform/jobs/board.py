@@ -38,7 +38,7 @@ class Lane(IntEnum):
 
 
 @dataclass(frozen=True)
-class Draft:
+class NewJob:
     kind: str
     network: str
     request: dict[str, Any]
@@ -63,7 +63,7 @@ class Idempotency:
 @dataclass(frozen=True)
 class Submission:
     tenant: str
-    drafts: Sequence[Draft]
+    new_jobs: Sequence[NewJob]
     lane: Lane
     request_id: str
     batch: str | None = None
@@ -95,8 +95,8 @@ class Board:
         )
 
     def add(self, submission: Submission) -> list[Job]:
-        """Queue all of the drafts or none. A repeated submission gets the first one's jobs."""
-        rows = [_row(submission, turn) for turn in range(len(submission.drafts))]
+        """Queue all of the new_jobs or none. A repeated submission gets the first one's jobs."""
+        rows = [_row(submission, turn) for turn in range(len(submission.new_jobs))]
         try:
             with self._database.transaction() as connection:
                 self._check_room(connection, submission)
@@ -128,12 +128,12 @@ class Board:
     def get(self, tenant: str, job_id: str) -> Job:
         return Job(**self._one(_READ, tenant, job_id))
 
-    def draft_of(self, tenant: str, job_id: str) -> Draft:
+    def as_submitted(self, tenant: str, job_id: str) -> NewJob:
         query = select(*jobs.c["kind", "network", "request", "subject"]).where(*_ONE)
-        draft = Draft(**self._one(query, tenant, job_id))
-        if not draft.request:
+        new_job = NewJob(**self._one(query, tenant, job_id))
+        if not new_job.request:
             raise Erased(*ERASED.args)
-        return draft
+        return new_job
 
     def page(self, tenant: str, wanted: JobFilter, subject: str | None = None) -> JobPage:
         """Newest first."""
@@ -194,34 +194,34 @@ class Board:
 
     def _check_room(self, connection: Connection, submission: Submission) -> None:
         limit = self._queue_limit
-        if len(submission.drafts) > limit:
+        if len(submission.new_jobs) > limit:
             raise TooLarge(f"The queue holds {limit:,} jobs at most. Submit fewer at a time.")
         place = {"tenant": submission.tenant, "lane": submission.lane}
         waiting = connection.execute(_WAITING, place).scalar_one()
-        if waiting + len(submission.drafts) > limit:
+        if waiting + len(submission.new_jobs) > limit:
             raise QueueFull(f"{waiting:,} jobs are waiting, of {limit:,} at most. Try again later.")
         if submission.by_subject:
-            theirs = _WAITING.where(jobs.c.subject == submission.drafts[0].subject)
+            theirs = _WAITING.where(jobs.c.subject == submission.new_jobs[0].subject)
             if connection.execute(theirs, place).scalar_one() >= _MOST_FOR_A_SUBJECT:
                 raise QueueFull("Too many of your explanations are waiting. Try again later.")
 
 
 def _row(submission: Submission, turn: int) -> dict[str, Any]:
-    draft, idempotency = submission.drafts[turn], submission.idempotency
+    new_job, idempotency = submission.new_jobs[turn], submission.idempotency
     return {
         "id": new_id(),
         "tenant": submission.tenant,
-        "kind": draft.kind,
-        "network": draft.network,
-        "subject": draft.subject,
+        "kind": new_job.kind,
+        "network": new_job.network,
+        "subject": new_job.subject,
         "lane": submission.lane,
         "batch": submission.batch,
         "turn": turn,
         "idempotency_key": idempotency and idempotency.key,
         "fingerprint": idempotency and idempotency.fingerprint,
         "request_id": submission.request_id,
-        "webhook": draft.webhook and "pending",
-        "webhook_url": draft.webhook,
-        "people": people_in(draft.request),
-        "request": draft.request,
+        "webhook": new_job.webhook and "pending",
+        "webhook_url": new_job.webhook,
+        "people": people_in(new_job.request),
+        "request": new_job.request,
     }

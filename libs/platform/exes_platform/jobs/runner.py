@@ -2,19 +2,18 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from threading import Event, Lock, Thread
 from typing import Any
 
+from pydantic import BaseModel
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from exes_client.errors import Cancelled, ExesError, Unavailable
 from exes_client.schemas.jobs import Problem
-from exes_core.backend import Backends
 from exes_core.progress import Progress
 from exes_platform.jobs.board import Lane
-from exes_platform.jobs.kinds import Handler
 from exes_platform.jobs.leases import Claim, Leases
 from exes_platform.logs import about_request
 
@@ -23,6 +22,10 @@ _MOST_ATTEMPTS = 60
 _LONGEST_PAUSE = 30
 
 log = logging.getLogger(__name__)
+
+
+Handler = Callable[[Claim, Progress], BaseModel]
+"""Runs one kind of job, and gives its result."""
 
 
 class _RowProgress(Progress):
@@ -46,8 +49,8 @@ class _RowProgress(Progress):
 class Runner:
     """Any number of threads may run jobs through one runner."""
 
-    def __init__(self, leases: Leases, kinds: Mapping[str, Handler], backends: Backends) -> None:
-        self._leases, self._kinds, self._backends = leases, kinds, backends
+    def __init__(self, leases: Leases, handlers: Mapping[str, Handler]) -> None:
+        self._leases, self._handlers = leases, handlers
         self._held: dict[_RowProgress, Claim] = {}
         self._claiming, self._closed = Lock(), Event()
         Thread(target=self._keep_leases, name="exes-heartbeat", daemon=True).start()
@@ -91,8 +94,7 @@ class Runner:
 
     def _outcome(self, claim: Claim, progress: Progress) -> dict[str, Any] | ExesError:
         try:
-            handler, backend = self._kinds[claim.kind], self._backends(claim.tenant)
-            return handler(backend, claim, progress).model_dump(mode="json")
+            return self._handlers[claim.kind](claim, progress).model_dump(mode="json")
         except Cancelled:
             raise
         except ExesError as error:

@@ -4,7 +4,6 @@ so that a crash loses nothing that is needed to go on, and the erasure's job nee
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from sqlalchemy import Connection, Double, bindparam, select
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
@@ -13,6 +12,7 @@ from exes_client.errors import Erased, Overtaken
 from exes_client.schemas.jobs import ACTIVE, Problem
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import erasures, jobs, pseudonyms
+from exes_platform.directory import Directory
 from exes_platform.jobs.board import Board, new_id
 from exes_platform.privacy.purging import Purge, cancelling
 
@@ -26,14 +26,6 @@ again_if_overtaken = retry(
     reraise=True,
 )
 """For a function that checks a request and stores it: check it again, on what the erasure left."""
-
-
-class Stored(Protocol):
-    """The part of a `Backend` that knows who is in a network."""
-
-    def person(self, network: str, person: str) -> object: ...
-
-    def names_of(self, network: str, person: str) -> list[str]: ...
 
 
 @dataclass(frozen=True)
@@ -65,7 +57,7 @@ class Erasures:
         with self._database.transaction() as connection:
             return [Erasure(*row) for row in connection.execute(query)]
 
-    def labels_of(self, stored: Stored, tenant: str, network: str, person: str) -> list[str]:
+    def labels_of(self, stored: Directory, tenant: str, network: str, person: str) -> list[str]:
         """Refuses an id of which there is no trace: a typo must not cost the older versions."""
         names = stored.names_of(network, person)
         if not names and not self._may_hold(tenant, network, person):

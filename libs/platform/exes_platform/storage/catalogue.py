@@ -5,7 +5,9 @@ from pydantic import BaseModel
 from exes_client.errors import NotFound
 from exes_client.schemas.catalogue import VersionInfo
 from exes_client.schemas.connections import Connection
-from exes_core.bundle import FORMAT
+from exes_platform.storage.bundles import FORMAT
+
+UNTRAINED_RANKER = "match"
 
 
 class ModelEntry(BaseModel):
@@ -17,7 +19,7 @@ class ModelEntry(BaseModel):
 class VersionEntry(VersionInfo):
     models: dict[str, ModelEntry] = {}
     """The newest model of each name. Older ones stay on disk for replays."""
-    default_ranker: str = "match"
+    default_ranker: str = UNTRAINED_RANKER
     jobs: list[str] = []
     """The jobs that made it, so that one whose worker died after saving is not repeated."""
 

@@ -19,8 +19,9 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from exes_client.errors import BadInput, NotFound, did_you_mean
-from exes_core.bundle import Bundle, check_format
+from exes_core.bundle import Bundle
 from exes_core.network import Network
+from exes_platform.storage.bundles import check_format, read_bundle, write_bundle
 from exes_platform.storage.catalogue import Catalogue
 
 DEFAULT_TENANT = "default"
@@ -117,12 +118,12 @@ class Store:
         folder = self.folder(name) / check_name(version, "version") / check_name(part, "version")
         if not folder.is_dir():
             raise NotFound(f"Version {version!r} of {name!r} holds no {part!r}.")
-        return Bundle.read(folder)
+        return read_bundle(folder)
 
     def _write(self, folder: Path, bundle: Bundle) -> None:
         if not folder.exists():
             with self._staged(folder) as path:
-                bundle.write(path)
+                write_bundle(bundle, path)
 
     def _make_root(self) -> None:
         # Personal data and endpoints' credentials are for the owner's eyes only.

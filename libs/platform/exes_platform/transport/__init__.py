@@ -1,1 +1,1 @@
-"""Probes and pruners across processes: the wire format, and its HTTP and Celery transports."""
+"""Between processes: the wire format, calls to services, and Celery."""

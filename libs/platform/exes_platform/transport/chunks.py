@@ -13,9 +13,10 @@ from redis import Redis
 from exes_client.errors import SystemFault
 from exes_core.bundle import Bundle
 from exes_core.probes import Outcomes
-from exes_core.protocols import System
+from exes_core.systems import System
 from exes_platform.logs import about_request, request_id
-from exes_platform.transport.wire import ProbeCall, Target, outcomes_bundle, pack, unpack
+from exes_platform.systems import SystemRef
+from exes_platform.transport.wire import ProbeCall, outcomes_bundle, pack, unpack
 
 _KEPT_SECONDS = 600
 """For the lists of a job that was killed. A live job deletes its own."""
@@ -58,16 +59,16 @@ class Chunks:
     def withdraw(self) -> None:
         self._redis.delete(self._waiting, self._answers)
 
-    def answer_all(self, open_system: Callable[[Target], System]) -> None:
+    def answer_all(self, open_system: Callable[[SystemRef], System]) -> None:
         """The probe worker's side. If it fails here, the job will find the chunk overdue."""
         while chunk := cast(bytes | None, self._redis.lpop(self._waiting)):
             self._answer(chunk, open_system)
 
-    def _answer(self, chunk: bytes, open_system: Callable[[Target], System]) -> None:
+    def _answer(self, chunk: bytes, open_system: Callable[[SystemRef], System]) -> None:
         call, number = ProbeCall.decode(chunk[2:]), int.from_bytes(chunk[:2])
         with about_request(self.name.rpartition(":")[2]):
             try:
-                answer = outcomes_bundle(open_system(call.target).probe(call.inquiry, call.probes))
+                answer = outcomes_bundle(open_system(call.system).probe(call.inquiry, call.probes))
             except SystemFault as fault:
                 answer = Bundle(meta={"fault": str(fault)})
             answer.meta["number"] = number

@@ -1,6 +1,7 @@
 """Calls from one part of the cluster to a service."""
 
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel
@@ -10,6 +11,8 @@ from exes_client.errors import Unavailable, error_for
 from exes_platform.http.problems import MEDIA_TYPE as PROBLEM
 from exes_platform.logs import request_id
 from exes_platform.settings import Settings
+from exes_platform.storage.store import check_name
+from exes_platform.tenants import Tenant
 from exes_platform.transport import wire
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -27,9 +30,15 @@ class ServiceClient:
             trust_env=False,
         )
 
-    def ask(self, path: str, request: BaseModel, answer: type[Model]) -> Model:
-        body = request.model_dump_json(exclude_unset=True).encode()
-        return answer.model_validate_json(self.post(path, body, "application/json"))
+    def use_case(self, name: str, answer: type[Model]) -> Callable[[Tenant, str, Any], Model]:
+        """One that the service offers through `use_case_router`."""
+
+        def call(tenant: Tenant, network: str, request: BaseModel) -> Model:
+            path = f"/v1/tenants/{tenant.name}/networks/{check_name(network, 'network')}/{name}"
+            body = request.model_dump_json(exclude_unset=True).encode()
+            return answer.model_validate_json(self.post(path, body, "application/json"))
+
+        return call
 
     def post(self, path: str, body: bytes, media_type: str = wire.MEDIA_TYPE) -> bytes:
         """The service's errors are raised here as they were there."""

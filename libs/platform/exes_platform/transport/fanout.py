@@ -15,10 +15,11 @@ from redis import RedisError
 from exes_client.errors import Unavailable
 from exes_core.inquiry import Inquiry
 from exes_core.probes import Outcomes, Probes
-from exes_core.protocols import System
+from exes_core.systems import System
+from exes_platform.systems import SystemRef
 from exes_platform.transport.broker import RUN_PROBES, Broker
 from exes_platform.transport.chunks import Chunks
-from exes_platform.transport.wire import ProbeCall, Target
+from exes_platform.transport.wire import ProbeCall
 
 _CHEAP_SAMPLE = 32  # Fewer would measure the call, not its probes.
 _SAMPLE_SECONDS = 0.015
@@ -43,9 +44,9 @@ class FanOut:
 
 
 class FannedOutSystem:
-    def __init__(self, local: System, target: Target, fan_out: FanOut) -> None:
+    def __init__(self, local: System, ref: SystemRef, fan_out: FanOut) -> None:
         self.traits = local.traits
-        self._local, self._target, self._fan_out = local, target, fan_out
+        self._local, self._ref, self._fan_out = local, ref, fan_out
         self._seconds_each = 0.0
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
@@ -80,9 +81,9 @@ class FannedOutSystem:
         each = _CHEAP_CHUNK_SECONDS if self.traits.cheap else _CHUNK_SECONDS
         count = min(max(ceil(seconds / each), 2), len(probes), _MOST_CHUNKS)
         spans = np.array_split(np.arange(len(probes)), count)
-        calls = [ProbeCall(self._target, inquiry, probes.take(span)) for span in spans]
+        calls = [ProbeCall(self._ref, inquiry, probes.take(span)) for span in spans]
         broker, queue = self._fan_out.broker, self._fan_out.queue
-        chunks, answers = Chunks.new(broker.redis, self._target.tenant), dict[int, Outcomes]()
+        chunks, answers = Chunks.new(broker.redis, self._ref.tenant), dict[int, Outcomes]()
         try:
             if broker.backlog(queue) < _MOST_BACKLOG:
                 chunks.offer(calls)

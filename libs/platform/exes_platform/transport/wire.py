@@ -1,10 +1,11 @@
 """Arrays and a little JSON as one safetensors message, so that nothing is pickled."""
 
 from dataclasses import asdict, astuple, dataclass, fields
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import orjson
+from pydantic import TypeAdapter
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
@@ -14,8 +15,10 @@ from exes_core.bundle import Bundle
 from exes_core.edits import EditSets, EditTable
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Outcomes, Probes
+from exes_platform.systems import SystemRef
 
 MEDIA_TYPE = "application/x-safetensors"
+_REFS = TypeAdapter(SystemRef)
 
 
 def pack(bundle: Bundle) -> bytes:
@@ -33,16 +36,8 @@ def unpack(message: bytes) -> Bundle:
 
 
 @dataclass(frozen=True)
-class Target:
-    """Names a system. Only the wiring, which loads systems, reads `system`."""
-
-    tenant: str
-    system: dict[str, Any]
-
-
-@dataclass(frozen=True)
 class ProbeCall:
-    target: Target
+    system: SystemRef
     inquiry: Inquiry
     probes: Probes
 
@@ -53,7 +48,7 @@ class ProbeCall:
         if inquiry.eligible_bits is not None:
             arrays["eligible"] = np.frombuffer(inquiry.eligible_bits, np.uint8)
         meta = {
-            "target": asdict(self.target),
+            "system": asdict(self.system),
             "query": astuple(inquiry.query),
             "team": [inquiry.leader, inquiry.team_size],
             "options": [probes.top, probes.reference, probes.order_only],
@@ -70,7 +65,7 @@ class ProbeCall:
         table = EditTable(*(arrays[field.name] for field in fields(EditTable)))
         sets = EditSets(table, arrays["offsets"], arrays["indices"])
         return cls(
-            Target(**meta["target"]),
+            _REFS.validate_python(meta["system"]),
             Inquiry(query, eligible, *meta["team"]),
             Probes(sets, arrays["people"], *meta["options"]),
         )

@@ -3,8 +3,9 @@
 import numpy as np
 
 from exes_core.arrays import Floats, Ints
-from exes_core.edits import Op
-from exes_core.focus import Subject
+from exes_core.edits import ADD_KEYWORD, REMOVE_COLLABORATION, SKILLS, Operation
+from exes_core.edits.dispatch import operation
+from exes_core.edits.focus import Focus
 from exes_core.selection import best_first
 from exes_explainer.counterfactuals.choosing import Found, choose
 from exes_explainer.counterfactuals.search import Search
@@ -27,35 +28,35 @@ def beam(search: Search, candidates: Ints, width: int) -> list[Found]:
     return choose(search, flips)
 
 
-def beam_candidates(search: Search, subject: Subject, count: int) -> Ints:
+def beam_candidates(search: Search, focus: Focus, count: int) -> Ints:
     """The rows of the space that the thesis's pruning keeps, with `count` features for each
     operation (sections 3.5.1 to 3.5.3)."""
     space = search.space
     kept = [np.zeros(0, np.int64)]
-    for op in map(Op, np.unique(space.edits.op)):
+    for op in map(operation, np.unique(space.edits.op)):
         rows = np.flatnonzero(space.edits.op == op)
         targets = space.edits.target[rows]
-        if op == Op.REMOVE_COLLABORATION:
+        if op == REMOVE_COLLABORATION:
             tried = search.probe(rows[:, None])
             kept.append(rows[np.lexsort((-tried.gain, search.direction * tried.rank))[:count]])
-        elif op in (Op.ADD_COLLABORATION, Op.REMOVE_KEYWORD):
+        elif op not in (*SKILLS.operations, ADD_KEYWORD):
             kept.append(rows[best_first(space.plausibility[rows], count)])
         else:
             skills = np.unique(targets)
-            nearness = skill_nearness(subject, op, bool(search.prober.base["selected"]))
+            nearness = skill_nearness(focus, op, bool(search.prober.base["selected"]))
             kept.append(rows[np.isin(targets, skills[best_first(nearness[skills], count)])])
     rows = np.concatenate(kept)
     # The thesis knows no levels, so each skill keeps only the first of its edits.
     return rows[np.sort(np.unique(space.cells[rows], return_index=True)[1])]
 
 
-def skill_nearness(subject: Subject, op: Op, selected: bool) -> Floats:
+def skill_nearness(focus: Focus, op: Operation, selected: bool) -> Floats:
     """(n_skills,): the order in which the thesis takes skills for this operation."""
     if selected:
-        nearness = subject.like_query.copy()
-        if op == Op.ADD_KEYWORD:
-            nearness[subject.own_skills] = -1
+        nearness = focus.like_query.copy()
+        if op == ADD_KEYWORD:
+            nearness[focus.own_skills] = -1
     else:
-        nearness = (subject.like_query + subject.like_profile) / 2
-    nearness[subject.asked] = 2
+        nearness = (focus.like_query + focus.like_profile) / 2
+    nearness[focus.asked] = 2
     return nearness

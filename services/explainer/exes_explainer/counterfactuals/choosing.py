@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from exes_client.schemas.explanations import Minimality
+from exes_client.schemas.kinds.counterfactual import Minimality
 from exes_core.arrays import Ints
 from exes_core.selection import best_first
 from exes_explainer.counterfactuals.search import Search, Tried

@@ -1,44 +1,26 @@
-"""Edits that the questions derive from others: merged, narrowed, random or for someone else."""
-
-from collections.abc import Sequence
-from dataclasses import fields, replace
+"""Skill and collaboration edits that are drawn at random, or made over to someone else."""
 
 import numpy as np
 
-from exes_core.arrays import Bools, Floats, Ints
-from exes_core.edits import COLLABORATION_OPS, KEYWORD_OPS, SKILL_OPS, EditSets, EditTable, Op
+from exes_core.arrays import Floats, Ints
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_SKILL,
+    COLLABORATIONS,
+    KEYWORDS,
+    REMOVE_COLLABORATION,
+    REMOVE_SKILL,
+    SET_SKILL_LEVEL,
+    SKILLS,
+    EditSets,
+    EditTable,
+)
+from exes_core.edits.dispatch import cell_keys
 from exes_core.network import Network
-from exes_core.selection import best_first
-from exes_explainer.counterfactuals.space import EditSpace
-from exes_explainer.fingerprints import edit_prints
 from exes_explainer.study import Study
 
 NUDGE_SIZE = 5
-_COLUMNS = [field.name for field in fields(EditSpace) if field.name not in ("edits", "left_out")]
 _NUDGES_DRAWN = 600
-
-
-def plain_space(edits: EditTable) -> EditSpace:
-    """Of equal costs, and promising in the order given."""
-    ones, order = np.ones(len(edits)), 1 / (1 + np.arange(len(edits)))
-    return EditSpace(edits, ones, ones, ones, order, 0)
-
-
-def narrowed(space: EditSpace, rows: Ints | Bools) -> EditSpace:
-    columns = {name: getattr(space, name)[rows] for name in _COLUMNS}
-    return replace(space, edits=space.edits.take(rows), **columns)
-
-
-def merged(spaces: Sequence[EditSpace]) -> EditSpace:
-    """An edit that several of them hold is kept where it promises most."""
-    whole = EditSpace(
-        edits=EditTable.join(space.edits for space in spaces),
-        left_out=sum(space.left_out for space in spaces),
-        **{name: np.concatenate([getattr(space, name) for space in spaces]) for name in _COLUMNS},
-    )
-    order = best_first(whole.promise, len(whole))
-    firsts = np.unique(edit_prints(whole.edits)[order], return_index=True)[1]
-    return narrowed(whole, np.sort(order[firsts]))
 
 
 def readdressed(network: Network, sets: EditSets, source: int, person: int) -> EditSets:
@@ -46,8 +28,8 @@ def readdressed(network: Network, sets: EditSets, source: int, person: int) -> E
     floor or a ceiling, and whatever is true of the person already is left out."""
     sets = sets.compact()
     table = sets.table
-    link, skill = table.among(COLLABORATION_OPS), table.among(SKILL_OPS)
-    first = (table.person == source) & ~table.among(KEYWORD_OPS)
+    link, skill = table.among(COLLABORATIONS.operations), table.among(SKILLS.operations)
+    first = (table.person == source) & ~table.among(KEYWORDS.operations)
     moved = first | (link & (table.target == source))
     target = np.where(moved & ~first, table.person, table.target)
     now, before = np.zeros((2, len(table)), np.float32)
@@ -59,7 +41,7 @@ def readdressed(network: Network, sets: EditSets, source: int, person: int) -> E
     applies &= ~(link & (target == person))
     # An edit that names the person in their own right could clash with one that was moved.
     applies = np.where(moved, applies, (table.person != person) & ~(link & (target == person)))
-    levelled = np.where(now > 0, Op.SET_SKILL_LEVEL, Op.ADD_SKILL)
+    levelled = np.where(now > 0, SET_SKILL_LEVEL, ADD_SKILL)
     op = np.where(moved & skill & (table.weight > 0), levelled, table.op)
     edits = EditTable.of(op, np.where(moved, person, table.person), target, table.weight)
     kept = applies[sets.indices]
@@ -76,19 +58,19 @@ def nudges(study: Study, people: Ints) -> EditTable:
         near = network.collaborators(person)
         friend = rng.choice(near if len(near) else people)
         choices = [
-            (Op.REMOVE_SKILL, network.skills_of(person), 0),
-            (Op.REMOVE_COLLABORATION, near, 0),
-            (Op.ADD_SKILL, network.skills_of(friend), network.usual_weight),
-            (Op.ADD_COLLABORATION, network.collaborators(friend), 1),
+            (REMOVE_SKILL, network.skills_of(person), 0),
+            (REMOVE_COLLABORATION, near, 0),
+            (ADD_SKILL, network.skills_of(friend), network.usual_weight),
+            (ADD_COLLABORATION, network.collaborators(friend), 1),
         ]
         op, targets, weight = choices[rng.integers(len(choices))]
         if len(targets) and op in study.traits.responds_to:
             target = rng.choice(targets)
-            taken = network.skills_of(person) if op == Op.ADD_SKILL else np.append(near, person)
+            taken = network.skills_of(person) if op == ADD_SKILL else np.append(near, person)
             if not weight or target not in taken:
                 rows.append((op, person, target, weight))
-    table = EditTable.of(*zip(*rows, strict=True)) if rows else EditTable.join([])
-    return table.take(np.unique(table.cells(), return_index=True)[1])
+    table = EditTable.from_rows(rows)
+    return table.take(np.unique(cell_keys(table), return_index=True)[1])
 
 
 def some_of(table: EditTable, trials: int, rng: np.random.Generator) -> Ints:

@@ -8,7 +8,7 @@ import numpy as np
 from exes_core.edits import NOBODY, EditSets
 from exes_core.inquiry import Inquiry
 from exes_core.probes import Outcomes, Probes
-from exes_core.protocols import Traits
+from exes_core.systems import Traits
 from exes_explainer.criteria import Membership, Readings
 from exes_explainer.prober import Prober
 from exes_explainer.study import Study

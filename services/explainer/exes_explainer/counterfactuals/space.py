@@ -1,33 +1,28 @@
 """The edits that are open to one search, as one table with a few numbers for each row."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
-from exes_client.schemas.explanations import Constraints, Over
-from exes_core.arrays import Floats, Ints
-from exes_core.edits import COLLABORATION_OPS, KEYWORD_OPS, SKILL_OPS, EditTable, Op
-from exes_core.focus import Subject
-from exes_explainer.edits import collaborations, keywords, skills
-from exes_explainer.edits.listing import Listing, Scope
+from exes_client.schemas.kinds.counterfactual import Constraints
+from exes_core.arrays import Bools, Floats, Ints
+from exes_core.edits import EditTable, Operation
+from exes_core.edits.candidates import SpaceRequest
+from exes_core.edits.dispatch import cell_keys, operation
+from exes_core.edits.focus import Focus
+from exes_core.edits.table import CODES
+from exes_core.selection import best_first
+from exes_explainer.counterfactuals.restrictions import Restrictions
+from exes_explainer.fingerprints import edit_prints
+from exes_explainer.prober import Prober
+from exes_explainer.study import Study
 
-OPS_OVER: dict[Over, frozenset[Op]] = {
-    "skills": SKILL_OPS,
-    "query": KEYWORD_OPS,
-    "collaborations": COLLABORATION_OPS,
-}
-_LISTINGS: dict[Op, Callable[[Scope], Listing]] = {
-    Op.ADD_SKILL: skills.additions,
-    Op.REMOVE_SKILL: skills.removals,
-    Op.SET_SKILL_LEVEL: skills.level_changes,
-    Op.ADD_COLLABORATION: collaborations.additions,
-    Op.REMOVE_COLLABORATION: collaborations.removals,
-    Op.ADD_KEYWORD: keywords.additions,
-    Op.REMOVE_KEYWORD: keywords.removals,
-}
+_COLUMNS = ("plausibility", "cost", "reach", "relevance")
+_LEADING = 200
+_LEAST_LISTED = 20_000
+_MOST_LISTED = 2_000_000
 _LEAST_PLAUSIBILITY = 1e-5  # Above zero, so that one edit does not void a product.
 
 
@@ -41,25 +36,9 @@ class EditSpace:
     left_out: int
     """Edits of the space that are not in the table."""
 
-    @classmethod
-    def of(cls, scope: Scope, ops: Sequence[Op]) -> Self:
-        listings = [_LISTINGS[op](scope) for op in ops]
-
-        def column(name: str) -> Floats:
-            return np.concatenate([np.zeros(0), *(getattr(part, name) for part in listings)])
-
-        edits = EditTable.join(listing.edits for listing in listings)
-        plausibility = np.clip(column("plausibility"), _LEAST_PLAUSIBILITY, 1)
-        cost = scope.rules.cost(edits)
-        kept = scope.rules.permits(edits, plausibility, cost)
-        return cls(
-            edits.take(kept),
-            plausibility[kept],
-            cost[kept],
-            column("reach")[kept],
-            column("relevance")[kept],
-            sum(listing.left_out for listing in listings),
-        )
+    def narrowed(self, rows: Ints | Bools) -> "EditSpace":
+        columns = {name: getattr(self, name)[rows] for name in _COLUMNS}
+        return replace(self, edits=self.edits.take(rows), **columns)
 
     def __len__(self) -> int:
         return len(self.edits)
@@ -71,13 +50,13 @@ class EditSpace:
 
     @cached_property
     def cells(self) -> Ints:
-        return self.edits.cells()
+        return cell_keys(self.edits)
 
     @cached_property
     def topics(self) -> Ints:
         """Numbers from 0, equal for edits that say the same thing of different people: the same
         operation on one skill, or with one other person."""
-        keys = self.edits.target.astype(np.int64) * len(Op) + self.edits.op
+        keys = self.edits.target.astype(np.int64) * CODES + self.edits.op
         return np.unique(keys, return_inverse=True)[1]
 
     @cached_property
@@ -93,26 +72,56 @@ class EditSpace:
         return np.asarray(self.promise / greatest[self.topics])
 
 
-def usual_ops(subject: Subject, overs: Sequence[Over], selected: bool) -> list[Op]:
-    """Take away from someone who was picked, and add for someone who was not."""
-    if selected:
-        usual = {Op.REMOVE_SKILL, Op.REMOVE_COLLABORATION, Op.ADD_KEYWORD}
-        levels = bool(subject.network.levels)
-    else:
-        usual = {Op.ADD_SKILL, Op.ADD_COLLABORATION, Op.ADD_KEYWORD}
-        levels = has_levels(subject)
-    usual |= {Op.SET_SKILL_LEVEL} if levels else set()
-    return sorted(op for over in overs for op in usual & OPS_OVER[over])
+def open_space(
+    prober: Prober,
+    focus: Focus,
+    ops: Sequence[Operation],
+    selected: bool,
+    radius: int | None,
+    constraints: Constraints,
+) -> EditSpace:
+    limits = Restrictions.of(focus.network, focus.query, constraints)
+    most = int(np.clip(prober.budget * 0.9, _LEAST_LISTED, _MOST_LISTED))
+    rest = most, prober.leading(_LEADING), prober.case.k
+    parts = [
+        op.candidates(SpaceRequest(focus, limits, selected, op.within(radius), *rest)) for op in ops
+    ]
+
+    def column(name: str) -> Floats:
+        return np.concatenate([np.zeros(0), *(getattr(part, name) for part in parts)])
+
+    edits = EditTable.join(part.edits for part in parts)
+    plausibility, cost = np.clip(column("plausibility"), _LEAST_PLAUSIBILITY, 1), limits.cost(edits)
+    left_out = sum(part.left_out for part in parts)
+    whole = EditSpace(edits, plausibility, cost, column("reach"), column("relevance"), left_out)
+    return whole.narrowed(limits.permits(edits, plausibility, cost))
 
 
-def constrained_ops(usual: Sequence[Op], constraints: Constraints) -> list[Op]:
+def constrained_ops(usual: Iterable[Operation], constraints: Constraints) -> list[Operation]:
     named = constraints.operations
-    ops = usual if named is None else {Op[name.upper()] for name in named}
+    ops = set(usual if named is None else map(operation, named))
     return sorted(op for op in ops if op.label not in constraints.forbidden_operations)
 
 
-def has_levels(subject: Subject) -> bool:
-    """Whether the query's skills can be held at more than one level."""
-    weights = subject.network.holders[subject.asked].data
-    demanded = any(keyword.least for keyword in subject.keywords)
-    return demanded or bool(subject.network.levels or (len(weights) and np.ptp(weights)))
+def usual_ops(study: Study, focus: Focus, selected: bool) -> list[Operation]:
+    """As a rule, those that take away from someone who was picked, and add for anyone else."""
+    usual = (op for family in study.families for op in family.usual(focus, selected))
+    return constrained_ops(usual, study.request.constraints)
+
+
+def plain_space(edits: EditTable) -> EditSpace:
+    """Of equal costs, and promising in the order given."""
+    ones, order = np.ones(len(edits)), 1 / (1 + np.arange(len(edits)))
+    return EditSpace(edits, ones, ones, ones, order, 0)
+
+
+def merged(spaces: Sequence[EditSpace]) -> EditSpace:
+    """An edit that several of them hold is kept where it promises most."""
+    whole = EditSpace(
+        edits=EditTable.join(space.edits for space in spaces),
+        left_out=sum(space.left_out for space in spaces),
+        **{name: np.concatenate([getattr(space, name) for space in spaces]) for name in _COLUMNS},
+    )
+    order = best_first(whole.promise, len(whole))
+    firsts = np.unique(edit_prints(whole.edits)[order], return_index=True)[1]
+    return whole.narrowed(np.sort(order[firsts]))

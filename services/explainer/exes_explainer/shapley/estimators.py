@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from exes_client.errors import BadInput
-from exes_client.schemas.explanations import Measure, Method
+from exes_client.schemas.explanations import Method
+from exes_client.schemas.kinds.saliency import Measure
 from exes_explainer.shapley.exact import exact
 from exes_explainer.shapley.games import Estimate, Game
 from exes_explainer.shapley.guided import guided

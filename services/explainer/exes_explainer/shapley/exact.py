@@ -4,7 +4,7 @@ from math import comb
 
 import numpy as np
 
-from exes_client.schemas.explanations import Measure
+from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Bools, Floats
 from exes_explainer.shapley.games import Estimate, Game, measured, telling_measure
 

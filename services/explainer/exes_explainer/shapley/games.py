@@ -1,14 +1,13 @@
 """A cooperative game whose players are features, and whose value comes from probes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from exes_client.schemas.explanations import Measure
-from exes_core.arrays import Bools, Floats, Ints, offsets_of
-from exes_core.edits import EditSets, EditTable
+from exes_client.schemas.kinds.saliency import Measure
+from exes_core.arrays import Bools, Floats, offsets_of
+from exes_core.edits import EditSets
+from exes_core.edits.features import Players
 from exes_explainer.criteria import Readings
 from exes_explainer.prober import Prober
 
@@ -17,39 +16,6 @@ _CELLS_AT_ONCE = 4_000_000
 
 class Unfinished(Exception):
     """The deadline or the budget refused a probe that an estimator needed."""
-
-
-@dataclass(frozen=True, eq=False)
-class Players:
-    """Features, each with the edits that take it away."""
-
-    names: EditTable
-    """A row for each player, whose `op`, `person` and `target` say what it is."""
-    edits: EditTable
-    owners: Ints
-    """The player that each edit belongs to."""
-
-    @classmethod
-    def one_each(cls, edits: EditTable) -> Self:
-        return cls(edits, edits, np.arange(len(edits)))
-
-    @classmethod
-    def join(cls, parts: Sequence["Players"]) -> Self:
-        starts = offsets_of([len(part) for part in parts])
-        owners = [part.owners + start for part, start in zip(parts, starts, strict=False)]
-        return cls(
-            EditTable.join(part.names for part in parts),
-            EditTable.join(part.edits for part in parts),
-            np.concatenate([np.zeros(0, np.int64), *owners]),
-        )
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def take(self, kept: Bools) -> "Players":
-        rows = kept[self.owners]
-        numbers = np.cumsum(kept) - 1
-        return Players(self.names.take(kept), self.edits.take(rows), numbers[self.owners[rows]])
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from exes_client.schemas.explanations import Measure
+from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Floats
 from exes_explainer.shapley.games import Estimate, Game, measured, telling_measure
 from exes_explainer.shapley.sampling import Sample, draw

@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 
-from exes_client.schemas.explanations import Measure
+from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Floats
 from exes_explainer.criteria import Readings
 from exes_explainer.shapley.games import Estimate, Game, measured, telling_measure

@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from exes_client.schemas.explanations import Measure
+from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.selection import nth_combinations
 from exes_explainer.criteria import Readings

@@ -15,23 +15,19 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from exes_core.arrays import Array, Ints, offsets_of
-from exes_core.bundle import Bundle
 from exes_core.edits import NOBODY
-from exes_core.network import Network
 from exes_core.probes import UNRANKED, Outcomes, Probes
-from exes_core.protocols import System
-from exes_core.torch_runtime import device_named
-from exes_ranker.engine.changes import Changes, changes_of
-from exes_ranker.engine.encoding import Encoding, Graph
-from exes_ranker.engine.formulas import focus_of, kept_and_sent, kept_input, reach_of, score_of
-from exes_ranker.engine.ranker import BuiltInRanker
-from exes_ranker.engine.rows import (
+from exes_core.ranking.rows import (
     Rows,
     blank_rows,
     outcomes_of,
     rank_among_themselves,
     wants_order_only,
 )
+from exes_core.torch_runtime import device_named
+from exes_ranker.engine.changes import Changes, changes_of
+from exes_ranker.engine.encoding import Encoding, Graph
+from exes_ranker.engine.formulas import focus_of, kept_and_sent, kept_input, reach_of, score_of
 from exes_ranker.engine.scoring import Scoring, Sums
 
 OnDevice = Any
@@ -39,11 +35,6 @@ OnDevice = Any
 
 _CELLS_AT_ONCE = {"cpu": 2**22, "cuda": 2**27}
 """float64 cells in the largest temporaries; a few times this is in use at once."""
-
-
-def batched_ranker(network: Network, model: Bundle, device: str = "cpu") -> System:
-    """`gcn` on `cpu`, `cuda` or `cuda:N`."""
-    return BuiltInRanker(network, Encoding.of_gcn(network, model), _Batched(device_named(device)))
 
 
 class _Sources(NamedTuple):
@@ -85,9 +76,9 @@ def _bags(table: Tensor, rows: Tensor, begins: Tensor, weights: Tensor | None = 
     return embedding_bag(rows, table, begins, mode="sum", per_sample_weights=weights)
 
 
-class _Batched:
-    def __init__(self, device: torch.device) -> None:
-        self._device = device
+class Batched:
+    def __init__(self, device: str) -> None:
+        self._device = device_named(device)
         self._network = cached(LRUCache(2), lock=threading.Lock())(self._move_network)
         self._query = cached(LRUCache(2), lock=threading.Lock())(self._move_query)
 

@@ -5,7 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from exes_core.arrays import Floats, Ints
-from exes_core.edits import EditSets, Op
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    COLLABORATIONS,
+    REMOVE_COLLABORATION,
+    SKILLS,
+    EditSets,
+)
 from exes_ranker.engine.scoring import Scoring
 
 
@@ -28,11 +34,9 @@ def changes_of(sets: EditSets, scoring: Scoring) -> Changes:
     used = np.flatnonzero(is_used)
     row_of = np.empty(len(sets.table), np.int32)
     row_of[used] = -1
-    used = used[sets.table.op[used] < Op.ADD_KEYWORD]
+    used = used[sets.table.take(used).among(SKILLS.operations + COLLABORATIONS.operations)]
     edits = sets.table.take(used)
-    link = (edits.op == Op.ADD_COLLABORATION).astype(np.int8) - (
-        edits.op == Op.REMOVE_COLLABORATION
-    )
+    link = (edits.op == ADD_COLLABORATION).astype(np.int8) - (edits.op == REMOVE_COLLABORATION)
     level = scoring.levels_after(np.where(link, 0, edits.target), edits.weight)
 
     # Row n + i is edit i as its other end sees it.

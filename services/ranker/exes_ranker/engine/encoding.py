@@ -1,6 +1,5 @@
 """What a ranker computes from a network before it sees any query."""
 
-import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -9,15 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from exes_core.arrays import Floats, Ints
-from exes_core.bundle import Bundle
 from exes_core.kernels import kernel
-from exes_core.network import Network
 from exes_ranker.engine.active import Active, active_of
 from exes_ranker.engine.formulas import focus_of, kept_input, reach_of
-from exes_ranker.engine.weights import LEARNT, Parameters, Weights
+from exes_ranker.engine.weights import Parameters, Weights
 
 _UNITS_AT_ONCE = 32  # Keeps temporaries at an eighth of the result's size.
-_ACTIVE = [f"active_{field}" for field in Active._fields]
 
 
 class Graph(NamedTuple):
@@ -69,14 +65,6 @@ def squared_levels(levels: csr_array) -> Floats:
     return np.asarray(with_values(levels, np.square(levels.data, dtype=np.float64)).sum(axis=1))
 
 
-def fingerprint(network: Network) -> int:
-    skills, links = network.skills, network.collaborations
-    checksum = 0
-    for array in (skills.indptr, skills.indices, skills.data, links.indptr, links.indices):
-        checksum = zlib.crc32(array.data, checksum)
-    return checksum
-
-
 @dataclass(frozen=True, eq=False)
 class Encoding:
     weights: Weights
@@ -106,22 +94,6 @@ class Encoding:
             weights, links, levels, reach, hidden, active_of(hidden), output.astype(np.float32)
         )
 
-    @classmethod
-    def of_match(cls, network: Network) -> Self:
-        return cls.of(Weights.of_match(network), network.skills, network.collaborations)
-
-    @classmethod
-    def of_gcn(cls, network: Network, model: Bundle) -> Self:
-        """From the bundle's own arrays, which workers share, if they were made for this network."""
-        weights, links = Weights.of_gcn(model), network.collaborations
-        if model.meta.get("fingerprint") != fingerprint(network):
-            return cls.of(weights, network.skills, links)
-        levels = with_values(network.skills, model.arrays["levels"])
-        reach = reach_of(np.diff(links.indptr))
-        hidden, stored = model.arrays["hidden"], [model.arrays.get(name) for name in _ACTIVE]
-        active = active_of(hidden) if stored[0] is None else Active._make(stored)
-        return cls(weights, links, levels, reach, hidden, active, model.arrays["embeddings"])
-
     @cached_property
     def graph(self) -> Graph:
         links, levels = self.links, self.levels
@@ -137,15 +109,3 @@ class Encoding:
             focus_of(squares, self.weights.parameters.crowding),
             self.hidden,
         )
-
-
-def with_encoding(model: Bundle, network: Network) -> Bundle:
-    """A `gcn`'s parameters, together with what they compute for this network."""
-    encoding = Encoding.of(Weights.of_gcn(model), network.skills, network.collaborations)
-    arrays = {name: model.arrays[name] for name in LEARNT} | {
-        "levels": encoding.levels.data,
-        "hidden": encoding.hidden,
-        "embeddings": encoding.embeddings,
-        **dict(zip(_ACTIVE, encoding.active, strict=True)),
-    }
-    return Bundle(arrays, model.meta | {"fingerprint": fingerprint(network)})

@@ -8,6 +8,14 @@ from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.kernels import kernel
 from exes_core.probes import Outcomes, Probes
+from exes_core.ranking.rescoring import Moved, Ranking, list_among, list_unmoved, rank_after
+from exes_core.ranking.rows import (
+    Rows,
+    blank_rows,
+    outcomes_of,
+    rank_among_themselves,
+    wants_order_only,
+)
 from exes_core.threads import for_spans
 from exes_ranker.engine.active import Active
 from exes_ranker.engine.changes import Changes, changes_of
@@ -23,16 +31,8 @@ from exes_ranker.engine.layers import (
     projections_of,
     read_again,
 )
-from exes_ranker.engine.rows import (
-    Rows,
-    blank_rows,
-    list_among,
-    outcomes_of,
-    rank_among_themselves,
-    wants_order_only,
-)
 from exes_ranker.engine.scoring import Scoring, Sums
-from exes_ranker.engine.spreading import Standing, safely_below, second_layer, standing_of
+from exes_ranker.engine.spreading import Baseline, baseline_of, safely_below, second_layer
 from exes_ranker.engine.weights import Parameters
 
 
@@ -46,10 +46,10 @@ class Incremental(threading.local):
         graph, parameters = scoring.encoding.graph, scoring.encoding.weights.parameters
         changes, rows = changes_of(probes.sets, scoring), blank_rows(probes)
         among_themselves = wants_order_only(probes)
-        standing = standing_of(scoring, ranked=not among_themselves)
+        baseline = baseline_of(scoring, ranked=not among_themselves)
         edited = changes, projections_of(graph, parameters.first, changes)
         model = graph, scoring.encoding.active, parameters
-        fixed = (*model, scoring.sums, standing, *edited, rows, among_themselves)
+        fixed = (*model, scoring.sums, baseline, *edited, rows, among_themselves)
         for_spans(lambda start, stop: _probe_span(*fixed, self._scratch, start, stop), len(probes))
         if among_themselves:
             rank_among_themselves(rows, scoring.eligible)
@@ -62,7 +62,7 @@ def _probe_span(
     active: Active,
     parameters: Parameters,
     sums: Sums,
-    standing: Standing,
+    baseline: Baseline,
     changes: Changes,
     projections: Projections,
     rows: Rows,
@@ -71,6 +71,7 @@ def _probe_span(
     start: int,
     stop: int,
 ) -> None:
+    ranking = Ranking(baseline.eligible, baseline.order, baseline.scores)
     for number in range(start, stop):
         affected, count = first_layer(
             graph, active, parameters, sums, changes, projections, number, scratch.slot
@@ -87,14 +88,15 @@ def _probe_span(
             listed, listed_scores = rows.listed[number], rows.listed_scores[number]
             lowest, top = _lowest(people, scores), len(listed)
             _relink(changes, number, affected, scratch)
-            reached = second_layer(graph, sums, standing, affected, count, scratch, lowest, top)
-            filled = _list_unreached(standing, scratch.seen, listed, listed_scores)
+            reached = second_layer(graph, sums, baseline, affected, count, scratch, lowest, top)
+            filled = list_unmoved(ranking, scratch.seen, listed, listed_scores)
             if top:
                 lowest = min(lowest, listed_scores[-1] if filled == top else -np.inf)
             bar = safely_below(lowest)
-            moved = _rescore(graph, sums, standing.eligible, affected, count, scratch, reached, bar)
-            _rank(standing, scratch, moved, rows, number)
-            list_among(scratch.reached[:moved], scratch.new_scores, filled, listed, listed_scores)
+            moved = _rescore(graph, sums, baseline.eligible, affected, count, scratch, reached, bar)
+            after = Moved(scratch.reached[:moved], scratch.old_scores, scratch.new_scores)
+            rank_after(ranking, after, rows, number)
+            list_among(after.people, after.new, filled, listed, listed_scores)
         for place in range(1, count + 1):
             scratch.slot[affected.people[place]] = 0
 
@@ -146,19 +148,6 @@ def _relink(changes: Changes, number: int, affected: Affected, scratch: Scratch)
 
 
 @kernel
-def _list_unreached(standing: Standing, seen: Ints, listed: Ints, listed_scores: Floats) -> int:
-    """Start the list with the best of those whose score stands. Returns how many it found."""
-    filled = 0
-    for person in standing.order:
-        if filled == len(listed):
-            break
-        if not seen[person]:
-            listed[filled], listed_scores[filled] = person, standing.scores[person]
-            filled += 1
-    return filled
-
-
-@kernel
 def _lowest(people: Ints, scores: Floats) -> float:
     lowest = np.inf
     for column, person in enumerate(people):
@@ -199,39 +188,3 @@ def _rescore(
             reached[moved], old_scores[moved], new_scores[moved] = person, old, new
             moved += 1
     return moved
-
-
-@kernel
-def _ahead_of(order: Ints, scores: Floats, score: float, person: int | np.int64) -> int:
-    """How many in the unedited ranking would be placed before this score and id."""
-    low, high = 0, len(order)
-    while low < high:
-        middle = (low + high) // 2
-        other = order[middle]
-        if scores[other] > score or (scores[other] == score and other < person):
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@kernel
-def _rank(standing: Standing, scratch: Scratch, moved: int, rows: Rows, number: int) -> None:
-    eligible, order, scores, _ = standing
-    for column, person in enumerate(rows.people[number]):
-        if person == NOBODY or not eligible[person]:
-            continue
-        score, own = rows.scores[number, column], np.int64(person)
-        above = _ahead_of(order, scores, score, own - len(scores))
-        before = _ahead_of(order, scores, score, own) - above
-        after = _ahead_of(order, scores, score, len(scores)) - _ahead_of(
-            order, scores, score, own + 1
-        )
-        for at in range(moved):
-            old, new, other = scratch.old_scores[at], scratch.new_scores[at], scratch.reached[at]
-            above += int(new > score) - int(old > score)
-            joined = int(new == score) - int(old == score)
-            before += joined * (other < person)
-            after += joined * (other > person)
-        rows.ranks[number, column] = 1 + above + before
-        rows.ties[number, column, 0], rows.ties[number, column, 1] = before, after

@@ -13,20 +13,19 @@ from exes_core.edits import NOBODY
 from exes_core.inquiry import Keyword
 from exes_core.kernels import kernel
 from exes_core.probes import UNRANKED, Outcomes, Probes
+from exes_core.ranking.rescoring import list_among, place_among
+from exes_core.ranking.rows import (
+    Rows,
+    blank_rows,
+    outcomes_of,
+    rank_among_themselves,
+    wants_order_only,
+)
 from exes_core.threads import for_spans
 from exes_ranker.engine.active import Active
 from exes_ranker.engine.columns import ROUNDING, Columns, Table
 from exes_ranker.engine.encoding import Encoding, Graph
 from exes_ranker.engine.rewording import Queries, asking, exact_scores, new_exact, query_of
-from exes_ranker.engine.rows import (
-    Rows,
-    blank_rows,
-    list_among,
-    outcomes_of,
-    place_among,
-    rank_among_themselves,
-    wants_order_only,
-)
 from exes_ranker.engine.weights import Parameters
 
 _TILE = 1024  # People summed at once, so that their sums stay in the first-level cache.

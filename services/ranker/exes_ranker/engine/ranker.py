@@ -1,6 +1,5 @@
 """A built-in ranker as a `System`: it sends each probe down the cheapest exact path."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import compress
 from threading import Condition
@@ -9,21 +8,22 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache, cached
 
-from exes_core.applying import edited_query
-from exes_core.arrays import Bools, Ints
-from exes_core.edits import EditSets, Op
+from exes_core.arrays import Ints
+from exes_core.edits import KEYWORDS, EditSets
+from exes_core.edits.dispatch import edited_query
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
-from exes_core.protocols import Traits
+from exes_core.ranking.ranker import by_query
+from exes_core.ranking.rows import blank_rows, fill, outcomes_of, wants_order_only
+from exes_core.systems import Traits
 from exes_ranker.engine.encoding import Encoding, with_values
 from exes_ranker.engine.incremental import Incremental
 from exes_ranker.engine.keywords import KeywordScreen
 from exes_ranker.engine.reference import recompute
-from exes_ranker.engine.rows import blank_rows, fill, outcomes_of, wants_order_only
 from exes_ranker.engine.scoring import Scoring, least_weights
 
-Rescorer = Callable[[Scoring, Probes], Outcomes]
+ProbePath = Callable[[Scoring, Probes], Outcomes]
 """Answers probes whose keyword edits the scoring already reflects."""
 
 Bars = tuple[Keyword, ...]
@@ -41,36 +41,38 @@ class BuiltInRanker:
     traits = Traits(cheap=True)
 
     def __init__(
-        self, network: Network, encoding: Encoding, rescorer: Rescorer | None = None
+        self, network: Network, encoding: Encoding, edited: ProbePath | None = None
     ) -> None:
         def cache(entries: int, people: int) -> LRUCache[Any, Any]:
             return LRUCache(max(1, min(entries, people // max(network.n_people, 1))))
 
         self._network, self._unbarred = network, KeywordScreen(encoding)
-        self._rescorer = rescorer or Incremental(network.n_people)
+        self._edited = edited or Incremental(network.n_people)
         self._scoring = cached(cache(*_QUERIES_CACHED), condition=Condition())(self._score)
         self._barred = cached(cache(*_BARS_CACHED), condition=Condition())(self._apply_bars)
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
         rows, sets = blank_rows(probes), probes.sets
-        keyword_edits = _count_in_sets(sets, sets.table.op[sets.indices] >= Op.ADD_KEYWORD)
+        self.traits.admit(sets)
+        keyword_edits = sets.count(sets.table.among(KEYWORDS.operations))
         screened = (keyword_edits > 0) & (keyword_edits == np.diff(sets.offsets))
         screened &= _can_screen(probes)
         asked = self._known(inquiry.query)
         for bars, numbers in _by_bars(_bars_of(asked), sets, np.flatnonzero(screened)):
             eligible = inquiry.eligible(self._network.n_people)
             fill(rows, numbers, self._screen(bars)(asked, eligible, _part(probes, numbers)))
-        for query, numbers in _by_query(inquiry.query, sets, keyword_edits > 0, ~screened):
+        for edits, numbers in by_query(sets, np.flatnonzero(~screened)):
+            query = edited_query(inquiry.query, edits)
             scoring = self._scoring(self._known(query), inquiry.eligible_bits)
             part = _part(probes, numbers)
             fill(rows, numbers, self._path_for(part)(scoring, part))
         return outcomes_of(rows)
 
-    def _path_for(self, probes: Probes) -> Rescorer:
+    def _path_for(self, probes: Probes) -> ProbePath:
         """A lone search goes the plain way too, which spares sorting everyone."""
         lone = len(probes) == 1 and probes.people.size <= _FEW_PEOPLE and not probes.order_only
-        search = lone and (probes.sets.edits(0).op >= Op.ADD_KEYWORD).all()
-        return recompute if probes.reference or search else self._rescorer
+        search = lone and probes.sets.edits(0).among(KEYWORDS.operations).all()
+        return recompute if probes.reference or search else self._edited
 
     def _known(self, query: Query) -> tuple[Keyword, ...]:
         known = [keyword for keyword in query.keywords if keyword.skill < self._network.n_skills]
@@ -99,11 +101,6 @@ def _part(probes: Probes, numbers: Ints) -> Probes:
     return probes if len(numbers) == len(probes) else probes.take(numbers)
 
 
-def _count_in_sets(sets: EditSets, marked: Bools) -> Ints:
-    """How many of each set's entries in `sets.indices` are marked."""
-    return np.diff(np.searchsorted(np.flatnonzero(marked), sets.offsets))
-
-
 def _can_screen(probes: Probes) -> bool:
     few = probes.people.shape[1] <= _FEW_PEOPLE and probes.top <= _SHORT_LIST
     return not probes.reference and (few or wants_order_only(probes))
@@ -116,22 +113,7 @@ def _by_bars(bars: Bars, sets: EditSets, numbers: Ints) -> Iterator[tuple[Bars, 
     if not bars:
         yield bars, numbers
         return
-    targets = sets.table.target[sets.indices]
-    left = np.column_stack([_count_in_sets(sets, targets == bar.skill) == 0 for bar in bars])
+    left = np.column_stack([sets.count(sets.table.target == bar.skill) == 0 for bar in bars])
     patterns, pattern_of = np.unique(left[numbers], axis=0, return_inverse=True)
     for number, pattern in enumerate(patterns):
         yield tuple(compress(bars, pattern)), numbers[pattern_of == number]
-
-
-def _by_query(
-    query: Query, sets: EditSets, rewords: Bools, wanted: Bools
-) -> Iterator[tuple[Query, Ints]]:
-    """Each query that the wanted sets' keyword edits make, with the sets that make it."""
-    if len(unchanged := np.flatnonzero(wanted & ~rewords)):
-        yield query, unchanged
-    groups = defaultdict(list)
-    for number in np.flatnonzero(wanted & rewords).tolist():
-        rows = sets.rows(number)
-        groups[tuple(sorted(rows[sets.table.op[rows] >= Op.ADD_KEYWORD].tolist()))].append(number)
-    for shared, members in groups.items():
-        yield edited_query(query, sets.table.take(np.array(shared))), np.array(members)

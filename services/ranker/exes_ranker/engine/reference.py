@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from exes_core.applying import with_cells
-from exes_core.arrays import Floats, Ints, gather_runs
-from exes_core.edits import COLLABORATION_OPS, SKILL_OPS, EditTable, Op
+from exes_core.arrays import Floats, Ints, gather_runs, with_cells
+from exes_core.edits import COLLABORATIONS, SKILLS, EditTable
+from exes_core.edits.collaborations.family import both_ways
 from exes_core.kernels import kernel
 from exes_core.probes import Outcomes, Probes
-from exes_core.ranking import outcome_of_scores
+from exes_core.ranking.rows import blank_rows, fill, outcomes_of
+from exes_core.ranking.scores import outcome_of_scores
 from exes_ranker.engine.encoding import (
     Encoding,
     Graph,
@@ -21,7 +22,6 @@ from exes_ranker.engine.encoding import (
     with_values,
 )
 from exes_ranker.engine.formulas import focus_of, kept_and_sent, reach_of, score_of, sum_over
-from exes_ranker.engine.rows import blank_rows, fill, outcomes_of
 from exes_ranker.engine.scoring import Scoring
 
 _SETS_AT_ONCE = 8
@@ -114,8 +114,8 @@ def _received(graph: Graph, sent: Floats, people: Ints) -> Floats:
 
 
 def _edited_people(edits: EditTable) -> Ints:
-    people = edits.person[edits.among(SKILL_OPS | COLLABORATION_OPS)]
-    return np.union1d(people, edits.target[edits.among(COLLABORATION_OPS)])
+    people = edits.person[edits.among(SKILLS.operations + COLLABORATIONS.operations)]
+    return np.union1d(people, edits.target[edits.among(COLLABORATIONS.operations)])
 
 
 def _with_collaborators(links: csr_array, people: Ints) -> Ints:
@@ -132,11 +132,12 @@ def _edited_network(
     def rows(matrix: csr_array, edited: Ints, columns: Ints, values: Floats) -> csr_array:
         return with_cells(matrix[people], np.searchsorted(people, edited), columns, values)
 
-    skill, link = edits.take(edits.among(SKILL_OPS)), edits.take(edits.among(COLLABORATION_OPS))
-    ends, others = np.r_[link.person, link.target], np.r_[link.target, link.person]
-    present = np.tile(link.op == Op.ADD_COLLABORATION, 2).astype(np.float32)
+    skill, link = (
+        edits.take(edits.among(SKILLS.operations)),
+        edits.take(edits.among(COLLABORATIONS.operations)),
+    )
     levels = scoring.levels_after(skill.target, skill.weight)
     return (
-        rows(scoring.encoding.links, ends, others, present),
+        rows(scoring.encoding.links, *both_ways(link)),
         rows(scoring.encoding.levels, skill.person, skill.target, levels),
     )

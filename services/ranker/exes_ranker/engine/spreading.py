@@ -22,7 +22,7 @@ _ROUNDING_SHARE = 2.0**-40
 _TOLD = 2  # In `seen`, for those whose `gained` is complete.
 
 
-class Standing(NamedTuple):
+class Baseline(NamedTuple):
     """The unedited ranking."""
 
     eligible: Bools
@@ -31,12 +31,12 @@ class Standing(NamedTuple):
     leaders_of: Ints
 
 
-def standing_of(scoring: Scoring, *, ranked: bool) -> Standing:
+def baseline_of(scoring: Scoring, *, ranked: bool) -> Baseline:
     """Probes that ask for no ranks are spared sorting everyone."""
     eligible, scores = scoring.eligible, scoring.sums.scores
     if ranked:
-        return Standing(eligible, scoring.order, scores, scoring.leaders_of)
-    return Standing(eligible, np.zeros(0, np.int32), scores, np.zeros(0, np.int64))
+        return Baseline(eligible, scoring.order, scores, scoring.leaders_of)
+    return Baseline(eligible, np.zeros(0, np.int32), scores, np.zeros(0, np.int64))
 
 
 @kernel
@@ -48,7 +48,7 @@ def safely_below(score: float) -> float:
 def second_layer(
     graph: Graph,
     sums: Sums,
-    standing: Standing,
+    baseline: Baseline,
     affected: Affected,
     count: int,
     scratch: Scratch,
@@ -59,7 +59,7 @@ def second_layer(
 
     Lists in `reached` the affected and then the others, and returns how many.
     """
-    order = standing.order
+    order = baseline.order
     links, rise, fall, largest_rise, largest_fall = 0, 0.0, 0.0, 0.0, 0.0
     for place in range(1, count + 1):
         person = affected.people[place]
@@ -87,7 +87,7 @@ def second_layer(
     if links <= 0:
         return _push(graph, sums, affected, count, scratch)
     leaders, others = order[: min(contenders, LEADERS)], order[LEADERS:contenders]
-    total = _tell_leaders(sums, standing.leaders_of, leaders, affected, count, scratch)
+    total = _tell_leaders(sums, baseline.leaders_of, leaders, affected, count, scratch)
     total = _join(others, scratch, total)
     _pull(graph, sums, affected, count, scratch, total, bar, rise, largest_rise)
     return total

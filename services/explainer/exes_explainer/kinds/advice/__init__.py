@@ -1,1 +1,1 @@
-"""Advice."""
+"""What can I do to be picked?"""

@@ -1,1 +1,1 @@
-"""Data errors."""
+"""Which records are probably missing, and cost someone a place?"""

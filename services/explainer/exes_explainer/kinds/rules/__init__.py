@@ -1,1 +1,1 @@
-"""Rules."""
+"""Which rules does the decision follow?"""

@@ -11,37 +11,43 @@ from math import ceil
 
 import numpy as np
 
-from exes_client.schemas.questions import Rule
+from exes_client.schemas.kinds.rules import Rule, Rules
 from exes_core.arrays import Ints
-from exes_core.edits import COLLABORATION_OPS, NOBODY, EditSets, EditTable, Op
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_SKILL,
+    COLLABORATIONS,
+    NOBODY,
+    REMOVE_COLLABORATION,
+    REMOVE_SKILL,
+    SET_SKILL_LEVEL,
+    EditSets,
+    EditTable,
+)
 from exes_core.selection import best_first
 from exes_explainer.counterfactuals.auto import auto
-from exes_explainer.counterfactuals.derived_edits import plain_space, readdressed
+from exes_explainer.counterfactuals.derived_edits import readdressed
 from exes_explainer.counterfactuals.panel import Seat, convene
 from exes_explainer.counterfactuals.results import goal_of
 from exes_explainer.counterfactuals.search import Search
-from exes_explainer.counterfactuals.space import OPS_OVER
-from exes_explainer.kinds.advice.gap import shared_skills
+from exes_explainer.counterfactuals.space import plain_space
 from exes_explainer.kinds.rules.precision import (
     conditions_of,
     measured_rule,
-    rule_fields,
+    precise_rules,
     target_of,
 )
 from exes_explainer.shapley.games import Unfinished
-from exes_explainer.study import Fields, Study
+from exes_explainer.study import Study
 
-_OPS = frozenset(Op) - {Op.SET_SKILL_LEVEL}
 _PARTNERS = 5
 _MOST_SEATS = 24
 _MOST_SETS = 300
 _MOST_TRIALS = 150
 
 
-def general_rule_fields(study: Study) -> Fields:
-    ops = study.heeded(op for over in study.request.overs for op in OPS_OVER[over] & _OPS)
-    if not ops:
-        return {"reason": "ignored_edits"}
+def general_rules(study: Study) -> Rules:
+    ops = study.heeded(op for op in study.operations() if op != SET_SKILL_LEVEL)
     edits = _candidates(study)
     edits = edits.take(edits.among(ops))
     rules: list[Rule] = []
@@ -51,29 +57,29 @@ def general_rule_fields(study: Study) -> Fields:
             rules += _rules(study, edits.take((edits.weight > 0) == wanted), wanted, budget)
     if not rules and (study.late or study.left < study.budget // 4):
         raise Unfinished
-    fields = rule_fields(study, rules)
-    if "rules" in fields and not any(rule.selected for rule in fields["rules"]):
-        study.wording.notes.append("No rule for getting picked was precise enough to list.")
-    return fields
+    found = precise_rules(study, rules)
+    if found.rules and not any(rule.selected for rule in found.rules):
+        study.notes.append("No rule for getting picked was precise enough to list.")
+    return found
 
 
 def _candidates(study: Study) -> EditTable:
     """Having or lacking a skill of the query, or one that those picked share, at levels that they
     hold it; and working with one of them, or with someone whom they have in common."""
-    network, asked = study.network, study.subject.asked
-    least = {keyword.skill: keyword.least for keyword in study.subject.keywords}
+    network, asked = study.network, study.focus.asked
+    least = {keyword.skill: keyword.least for keyword in study.focus.query.keywords}
     tables = []
-    for skill in [*asked, *shared_skills(study, asked)]:
+    for skill in [*asked, *study.shared_skills(asked)]:
         usual = max(network.usual_weight, least.get(skill, 0))
         theirs = np.append(network.skills[study.picked][:, [skill]].data, usual)
         levels = np.unique([usual, *np.quantile(theirs, [0.5, 1], method="higher")])
-        tables += [EditTable.of(Op.ADD_SKILL, NOBODY, skill, levels[levels >= usual][::-1])]
-        tables += [EditTable.of(Op.REMOVE_SKILL, NOBODY, skill, 0)]
+        tables += [EditTable.of(ADD_SKILL, NOBODY, skill, levels[levels >= usual][::-1])]
+        tables += [EditTable.of(REMOVE_SKILL, NOBODY, skill, 0)]
     ties = np.bincount(network.collaborations[study.picked].indices, minlength=network.n_people)
     common = best_first(ties.astype(float), min(_PARTNERS, int((ties > 0).sum())))
     partners = list(dict.fromkeys([*common.tolist(), *study.picked[:_PARTNERS]]))
-    tables += [EditTable.of(Op.ADD_COLLABORATION, NOBODY, partners, 1)]
-    return EditTable.join([*tables, EditTable.of(Op.REMOVE_COLLABORATION, NOBODY, common, 0)])
+    tables += [EditTable.of(ADD_COLLABORATION, NOBODY, partners, 1)]
+    return EditTable.join([*tables, EditTable.of(REMOVE_COLLABORATION, NOBODY, common, 0)])
 
 
 def _rules(study: Study, edits: EditTable, wanted: bool, budget: int) -> list[Rule]:
@@ -128,7 +134,7 @@ def _seat(study: Study, person: int) -> Seat:
 
 def _share_meeting(study: Study, edits: EditTable, people: Ints) -> float:
     network, meets = study.network, np.ones(len(people), bool)
-    links = edits.among(COLLABORATION_OPS)
+    links = edits.among(COLLABORATIONS.operations)
     for link, target, weight in zip(links, edits.target, edits.weight, strict=True):
         now = (network.collaborations if link else network.holders)[[target]].toarray()[0, people]
         meets &= now >= weight if weight else now == 0

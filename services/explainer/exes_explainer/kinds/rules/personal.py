@@ -9,29 +9,36 @@ from typing import Literal
 
 import numpy as np
 
-from exes_client.schemas.questions import Rule
+from exes_client.schemas.common import Findings
+from exes_client.schemas.kinds.rules import Rule
 from exes_core.arrays import Bools, Ints
-from exes_core.edits import EditTable, Op
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_SKILL,
+    COLLABORATIONS,
+    REMOVE_COLLABORATION,
+    REMOVE_SKILL,
+    EditTable,
+    Operation,
+)
+from exes_core.edits.features import Players
 from exes_core.selection import best_first
 from exes_core.wording.phrases import counted
 from exes_explainer.counterfactuals.auto import auto
-from exes_explainer.counterfactuals.derived_edits import plain_space
 from exes_explainer.counterfactuals.results import goal_of
 from exes_explainer.counterfactuals.search import Search
-from exes_explainer.counterfactuals.space import OPS_OVER
-from exes_explainer.kinds.advice.gap import shared_skills
+from exes_explainer.counterfactuals.space import plain_space
 from exes_explainer.kinds.rules.precision import (
     conditions_of,
     measured_rule,
-    rule_fields,
+    precise_rules,
     target_of,
 )
-from exes_explainer.kinds.saliency.outward_search import links_of
 from exes_explainer.shapley.estimators import Estimator
 from exes_explainer.shapley.exact import every_coalition
-from exes_explainer.shapley.games import Game, Players, Unfinished
+from exes_explainer.shapley.games import Game, Unfinished
 from exes_explainer.shapley.guided import PROBES_PER_PLAYER
-from exes_explainer.study import Fields, Study
+from exes_explainer.study import Study
 
 _MOST_FACTS = 200
 _LACKED_SKILLS = 12
@@ -40,46 +47,43 @@ _MOST_TRIALS = 256
 _FIRST_LOOK = 16
 
 
-def personal_rule_fields(study: Study) -> Fields:
-    selected = bool(study.main.base["selected"])
-    usual = {Op.REMOVE_SKILL, Op.REMOVE_COLLABORATION}
-    usual = usual if selected else {Op.ADD_SKILL, Op.ADD_COLLABORATION}
-    ops = study.heeded(op for over in study.request.overs for op in OPS_OVER[over] & usual)
-    if not ops:
-        return {"reason": "ignored_edits"}
+def personal_rules(study: Study) -> Findings:
+    usual = {REMOVE_SKILL, REMOVE_COLLABORATION}
+    usual = usual if study.selected else {ADD_SKILL, ADD_COLLABORATION}
+    ops = study.heeded(study.operations(usual))
     facts = _facts(study, ops)
     if not len(facts):
         return study.nothing("no_features", "This person has no such facts to vary.")
     variations = _Variations(study, facts)
     rules = [variations.measure("sufficient", _sufficient(study, variations))]
     with suppress(Unfinished):
-        prober = study.watch(study.main.decision, study.left // 3 + 1)
+        prober = study.watch(study.main.criterion, study.left // 3 + 1)
         search = Search(prober, plain_space(facts), goal_of(study.request))
         rules += (variations.measure("necessary", found.rows) for found in auto(search))
-    return rule_fields(study, rules) | {"varied": conditions_of(study, facts, applied=False)}
+    found = precise_rules(study, rules)
+    found.varied = conditions_of(study, facts, applied=False)
+    return found
 
 
-def _facts(study: Study, ops: list[Op]) -> EditTable:
+def _facts(study: Study, ops: list[Operation]) -> EditTable:
     """The edits that change them, most promising first."""
-    subject, network, person = study.subject, study.network, study.subject.person
-    promise = subject.relevance.copy()
-    promise[shared_skills(study, subject.asked)] = 0.9
-    own = subject.own_skills
+    focus, network, person = study.focus, study.network, study.focus.person
+    promise = focus.relevance.copy()
+    promise[study.shared_skills(focus.asked)] = 0.9
+    own = focus.own_skills
     lacked = np.setdiff1d(np.arange(network.n_skills), own)
-    lacked = lacked[best_first(promise[lacked], max(_LACKED_SKILLS, len(subject.asked)))]
+    lacked = lacked[best_first(promise[lacked], max(_LACKED_SKILLS, len(focus.asked)))]
     weights = np.full(network.n_skills, network.usual_weight)
-    for keyword in subject.keywords:
+    for keyword in focus.query.keywords:
         weights[keyword.skill : keyword.skill + 1] = max(network.usual_weight, keyword.least)
     strangers = [each for each in study.picked if each not in network.collaborators(person)]
     tables = {
-        Op.REMOVE_SKILL: EditTable.of(
-            Op.REMOVE_SKILL, person, own[best_first(promise[own], len(own))], 0
+        REMOVE_SKILL: EditTable.of(
+            REMOVE_SKILL, person, own[best_first(promise[own], len(own))], 0
         ),
-        Op.REMOVE_COLLABORATION: links_of(subject, person, np.array([person])),
-        Op.ADD_SKILL: EditTable.of(Op.ADD_SKILL, person, lacked, weights[lacked]),
-        Op.ADD_COLLABORATION: EditTable.of(
-            Op.ADD_COLLABORATION, person, strangers[:_LACKED_LINKS], 1
-        ),
+        REMOVE_COLLABORATION: COLLABORATIONS.features(focus, 0, 0).players.edits,
+        ADD_SKILL: EditTable.of(ADD_SKILL, person, lacked, weights[lacked]),
+        ADD_COLLABORATION: EditTable.of(ADD_COLLABORATION, person, strangers[:_LACKED_LINKS], 1),
     }
     facts = EditTable.join(tables[op] for op in ops)
     turns = np.concatenate([np.arange(len(tables[op])) for op in ops])
@@ -88,14 +92,14 @@ def _facts(study: Study, ops: list[Op]) -> EditTable:
         raise Unfinished
     if len(facts) > room:
         left = counted(len(facts) - room, "less promising fact")
-        study.wording.notes.append(f"The rules take {left} to stay as they are.")
+        study.notes.append(f"The rules take {left} to stay as they are.")
     return facts.take(np.argsort(turns, kind="stable")[:room])
 
 
 class _Variations:
     def __init__(self, study: Study, facts: EditTable) -> None:
         self._study, self.game = study, Game(Players.one_each(facts), study.main)
-        self.selected = bool(study.main.base["selected"])
+        self.selected = study.selected
         self.trials = int(np.clip(study.left // 8, 1, _MOST_TRIALS))
         self._kept_share = self.keeps(self.draw([], True, self.trials // 2 + 1)[0]).mean()
 

@@ -5,11 +5,10 @@ from typing import Literal
 
 from scipy.special import betaincinv
 
-from exes_client.schemas.questions import Condition, Rule
+from exes_client.schemas.kinds.rules import Condition, Rule, Rules
 from exes_core.arrays import Bools
-from exes_core.edits import COLLABORATION_OPS, EditTable
-from exes_core.resolving import describe_level
-from exes_explainer.study import Fields, Study
+from exes_core.edits import COLLABORATIONS, EditTable
+from exes_explainer.study import Study
 
 DEFAULT_PRECISION = 0.95
 _TAIL = 0.005
@@ -50,26 +49,26 @@ def conditions_of(study: Study, edits: EditTable, *, applied: bool) -> list[Cond
     """What is true with these edits applied, or else what is true without them."""
     network, conditions = study.network, []
     lowest = network.skills.data.min(initial=network.usual_weight)
-    links = edits.among(COLLABORATION_OPS)
+    links = edits.among(COLLABORATIONS.operations)
     for link, target, weight in zip(links, edits.target, edits.weight.tolist(), strict=True):
         has = bool(weight) == applied
         if link:
-            conditions.append(Condition(has=has, other=study.wording.person(target)))
+            conditions.append(Condition(has=has, other=study.names.person(target)))
         else:
-            level = describe_level(network, weight) if has and weight > lowest else None
+            level = network.level_of(weight) if has and weight > lowest else None
             skill = network.skill_names[target]
             conditions.append(Condition(has=has, skill=skill, least_level=level))
     return conditions
 
 
-def rule_fields(study: Study, rules: Sequence[Rule]) -> Fields:
+def precise_rules(study: Study, rules: Sequence[Rule]) -> Rules:
     """Those that reached the precision, or else the nearest."""
     target = target_of(study)
     if precise := [rule for rule in rules if rule.precision >= target]:
-        return {"rules": precise}
-    nearest = max(rules, key=lambda rule: rule.precision, default=None)
-    return {"nearest_rule": nearest} | study.nothing(
-        "imprecise",
+        return Rules(rules=precise)
+    study.notes.append(
         f"No rule that was tried reached a precision of {target:g}. Lower `precision`, or raise "
-        "`max_edits` or `budget`.",
+        "`max_edits` or `budget`."
     )
+    nearest = max(rules, key=lambda rule: rule.precision, default=None)
+    return Rules(nearest_rule=nearest, reason="imprecise")

@@ -1,1 +1,1 @@
-"""Saliency."""
+"""How much did each feature matter?"""

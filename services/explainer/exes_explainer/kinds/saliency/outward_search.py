@@ -4,40 +4,43 @@ from collections import deque
 
 import numpy as np
 
-from exes_client.schemas.explanations import Measure
+from exes_client.schemas.explanations import ExplanationRequest
+from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Ints
-from exes_core.edits import EditTable, Op
-from exes_core.focus import Subject
+from exes_core.edits import EditTable, Family
+from exes_core.edits.features import Features, Players
+from exes_core.edits.focus import Focus
 from exes_core.selection import best_first
 from exes_explainer.prober import Prober
 from exes_explainer.shapley.estimators import Estimator
-from exes_explainer.shapley.games import Estimate, Game, Players
+from exes_explainer.shapley.games import Estimate, Game
 from exes_explainer.shapley.guided import PROBES_PER_PLAYER
 
 
-def link_players(
-    subject: Subject,
+def search_outwards(
+    family: Family,
+    focus: Focus,
     prober: Prober,
     estimator: Estimator,
-    measure: Measure,
-    *,
+    request: ExplanationRequest,
     radius: int,
-    threshold: float,
-    budget: int,
-) -> tuple[Players, EditTable]:
+) -> Features:
     """The impactful collaborations, and those that the search met and passed over.
 
-    From the subject outwards, a person's collaborations are valued as a game of their own. Those
+    From the person outwards, a person's collaborations are valued as a game of their own. Those
     worth `threshold` of the largest are kept, and their other ends are looked at in turn.
     """
-    stop, first_share = prober.used + budget, budget // (len(subject.centres) + 1)
-    queue = deque((centre, 0) for centre in subject.centres if radius)
-    queued, valued = set(subject.centres), []
+    measure, budget = request.measure, prober.left // 2
+    threshold = 0 if request.method == "exhaustive" else request.threshold
+    stop, first_share = prober.used + budget, budget // (len(focus.centres) + 1)
+    queue = deque((centre, 0) for centre in focus.centres if radius)
+    queued, valued = set(focus.centres), []
     kept, passed = [], []
     while queue:
         person, distance = queue.popleft()
         valued.append(person)
-        links = links_of(subject, person, np.array(valued))
+        links = family.features(focus.moved_to(person), 0, 0).players.edits
+        links = links.take(~np.isin(links.target, valued))
         share = max(budget // 16, PROBES_PER_PLAYER * len(links)) if distance else first_share
         share = min(share, stop - prober.used)
         strong: Ints = np.arange(len(links))
@@ -55,21 +58,10 @@ def link_players(
             reached = [other for other in links.target[onward].tolist() if other not in queued]
             queued.update(reached)
             queue.extend((other, distance + 1) for other in reached)
-    return Players.one_each(EditTable.join(kept)), EditTable.join(passed)
+    return Features(Players.one_each(EditTable.join(kept)), unexamined=passed)
 
 
 def _impactful(estimate: Estimate, measure: Measure, threshold: float) -> Ints:
     """Largest first. What moves only a finer measure is worth nothing under this one."""
     size = np.abs(estimate.values) * (estimate.measure == measure)
     return best_first(size, int(((size > 0) & (size >= threshold * size.max(initial=0))).sum()))
-
-
-def links_of(subject: Subject, person: int, valued: Ints) -> EditTable:
-    """The person's collaborations that are yet to be valued, most promising first."""
-    network = subject.network
-    others = np.setdiff1d(network.collaborators(person), valued)
-    match = network.skills[others].sqrt() @ subject.relevance
-    promise = match / np.sqrt(subject.degrees(others) + 1)
-    return EditTable.of(
-        Op.REMOVE_COLLABORATION, person, others[best_first(promise, len(others))], 0
-    )

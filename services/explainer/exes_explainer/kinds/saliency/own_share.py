@@ -1,4 +1,4 @@
-"""Split a skill's value into the subject's own part and the part through collaborators.
+"""Split a skill's value into the person's own part and the part through collaborators.
 
 The split is Owen's (1977): the skill joins a random order of the features, and its two parts then
 join in either order. The two parts sum to the skill's Shapley value.
@@ -7,10 +7,11 @@ join in either order. The two parts sum to the skill's Shapley value.
 import numpy as np
 
 from exes_core.arrays import Bools, Floats, Ints
-from exes_core.edits import Op
+from exes_core.edits import REMOVE_SKILL
+from exes_core.edits.features import Players
 from exes_explainer.criteria import Readings
 from exes_explainer.shapley.exact import every_coalition, joining_weights
-from exes_explainer.shapley.games import Estimate, Game, Players, measured
+from exes_explainer.shapley.games import Estimate, Game, measured
 
 PROBES_PER_CONTEXT = 4
 _MOST_CONTEXTS = 16
@@ -18,7 +19,7 @@ _MOST_CONTEXTS = 16
 
 def holders(players: Players, person: int) -> tuple[Bools, Bools]:
     """Which players are skills of the person, and which are skills of others."""
-    skill, own = players.edits.op == Op.REMOVE_SKILL, players.edits.person == person
+    skill, own = players.edits.op == REMOVE_SKILL, players.edits.person == person
     numbers = np.arange(len(players))
     return np.isin(numbers, players.owners[skill & own]), np.isin(
         numbers, players.owners[skill & ~own]

@@ -1,1 +1,1 @@
-"""Stability."""
+"""How firm is the boundary?"""

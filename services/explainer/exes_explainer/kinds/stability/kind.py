@@ -1,139 +1,71 @@
-"""How firm is the boundary? Each person's distance from flipping, and a k that holds."""
+"""Stability of a top k or a team."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 
-import numpy as np
+from exes_client.errors import BadInput
+from exes_client.schemas.common import Findings
+from exes_client.schemas.explanations import Explanation, ExplanationRequest
+from exes_client.schemas.kinds.stability import StabilityFindings
+from exes_core.edits.dispatch import edit_phrase
+from exes_core.network import Network
+from exes_core.wording.phrases import Names, Sentence, listed, percent
+from exes_core.wording.tables import Table, share
+from exes_explainer.kinds.base import Kind
+from exes_explainer.kinds.counterfactual.kind import SEARCH_BUDGETS
+from exes_explainer.kinds.stability.boundary import measure_stability
+from exes_explainer.study import Study
 
-from exes_client.schemas.questions import Boundary, Stability, Standing
-from exes_core.arrays import Ints
-from exes_core.edits import EditSets
-from exes_core.focus import Subject
-from exes_core.probes import Outcomes, Probes
-from exes_core.wording.phrases import counted
-from exes_explainer.counterfactuals.derived_edits import nudges, some_of
-from exes_explainer.counterfactuals.results import goal_of, open_space, run_method
-from exes_explainer.counterfactuals.search import Search
-from exes_explainer.counterfactuals.space import OPS_OVER, constrained_ops, usual_ops
-from exes_explainer.shapley.games import Unfinished
-from exes_explainer.study import Fields, Study
-from exes_explainer.wording import rank_or_none
-
-FIRM = 0.9
-_MOST_PICKED = 50
-_OUTSIDERS = 10
-_OTHER_KS = 5
-_MOST_TRIALS = 200
-_LEAST_SEARCH = 4
+_MEANINGS = {
+    "Changes to flip": "the fewest that were found",
+    "No fewer than": "smaller numbers were ruled out",
+}
 
 
-def stability_fields(study: Study) -> Fields:
-    request = study.request
-    if not study.heeded(op for over in request.overs for op in OPS_OVER[over]):
-        return {"reason": "ignored_edits"}
-    inside, outside = study.movable[-_MOST_PICKED:], study.contenders(_OUTSIDERS)
-    if len(study.movable) > len(inside):
-        rest = counted(len(study.movable) - len(inside), "other")
-        study.wording.notes.append(f"Only the last {len(inside)} picked are listed, not {rest}.")
-    people = [*inside.tolist(), *outside.tolist()]
-    if request.person is not None and study.subject.person not in people:
-        people.append(study.subject.person)
-    if not people:
-        return study.nothing("no_features", "Nobody could join or leave.")
-    stability = _boundaries(study, np.concatenate([inside[-_OUTSIDERS:], outside]))
-    unedited = study.ask(Probes.about(people, EditSets.single()))
-    stability.standings = [
-        _standing(study, person, unedited, place, study.left // (len(people) - place))
-        for place, person in enumerate(people)
-    ]
-    if stability.boundaries and stability.suggested_k is None:
-        note = f"No k near this one keeps the same people in {FIRM:.0%} of small changes."
-        return {"stability": stability} | study.nothing("no_firm_boundary", note)
-    return {"stability": stability}
+class _Stability(Kind):
+    name, topic, findings = "stability", "Stability", StabilityFindings
+    budgets, needs_person = {"auto": (20_000, 500), **SEARCH_BUDGETS}, False
+    prompts, query_prompt = {None: "How close it was"}, "How firm is this?"
+    reasons = {"no_firm_boundary": "No cut-off nearby is firm."}
+
+    def check(self, network: Network, request: ExplanationRequest) -> None:
+        if request.constraints.people is not None:
+            raise BadInput(
+                "`stability` changes each person in turn. Leave `constraints.people` out."
+            )
+
+    def answer(self, study: Study) -> Findings:
+        return measure_stability(study)
+
+    def background(self, result: Explanation) -> Iterable[Sentence]:
+        if (stability := result.stability) is None:
+            return
+        names = Names(result.people)
+        if stability.firmness is not None:
+            picked = "The team" if result.forms_teams else f"The top {result.k}"
+            changes = f"{percent(stability.firmness)} of {stability.trials:,} small random changes"
+            yield Sentence("firmness", f"{picked} stayed the same under {changes}.")
+        if near := [names[each.person] for each in stability.standings if each.distance == 1]:
+            text = f"A single change could flip the outcome for {listed(near, most=3)}."
+            yield Sentence("near_boundary", text)
+        if stability.suggested_k not in (None, result.k):
+            text = f"A top {stability.suggested_k} would have a firm cut-off."
+            yield Sentence("suggested_k", text)
+
+    def tables(self, result: Explanation) -> Iterable[Table]:
+        names, found = Names(result.people), result.stability
+        rows = [
+            (
+                *(each.rank, names[each.person], each.selected, each.distance, each.at_least),
+                [edit_phrase(edit, names) for edit in each.edits] or None,
+            )
+            for each in (found.standings if found else [])
+        ]
+        columns = ["Rank", "Name", "Picked", "Changes to flip", "No fewer than", "For example"]
+        yield Table("standings", "How close each person is", columns, rows, _MEANINGS)
+        cuts = [
+            (cut.k, share(cut.firmness), cut.tied) for cut in (found.boundaries if found else [])
+        ]
+        yield Table("boundaries", "Cut-offs nearby", ["Top", "Firmness", "Tied"], cuts)
 
 
-def _boundaries(study: Study, near: Ints) -> Stability:
-    """How often random changes to those near the boundary leave the same people picked."""
-    ops = [op for over in study.request.overs for op in OPS_OVER[over]]
-    noise = nudges(study, near)
-    noise = noise.take(noise.among(ops))
-    trials = int(np.clip(study.left // 8, 1, _MOST_TRIALS)) if len(noise) else 1
-    sets = EditSets.from_rows(noise, some_of(noise, trials, study.rng))
-    k = study.case.k
-    listed = study.listings(sets, min(k + _OTHER_KS, study.network.n_people))
-    if study.traits.forms_teams:
-        same = [set(listed.listed_for(row)) == set(study.picked) for row in range(trials)]
-        study.wording.notes.append("A team has no order to cut, so no k is suggested.")
-        return Stability(
-            standings=[], boundaries=[], firmness=np.mean(same), suggested_k=None, trials=trials
-        )
-    order = study.main.leading(k + _OTHER_KS + 1)
-    places = np.full(study.network.n_people + 1, len(order))  # The last is for padding.
-    places[order] = np.arange(len(order))
-    deepest = np.maximum.accumulate(places[listed.listed], axis=1)
-    first = max(1, k - _OTHER_KS)
-    scores = study.ask(Probes.about(order[first - 1 :].tolist(), EditSets.single())).scores
-    # Picking everyone is firm, but is no boundary.
-    boundaries = {
-        cut: Boundary(
-            k=cut,
-            firmness=np.mean(deepest[:, cut - 1] == cut - 1),
-            tied=scores is not None and scores[0, cut - first] == scores[0, cut - first + 1],
-        )
-        for cut in range(first, len(order))
-    }
-    firm = [each for each in boundaries.values() if each.firmness >= FIRM and not each.tied]
-    nearest = min(firm, key=lambda each: (abs(each.k - k), -each.firmness), default=None)
-    return Stability(
-        standings=[],
-        boundaries=list(boundaries.values()),
-        firmness=boundaries[k].firmness if k in boundaries else None,
-        suggested_k=nearest.k if nearest else None,
-        trials=trials,
-    )
-
-
-def _standing(study: Study, person: int, unedited: Outcomes, place: int, budget: int) -> Standing:
-    selected, margin = person in study.picked, None
-    rank = 0 if unedited.ranks is None else int(unedited.ranks[0, place])
-    rivals, rival = study.main.unedited, study.case.k - 1 + selected
-    if unedited.scores is not None:
-        if study.traits.forms_teams:
-            margin = unedited.scores[0, place]
-        elif rivals.listed_scores is not None and rival < len(rivals.listed_for(0)):
-            margin = unedited.scores[0, place] - rivals.listed_scores[0, rival]
-    standing = Standing(
-        person=study.wording.person(person),
-        selected=selected,
-        rank=rank_or_none(rank, study.network),
-        margin=margin,
-        distance=None,
-        at_least=1,
-        edits=[],
-    )
-    try:
-        return _with_distance(study, person, standing, budget)
-    except Unfinished:
-        return standing
-
-
-def _with_distance(study: Study, person: int, standing: Standing, budget: int) -> Standing:
-    """The fewest changes to the person's own skills and collaborations that flip them."""
-    if budget < _LEAST_SEARCH:
-        raise Unfinished
-    subject, limits = Subject(study.case, study.pruner, person), study.request.constraints
-    usual = usual_ops(subject, study.request.overs, standing.selected)
-    ops = [op for op in constrained_ops(usual, limits) if op in study.traits.responds_to]
-    own = limits.model_copy(update={"people": [standing.person]})
-    # A collaboration is open to removal only if both of its ends are within the radius.
-    update = {"radius": int(standing.selected), "constraints": own}
-    request = study.request.model_copy(update=update)
-    prober = study.watch(study.selection(person), budget)
-    space, _ = open_space(subject, prober, request, ops, standing.selected)
-    search = Search(prober, space, replace(goal_of(request), answers=1))
-    found = run_method(search, subject, request)
-    standing.at_least = min([search.swept_size + 1, *search.flips])
-    if found:
-        edits = space.edits.take(found[0].rows)
-        prober.confirm(EditSets.single(edits))
-        standing.distance, standing.edits = len(edits), study.wording.edits(edits)
-    return standing
+STABILITY = _Stability()

@@ -1,1 +1,1 @@
-"""Tradeoffs."""
+"""Which counterfactuals does no other beat in every respect?"""

@@ -6,8 +6,7 @@ from scipy.sparse import coo_array, csr_array
 from exes_core.arrays import Floats
 from exes_core.bundle import Bundle
 from exes_core.network import Network
-from exes_ranker.engine.encoding import with_encoding
-from exes_ranker.engine.weights import PER_SKILL
+from exes_ranker.rankers.gcn.encoding import PER_SKILL, with_encoding
 
 
 def rarity_of(network: Network) -> Floats:

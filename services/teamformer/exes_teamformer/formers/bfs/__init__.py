@@ -1,1 +1,1 @@
-"""Breadth first."""
+"""A team that grows outwards from its leader."""

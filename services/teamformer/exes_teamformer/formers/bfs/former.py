@@ -11,11 +11,11 @@ import numpy as np
 
 from exes_client.errors import BadInput
 from exes_core.arrays import Bools, Floats, Ints
+from exes_core.definitions import SystemInputs
 from exes_core.edits import NOBODY
 from exes_core.inquiry import Inquiry
-from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
-from exes_core.protocols import Ranker, Traits
+from exes_core.systems import Traits
 from exes_teamformer.batching import in_chunks, over_spans, padded, sets_at_once
 from exes_teamformer.contests import HAIR, Contests, Verdicts, settle
 from exes_teamformer.formers.bfs.nearest_holders import Walk, nearest_holders
@@ -25,11 +25,15 @@ _HOPELESS = -5.0  # Below any count of hurdles.
 
 
 class BreadthFirstFormer:
-    def __init__(self, network: Network, ranker: Ranker) -> None:
+    def __init__(self, inputs: SystemInputs) -> None:
+        network, ranker = inputs.network, inputs.ranker
+        assert ranker is not None
         self._network, self._ranker = network, ranker
-        self.traits = Traits(forms_teams=True, cheap=ranker.traits.cheap, needs_leader=True)
+        families = Traits.families & ranker.traits.families
+        self.traits = Traits(True, families, cheap=ranker.traits.cheap, needs_leader=True)
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
+        self.traits.admit(probes.sets)
         if inquiry.leader is None:
             raise BadInput("`bfs` grows a team around a leader. Name a `leader`.")
         form = partial(self._form, inquiry, int(inquiry.leader))

@@ -1,1 +1,1 @@
-"""Set cover."""
+"""A team that covers the query, whoever has worked together."""

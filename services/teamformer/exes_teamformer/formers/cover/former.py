@@ -8,13 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from exes_core.arrays import Bools, Floats, Ints, offsets_of
-from exes_core.edits import KEYWORD_OPS, NOBODY, SKILL_OPS, Op
+from exes_core.arrays import Bools, Floats, Ints
+from exes_core.definitions import SystemInputs
+from exes_core.edits import COLLABORATIONS, KEYWORDS, NOBODY
 from exes_core.inquiry import Inquiry
 from exes_core.kernels import kernel
-from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
-from exes_core.protocols import Ranker, Traits
+from exes_core.systems import Traits
 from exes_teamformer.batching import check_size, in_chunks, over_spans, sets_at_once
 from exes_teamformer.contests import HAIR, Contests, settle
 from exes_teamformer.overlay import Asked, Batch, Wanted, exactly, wanted_under
@@ -24,16 +24,20 @@ _CHEAP_HOLDERS_PER_SKILL = 100
 
 
 class CoverFormer:
-    def __init__(self, network: Network, ranker: Ranker) -> None:
+    def __init__(self, inputs: SystemInputs) -> None:
+        network, ranker = inputs.network, inputs.ranker
+        assert ranker is not None
         self._network, self._ranker = network, ranker
         few_tie = network.skills.nnz <= _CHEAP_HOLDERS_PER_SKILL * network.n_skills
         self.traits = Traits(
             forms_teams=True,
-            responds_to=SKILL_OPS | KEYWORD_OPS | ranker.traits.responds_to,
+            families=Traits.families & ranker.traits.families,
+            ignores=ranker.traits.ignores & {*COLLABORATIONS.operations},
             cheap=ranker.traits.cheap and few_tie,
         )
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
+        self.traits.admit(probes.sets)
         check_size(inquiry.team_size or 0)
         form = partial(self._form, inquiry)
         return in_chunks(form, probes, sets_at_once(self._network, inquiry))
@@ -82,10 +86,8 @@ class CoverFormer:
 
 
 def _has_keywords(inquiry: Inquiry, probes: Probes) -> Bools:
-    sets = probes.sets
-    ops = sets.table.op[sets.indices]
-    running = offsets_of((ops == Op.ADD_KEYWORD).astype(int) - (ops == Op.REMOVE_KEYWORD))
-    return np.asarray(len(inquiry.query.keywords) + np.diff(running[sets.offsets]) > 0)
+    added, removed = (probes.sets.count(probes.sets.table.op == op) for op in KEYWORDS.operations)
+    return np.asarray(len(inquiry.query.keywords) + added - removed > 0)
 
 
 @kernel

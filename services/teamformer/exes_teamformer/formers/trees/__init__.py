@@ -1,1 +1,1 @@
-"""Trees."""
+"""`diameter` and `authority`: teams joined by short paths."""

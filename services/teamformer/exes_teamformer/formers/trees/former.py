@@ -13,11 +13,12 @@ import numpy as np
 from cachetools import LRUCache
 
 from exes_core.arrays import Floats, Ints
-from exes_core.edits import NOBODY, EditSets, Op
+from exes_core.definitions import SystemInputs
+from exes_core.edits import ADD_KEYWORD, NOBODY, EditSets
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
-from exes_core.protocols import Traits
+from exes_core.systems import Traits
 from exes_teamformer.batching import in_chunks, over_spans, padded
 from exes_teamformer.formers.trees.distance_fields import FAR
 from exes_teamformer.formers.trees.roots import Costs, Known, Scratch, fields_under, grow_trees
@@ -37,20 +38,21 @@ class TreeFormer:
         self.traits = Traits(forms_teams=True, cheap=network.n_people <= _CHEAP_PEOPLE)
 
     @classmethod
-    def by_diameter(cls, network: Network) -> Self:
-        ones = np.ones(network.n_people, np.int32)
-        return cls(network, Costs(ones, 0 * ones, by_radius=True))
+    def by_diameter(cls, inputs: SystemInputs) -> Self:
+        ones = np.ones(inputs.network.n_people, np.int32)
+        return cls(inputs.network, Costs(ones, 0 * ones, by_radius=True))
 
     @classmethod
-    def by_authority(cls, network: Network) -> Self:
+    def by_authority(cls, inputs: SystemInputs) -> Self:
+        network = inputs.network
         taking_part = np.zeros(0, int) if network.works is None else network.works.members.indices
         works = np.bincount(taking_part, minlength=network.n_people)
         tolls = (_TOLL // (1 + works)).astype(np.int32)
         return cls(network, Costs(_HOP + tolls, tolls, by_radius=False))
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
-        sets = probes.sets
-        adds_keywords = (sets.table.op[sets.indices] == Op.ADD_KEYWORD).any()
+        self.traits.admit(sets := probes.sets)
+        adds_keywords = (sets.table.op[sets.indices] == ADD_KEYWORD).any()
         # Each added keyword brings a field of its own into memory.
         size = _CACHE_BYTES // (64 * self._network.n_people) + 1 if adds_keywords else len(probes)
         return in_chunks(partial(self._form, inquiry), probes, size)
@@ -99,5 +101,5 @@ class TreeFormer:
 
 def _keywords_in(inquiry: Inquiry, probes: Probes) -> list[Keyword]:
     used = probes.sets.table.take(probes.sets.indices)
-    added = np.unique(used.target[used.op == Op.ADD_KEYWORD])
+    added = np.unique(used.target[used.op == ADD_KEYWORD])
     return [*inquiry.query.keywords, *map(Keyword, added.tolist())]

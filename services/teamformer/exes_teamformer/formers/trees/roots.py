@@ -8,7 +8,7 @@ from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.kernels import kernel
 from exes_teamformer.formers.trees.distance_fields import FAR, next_step, repair
-from exes_teamformer.overlay import LAST_SKILL_OP, Asked, Batch, Links, Wanted, rewire, wanted_under
+from exes_teamformer.overlay import IS_SKILL_OP, Asked, Batch, Links, Wanted, rewire, wanted_under
 
 
 class Costs(NamedTuple):
@@ -63,7 +63,7 @@ def fields_under(
             for person in range(len(field)):
                 field[person] = unedited[person]
             for row in rows:
-                if batch.op[row] <= LAST_SKILL_OP and batch.target[row] == skill:
+                if IS_SKILL_OP[batch.op[row]] and batch.target[row] == skill:
                     changed[count] = batch.person[row]
                     count += 1
             repair(field, links, costs.steps, fees, changed[:count])

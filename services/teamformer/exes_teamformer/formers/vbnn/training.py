@@ -13,7 +13,7 @@ from exes_core.arrays import Floats, Ints
 from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_core.progress import Progress
-from exes_core.ranking import first_ranked
+from exes_core.ranking.scores import first_ranked
 from exes_core.torch_runtime import device_named, steady_torch
 from exes_teamformer.formers.vbnn.network import BayesianNetwork
 from exes_teamformer.formers.vbnn.posterior import SHARPNESS, encoded

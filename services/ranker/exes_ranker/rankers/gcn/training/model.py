@@ -10,7 +10,7 @@ from torch.nn.functional import embedding_bag
 from torch_geometric.nn import GCNConv
 
 from exes_core.arrays import Array, Floats
-from exes_ranker.engine.weights import FIRST_GRID
+from exes_ranker.rankers.gcn.encoding import FIRST_GRID
 
 _FIRST_SPREAD = 0.05
 _FIRST_GAIN = 8.0

@@ -4,15 +4,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from exes_core.arrays import Ints
-from exes_core.edits import NOBODY, EditSets, EditTable, Op
+from exes_core.edits import ADD_KEYWORD, NOBODY, EditSets, EditTable
 from exes_core.inquiry import Inquiry, Query
 from exes_core.probes import Probes
-from exes_core.protocols import Ranker
+from exes_core.systems import System
 
 
-def first_found(ranker: Ranker, queries: csr_array, k: int) -> Ints:
+def first_found(ranker: System, queries: csr_array, k: int) -> Ints:
     """(queries, k). Each query is asked as keywords added to an empty one, all in one batch."""
-    table = EditTable.of(Op.ADD_KEYWORD, NOBODY, queries.indices, queries.data)
+    table = EditTable.of(ADD_KEYWORD, NOBODY, queries.indices, queries.data)
     rows = np.arange(queries.nnz, dtype=np.int32)
     sets = EditSets(table, queries.indptr.astype(np.int64), rows)
     return ranker.probe(Inquiry(Query(())), Probes.about([], sets, top=k)).listed

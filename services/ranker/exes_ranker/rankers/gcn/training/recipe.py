@@ -9,15 +9,16 @@ from exes_core.progress import Progress
 from exes_core.resolving import resolve_k
 from exes_core.torch_runtime import device_named, steady_torch
 from exes_ingest.building import Split, hold_out
-from exes_ranker.engine.encoding import Encoding, with_encoding
 from exes_ranker.engine.ranker import BuiltInRanker
-from exes_ranker.rankers.gcn.settings import GcnSettings
+from exes_ranker.rankers.gcn.definition import GcnSettings
+from exes_ranker.rankers.gcn.encoding import gcn_encoding, with_encoding
 from exes_ranker.rankers.gcn.skills import rarity_of
 from exes_ranker.rankers.gcn.training.fitting import fit
 from exes_ranker.rankers.gcn.training.folds import Fold, in_skills_of
 from exes_ranker.rankers.gcn.training.model import Gcn
 from exes_ranker.rankers.gcn.training.quality import first_found, recall
 from exes_ranker.rankers.gcn.training.sampling import sampled
+from exes_ranker.rankers.match.encoding import match_encoding
 
 _FOLDS = 8
 _HELD_ONE_IN = 10
@@ -74,7 +75,7 @@ def _compared(held: Split, model: Bundle) -> dict[str, float]:
         return {}
     works = np.unique(np.linspace(0, count - 1, _MOST_WORKS_SCORED).astype(int))
     k = resolve_k(None, network.n_people, network.n_people)
-    encodings = {"gcn": Encoding.of_gcn(network, model), "match": Encoding.of_match(network)}
+    encodings = {"gcn": gcn_encoding(network, model), "match": match_encoding(network)}
     metrics = {"held_out_works": float(len(works)), "k": float(k)}
     for name, encoding in encodings.items():
         listed = first_found(BuiltInRanker(network, encoding), held.queries[works], k)

@@ -1,1 +1,0 @@
-"""The Python API: each call is described once, then run in process or over HTTP."""

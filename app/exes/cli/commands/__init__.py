@@ -1,1 +1,0 @@
-"""One subcommand a file. Heavy imports stay inside the functions, so that help is instant."""

@@ -1,0 +1,81 @@
+"""The commands that manage keys on the database itself."""
+
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from exes.cli.group import main, open_workspace
+from exes.cli.options import json_option
+
+if TYPE_CHECKING:
+    from exes_gateway.keys.keyring import Keyring, Principal
+
+
+def _open() -> tuple["Keyring", "Principal"]:
+    """Whoever can open the database runs the installation."""
+    from exes_gateway.keys.keyring import Keyring, Principal
+    from exes_platform.database.engine import Database
+    from exes_platform.storage.store import DEFAULT_TENANT, default_home
+
+    database = closing(Database.of_installation(default_home()))
+    keyring = Keyring(click.get_current_context().with_resource(database), None)
+    return keyring, Principal.local(DEFAULT_TENANT)
+
+
+@main.group()
+def keys() -> None:
+    """Issue, list and revoke a server's keys, without needing one.
+
+    Run it where EXES_HOME is, or in a cluster with the gateway's EXES_DATABASE_URL.
+    """
+
+
+@keys.command()
+@click.argument("label")
+@click.option("--role", type=click.Choice(["admin", "analyst"]), help="[default: analyst]")
+@click.option("--tenant", help="A new name starts a tenant.  [default: EXES_TENANT, or default]")
+@json_option
+def issue(as_json: bool, **options: Any) -> None:
+    """Print a new key, this once. LABEL says what it is for."""
+    from exes.cli.results import show
+    from exes_client.call import request_of
+    from exes_client.schemas.keys import KeyRequest
+
+    request = request_of(KeyRequest, options)
+    keyring, operator = _open()
+    key = keyring.issue(
+        operator, request.tenant or open_workspace().tenant.name, request.role, request.label
+    )
+    show(key, as_json)
+
+
+@keys.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """Every tenant's keys."""
+    from exes.cli.results import show
+    from exes_client.schemas.keys import KeyList
+
+    keyring, operator = _open()
+    show(KeyList(keys=keyring.visible_to(operator)), as_json)
+
+
+@keys.command()
+@click.argument("ids", nargs=-1)
+@click.option("--tenant", help="Revoke all of this tenant's keys. Its networks stay.")
+def revoke(ids: tuple[str, ...], tenant: str | None) -> None:
+    """Revoke keys, and the tokens that they issued."""
+    from exes.cli.printing import say
+    from exes_client.errors import NotFound
+    from exes_core.wording.phrases import counted
+
+    if bool(ids) == bool(tenant):
+        raise click.UsageError("Give either the keys' IDS or --tenant.")
+    keyring, operator = _open()
+    chosen = ids or [key.id for key in keyring.visible_to(operator) if key.tenant == tenant]
+    if not chosen:
+        raise NotFound(f"No key belongs to {tenant!r}. `exes keys list` shows the tenants.")
+    for key_id in chosen:
+        keyring.revoke(operator, key_id)
+    say(f"Revoked {counted(len(chosen), 'key')}.")

@@ -1,0 +1,41 @@
+"""The jobs that change what is stored."""
+
+from exes.erasing import carry_out
+from exes_client.errors import ExesError
+from exes_client.schemas.catalogue import TrainRequest, TrainResult
+from exes_client.schemas.erasure import ErasureResult
+from exes_client.schemas.imports import ImportOptions, ImportResult, UpdateRequest
+from exes_core.progress import Progress
+from exes_platform.jobs.leases import Claim
+from exes_platform.jobs.runner import Handler
+from exes_platform.privacy.erasures import Erasures
+from exes_platform.storage.uploads import Uploads
+from exes_platform.tenants import Tenants
+from exes_platform.training import train
+
+
+def changing_jobs(tenants: Tenants, erasures: Erasures) -> dict[str, Handler]:
+    def import_upload(claim: Claim, progress: Progress) -> ImportResult:
+        from exes.importing import import_network
+
+        tenant, options = tenants(claim.tenant), ImportOptions(**claim.request["options"])
+        folder = Uploads(tenant.store.home).folder(claim.tenant, claim.request["upload"])
+        try:
+            files = sorted(folder.iterdir())
+            return import_network(tenant, claim.network, options, progress, *files, job=claim.id)
+        except ExesError as error:
+            raise type(error)(str(error).replace(f"{folder}/", "")) from error
+
+    def update(claim: Claim, progress: Progress) -> ImportResult:
+        from exes.importing import update_network
+
+        request = UpdateRequest(**claim.request)
+        return update_network(tenants(claim.tenant), claim.network, request, progress, job=claim.id)
+
+    def training(claim: Claim, progress: Progress) -> TrainResult:
+        return train(tenants(claim.tenant), claim.network, TrainRequest(**claim.request), progress)
+
+    def erasure(claim: Claim, progress: Progress) -> ErasureResult:
+        return carry_out(tenants(claim.tenant), erasures, claim.network, progress)
+
+    return {"import": import_upload, "update": update, "training": training, "erasure": erasure}

@@ -1,0 +1,37 @@
+"""The cluster's gateway: it reads the catalogue itself, and leaves all computing to the others."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from threading import Event, Thread
+
+from exes_client.schemas.connections import CheckResult
+from exes_client.schemas.explanations import ExplanationRequest
+from exes_client.schemas.search import SearchResult
+from exes_client.schemas.teams import TeamResult
+from exes_gateway.jobs.watching import Watcher
+from exes_gateway.parts import Gateway, Services
+from exes_platform.database.engine import Database
+from exes_platform.database.listening import listen
+from exes_platform.settings import Settings
+from exes_platform.tenants import open_tenants
+from exes_platform.transport.broker import Broker, CeleryWaker
+from exes_platform.transport.client import ServiceClient
+
+
+@contextmanager
+def cluster_gateway(settings: Settings) -> Iterator[Gateway]:
+    ranker = ServiceClient("ranker", settings)
+    services = Services(
+        ranker.use_case("search", SearchResult),
+        ServiceClient("teamformer", settings).use_case("form_team", TeamResult),
+        ranker.use_case("check_system", CheckResult),
+        ServiceClient("explainer", settings).use_case("pin", ExplanationRequest),
+    )
+    waker, watcher, stop = CeleryWaker(Broker(settings.required("redis_url"))), Watcher(), Event()
+    with closing(Database.on_server(settings.required("database_url"))) as database:
+        database.migrate()
+        Thread(target=listen, args=[database, watcher.changed, stop], daemon=True).start()
+        try:
+            yield Gateway(settings, database, open_tenants(settings), services, waker, watcher)
+        finally:
+            stop.set()

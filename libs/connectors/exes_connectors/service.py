@@ -1,0 +1,64 @@
+"""Connect, check and disconnect customers' own systems."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from exes_client.errors import BadInput, NotFound, did_you_mean
+from exes_client.schemas.catalogue import SystemInfo
+from exes_client.schemas.common import TeamQuery
+from exes_client.schemas.connections import CheckRequest, CheckResult, Code, Connection
+from exes_connectors.checks import run_checks
+from exes_core.definitions import SystemInputs
+from exes_platform.cases import open_case
+from exes_platform.directory import Directory
+from exes_platform.storage.store import check_name
+from exes_platform.systems import SYSTEMS, connected
+from exes_platform.tenants import Tenant
+from exes_platform.training import trainers
+
+
+class SystemCheck(CheckRequest):
+    system: str
+
+
+def connect(
+    tenant: Tenant, network: str, system: str, connection: Connection, loaded: object = None
+) -> SystemInfo:
+    """With `loaded`, the function or module itself, the connection lasts only for this process."""
+    if check_name(system, "system") in {*SYSTEMS, *trainers()}:
+        raise BadInput(f"{system!r} is built in. Give your system another name.")
+    stored = tenant.network(network)
+    if isinstance(connection, Code):
+        connection = connection.model_copy(update={"folder": connection.folder or str(Path.cwd())})
+    # A wrong import path or operation should fail now, not in someone's first job.
+    connected(system, connection, loaded).build(SystemInputs(stored, stored_as=(network, "")))
+    local = tenant.local_connections.setdefault(network, {})
+    local.pop(system, None)
+    tenant.forget()
+    if loaded is not None:
+        local[system] = (connection, loaded)
+    else:
+        with tenant.store.changing(network) as catalogue:
+            catalogue.connections[system] = connection
+    return next(info for info in Directory(tenant).systems(network) if info.name == system)
+
+
+def disconnect(tenant: Tenant, network: str, system: str) -> None:
+    known: Mapping[str, Any] = tenant.store.catalogue(network).connections
+    if tenant.local_connections.get(network, {}).pop(system, None):
+        return
+    if system not in known:
+        raise NotFound(f"No system named {system!r} is connected.{did_you_mean(system, known)}")
+    with tenant.store.changing(network) as catalogue:
+        catalogue.connections.pop(system, None)
+
+
+def check_system(tenant: Tenant, network: str, request: SystemCheck) -> CheckResult:
+    current = tenant.network(network)
+    commonest = np.argsort(-np.diff(current.holders.indptr), kind="stable")[:2]
+    query = request.query or [current.skill_names[skill] for skill in commonest]
+    asked = TeamQuery(query=query, text=request.text, system=request.system)
+    return run_checks(open_case(tenant, network, asked), request.seed)

@@ -1,0 +1,1 @@
+"""The keywords of a query."""

@@ -1,0 +1,1 @@
+"""Ranks, ties, eligibility and batching, for every ranker that gives scores."""

@@ -1,0 +1,126 @@
+"""List what a tenant has stored. Every process reads it for itself."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+from scipy.sparse import triu
+
+from exes_client.errors import NotFound
+from exes_client.schemas.catalogue import (
+    ExportedPerson,
+    NetworkExport,
+    NetworkInfo,
+    PageRequest,
+    PeoplePage,
+    SkillInfo,
+    SkillPage,
+    SystemInfo,
+    VersionInfo,
+)
+from exes_client.schemas.common import Person
+from exes_core.network import skill_key
+from exes_core.resolving import describe_person
+from exes_platform.systems import default_former, definitions, version_of
+from exes_platform.tenants import Tenant
+
+
+class Directory:
+    def __init__(self, tenant: Tenant) -> None:
+        self._tenant, self._store = tenant, tenant.store
+
+    def networks(self) -> list[NetworkInfo]:
+        current = {name: self._store.catalogue(name).entry() for name in self._store.names()}
+        return [NetworkInfo(name=name, **dict(entry)) for name, entry in current.items()]
+
+    def versions(self, network: str) -> list[VersionInfo]:
+        return [VersionInfo(**dict(entry)) for entry in self._store.catalogue(network).versions]
+
+    def systems(self, network: str) -> list[SystemInfo]:
+        catalogue = self._store.catalogue(network)
+        entry, offered = catalogue.entry(), definitions(self._tenant, network, catalogue)
+        defaults = {entry.default_ranker, default_former(self._tenant.network(network))}
+        versions = {name: model.version for name, model in entry.models.items()}
+        versions |= {name: version_of(d.connection) for name, d in offered.items() if d.connection}
+        return [
+            SystemInfo(
+                name=name,
+                kind="team_former" if definition.forms_teams else "ranker",
+                ready=definition.trainer is None or name in entry.models,
+                default=name in defaults,
+                version=versions.get(name),
+                stale=name in entry.models and entry.models[name].stale,
+            )
+            for name, definition in offered.items()
+        ]
+
+    def skills(self, network: str, page: PageRequest) -> SkillPage:
+        stored = self._tenant.network(network)
+        names, holders = stored.skill_names, np.diff(stored.holders.indptr)
+        start = bisect_right(names, skill_key(page.after), key=skill_key) if page.after else 0
+        rows, more = _rows(page, start, len(names), lambda: map(skill_key, names))
+        skills = [SkillInfo(name=names[row], people=holders[row]) for row in rows]
+        return SkillPage(skills=skills, next=skills[-1].name if more else None)
+
+    def people(self, network: str, page: PageRequest) -> PeoplePage:
+        stored = self._tenant.network(network)
+        ids, names = stored.person_ids, stored.person_names
+        start = bisect_right(ids, page.after) if page.after else 0
+        rows, more = _rows(
+            page, start, len(ids), lambda: map(str.casefold, map("{}\n{}".format, ids, names))
+        )
+        people = [describe_person(stored, row) for row in rows]
+        return PeoplePage(people=people, next=people[-1].person if more else None)
+
+    def person(self, network: str, person: str) -> Person:
+        """In the current version."""
+        current = self._tenant.network(network)
+        return describe_person(current, current.person(person))
+
+    def names_of(self, network: str, person: str) -> list[str]:
+        """The names that this id has in any stored version. Empty if none has it."""
+        self._store.folder(network)
+        names = set()
+        for entry in self.versions(network) if network in self._store.names() else []:
+            with suppress(NotFound, FileNotFoundError):  # Another erasure may be deleting it.
+                stored = self._store.read_network(network, entry.version)
+                if (number := stored.find_person(person)) is not None:
+                    names.add(stored.person_names[number])
+        return sorted(names)
+
+    def export(self, network: str, version: str) -> NetworkExport:
+        """`current` names the newest version."""
+        entry = self._store.catalogue(network).entry(None if version == "current" else version)
+        stored = self._tenant.network(network, entry.version)
+        ids, skills = list(stored.person_ids), list(stored.skill_names)
+        people = [
+            ExportedPerson(id=i, name=name, skills={})
+            for i, name in zip(ids, stored.person_names, strict=True)
+        ]
+        held, pairs = stored.skills.tocoo(), triu(stored.collaborations).nonzero()
+        for person, skill, weight in zip(held.row, held.col, held.data.tolist(), strict=True):
+            people[person].skills[skills[skill]] = weight
+        return NetworkExport(
+            network=network,
+            version=entry.version,
+            skills=skills,
+            levels=stored.levels,
+            people=people,
+            collaborations=[(ids[one], ids[other]) for one, other in zip(*pairs, strict=True)],
+        )
+
+
+def _rows(
+    page: PageRequest, start: int, count: int, labels: Callable[[], Iterable[str]]
+) -> tuple[list[int], bool]:
+    """The page's row numbers, and whether more follow."""
+    matching: Iterable[int] = range(start, count)
+    if page.contains:
+        wanted = skill_key(page.contains)
+        matching = (
+            row for row, label in islice(enumerate(labels()), start, None) if wanted in label
+        )
+    rows = list(islice(matching, page.limit + 1))
+    return rows[: page.limit], len(rows) > page.limit

@@ -1,0 +1,125 @@
+"""The systems on offer for a network, built in or connected, and opening one."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from exes_client.errors import BadInput, NotFound, did_you_mean, quoted
+from exes_client.schemas.connections import Connection
+from exes_client.schemas.faults import describe_faults
+from exes_core.bundle import Bundle
+from exes_core.definitions import SystemDefinition, SystemInputs
+from exes_core.network import Network
+from exes_core.registry import Registry
+from exes_core.systems import System
+from exes_platform.storage.catalogue import Catalogue
+from exes_platform.tenants import Tenant
+
+UNTRAINED = "none"
+"""The version of a built-in system that has no model, and of a pruner's missing half."""
+_IDENTITY = {"url", "function", "module", "folder", "forms_teams", "revision"}
+
+
+@dataclass(frozen=True)
+class Connector:
+    name: str
+    """The field of a connection that says where its system is."""
+    build: Callable[[str, Any, object, SystemInputs], System]
+    """(the system's name, its connection, its code if that was handed over, inputs)"""
+    remote: bool = False
+
+
+SYSTEMS = Registry[SystemDefinition]("exes.systems", "system")
+CONNECTORS = Registry[Connector]("exes.connectors", "connector")
+
+
+@dataclass(frozen=True)
+class SystemRef:
+    """Names one exact system, so that any process can load it."""
+
+    tenant: str
+    network: str
+    network_version: str
+    name: str
+    version: str
+    forms_teams: bool
+    ranker: "SystemRef | None" = None
+    """The ranker that a team former consults, or that chooses its leader."""
+
+
+def default_former(network: Network) -> str:
+    return next(name for name, definition in SYSTEMS.items() if definition.suits(network))
+
+
+def definitions(tenant: Tenant, network: str, catalogue: Catalogue) -> dict[str, SystemDefinition]:
+    """`EXES_SYSTEMS` is a JSON object of connections by name, offered on every network."""
+    stored = _parse_settings(os.environ.get("EXES_SYSTEMS") or "{}") | catalogue.connections
+    connections: dict[str, tuple[Connection, object]] = {n: (c, None) for n, c in stored.items()}
+    connections |= tenant.local_connections.get(network, {})
+    return {**SYSTEMS, **{name: connected(name, *pair) for name, pair in connections.items()}}
+
+
+def definition_named(offered: Mapping[str, SystemDefinition], name: str) -> SystemDefinition:
+    if name not in offered:
+        hint = did_you_mean(name, offered) or f" There are {quoted(offered)}."
+        raise NotFound(f"No system is named {name!r}.{hint}")
+    return offered[name]
+
+
+def connected(name: str, connection: Connection, loaded: object) -> SystemDefinition:
+    connector = next(each for each in CONNECTORS.values() if getattr(connection, each.name, None))
+    return SystemDefinition(
+        name,
+        partial(connector.build, name, connection, loaded),
+        forms_teams=connection.forms_teams,
+        consults_ranker=connection.needs_leader,
+        connection=connection,
+        remote=connector.remote,
+    )
+
+
+def version_of(connection: Connection) -> str:
+    """Changes with which system is meant, not with credentials or limits."""
+    return hashlib.sha256(connection.model_dump_json(include=_IDENTITY).encode()).hexdigest()[:16]
+
+
+@cache
+def _parse_settings(text: str) -> dict[str, Connection]:
+    if text == "{}":
+        return {}
+    try:
+        return TypeAdapter(dict[str, Connection]).validate_json(text)
+    except ValidationError as error:
+        # Not the error's own text, which would repeat an auth header.
+        raise BadInput(f"EXES_SYSTEMS is not valid. {describe_faults(error.errors())}") from None
+
+
+def definitions_of(tenant: Tenant, ref: SystemRef) -> list[SystemDefinition]:
+    """The system's own, then its ranker's if it has one."""
+    offered = definitions(tenant, ref.network, tenant.store.catalogue(ref.network))
+    return [definition_named(offered, part.name) for part in (ref, ref.ranker) if part]
+
+
+def open_system(tenant: Tenant, ref: SystemRef) -> System:
+    parts = definitions_of(tenant, ref)
+
+    def build() -> System:
+        stored_as = ref.network, ref.network_version
+        network = tenant.network(*stored_as)
+        model = (
+            tenant.store.read_model(*stored_as, ref.name, ref.version)
+            if parts[0].trainer
+            else Bundle()
+        )
+        ranker = open_system(tenant, ref.ranker) if ref.ranker else None
+        inputs = SystemInputs(network, model, ranker, not ref.forms_teams, stored_as, tenant.device)
+        return parts[0].build(inputs)
+
+    # A change of credentials or limits keeps a connection's version, yet must take effect.
+    settings = (part.connection.model_dump_json() for part in parts if part.connection)
+    return tenant.cached((ref, *settings), build)

@@ -1,0 +1,112 @@
+"""One call of the Python API, which a workspace or either client can carry out."""
+
+import inspect
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Parameter
+from typing import (
+    Any,
+    Concatenate,
+    Generic,
+    ParamSpec,
+    Protocol,
+    TypeVar,
+    Unpack,
+    get_args,
+    get_origin,
+    overload,
+)
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from exes_client.schemas.common import Model, validated
+
+P = ParamSpec("P")
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+# Parameters that are no field of a request.
+_ABOUT = {
+    "network": "The network's name.",
+    "version": "By default the current one.",
+    "system": "The system's name.",
+    "sources": "Files, folders, pandas frames or networkx graphs.",
+    "settings": "The model's own, such as `steps=100`.",
+    "job_id": "The job's `id`.",
+    "key_id": "The key's `id`.",
+    "token_id": "The token's `id`.",
+}
+
+
+@dataclass(frozen=True)
+class Call(Generic[T]):
+    route: str
+    """The HTTP method and the path, with `{}` for each of `parts`."""
+    parts: Sequence[str]
+    parse: Callable[[Any], T]
+    """Of the reply's JSON or, for a job, of its result."""
+    request: Any = None
+    """The body, or a GET's query string."""
+    is_job: bool = False
+    attached: Sequence[Any] = ()
+    """An import's sources, or the code to connect."""
+    local_only: str | None = None
+    """A sentence on why a server cannot do it."""
+
+
+class _Awaiting(Protocol):
+    async def aclose(self) -> None: ...
+
+
+class Method(Protocol[P, T_co]):
+    """For type checkers: it gives the result or, on the async client, something to await."""
+
+    @overload
+    def __get__(self, on: _Awaiting, owner: Any) -> Callable[P, Coroutine[Any, Any, T_co]]: ...
+    @overload
+    def __get__(self, on: object, owner: Any) -> Callable[P, T_co]: ...
+
+
+def method(
+    *requests: type[BaseModel],
+) -> Callable[[Callable[Concatenate[Any, P], Call[T]]], Method[P, T]]:
+    """Turn a function that describes a call into a method that has its object's `_run` make it.
+
+    Its signature and docstring list every parameter, as the fields of `requests` describe them.
+    """
+    fields = {name: field for each in requests for name, field in each.model_fields.items()}
+
+    def decorate(describe: Callable[..., Call[T]]) -> Any:
+        @wraps(describe)
+        def run(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+            return self._run(describe(self, *args, **kwargs))
+
+        written = inspect.signature(describe)
+        parameters = [each for p in written.parameters.values() for each in _unpacked(p, fields)]
+        returns = get_args(written.return_annotation)[0]
+        vars(run)["__signature__"] = inspect.Signature(parameters, return_annotation=returns)
+        about = _ABOUT | {name: f.description for name, f in fields.items() if f.description}
+        listed = "".join(f"\n    {each.name}: {about[each.name]}" for each in parameters[1:])
+        section = f"Parameters:{listed}\n\n" if listed else ""
+        run.__doc__ = (inspect.getdoc(describe) or "").replace("Returns:", f"{section}Returns:")
+        return run
+
+    return decorate
+
+
+def _unpacked(parameter: Parameter, fields: Mapping[str, FieldInfo]) -> Iterator[Parameter]:
+    if get_origin(parameter.annotation) is not Unpack:
+        yield parameter
+        return
+    for name, hint in get_args(parameter.annotation)[0].__annotations__.items():
+        plain = isinstance(default := fields[name].default, str | int | float)
+        yield Parameter(
+            name, Parameter.KEYWORD_ONLY, default=default if plain else None, annotation=hint
+        )
+
+
+def request_of(model: type[Model], options: Mapping[str, Any], /, **named: Any) -> Model:
+    """None stands for a default. A mistyped option raises `BadInput`."""
+    return validated(model, {k: v for k, v in (named | dict(options)).items() if v is not None})

@@ -1,0 +1,1 @@
+"""The methods of the Python API. Each describes its call once, for workspaces and clients."""

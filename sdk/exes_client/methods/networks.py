@@ -1,0 +1,190 @@
+"""List, change and train networks, and connect systems to them."""
+
+from typing import Any, Unpack
+
+from exes_client.call import Call, method, request_of
+from exes_client.methods.options import (
+    CheckOptions,
+    ConnectOptions,
+    EvaluateOptions,
+    PageOptions,
+    ReadingOptions,
+    UpdateOptions,
+)
+from exes_client.schemas.catalogue import (
+    NetworkExport,
+    NetworkInfo,
+    NetworkList,
+    PageRequest,
+    PeoplePage,
+    SkillPage,
+    SystemInfo,
+    SystemList,
+    TrainRequest,
+    TrainResult,
+    VersionInfo,
+    VersionList,
+)
+from exes_client.schemas.connections import CheckRequest, CheckResult, Code, Endpoint
+from exes_client.schemas.erasure import ErasureRequest, ErasureResult
+from exes_client.schemas.evaluation import EvaluationRequest, EvaluationResult
+from exes_client.schemas.imports import ImportOptions, ImportResult, UpdateRequest
+
+
+class Networks:
+    @method()
+    def networks(self) -> Call[list[NetworkInfo]]:
+        """List the networks.
+
+        Returns: Each at its current version.
+        Example: workspace.networks()
+        """
+        return Call("GET networks", [], lambda reply: NetworkList(**reply).networks)
+
+    @method()
+    def versions(self, network: str) -> Call[list[VersionInfo]]:
+        """List a network's versions.
+
+        Returns: Oldest first; the last is current.
+        Example: workspace.versions("demo")
+        """
+        return Call("GET networks/{}/versions", [network], lambda r: VersionList(**r).versions)
+
+    @method()
+    def systems(self, network: str) -> Call[list[SystemInfo]]:
+        """List the rankers and team formers, built in and connected.
+
+        Returns: Each with whether it is `ready`, and whether it is the `default`.
+        Example: workspace.systems("demo")
+        """
+        return Call("GET networks/{}/systems", [network], lambda r: SystemList(**r).systems)
+
+    @method(PageRequest)
+    def skills(self, network: str, **options: Unpack[PageOptions]) -> Call[SkillPage]:
+        """List a network's skills.
+
+        Returns: A page of them, each with how many people hold it.
+        Example: workspace.skills("demo", contains="data")
+        """
+        page = request_of(PageRequest, options)
+        return Call("GET networks/{}/skills", [network], SkillPage.model_validate, page)
+
+    @method(PageRequest)
+    def people(self, network: str, **options: Unpack[PageOptions]) -> Call[PeoplePage]:
+        """List a network's people.
+
+        Returns: A page of ids and names.
+        Example: workspace.people("demo", limit=10)
+        """
+        page = request_of(PageRequest, options)
+        return Call("GET networks/{}/people", [network], PeoplePage.model_validate, page)
+
+    @method()
+    def export(self, network: str, version: str | None = None) -> Call[NetworkExport]:
+        """Read a whole version.
+
+        Returns: Its people, skills and collaborations.
+        Example: workspace.export("demo")
+        """
+        parts = [network, version or "current"]
+        return Call("GET networks/{}/versions/{}/export", parts, NetworkExport.model_validate)
+
+    @method(ImportOptions)
+    def import_network(
+        self, network: str, *sources: Any, **options: Unpack[ReadingOptions]
+    ) -> Call[ImportResult]:
+        """Make a network, or its next version.
+
+        Returns: The version, its counts, and what was left out.
+        Example: workspace.import_network("acme", "skills.csv", drop_people=["admin"])
+        """
+        request, parse = request_of(ImportOptions, options), ImportResult.model_validate
+        return Call("POST networks/{}/imports", [network], parse, request, True, sources)
+
+    @method(UpdateRequest)
+    def update(self, network: str, **changes: Unpack[UpdateOptions]) -> Call[ImportResult]:
+        """Change a network, making its next version. Removals come before additions.
+
+        Returns: The version, its counts, and what was left out.
+        Example: workspace.update("acme", add_skills=[{"person": "ana", "skill": "Go"}])
+        """
+        request, parse = request_of(UpdateRequest, changes), ImportResult.model_validate
+        return Call("POST networks/{}/updates", [network], parse, request, is_job=True)
+
+    @method(TrainRequest)
+    def train(
+        self, /, network: str, system: str | None = None, *, seed: int = 0, **settings: Any
+    ) -> Call[TrainResult]:
+        """Train one model, or all that the defaults need.
+
+        Returns: The models with what was measured of them, and the default ranker.
+        Example: workspace.train("acme")
+        """
+        request = request_of(TrainRequest, {}, system=system, seed=seed, options=settings)
+        return Call(
+            "POST networks/{}/trainings", [network], TrainResult.model_validate, request, True
+        )
+
+    @method(ErasureRequest)
+    def erase(self, network: str, person: str) -> Call[ErasureResult]:
+        """Remove a person, every older version of the network, and every job that mentions them.
+
+        Returns: The version that is left, and how much was deleted.
+        Example: workspace.erase("acme", "bo")
+        """
+        request, parse = request_of(ErasureRequest, {}, person=person), ErasureResult.model_validate
+        return Call("POST networks/{}/erasures", [network], parse, request, is_job=True)
+
+    @method(Code, Endpoint)
+    def connect(
+        self, network: str, system: str, **options: Unpack[ConnectOptions]
+    ) -> Call[SystemInfo]:
+        """Connect your own system, by one of `url`, `function` and `module`.
+
+        Code that is named by its import path is stored. An object lasts as long as the workspace.
+
+        Returns: The system, as `systems` lists it.
+        Example: workspace.connect("acme", "mine", function=lambda network, query: network.people)
+        """
+        route, parse = "PUT networks/{}/systems/{}", SystemInfo.model_validate
+        if options.get("url") is not None:
+            return Call(route, [network, system], parse, request_of(Endpoint, options))
+        code = {key: each for key, each in options.items() if callable(each)}
+        request = request_of(Code, options | {key: f"<object {id(c)}>" for key, c in code.items()})
+        refusal = (
+            "A server takes only a `url`. Serve the function with `exes.endpoint`, or run "
+            "`exes connect` on the server."
+        )
+        return Call(route, [network, system], parse, request, False, [*code.values()], refusal)
+
+    @method(CheckRequest)
+    def check(
+        self, network: str, system: str, **options: Unpack[CheckOptions]
+    ) -> Call[CheckResult]:
+        """Test that a system can be explained.
+
+        Returns: Whether it `passed`, and a finding for each check.
+        Example: workspace.check("acme", "mine")
+        """
+        request, parse = request_of(CheckRequest, options), CheckResult.model_validate
+        return Call("POST networks/{}/systems/{}/checks", [network, system], parse, request)
+
+    @method()
+    def disconnect(self, network: str, system: str) -> Call[None]:
+        """Forget a connected system.
+
+        Returns: Nothing.
+        Example: workspace.disconnect("acme", "mine")
+        """
+        return Call("DELETE networks/{}/systems/{}", [network, system], lambda _: None)
+
+    @method(EvaluationRequest)
+    def evaluate(self, network: str, **options: Unpack[EvaluateOptions]) -> Call[EvaluationResult]:
+        """Measure how well systems find the members of held-out works. Only a workspace can.
+
+        Returns: Recall, MAP, MRR and NDCG, for each system and for some baselines.
+        Example: workspace.evaluate("demo", systems=["match"], run_folds=1)
+        """
+        request, parse = request_of(EvaluationRequest, options), EvaluationResult.model_validate
+        refusal = "A server does not evaluate. Run `exes evaluate` there."
+        return Call("POST networks/{}/evaluations", [network], parse, request, local_only=refusal)

@@ -1,0 +1,142 @@
+"""Answer one request: settle the decision, hand over to its kind, and assemble the result."""
+
+from exes_client.errors import BadInput, Conflict
+from exes_client.schemas.common import Findings
+from exes_client.schemas.explanations import Decision, Explanation, ExplanationRequest, Parameters
+from exes_core.case import Case
+from exes_core.network import Network
+from exes_core.progress import Progress
+from exes_core.pruner import Pruner
+from exes_core.resolving import resolve_query
+from exes_core.wording.descriptions import summarised
+from exes_explainer.counterfactuals.restrictions import Restrictions
+from exes_explainer.crowding import crowding_of
+from exes_explainer.kinds.base import Kind
+from exes_explainer.kinds.registry import KINDS, families_of, kind_of
+from exes_explainer.shapley.games import Unfinished
+from exes_explainer.study import NoAnswer, Study
+from exes_explainer.wording import RELATIVE_TO, explanation_sentences
+
+
+def check(network: Network, request: ExplanationRequest) -> None:
+    """Refuse a bad request before any probe is spent on it."""
+    kind = kind_of(request)
+    for person in filter(None, [request.person, request.versus]):
+        network.person(person)
+    query = resolve_query(network, request, reads_text=True)
+    Restrictions.of(network, query, request.constraints)
+    kind.check(network, request)
+
+
+def answer(
+    case: Case, pruner: Pruner, request: ExplanationRequest, progress: Progress
+) -> Explanation:
+    kind = KINDS[request.kind]
+    unset = {name: v for name, v in kind.defaults.items() if name not in request.model_fields_set}
+    request = request.model_copy(update=unset)
+    study = _open_study(case, pruner, request, kind, progress.until(request.deadline))
+    names, person, leader = study.names, study.focus.person, case.inquiry.leader
+    decision = None if request.person is None else _decision(study)
+    plain = kind.plain and request.versus is None
+    found = _findings(study, kind, decision, plain)
+    if study.late:
+        study.notes.append("The deadline passed, so this is the best answer found until then.")
+    # The result repeats the constraints, so it mentions whomever they name.
+    limits = request.constraints
+    named = [*(limits.people or []), *limits.forbidden_people, *limits.costs.people]
+    names.people(map(case.network.person, named))
+    names.add(Restrictions.of(case.network, case.inquiry.query, limits).forbidden_edits)
+    used = {name: getattr(request, name) for name in Parameters.model_fields}
+    used |= dict(kind.options_of(request)) | {"budget": study.budget, "radius": study.radius}
+    result = Explanation(
+        **dict(case.provenance) | {"notes": study.notes},
+        **{name: v for part in (kind.empty(study), found) for name, v in part if v is not None},
+        person=decision and names.person(person),
+        name=decision and case.network.person_names[person],
+        query=request.query,
+        kind=kind.name,
+        over=[family.name for family in study.families],
+        k=case.inquiry.team_size if study.traits.forms_teams else case.k,
+        forms_teams=study.traits.forms_teams,
+        leader=None if leader is None else names.person(leader),
+        decision=decision,
+        versus=study.versus,
+        picked=names.people(study.picked),
+        probes=study.used,
+        method=request.method,
+        seed=request.seed,
+        parameters=Parameters(**used),
+        partial=study.late,
+        relative_to=None if plain else RELATIVE_TO,
+        people=names.everyone(),
+    )
+    return summarised(result, explanation_sentences(result))
+
+
+def _open_study(
+    case: Case, pruner: Pruner, request: ExplanationRequest, kind: Kind, progress: Progress
+) -> Study:
+    cheap, costly = kind.budgets[request.method]
+    budget = request.budget or (cheap if case.system.traits.cheap else costly)
+    study = Study(case, pruner, request, families_of(request), budget, progress)
+    affordable = max(int(cheap / crowding_of(study, adds=not kind.only_removes)), costly)
+    if affordable < budget and request.budget is None:
+        study.notes.append(
+            f"Each probe here involves very many people, so the default budget was "
+            f"{affordable:,} probes instead of {budget:,}. Set `budget` to examine more."
+        )
+        study.budget = study.main.budget = affordable
+    return study
+
+
+def _decision(study: Study) -> Decision:
+    focus, observed = study.focus, study.request.observed_rank
+    if not len(focus.own_skills) and not len(study.network.collaborators(focus.person)):
+        study.notes.append(
+            "This person has no skills or collaborations on record, so the system knew nothing "
+            "about them."
+        )
+    decision = study.decision_of(focus.person, study.main)
+    if observed is not None and study.traits.forms_teams:
+        raise BadInput("A team has no ranks. Leave `observed_rank` out.")
+    if observed not in (None, decision.rank):
+        found = f"at {decision.rank}" if decision.rank else "nowhere"
+        raise Conflict(
+            f"The system ranks this person {found}, not at {observed}, so this would explain "
+            "a different decision. Pass the `versions`, query and filters of the search you saw."
+        )
+    return decision
+
+
+def _findings(study: Study, kind: Kind, decision: Decision | None, plain: bool) -> Findings:
+    if decision and study.request.versus is None and (foregone := _foregone(study, decision)):
+        return foregone
+    try:
+        found = kind.answer(study)
+    except NoAnswer as cause:
+        found = Findings(reason=cause.reason)
+    except Unfinished:
+        if study.late:
+            return Findings(reason="deadline")
+        return study.nothing("budget", "The budget is too small for this question. Raise it.")
+    study.main.confirm_unedited()
+    if plain and study.main.used > 1 and study.main.saw_no_change:
+        study.notes.append("No edit that was probed moved this person's outcome at all.")
+    return found
+
+
+def _foregone(study: Study, decision: Decision) -> Findings | None:
+    """Why the request itself, and not the system, made the decision, if it did."""
+    if not decision.eligible:
+        return study.nothing(
+            "not_eligible",
+            "This person is not eligible: `candidates` or `exclude` left them out, so no change "
+            "to skills, query or collaborations would get them picked.",
+        )
+    if study.focus.person == study.case.inquiry.leader and decision.selected:
+        return study.nothing(
+            "leader",
+            "This person is the leader, and so a member by definition. Name another `leader` to "
+            "ask why they would be picked.",
+        )
+    return None

@@ -1,0 +1,165 @@
+"""Plans that hold only the person's own new skills, higher levels and new collaborations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from exes_client.errors import BadInput, quoted
+from exes_client.schemas.common import Skills
+from exes_client.schemas.kinds.advice import Advice
+from exes_client.schemas.kinds.counterfactual import Counterfactual, QueryOutcome
+from exes_core.case import Case
+from exes_core.edits import ADD_SKILL, EditSets
+from exes_core.edits.focus import Focus
+from exes_core.resolving import resolve_query
+from exes_explainer.counterfactuals.choosing import Found
+from exes_explainer.counterfactuals.panel import Seat, convene
+from exes_explainer.counterfactuals.results import (
+    confirmed,
+    describe_space,
+    explain_failure,
+    goal_of,
+    results_of,
+    run_method,
+)
+from exes_explainer.counterfactuals.search import Search
+from exes_explainer.counterfactuals.space import EditSpace, merged, open_space, usual_ops
+from exes_explainer.criteria import Readings
+from exes_explainer.kinds.advice.gap import gap_of
+from exes_explainer.kinds.advice.wording import step
+from exes_explainer.prober import Prober
+from exes_explainer.study import NoAnswer, Study
+
+_PLAUSIBLE = 0.2
+
+
+class _Plans(NamedTuple):
+    search: Search
+    found: list[Found]
+    wins: int
+    """How many of the queries each of them wins."""
+
+
+def advise(study: Study) -> Advice:
+    request, probers, study.radius = study.request, _probers(study), 0
+    focuses = [study.focus_on(study.focus.person, prober.case) for prober in probers]
+    advice = Advice(gap=gap_of(study) if not study.selected and study.picked else None)
+    if len(probers) > 1:
+        advice.queries = _outcomes(study, [prober.base for prober in probers])
+    try:
+        if all(prober.base["selected"] for prober in probers):
+            study.notes.append("This person is picked already.")
+            raise NoAnswer("already_selected")
+        ops = study.heeded(sorted({op for each in focuses for op in usual_ops(study, each, False)}))
+    except NoAnswer as cause:
+        return advice.model_copy(update={"reason": cause.reason})
+    space = merged(
+        [
+            open_space(prober, focus, ops, False, 0, request.constraints)
+            for focus, prober in zip(focuses, probers, strict=True)
+        ]
+    )
+    search, found, _ = _plan(study, probers, focuses, space)
+    if len(probers) == 1:
+        advice = advice.model_copy(update=dict(results_of(study, search, found, ops)))
+    else:
+        advice.space = describe_space(study, search, ops)
+        advice.counterfactuals = _confirmed_for_all(study, probers, search, found)
+        advice.reason = None if found else explain_failure(study, search)
+    if advice.space and len(search.space) < len(space):
+        advice.space.description += " Only edits that are plausible for the person."
+    for change in filter(None, [*(advice.counterfactuals or []), advice.nearest_miss]):
+        change.steps = [step(study.network, request, edit) for edit in change.edits]
+    return advice
+
+
+def _probers(study: Study) -> list[Prober]:
+    """One for each query. Several are only ever run as a panel, which keeps the deadline."""
+    request, case = study.request, study.case
+    if not request.queries:
+        return [study.main]
+    if study.traits.needs_leader and request.leader is None:
+        raise BadInput("Each query would have its own leader. Name one `leader` for them all.")
+    cases = [case, *(_case_for(study, query) for query in request.queries)]
+    return [study.watch(study.main.criterion, 1, case=each, timed=False) for each in cases]
+
+
+def _case_for(study: Study, query: Skills) -> Case:
+    question = study.request.model_copy(update={"query": query, "text": None})
+    resolved = resolve_query(study.network, question, reads_text=study.traits.reads_text)
+    if resolved.unknown:
+        study.notes.append(f"The network has no skill {quoted(resolved.unknown)}.")
+    return replace(study.case, inquiry=replace(study.case.inquiry, query=resolved))
+
+
+def _plan(
+    study: Study, probers: Sequence[Prober], focuses: Sequence[Focus], space: EditSpace
+) -> _Plans:
+    """Plausible edits first, and the rest only if they win more queries."""
+    won = sum(bool(prober.base["selected"]) for prober in probers)
+    asked = np.concatenate([focus.asked for focus in focuses])
+    mildest = np.zeros(len(space), bool)
+    order = np.argsort(space.edits.weight, kind="stable")
+    mildest[order[np.unique(space.cells[order], return_index=True)[1]]] = True
+    # Whatever a query asks for is fair to suggest, however new it is to the person.
+    wanted = mildest & (space.edits.op == ADD_SKILL) & np.isin(space.edits.target, asked)
+    plausible = wanted | (space.plausibility >= _PLAUSIBLE)
+    if plausible.all() or study.request.constraints.least_plausibility:
+        return _best_plans(study, probers, space, study.left, won + 1)
+    plans = _best_plans(study, probers, space.narrowed(plausible), study.left * 2 // 3, won + 1)
+    if plans.wins == len(probers):
+        return plans
+    stretch = _best_plans(study, probers, space, study.left, max(plans.wins, won) + 1)
+    if stretch.found:
+        study.notes.append("No plausible plan did as well, so these are a stretch.")
+    return stretch if stretch.found or not plans.found else plans
+
+
+def _best_plans(
+    study: Study, probers: Sequence[Prober], space: EditSpace, budget: int, least: int
+) -> _Plans:
+    """Aim at one more query at a time, and keep the last search that succeeded."""
+
+    def run(prober: Prober, needed: int) -> _Plans:
+        search = Search(prober, space, goal_of(study.request))
+        found = run_method(search, study.focus, study.request)
+        return _Plans(search, found, needed if found else 0)
+
+    if len(probers) == 1:
+        study.allow(study.main, budget)
+        return run(study.main, 1)
+    seats, stop = [Seat(prober) for prober in probers], study.used + budget
+    tried: list[_Plans] = []
+    for needed in range(least, len(seats) + 1):
+        sets = (stop - study.used) // len(seats) // (1 if needed == len(seats) else 2)
+        tried.append(run(convene(study, seats, True, needed, sets), needed))
+        if not tried[-1].found:
+            break
+    return max(tried, key=lambda plans: plans.wins)
+
+
+def _confirmed_for_all(
+    study: Study, probers: Sequence[Prober], search: Search, found: Sequence[Found]
+) -> list[Counterfactual]:
+    """Ranks and who is picked are those of the first query."""
+    plans = confirmed(study, Search(probers[0], search.space, search.goal), found)
+    if found:
+        sets = EditSets.from_lists(search.space.edits, [each.rows for each in found])
+        after = [prober.criterion.read(prober.confirm(sets)) for prober in probers]
+        for row, plan in enumerate(plans):
+            plan.queries = _outcomes(study, [readings[row] for readings in after])
+    return plans
+
+
+def _outcomes(study: Study, readings: Sequence[Readings]) -> list[QueryOutcome]:
+    queries = [study.request.query, *(study.request.queries or [])]
+    return [
+        QueryOutcome(
+            query=query,
+            selected=bool(reading["selected"]),
+            rank=study.rank_of(reading["rank"]),
+        )
+        for query, reading in zip(queries, readings, strict=True)
+    ]

@@ -1,0 +1,58 @@
+"""Advice in words."""
+
+import re
+from collections.abc import Iterator
+
+from exes_client.schemas.edits import CollaborationEdit, Edit, SkillEdit
+from exes_client.schemas.explanations import ExplanationRequest
+from exes_client.schemas.kinds.advice import Gap
+from exes_core.network import Network
+from exes_core.wording.phrases import Sentence, counted, level_phrase, listed, quote
+from exes_core.wording.tables import Table
+
+_NAMED = 3
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+TEMPLATES = {
+    "add_skill": "Gain the skill {skill}",
+    "set_skill_level": "Raise {skill} to {level}",
+    "add_collaboration": "Work with {other}",
+}
+_GRADED_SKILL = "Gain the skill {skill}, at level {level}"
+
+
+def step(network: Network, request: ExplanationRequest, edit: Edit) -> str:
+    """One pass over the template, so that braces in a name are never read as placeholders."""
+    template = TEMPLATES[edit.op]
+    if isinstance(edit, CollaborationEdit):
+        words = {"other": network.person_names[network.person(edit.other)]}
+    else:
+        assert isinstance(edit, SkillEdit)
+        level = edit.level or network.level_of(network.usual_weight)
+        words = {"skill": edit.skill, "level": level if isinstance(level, str) else f"{level:g}"}
+        template = _GRADED_SKILL if edit.op == "add_skill" and edit.level else template
+    own: dict[str, str] = {str(op): text for op, text in (request.wording or {}).items()}
+    return PLACEHOLDER.sub(lambda match: words[match[1]], own.get(edit.op, template))
+
+
+def gap_sentences(gap: Gap) -> Iterator[Sentence]:
+    if gap.places:
+        yield Sentence("places_short", f"They are {counted(gap.places, 'place')} short.")
+    common = [each for each in gap.skills if 2 * each.picked_holders > gap.picked]
+    if lacking := [quote(each.skill) for each in common if each.level is None]:
+        text = f"Most of those picked have {listed(lacking[:_NAMED])}, and they do not."
+        yield Sentence("skill_gap", text)
+
+
+def gap_table(gap: Gap) -> Table:
+    rows = [
+        (
+            each.skill,
+            each.asked,
+            "none" if each.level is None else level_phrase(each.level),
+            f"{each.picked_holders} of {gap.picked}",
+            None if each.picked_level is None else level_phrase(each.picked_level),
+        )
+        for each in gap.skills
+    ]
+    columns = ["Skill", "Asked for", "Own level", "Picked who have it", "Their usual level"]
+    return Table("gap", "Compared with those picked", columns, rows, leads=True)

@@ -1,0 +1,92 @@
+"""Counterfactuals in words."""
+
+from collections.abc import Iterator, Sequence
+
+from exes_client.schemas.explanations import Explanation
+from exes_client.schemas.kinds.counterfactual import Change, Counterfactual
+from exes_core.edits.dispatch import edit_phrase
+from exes_core.wording.phrases import Names, Sentence, at_rank, move_phrases, place
+from exes_core.wording.tables import Cell, Table, share
+
+_NAMED = 3
+MINIMALITY = {
+    "proven": "proven smallest",
+    "irreducible": "every part needed",
+    "unchecked": "size not checked",
+}
+_MEANINGS = {
+    "Plausibility": "how well the change fits what is on record",
+    "Robustness": "how often it still works after small changes elsewhere",
+    "Disruption": "how much everyone else moves",
+    "Generality": "how often it works for similar people",
+}
+
+
+def change_sentences(result: Explanation) -> Iterator[Sentence]:
+    for best in (result.counterfactuals or [])[:1]:
+        steps = [phrase.rstrip(".") for phrase in change_phrases(best, Names(result.people))]
+        if len(steps) > _NAMED:
+            steps = [*steps[:2], f"and {len(steps) - 2} more"]
+        size = "One change" if len(best.edits) == 1 else f"{len(best.edits)} changes together"
+        text = f"{size} would {flip_phrase(result, best)}: {'; '.join(steps)}."
+        yield Sentence("would_flip", text)
+        if best.tie:
+            yield Sentence("flips_on_tie", "That result rests on a tie.")
+        if best.minimality == "proven" and len(best.edits) > 1:
+            yield Sentence("proven_smallest", "No smaller set of such changes would do it.")
+    miss, rank = result.nearest_miss, result.decision and result.decision.rank
+    if miss and miss.rank and miss.rank != rank:
+        yield Sentence("nearest_miss", f"The closest attempt reaches rank {miss.rank:,}.")
+
+
+def change_phrases(change: Change, names: Names) -> list[str]:
+    """Advice comes in the customer's own words."""
+    return change.steps or [edit_phrase(edit, names) for edit in change.edits]
+
+
+def flip_phrase(result: Explanation, change: Change) -> str:
+    """What a counterfactual would do."""
+    if result.versus:
+        return "reverse that"
+    if change.queries:
+        won = sum(outcome.selected for outcome in change.queries)
+        return f"get them picked in {won} of the {len(change.queries)} searches"
+    if result.decision and result.decision.selected:
+        where = "off the team" if result.forms_teams else f"out of the top {result.k}"
+        return f"take them {where}{at_rank(change.rank).replace(' at ', ' to ')}"
+    return f"put them {place(result)}{at_rank(change.rank)}"
+
+
+def change_tables(result: Explanation) -> Iterator[Table]:
+    yield _changes("changes", "Changes", result.counterfactuals or [], result)
+    if result.nearest_miss:
+        yield _changes("nearest_miss", "The closest attempt", [result.nearest_miss], result)
+
+
+def _changes(name: str, title: str, changes: Sequence[Change], result: Explanation) -> Table:
+    columns = ["Change", "New rank", "Other's rank", "Team", "Searches won", "Plausibility", "Cost"]
+    columns += ["Robustness", "Disruption", "Generality", "Size"]
+    teams, names = result.forms_teams, Names(result.people)
+    costed = any(change.cost != len(change.edits) for change in changes)
+    rows = [
+        (
+            change_phrases(change, names),
+            change.rank,
+            change.versus_rank,
+            move_phrases(change.joins, change.leaves, names) if teams else None,
+            sum(each.selected for each in change.queries) if change.queries else None,
+            share(change.plausibility),
+            change.cost if costed else None,
+            *_verdict(change),
+        )
+        for change in changes
+    ]
+    return Table(name, title, columns, rows, _MEANINGS)
+
+
+def _verdict(change: Change) -> list[Cell]:
+    if not isinstance(change, Counterfactual):
+        return [None] * 4
+    merits = dict(change.merits).values() if change.merits else [None] * 3
+    size = MINIMALITY[change.minimality] + (", on a tie" if change.tie else "")
+    return [*map(share, merits), size]

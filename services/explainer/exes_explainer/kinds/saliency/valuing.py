@@ -1,0 +1,161 @@
+"""Set up the game that a request asks about, and value it."""
+
+from typing import Any
+
+import numpy as np
+
+from exes_client.errors import BadInput
+from exes_client.schemas.kinds.saliency import Attribution, Measure, Saliency, Unexamined
+from exes_core.arrays import Floats
+from exes_core.edits import REMOVE_SKILL, EditTable, Operation
+from exes_core.edits.dispatch import family_of
+from exes_core.edits.features import Features, Players
+from exes_core.edits.focus import Focus
+from exes_explainer.kinds.saliency.outward_search import search_outwards
+from exes_explainer.kinds.saliency.own_share import PROBES_PER_CONTEXT, holders, own_parts
+from exes_explainer.prober import Prober
+from exes_explainer.shapley.estimators import Estimator
+from exes_explainer.shapley.games import Estimate, Game, Unfinished
+from exes_explainer.shapley.guided import PROBES_PER_PLAYER
+from exes_explainer.study import NoAnswer, Study
+
+_MOST_PLAYERS = 1000
+_UNEXAMINED_LISTED = 200
+
+
+def value_features(study: Study, focus: Focus, prober: Prober) -> Saliency:
+    request = study.request
+    if request.measure == "rank" and study.traits.forms_teams:
+        raise BadInput("A team has no ranks. Use the measure `status`.")
+    if request.measure == "score" and np.isnan(prober.base["score"]):
+        raise BadInput("This system gives no scores. Use the measure `status`.")
+    ops = study.heeded(family.removal for family in study.families)
+    estimator, rng = Estimator(request.method, request.seed), np.random.default_rng(request.seed)
+    try:
+        features = _line_up(study, focus, prober, ops, estimator)
+        guessed = request.method == "auto" and _bench_idle(features, focus, prober, rng)
+        if guessed:
+            study.notes.append(
+                "Skills outside the query changed nothing in any probe, so their value is zero."
+            )
+        estimate, own = _value(features, focus, prober, request.measure, estimator, rng)
+    except Unfinished:
+        raise NoAnswer("deadline" if prober.late else "budget") from None
+    saliency = _describe(study, features, estimate, own)
+    saliency.exact = estimate.exact and not guessed
+    if estimate.measure != request.measure and request.versus is None:
+        study.notes.append(
+            f"The person was picked in {'every' if study.selected else 'no'} probe, so "
+            f"these values are for their {estimate.measure} instead."
+        )
+    if not len(features.players) and not features.zeros:
+        saliency.reason = "no_features"
+        over = " or ".join(family.name for family in study.families)
+        study.notes.append(f"No {over} near this person bear on the outcome.")
+    study.record_radius(ops)
+    return saliency
+
+
+def _line_up(
+    study: Study, focus: Focus, prober: Prober, ops: list[Operation], estimator: Estimator
+) -> Features:
+    """The query's features come first, and last those between people, found by probing."""
+    parts = []
+    for family in sorted(map(family_of, ops), key=lambda f: (f.target == "person", not f.on_query)):
+        radius = family.removal.within(study.radius)
+        if family.target == "person":
+            parts.append(search_outwards(family, focus, prober, estimator, study.request, radius))
+        else:
+            parts.append(family.features(focus, radius, prober.budget))
+    study.notes += (note for part in parts for note in part.notes)
+    return Features(
+        Players.join([part.players for part in parts]),
+        [table for part in parts for table in part.zeros],
+        [table for part in parts for table in part.unexamined],
+    )
+
+
+def _bench_idle(features: Features, focus: Focus, prober: Prober, rng: np.random.Generator) -> bool:
+    """Many systems read only the query's skills. If taking the others away changes nothing in some
+    random trials, they count as zeros, which leaves a game small enough to solve."""
+    names, game = features.players.names, Game(features.players, prober)
+    suspects = (names.op == REMOVE_SKILL) & ~np.isin(names.target, focus.asked)
+    trials = min(prober.left // 4, 256) // 2
+    if 2 ** len(names) <= prober.left or not suspects.any() or trials < 16:
+        return False
+    context = rng.random((trials, len(game))) < rng.random((trials, 1))
+    context[0] = ~suspects
+    fields = ["selected", "rank", "margin"]
+    for part in np.split(context, [1, 8]):
+        if (game.play(part)[fields] != game.play(part | suspects)[fields]).any():
+            return False
+    features.zeros.append(names.take(suspects))
+    features.players = features.players.take(~suspects)
+    return True
+
+
+def _limit(features: Features, count: int) -> None:
+    """Each family keeps its most promising features, and the families take turns."""
+    ops = features.players.names.op
+    turn = np.zeros(len(ops))
+    for op in np.unique(ops):
+        turn[ops == op] = np.arange((ops == op).sum())
+    kept = np.argsort(np.argsort(turn, kind="stable")) < count
+    features.unexamined.append(features.players.names.take(~kept))
+    features.players = features.players.take(kept)
+
+
+def _value(
+    features: Features,
+    focus: Focus,
+    prober: Prober,
+    measure: Measure,
+    estimator: Estimator,
+    rng: np.random.Generator,
+) -> tuple[Estimate, Floats]:
+    budget = prober.left + 1  # The full coalition is the unedited probe, which is already paid for.
+    if 2 ** len(features.players) > budget:
+        shared = int(np.logical_and(*holders(features.players, focus.person)).sum())
+        budget -= min(budget // 10, 2 * PROBES_PER_CONTEXT * shared)
+        if estimator.method != "exhaustive":
+            _limit(features, min(_MOST_PLAYERS, budget // PROBES_PER_PLAYER))
+    game = Game(features.players, prober)
+    estimate = estimator(game, measure, budget)
+    try:
+        return estimate, own_parts(game, estimate, focus.person, rng)
+    except Unfinished:
+        return estimate, np.full(len(game), np.nan)
+
+
+def _describe(study: Study, features: Features, estimate: Estimate, own: Floats) -> Saliency:
+    names = EditTable.join([features.players.names, *features.zeros])
+    values, stderr, own = (
+        np.pad(column, (0, len(names) - len(column)))
+        for column in (estimate.values, estimate.stderr, own)
+    )
+    order = np.argsort(-np.abs(values), kind="stable")
+    attributions = [
+        Attribution(
+            feature=feature,
+            over=family_of(names.op[row]).name,
+            value=values[row],
+            stderr=stderr[row],
+            own=None if np.isnan(own[row]) else own[row],
+            through_collaborators=None if np.isnan(own[row]) else values[row] - own[row],
+        )
+        for row, feature in zip(order, _named(study, names.take(order)), strict=True)
+    ]
+    unexamined = EditTable.join(features.unexamined)
+    listed = _named(study, unexamined.take(slice(_UNEXAMINED_LISTED)))
+    return Saliency(
+        measure=estimate.measure,
+        base_value=estimate.base,
+        outcome=estimate.outcome,
+        attributions=attributions,
+        unexamined=Unexamined(count=len(unexamined), features=listed),
+    )
+
+
+def _named(study: Study, names: EditTable) -> list[Any]:
+    study.names.add(names)
+    return [family_of(row.op).describe(study.network, study.focus.query, row) for row in names]

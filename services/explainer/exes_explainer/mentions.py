@@ -1,0 +1,36 @@
+"""Turn numbers back into ids, and keep track of whom an answer mentions."""
+
+from collections.abc import Iterable
+
+from exes_client.schemas.common import Person
+from exes_client.schemas.edits import Edit
+from exes_core.edits import NOBODY, EditTable
+from exes_core.edits.dispatch import describe_edits, targeting
+from exes_core.inquiry import Query
+from exes_core.network import Network
+from exes_core.resolving import describe_person
+
+
+class Mentions:
+    def __init__(self, network: Network, query: Query) -> None:
+        self._network, self._query = network, query
+        self._mentioned: set[int] = set()
+
+    def person(self, person: int) -> str:
+        self._mentioned.add(int(person))
+        return self._network.person_ids[person]
+
+    def people(self, people: Iterable[int]) -> list[str]:
+        return [self.person(person) for person in people]
+
+    def add(self, edits: EditTable) -> None:
+        self._mentioned.update(
+            edits.person.tolist(), edits.target[targeting(edits, "person")].tolist()
+        )
+
+    def edits(self, edits: EditTable) -> list[Edit]:
+        self.add(edits)
+        return describe_edits(self._network, self._query, edits)
+
+    def everyone(self) -> list[Person]:
+        return [describe_person(self._network, p) for p in sorted(self._mentioned - {NOBODY})]

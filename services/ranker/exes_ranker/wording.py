@@ -1,0 +1,26 @@
+"""A search in words."""
+
+from collections.abc import Iterator
+
+from exes_client.schemas.search import SearchResult
+from exes_core.wording.descriptions import Description, describe
+from exes_core.wording.phrases import Sentence
+from exes_core.wording.tables import Table
+
+
+def describe_search(result: SearchResult) -> Description:
+    rows = [(each.rank, each.person, each.name, each.score) for each in result.results]
+    table = Table("ranking", "Ranking", ["Rank", "Id", "Name", "Score"], rows)
+    return describe(result, "Ranking", search_sentences(result), [table])
+
+
+def search_sentences(result: SearchResult) -> Iterator[Sentence]:
+    if not result.results:
+        yield Sentence("nobody_picked", "The search picks nobody.")
+        return
+    first, count = result.results[0], len(result.results)
+    yield Sentence("ranked", f"{first.name} ranks first in the top {count:,}.")
+    if tie := result.tie:
+        places = "place" if tie.places == 1 else f"{tie.places:,} places"
+        text = f"{tie.people:,} people tie for the last {places}"
+        yield Sentence("tie", f"{text}, so their ids decided who is in.")
