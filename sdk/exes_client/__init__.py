@@ -1,11 +1,16 @@
 """The ExES client: requests, results and errors, and the HTTP clients that carry them."""
 
-from exes_client.client import AsyncClient, Client
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from exes_client.errors import BadInput, ExesError, NotFound, SystemFault
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.jobs import Job
 from exes_client.schemas.search import SearchResult
 from exes_client.schemas.teams import TeamResult
+
+if TYPE_CHECKING:
+    from exes_client.client import AsyncClient, Client
 
 __all__ = [
     "AsyncClient",
@@ -19,3 +24,10 @@ __all__ = [
     "SystemFault",
     "TeamResult",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The clients load on first use, so that what needs only the schemas starts without httpx."""
+    if name not in __all__:
+        raise AttributeError(f"module 'exes_client' has no attribute {name!r}")
+    return getattr(import_module("exes_client.client"), name)

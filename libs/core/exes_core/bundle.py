@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,28 +11,38 @@ from scipy.sparse import csr_array
 
 from exes_core.arrays import Array, Texts
 
+_PARTS: dict[type, tuple[str, ...]] = {
+    csr_array: ("data", "indices", "indptr"),
+    Texts: ("utf8", "offsets"),
+}
+
 
 @dataclass
 class Bundle:
     arrays: dict[str, Array] = field(default_factory=dict)
     meta: dict[str, Any] = field(default_factory=dict)
 
-    def put_sparse(self, name: str, matrix: csr_array) -> None:
-        self.arrays[f"{name}.data"] = matrix.data
-        self.arrays[f"{name}.indices"] = matrix.indices
-        self.arrays[f"{name}.indptr"] = matrix.indptr
-        self.meta[f"{name}.shape"] = [int(size) for size in matrix.shape]
+    def put(self, prefix: str, record: object, names: Iterable[str]) -> None:
+        """Add these attributes of a record. Each is an array, a sparse matrix or `Texts`."""
+        for name in names:
+            key, value = prefix + name, getattr(record, name)
+            parts = _PARTS.get(type(value), ())
+            self.arrays |= {f"{key}.{part}": getattr(value, part) for part in parts} or {key: value}
+            if isinstance(value, csr_array):
+                self.meta[f"{key}.shape"] = [int(size) for size in value.shape]
 
-    def sparse(self, name: str) -> csr_array:
-        parts = tuple(self.arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
-        return csr_array(parts, shape=tuple(self.meta[f"{name}.shape"]), copy=False)
+    def get(self, prefix: str, names: Iterable[str]) -> dict[str, Any]:
+        """The inverse of `put`."""
+        return {name: self._value(prefix + name) for name in names}
 
-    def put_texts(self, name: str, texts: Texts) -> None:
-        self.arrays[f"{name}.utf8"] = texts.utf8
-        self.arrays[f"{name}.offsets"] = texts.offsets
-
-    def texts(self, name: str) -> Texts:
-        return Texts(self.arrays[f"{name}.utf8"], self.arrays[f"{name}.offsets"])
+    def _value(self, key: str) -> Any:
+        if key in self.arrays:
+            return self.arrays[key]
+        shape = self.meta.get(f"{key}.shape")
+        parts = tuple(
+            self.arrays[f"{key}.{part}"] for part in _PARTS[csr_array if shape else Texts]
+        )
+        return csr_array(parts, shape=tuple(shape), copy=False) if shape else Texts(*parts)
 
     def content_hash(self) -> str:
         digest = hashlib.sha256(json.dumps(self.meta, sort_keys=True).encode())

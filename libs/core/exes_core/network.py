@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -12,8 +12,13 @@ from scipy.sparse import csr_array
 from exes_client.errors import BadInput, NotFound, did_you_mean, quoted
 from exes_core.arrays import Ints, Texts
 from exes_core.bundle import Bundle
-from exes_core.origin import Origin
+from exes_core.origin import Origin, Recipe, Records
 from exes_core.works import Works
+
+_GIVEN = ("skill_names", "skills", "collaborations")
+_STORED = ("person_ids", "person_names", *_GIVEN)
+_SHARED = {"ids", "titles", "dates"}
+"""What works and their records both have is stored once."""
 
 
 def skill_key(name: str) -> str:
@@ -137,28 +142,27 @@ class Network:
 
     def to_bundle(self) -> Bundle:
         bundle = Bundle(meta={"levels": self.levels, "has_works": self.works is not None})
-        for name in ("person_ids", "person_names", "skill_names"):
-            bundle.put_texts(name, getattr(self, name))
-        bundle.put_sparse("skills", self.skills)
-        bundle.put_sparse("collaborations", self.collaborations)
+        bundle.put("", self, _STORED)
         if self.works is not None:
-            self.works.add_to(bundle)
+            bundle.put("works.", self.works, Works.__annotations__)
         if self.origin is not None:
-            self.origin.add_to(bundle)
+            bundle.meta["recipe"] = asdict(self.origin.recipe)
+            bundle.put("origin.", self.origin, _GIVEN)
+            bundle.put("origin.", self.origin.records, Records.__annotations__.keys() - _SHARED)
         return bundle
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
-        return cls(
-            person_ids=bundle.texts("person_ids"),
-            person_names=bundle.texts("person_names"),
-            skill_names=bundle.texts("skill_names"),
-            skills=bundle.sparse("skills"),
-            collaborations=bundle.sparse("collaborations"),
-            works=Works.from_bundle(bundle) if bundle.meta["has_works"] else None,
-            levels=bundle.meta["levels"],
-            origin=Origin.from_bundle(bundle) if "recipe" in bundle.meta else None,
-        )
+        meta, works, origin = bundle.meta, None, None
+        if meta["has_works"]:
+            works = Works(**bundle.get("works.", Works.__annotations__))
+        if "recipe" in meta:
+            own = bundle.get("origin.", Records.__annotations__.keys() - _SHARED)
+            records = Records(**bundle.get("works.", _SHARED), **own)
+            origin = Origin(
+                Recipe(**meta["recipe"]), records=records, **bundle.get("origin.", _GIVEN)
+            )
+        return cls(**bundle.get("", _STORED), works=works, levels=meta["levels"], origin=origin)
 
 
 def _row(matrix: csr_array, row: int) -> Ints:

@@ -1,19 +1,15 @@
 """What a network with works was derived from, kept so that it can be derived again."""
 
-from dataclasses import asdict, dataclass
-from typing import Literal, Self
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from exes_core.arrays import Array, Bools, Ints, Texts, gather_runs
-from exes_core.bundle import Bundle
 
 DENIED = -1.0
 """In a given table: this skill or collaboration was removed, whatever the works suggest."""
-
-_PER_WORK = ("tagged", "title_lengths")
-_RAGGED = ("member_offsets", "member_ids", "member_dates", "token_offsets", "token_ids")
 
 
 @dataclass(frozen=True)
@@ -79,34 +75,6 @@ class Origin:
     collaborations: csr_array
     """(people, people): 1 where given explicitly, or `DENIED`."""
     records: Records
-
-    def add_to(self, bundle: Bundle) -> None:
-        """The ids, titles and dates of the records are stored once, by `Works`."""
-        bundle.meta["recipe"] = asdict(self.recipe)
-        bundle.put_texts("origin.skill_names", self.skill_names)
-        bundle.put_sparse("origin.skills", self.skills)
-        bundle.put_sparse("origin.collaborations", self.collaborations)
-        bundle.put_texts("origin.tokens", self.records.tokens)
-        bundle.put_texts("origin.stems", self.records.stems)
-        for name in _PER_WORK + _RAGGED:
-            bundle.arrays[f"origin.{name}"] = getattr(self.records, name)
-
-    @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Self:
-        return cls(
-            recipe=Recipe(**bundle.meta["recipe"]),
-            skill_names=bundle.texts("origin.skill_names"),
-            skills=bundle.sparse("origin.skills"),
-            collaborations=bundle.sparse("origin.collaborations"),
-            records=Records(
-                ids=bundle.texts("works.ids"),
-                titles=bundle.texts("works.titles"),
-                dates=bundle.arrays["works.dates"],
-                tokens=bundle.texts("origin.tokens"),
-                stems=bundle.texts("origin.stems"),
-                **{name: bundle.arrays[f"origin.{name}"] for name in _PER_WORK + _RAGGED},
-            ),
-        )
 
 
 def take_texts(texts: Texts, rows: Ints) -> Texts:

@@ -38,6 +38,8 @@ class KeywordEdit(Request):
 
 
 class OtherEdit(Request, extra="allow"):
+    """Of a family that an extension adds."""
+
     op: Name
 
 

@@ -97,10 +97,13 @@ class Versus(Person):
     tied: bool = Field(description="Their scores are equal, so ids decided the order.")
 
 
-class Explanation(
-    StabilityFindings, DataErrors, Rules, Tradeoffs, Saliency, Advice, Summarised, extra="allow"
-):
+class Explanation(StabilityFindings, DataErrors, Rules, Tradeoffs, Saliency, Advice, Summarised):
     """What every kind reports, with the findings of the kind that was asked."""
+
+    # The findings of a kind that this client does not know are kept.
+    model_config = ConfigDict(
+        extra="allow", json_schema_extra=lambda schema: schema.__delitem__("additionalProperties")
+    )
 
     person: str | None = Field(description="Null, like `name` and `decision`, for a whole query.")
     name: str | None

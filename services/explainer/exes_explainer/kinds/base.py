@@ -85,6 +85,9 @@ class Kind(ABC):
         """Changes to a result, made before its unsafe fields are dropped."""
         return {}
 
+    def findings_in(self, result: Explanation) -> Any:
+        return self.findings.model_validate(dict(result))
+
     def options_of(self, request: ExplanationRequest) -> Any:
         """Refuses an option that no kind knows."""
         own = {name: value for name, value in request if name in self.options.model_fields}
