@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Install ExES outside the checkout, from a wheel or (with `git`) from this repository's URL.
-# Then run the demo and fetch the web app from that install.
+# Then run the demo, fetch the web app, and use that server from `exes-client`, installed alone,
+# and from a TypeScript client generated from its OpenAPI document.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -37,4 +38,18 @@ key=(--header "Authorization: Bearer $EXES_API_KEY")
 expect / "sign in"
 expect /static/app.css "color" "${key[@]}"
 expect "/search?network=demo&skills=kafka" "Why?" "${key[@]}"
-echo "Installed from ${1:-wheel}: the demo ran and the web app was served."
+
+export EXES_URL=$url no_proxy=127.0.0.1
+python3 -m venv client
+client/bin/pip install --quiet --constraint "$checkout/constraints.txt" "$checkout/sdk"
+client/bin/python "$checkout/tests/sdk/alone.py"
+
+cp -r "$checkout/tests/typescript" typescript
+cd typescript
+npm ci --silent
+curl --silent --show-error --fail "${key[@]}" "$url/openapi.json" >openapi.json
+npx openapi-typescript openapi.json --default-non-nullable=false -o api.d.ts 2>warnings.txt
+npx tsc >>warnings.txt || true
+if [ -s warnings.txt ]; then cat warnings.txt; exit 1; fi
+node counterfactual.js
+echo "Installed from ${1:-wheel}: the demo ran, and the web app and both clients worked."
