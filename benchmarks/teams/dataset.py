@@ -8,8 +8,9 @@ from pathlib import Path
 
 from exes_client.schemas.imports import ImportOptions
 from exes_core.network import Network
-from exes_ingest.building import Work, network_from_works
+from exes_ingest.building import Work
 from exes_ingest.building.words import words_of
+from tests.support.building import network_from_works
 
 EXPERTS, SKILLS = 2470, 2000
 

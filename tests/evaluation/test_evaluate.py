@@ -15,9 +15,10 @@ from exes_client.errors import BadInput, NotFound
 from exes_client.schemas.connections import Endpoint
 from exes_client.schemas.evaluation import Entrant
 from exes_core.progress import SILENT
-from exes_ingest.building import Work, network_from_works
+from exes_ingest.building import Work
 from exes_platform.publishing import publish
 from exes_platform.systems import connected
+from tests.support.building import network_from_works
 from tests.support.guilds import guild_network, guild_works
 from tests.support.networks import random_network
 

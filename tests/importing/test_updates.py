@@ -4,8 +4,9 @@ import pytest
 
 from exes_client.errors import ExesError
 from exes_client.schemas.imports import ImportOptions, UpdateRequest
-from exes_ingest.building import Work, network_from_works
+from exes_ingest.building import Work
 from exes_ingest.building.updating import updated
+from tests.support.building import network_from_works
 from tests.support.importing import PLAIN, pairs, profiles, random_works, version
 
 

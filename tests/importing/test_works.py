@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 from exes_client.errors import BadInput
 from exes_client.schemas.imports import ImportOptions
 from exes_core.network import Network
-from exes_ingest.building import Work, hold_out, network_from_arrays, network_from_works
+from exes_ingest.building import Work, hold_out
 from exes_platform.storage.bundles import read_bundle, write_bundle
+from tests.support.building import network_from_arrays, network_from_works
 from tests.support.importing import dropped, json_lines, pairs, profiles, random_works, version
 
 

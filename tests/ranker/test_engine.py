@@ -25,10 +25,10 @@ from exes_core.edits import (
 from exes_core.edits.dispatch import edited_network, edited_query
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import UNRANKED, Outcomes, Probes
-from exes_ingest.building import network_from_arrays
 from exes_platform.systems import SYSTEMS
 from exes_ranker.engine import columns
 from exes_ranker.engine.scoring import LEADERS
+from tests.support.building import network_from_arrays
 from tests.support.networks import (
     PlainRanker,
     every_edit,

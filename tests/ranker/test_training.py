@@ -15,7 +15,7 @@ from exes_core.edits.dispatch import edited_network
 from exes_core.inquiry import Keyword, Query
 from exes_core.probes import Probes
 from exes_core.progress import Progress
-from exes_ingest.building import Split, Work, hold_out, network_from_arrays, network_from_works
+from exes_ingest.building import Split, Work, hold_out
 from exes_platform.storage.bundles import write_bundle
 from exes_platform.systems import SYSTEMS
 from exes_ranker.rankers.gcn.definition import GcnSettings
@@ -24,6 +24,7 @@ from exes_ranker.rankers.gcn.training import folds
 from exes_ranker.rankers.gcn.training.model import Gcn
 from exes_ranker.rankers.gcn.training.quality import first_found, recall
 from exes_ranker.rankers.gcn.training.sampling import sampled
+from tests.support.building import network_from_arrays, network_from_works
 from tests.support.networks import inquiry_for, random_network
 from tests.support.rankers import assert_identical, organisation, plain_gcn, quick_gcn
 

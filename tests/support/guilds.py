@@ -4,7 +4,8 @@ from datetime import date
 
 import numpy as np
 
-from exes_ingest.building import Work, network_from_works
+from exes_ingest.building import Work
+from tests.support.building import network_from_works
 
 GUILDS, GUILD_SIZE = 6, 5
 

@@ -8,11 +8,12 @@ from benchmarks.unit import dense_pass
 from exes_core.bundle import Bundle
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.progress import SILENT
-from exes_ingest.building import Work, network_from_works
+from exes_ingest.building import Work
 from exes_platform.systems import SYSTEMS
 from exes_ranker.rankers.gcn.definition import GcnSettings
 from exes_ranker.rankers.gcn.encoding import FIRST_GRID
 from exes_ranker.rankers.match.encoding import MATCH_SPREAD
+from tests.support.building import network_from_works
 from tests.support.networks import random_edit_sets
 
 

@@ -11,12 +11,13 @@ from exes_core.edits.dispatch import edited_query
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Probes
 from exes_core.progress import SILENT
-from exes_ingest.building import Work, network_from_works
+from exes_ingest.building import Work
 from exes_platform.systems import SYSTEMS
 from exes_teamformer.formers.vbnn import training
 from exes_teamformer.formers.vbnn.network import Gaussian
 from exes_teamformer.formers.vbnn.settings import VbnnSettings
 from exes_teamformer.service import team_of
+from tests.support.building import network_from_works
 from tests.support.guilds import GUILD_SIZE, GUILDS, guild_network, guild_works
 from tests.support.networks import (
     PlainRanker,
