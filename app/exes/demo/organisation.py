@@ -86,12 +86,9 @@ def _staff(rng: random.Random) -> list[_Employee]:
     for department, (*squads, shared) in _DEPARTMENTS.items():
         for squad, _ in product(squads, range(_SQUAD_SIZE)):
             strengths = [*rng.sample(squad.split(", "), 3), rng.choice(shared.split(", "))]
-            number, activity = len(staff), rng.lognormvariate(0, 0.6)
-            staff.append(
-                _Employee(
-                    f"e{number + 1:03}", names[number], department, squad, strengths, activity
-                )
-            )
+            person_id, name = f"e{len(staff) + 1:03}", names[len(staff)]
+            activity = rng.lognormvariate(0, 0.6)
+            staff.append(_Employee(person_id, name, department, squad, strengths, activity))
     return staff
 
 

@@ -1,5 +1,6 @@
 """Turn a draft into a network: decide who stays, and put everything in one canonical order."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,14 +11,19 @@ from exes_client.errors import BadInput, TooLarge, quoted
 from exes_core.arrays import Bools, Floats, Ints, Texts, canonical, offsets_of
 from exes_core.network import Network
 from exes_core.origin import DENIED, Origin, Recipe, Records, run_numbers
-from exes_ingest.building.bots import is_bot
-from exes_ingest.building.cleaning import LONGEST_NAME
 from exes_ingest.building.deriving import Derivation, incidence
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.building.report import EXAMPLES
 from exes_ingest.building.terms import merge_spellings
 
 GONE = -1
+_LONGEST_NAME = 1000
+_BOT = re.compile(
+    r"""\[bot\]$ | [-_.](?:ro)?bot\d*$ | ^bot[-_] | [-_]ci$ | (?-i:[a-z]Bot(?:App)?$)
+    | ^(?:dependabot|fossabot|greenkeeper|renovate|github-actions|actions-user|gitter-badger
+        |bitdeli-chef|readmecritic|msftgits|microsoftopensource)$""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def settle(draft: NetworkDraft) -> Network:
@@ -58,10 +64,10 @@ def settle(draft: NetworkDraft) -> Network:
 def _check_lengths(network: Network) -> None:
     """No request could name a longer id or skill."""
     for what, texts in (("id", network.person_ids), ("skill", network.skill_names)):
-        for number in np.flatnonzero(np.diff(texts.offsets) > LONGEST_NAME).tolist():
-            if len(texts[number]) > LONGEST_NAME:
+        for number in np.flatnonzero(np.diff(texts.offsets) > _LONGEST_NAME).tolist():
+            if len(texts[number]) > _LONGEST_NAME:
                 raise TooLarge(
-                    f"The {what} {texts[number][:40]!r}… has over {LONGEST_NAME} characters. "
+                    f"The {what} {texts[number][:40]!r}… has over {_LONGEST_NAME} characters. "
                     "Shorten it, and check that its column is the right one."
                 )
 
@@ -77,7 +83,7 @@ def _who_stays(draft: NetworkDraft, records: Records, ids: list[str], names: lis
         )
     if not options.keep_bots:
         for person in np.flatnonzero(works).tolist():
-            bots[person] = ids[person] not in draft.listed and is_bot(ids[person], names[person])
+            bots[person] = ids[person] not in draft.listed and _is_bot(ids[person], names[person])
     stays = np.ones(len(ids), bool)
     stays[draft.removed] = False
     for leaving, reason in (
@@ -92,6 +98,13 @@ def _who_stays(draft: NetworkDraft, records: Records, ids: list[str], names: lis
     if not stays.any():
         raise BadInput(_why_nobody(draft, works))
     return stays
+
+
+def _is_bot(person_id: str, name: str) -> bool:
+    """Only a handle can be a bot's: Bot is also a surname, and ids are often made of names."""
+    return person_id.endswith("[bot]") or (
+        " " not in name and bool(_BOT.search(person_id) or _BOT.search(name))
+    )
 
 
 def _why_nobody(draft: NetworkDraft, works: Ints) -> str:

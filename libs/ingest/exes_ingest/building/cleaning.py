@@ -3,11 +3,12 @@
 import re
 import unicodedata
 
+from exes_core.network import skill_key
+
 # Terminal colours, control codes, soft hyphens, zero-width spaces and direction marks.
 _UNSEEN = re.compile(
     r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
 )
-LONGEST_NAME = 1000
 
 
 def clean(text: str) -> str:
@@ -15,6 +16,10 @@ def clean(text: str) -> str:
     if not text.isprintable():
         text = _UNSEEN.sub("", text)
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def label_key(label: str) -> str:
+    return skill_key(label).rstrip(".")
 
 
 def split_list(text: str) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from exes_client.errors import BadInput
 from exes_client.schemas.imports import ImportOptions
-from exes_core.arrays import Array, Floats, Ints, Texts, offsets_of
+from exes_core.arrays import Floats, Ints, Texts, offsets_of
 from exes_core.origin import Records
 from exes_ingest.building.report import Report
 from exes_ingest.building.words import is_path, words_of
@@ -47,7 +47,7 @@ class Numbering(dict[Key, int]):
         return np.fromiter(map(self.__getitem__, keys), np.int32)
 
 
-class _Chunks(dict[str, tuple[int, ...]]):
+class _TokenCache(dict[str, tuple[int, ...]]):
     """The tokens in each stretch of text between spaces, worked out once."""
 
     def __init__(self, tokens: Numbering[tuple[str, str]]) -> None:
@@ -97,20 +97,17 @@ class WorkLog:
 
     def __init__(self, draft: NetworkDraft) -> None:
         self._draft = draft
-        self._prints: dict[str, int] = {}
+        self._fingerprints: dict[str, int] = {}
         self._titles: list[str] = []
         self._tokens: Numbering[tuple[str, str]] = Numbering()
-        self._chunks = _Chunks(self._tokens)
+        self._chunks = _TokenCache(self._tokens)
         self._days, self._member_days = array("q"), array("q")
         self._member_ids, self._token_ids = array("i"), array("i")
         self._member_counts, self._token_counts = array("i"), array("i")
         self._title_lengths, self._tagged = array("i"), array("b")
 
-    def __len__(self) -> int:
-        return len(self._prints)
-
     def __contains__(self, work_id: str) -> bool:
-        return work_id in self._prints
+        return work_id in self._fingerprints
 
     def add(self, work: Work) -> None:
         members = frozenset(work.members)
@@ -132,10 +129,10 @@ class WorkLog:
 
     def _is_repeat(self, work: Work, members: frozenset[str]) -> bool:
         fingerprint = hash((members, work.title, work.text, frozenset(work.tags), work.day))
-        if work.id not in self._prints:
-            self._prints[work.id] = fingerprint
+        if work.id not in self._fingerprints:
+            self._fingerprints[work.id] = fingerprint
             return False
-        if self._prints[work.id] != fingerprint:
+        if self._fingerprints[work.id] != fingerprint:
             raise BadInput(f"Two different works have the id {work.id!r}. Give each its own.")
         self._draft.report.drop("works", "repeated", examples=[work.id])
         return True
@@ -159,7 +156,7 @@ class WorkLog:
 
     def extend(self, records: Records) -> None:
         """Take over records whose members are numbered as in the draft."""
-        self._prints.update(dict.fromkeys(records.ids, 0))
+        self._fingerprints.update(dict.fromkeys(records.ids, 0))
         self._titles += records.titles
         tokens = self._tokens.of(zip(records.tokens, records.stems, strict=True))
         for column, values in (
@@ -176,12 +173,12 @@ class WorkLog:
 
     def records(self) -> Records:
         return Records(
-            ids=Texts.of(self._prints),
+            ids=Texts.of(self._fingerprints),
             titles=Texts.of(self._titles),
-            dates=_as_dates(self._days),
+            dates=np.asarray(self._days).view("datetime64[D]"),
             member_offsets=offsets_of(np.asarray(self._member_counts)),
             member_ids=np.asarray(self._member_ids),
-            member_dates=_as_dates(self._member_days),
+            member_dates=np.asarray(self._member_days).view("datetime64[D]"),
             tagged=np.asarray(self._tagged, bool),
             title_lengths=np.asarray(self._title_lengths),
             token_offsets=offsets_of(np.asarray(self._token_counts)),
@@ -197,7 +194,3 @@ def _fullness(name: str) -> tuple[int, str]:
 
 def _day_number(day: date | None) -> int:
     return NO_DATE if day is None else day.toordinal() - _EPOCH
-
-
-def _as_dates(days: "array[int]") -> Array:
-    return np.asarray(days).view("datetime64[D]")

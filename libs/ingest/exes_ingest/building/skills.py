@@ -31,9 +31,10 @@ class Usage:
     def of(cls, records: Records, terms: Terms) -> "Usage":
         counts = terms.counts(records.token_offsets, records.token_ids)
         titles = ones(terms.counts(*title_tokens(records)))
-        words = _rows(counts, ~records.tagged)
+        is_tag = np.repeat(records.tagged, np.diff(counts.indptr))
+        words = _scaled(counts, ~is_tag)
         words.data = 1 + np.log(words.data)
-        return cls(ones(_rows(counts, records.tagged)), words + _TITLE_WEIGHT * titles, titles)
+        return cls(ones(_scaled(counts, is_tag)), words + _TITLE_WEIGHT * titles, titles)
 
     def rarity(self) -> Floats:
         """Each term's inverse document frequency. It is positive even for a term in every work."""
@@ -44,7 +45,7 @@ class Usage:
     def called_for(self, is_skill: Bools, rarity: Floats) -> csr_array:
         """(works, terms): each work's tags, or its most telling words, among the skills."""
         words = _columns(self.words, rarity * is_skill)
-        return _columns(self.tags, is_skill) + ones(_keep(words, _places(words) < WORDS_PER_WORK))
+        return _columns(self.tags, is_skill) + ones(_scaled(words, _places(words) < WORDS_PER_WORK))
 
 
 def skills_from_works(
@@ -69,14 +70,14 @@ def _standing_out(scores: csr_array, mean: int) -> csr_array:
     if not scores.nnz:
         return scores
     lengths = scores.sum(axis=1, dtype=np.float64) ** _LEVELLING
-    share = scores.data / lengths[run_numbers(scores.indptr)]
+    rows, fewest = run_numbers(scores.indptr), min(mean, _FEWEST_WORDS)
+    share = scores.data / lengths[rows]
     beaten = max(len(share) - mean * int(np.count_nonzero(lengths)), 0)
     chosen = share >= np.partition(share, beaten)[beaten]
     # A flat profile can lie wholly under the threshold.
-    chosen_counts = np.bincount(run_numbers(scores.indptr)[chosen], minlength=len(lengths))
-    short = (chosen_counts < min(mean, _FEWEST_WORDS))[run_numbers(scores.indptr)]
-    chosen[short] = _places(_keep(scores, short)) < min(mean, _FEWEST_WORDS)
-    return ones(_keep(scores, chosen))
+    short = (np.bincount(rows[chosen], minlength=len(lengths)) < fewest)[rows]
+    chosen[short] = _places(_scaled(scores, short)) < fewest
+    return ones(_scaled(scores, chosen))
 
 
 def ones(table: csr_array) -> csr_array:
@@ -103,19 +104,13 @@ def _places(table: csr_array) -> Ints:
     return places
 
 
-def _keep(table: csr_array, entries: Bools) -> csr_array:
-    return _with_values(table, table.data * entries)
-
-
-def _rows(table: csr_array, rows: Bools) -> csr_array:
-    return _keep(table, np.repeat(rows, np.diff(table.indptr)))
-
-
 def _columns(table: csr_array, factors: Floats | Bools) -> csr_array:
-    return _with_values(table, table.data * factors[table.indices])
+    return _scaled(table, factors[table.indices])
 
 
-def _with_values(table: csr_array, values: Floats) -> csr_array:
-    result = csr_array((values, table.indices.copy(), table.indptr.copy()), table.shape)
+def _scaled(table: csr_array, factors: Floats | Bools) -> csr_array:
+    """Each entry times its factor. Those that become 0 are dropped."""
+    parts = (table.data * factors, table.indices.copy(), table.indptr.copy())
+    result = csr_array(parts, table.shape)
     result.eliminate_zeros()
     return result

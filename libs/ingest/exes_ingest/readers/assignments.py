@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from exes_core.network import skill_key
-from exes_ingest.building.cleaning import split_list
+from exes_ingest.building.cleaning import label_key, split_list
 from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.building.terms import oddness
@@ -57,10 +56,10 @@ def _projects_of(
     layout: Layout, role: str, projects: defaultdict[str, _Project]
 ) -> list[_Project | None]:
     """Each row's project, which it may give by id or by title."""
-    by_title = {_key(title): each for each in projects.values() for title in each.titles}
+    by_title = {label_key(title): each for each in projects.values() for title in each.titles}
     found: list[_Project | None] = []
     for value in layout[role].ids:
-        key = _key(value)
+        key = label_key(value)
         if key in ("", "-", "n/a", "none"):
             found.append(None)
         elif key not in projects and key in by_title:
@@ -69,10 +68,6 @@ def _projects_of(
             projects[key].spellings.add(value)
             found.append(projects[key])
     return [found[code] for code in layout[role].codes.tolist()]
-
-
-def _key(name: str) -> str:
-    return skill_key(name).rstrip(".")
 
 
 def _describe(

@@ -1,7 +1,7 @@
 """Recognise columns by their usual names, and find the row that holds them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -55,8 +55,8 @@ def header_key(header: str) -> str:
     return re.sub(r"\([^()]*\)|[\W_]", "", skill_key(clean(header)))
 
 
-def same_header(one: str, other: str) -> bool:
-    return skill_key(clean(one)) == skill_key(clean(other))
+def is_among(header: str, names: Iterable[str]) -> bool:
+    return any(skill_key(clean(header)) == skill_key(clean(name)) for name in names)
 
 
 def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
@@ -65,7 +65,7 @@ def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
         role: number
         for role, wanted in options.named_columns()
         for number, name in enumerate(header)
-        if same_header(name, wanted)
+        if is_among(name, [wanted])
     }
     set_aside = options.ignore_columns + options.skill_columns
     found = sorted(
@@ -73,7 +73,7 @@ def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
         for number, name in enumerate(header)
         if (usual := _usual_role(name[:200]))
         and number not in roles.values()
-        and not any(same_header(name, other) for other in set_aside)
+        and not is_among(name, set_aside)
     )
     for (_, role), _, number in found:
         roles.setdefault(role, number)

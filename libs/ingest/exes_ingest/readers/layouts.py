@@ -9,7 +9,7 @@ import numpy as np
 
 from exes_client.errors import BadInput, quoted
 from exes_ingest.building.draft import NetworkDraft
-from exes_ingest.readers.headers import header_key, roles_of, same_header
+from exes_ingest.readers.headers import header_key, is_among, roles_of
 from exes_ingest.readers.levels import Levels
 from exes_ingest.readers.table import Column, Table
 
@@ -114,7 +114,7 @@ def _is_skill_names(
 
 def _layout(table: Table, roles: dict[str, int], assigned_elsewhere: bool) -> Layout:
     names_person = bool({"person", "who"} & roles.keys())
-    if {"source", "target"} <= roles.keys() and not (names_person and _has_more(roles)):
+    if {"source", "target"} <= roles.keys() and not (names_person and _has_skills_or_works(roles)):
         return Layout(table, "collaborations", _pick(roles, person="source", other="target"))
     if not names_person and _is_works(table, roles, assigned_elsewhere):
         chosen = _pick(
@@ -146,7 +146,7 @@ def _people_layout(table: Table, roles: dict[str, int]) -> Layout:
         )
     # Beside `employee` and `skill`, an `id` that never repeats only numbers the rows.
     filled = {"person", "id", "who", "name"} & roles.keys()
-    if filled == {"id", "who"} and _has_more(roles) and _is_unique(table, roles["id"]):
+    if filled == {"id", "who"} and _has_skills_or_works(roles) and _is_unique(table, roles["id"]):
         chosen["person"] = roles["who"]
     chosen |= _pick(roles, skill="skill", skill_id="skill_id", other="other", others="others")
     chosen |= {} if "skill" in roles else _pick(roles, skills="skills")
@@ -160,7 +160,7 @@ def _people_layout(table: Table, roles: dict[str, int]) -> Layout:
     return Layout(table, "people", chosen)
 
 
-def _has_more(roles: dict[str, int]) -> bool:
+def _has_skills_or_works(roles: dict[str, int]) -> bool:
     return bool({"skill", "skills", "skill_id", "work", "title"} & roles.keys())
 
 
@@ -202,14 +202,13 @@ def _wide(layout: Layout, listed_elsewhere: bool, draft: NetworkDraft, levels: L
         return []
     free = [(n, c) for n, c in enumerate(layout.table.columns) if n not in layout.roles.values()]
     if options.skill_columns:
-        return [n for n, c in free if any(same_header(c.header, s) for s in options.skill_columns)]
+        return [n for n, c in free if is_among(c.header, options.skill_columns)]
     if layout.lists_skills or (listed_elsewhere and not _SKILL_TOPIC.search(layout.table.topic)):
         return []
     wide = [
         number
         for number, column in free
-        if not any(same_header(column.header, name) for name in options.ignore_columns)
-        and _holds_levels(column, levels)
+        if not is_among(column.header, options.ignore_columns) and _holds_levels(column, levels)
     ]
     # One column of small numbers in a list of staff is more likely a cohort than a skill.
     if len(wide) == 1 and not _SKILL_TOPIC.search(layout.table.topic):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from exes_client.errors import BadInput
-from exes_core.network import skill_key
+from exes_ingest.building.cleaning import label_key
 
 LEAST, MOST = 1e-6, 1e9
 _LONGEST = 200
@@ -39,13 +39,13 @@ _NUMBER_LAST = re.compile(r"(?P<name>[^\W\d][^()]*?) ?\((?P<number>\d+)\)")
 
 class Levels:
     def __init__(self, given: Mapping[str, float]) -> None:
-        self._given = {_key(name): weight for name, weight in given.items()}
+        self._given = {label_key(name): weight for name, weight in given.items()}
         self.named = {name: weight for name, weight in given.items() if weight}
         """The names met or given, with their weights."""
 
     def meaning(self, cell: str) -> tuple[float, str | None] | None:
         """The weight, which is 0 if the skill is not held, and the level's name if it is new."""
-        key = _key(cell)
+        key = label_key(cell)
         if key in self._given or key in _MARKS:
             return self._given.get(key, _MARKS.get(key, 0)), None
         if len(key) > _LONGEST:
@@ -76,7 +76,3 @@ class Levels:
                 f"Give it one weight, as in --level '{name}={weight:g}'."
             )
         return weight
-
-
-def _key(cell: str) -> str:
-    return skill_key(cell).rstrip(".")

@@ -21,7 +21,7 @@ class Roster:
 
     def __init__(self, layouts: Sequence[Layout], draft: NetworkDraft) -> None:
         self._draft = draft
-        self._labels = [layout.table.label for layout in layouts if is_roster(layout)]
+        self._labels = [layout.table.label for layout in layouts if _is_roster(layout)]
         self._listed: dict[str, str] = {}
         for layout in layouts:
             for role in ("person", "other"):
@@ -29,7 +29,7 @@ class Roster:
                     layout.table.parsed(layout[role], _check_not_rounded)
             if layout.kind == "people":
                 self._check_rows(layout)
-                if is_roster(layout):
+                if _is_roster(layout):
                     self._listed.update(self._list(layout))
         for layout in layouts:
             if not self._labels and layout.kind == "people" and _names_ids(layout):
@@ -52,7 +52,7 @@ class Roster:
         people = layout["person"]
         if "name" not in layout or len(set(people.ids)) == len(layout.table):
             return
-        if not is_roster(layout) and not layout.wide:
+        if not _is_roster(layout) and not layout.wide:
             return
         first: dict[str, int] = {}
         for row, code in enumerate(people.codes.tolist()):
@@ -112,7 +112,7 @@ def _check_not_rounded(cell: str) -> None:
         )
 
 
-def is_roster(layout: Layout) -> bool:
+def _is_roster(layout: Layout) -> bool:
     """A table whose rows are people, not their skills, assignments or collaborations."""
     if layout.kind != "people" or layout.lists_skills or layout.wide:
         return False

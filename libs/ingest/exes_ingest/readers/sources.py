@@ -17,7 +17,7 @@ from exes_ingest.readers.dblp import read_dblp
 from exes_ingest.readers.delimited import read_delimited
 from exes_ingest.readers.files import File
 from exes_ingest.readers.graphs import read_graph, read_graph_file
-from exes_ingest.readers.headers import same_header
+from exes_ingest.readers.headers import is_among
 from exes_ingest.readers.joining import read_tables
 from exes_ingest.readers.json_works import read_json_works
 from exes_ingest.readers.table import Table
@@ -122,7 +122,7 @@ def _check_named_columns(tables: list[Table], draft: NetworkDraft) -> None:
     headers = draft.headers + [column.header for table in tables for column in table.columns]
     named = [name for _, name in options.named_columns()]
     for name in (*named, *options.skill_columns, *options.ignore_columns):
-        if not any(same_header(name, header) for header in headers):
+        if not is_among(name, headers):
             hint = did_you_mean(name, headers) or " Name it as its header does."
             raise BadInput(f"No table has a column {name!r}.{hint}")
 

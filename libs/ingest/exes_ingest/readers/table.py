@@ -1,6 +1,6 @@
 """A table of text cells, whichever format it came from."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -116,15 +116,11 @@ class Table:
 def columns_of(rows: Iterable[Sequence[str]], header: Sequence[str]) -> list[Column]:
     """From rows as wide as the header, holding only a batch of them as Python objects."""
     chunks: list[list[pa.Array]] = [[] for _ in header]
-    for batch in _batches(iter(rows), max(200_000 // len(header), 1)):
+    unread = iter(rows)
+    while batch := list(islice(unread, max(200_000 // len(header), 1))):
         for column, cells in zip(chunks, zip(*batch, strict=True), strict=True):
             column.append(pa.array(cells, pa.string()))
     return [
         Column.of(name, pa.chunked_array(column, pa.string()))
         for name, column in zip(header, chunks, strict=True)
     ]
-
-
-def _batches(rows: Iterator[Sequence[str]], size: int) -> Iterator[list[Sequence[str]]]:
-    while batch := list(islice(rows, size)):
-        yield batch

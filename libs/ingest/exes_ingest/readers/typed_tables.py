@@ -16,7 +16,7 @@ from exes_client.errors import BadInput, ExesError, TooLarge, did_you_mean, quot
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.delimited import report_rows_above, table_of_rows
 from exes_ingest.readers.files import MAX_LOADED, File
-from exes_ingest.readers.headers import HEADER_WITHIN, best_header, no_header, same_header
+from exes_ingest.readers.headers import HEADER_WITHIN, best_header, is_among, no_header
 from exes_ingest.readers.table import Column, Table
 
 MAX_CELLS = 200_000_000
@@ -40,9 +40,8 @@ def read_workbook(file: File, draft: NetworkDraft) -> list[Table]:
     try:
         file.check_size(sum(part.file_size for part in zipfile.ZipFile(data).filelist), MAX_LOADED)
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return _sheets(
-                file, openpyxl.load_workbook(data, read_only=True, data_only=True), draft
-            )
+            workbook = openpyxl.load_workbook(data, read_only=True, data_only=True)
+            return _sheets(file, workbook, draft)
     except ExesError:
         raise
     # openpyxl lets through whatever its zip and XML parsers raise.
@@ -56,14 +55,13 @@ def read_workbook(file: File, draft: NetworkDraft) -> list[Table]:
 def _sheets(file: File, workbook: Any, draft: NetworkDraft) -> list[Table]:
     wanted, titles = draft.options.sheets, [sheet.title for sheet in workbook.worksheets]
     for name in wanted:
-        if not any(same_header(name, title) for title in titles):
+        if not is_among(name, titles):
             hint = did_you_mean(name, titles) or f" It has {quoted(titles)}."
             raise BadInput(f"{file.name} has no sheet {name!r}.{hint}")
     tables, faults = [], []
     for sheet in workbook.worksheets:
         label = f"{file.name}, sheet {sheet.title!r}"
-        named = any(same_header(name, sheet.title) for name in wanted)
-        if not named and (wanted or sheet.sheet_state != "visible"):
+        if not is_among(sheet.title, wanted) and (wanted or sheet.sheet_state != "visible"):
             draft.report.drop("sheets", "hidden, or not named in sheets", examples=[label])
             continue
         opening = list(islice(_sheet_rows(label, sheet), HEADER_WITHIN))
