@@ -1,50 +1,35 @@
 """The public HTTP API."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from functools import partial
 
 from fastapi import FastAPI
 
-from exes_gateway.audit import endpoints as audit
-from exes_gateway.connections import endpoints as connections
-from exes_gateway.erasure import endpoints as erasure
-from exes_gateway.explanations import endpoints as explanations
-from exes_gateway.exports import endpoints as exports
-from exes_gateway.imports import endpoints as imports
-from exes_gateway.jobs import endpoints as jobs
-from exes_gateway.jobs.housekeeping import housekeeping
-from exes_gateway.keys import endpoints as keys
-from exes_gateway.monitoring import endpoints as monitoring
-from exes_gateway.networks import endpoints as networks
+from exes_gateway.api import (
+    audit,
+    connections,
+    erasure,
+    explanations,
+    imports,
+    jobs,
+    keys,
+    metrics,
+    networks,
+    reports,
+)
+from exes_gateway.async_database import from_database
+from exes_gateway.housekeeping import housekeeping
 from exes_gateway.parts import Gateway
-from exes_gateway.waiting import from_database
-from exes_gateway.web.routers import PAGE_ROUTERS
+from exes_gateway.web import explaining, searching, signing_in, what_if
 from exes_gateway.web.sessions import SIGN_IN, SIGN_IN_BYTES, Sessions
 from exes_platform.http.apps import build_app
 from exes_platform.http.edge import HEALTH_PATHS, Admission
 
-ROUTERS = (
-    jobs.router,
-    explanations.router,
-    networks.router,
-    imports.router,
-    connections.router,
-    keys.router,
-    erasure.router,
-    audit.router,
-    monitoring.router,
-    exports.router,
-    *PAGE_ROUTERS,
-)
+_API = (jobs, explanations, networks, imports, connections, keys, erasure, audit, metrics, reports)
+_PAGES = (signing_in, searching, what_if, explaining)
 
 
 def create_app(gateway: Gateway) -> FastAPI:
     settings = gateway.settings
-
-    @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with housekeeping(gateway):
-            yield
 
     def body_limit(path: str) -> int:
         if path == SIGN_IN:
@@ -52,9 +37,9 @@ def create_app(gateway: Gateway) -> FastAPI:
         return settings.max_upload_bytes if path.endswith("/imports") else settings.max_body_bytes
 
     admission = Admission(gateway.keyring.authenticate, body_limit, HEALTH_PATHS | {SIGN_IN})
-    app = build_app(
-        "ExES", ROUTERS, admission, lambda: from_database(gateway.database.ping), lifespan
-    )
+    routers = [module.router for module in (*_API, *_PAGES)]
+    check_ready = partial(from_database, gateway.database.ping)
+    app = build_app("ExES", routers, admission, check_ready, lambda app: housekeeping(gateway))
     app.add_middleware(Sessions)
     app.state.gateway = gateway
     return app

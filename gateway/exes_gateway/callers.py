@@ -12,11 +12,11 @@ from fastapi import Depends, Request
 from exes_client.errors import Forbidden, NotFound
 from exes_client.schemas.catalogue import NetworkInfo
 from exes_client.schemas.jobs import Job, JobFilter, JobPage
+from exes_gateway.async_database import from_database
 from exes_gateway.keys.keyring import Principal
 from exes_gateway.parts import Gateway
 from exes_gateway.reports.ranks import Ranks
 from exes_gateway.subjects.view import Shown, subject_view
-from exes_gateway.waiting import from_database
 from exes_platform.directory import Directory
 from exes_platform.jobs.board import no_such_job
 from exes_platform.tenants import Tenant

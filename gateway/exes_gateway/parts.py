@@ -10,7 +10,7 @@ from exes_client.schemas.teams import TeamRequest, TeamResult
 from exes_connectors.service import SystemCheck
 from exes_gateway.jobs.watching import Watcher
 from exes_gateway.keys.keyring import Keyring
-from exes_gateway.webhooks.delivery import Webhooks
+from exes_gateway.webhooks import Webhooks
 from exes_platform.database.engine import Database
 from exes_platform.jobs.board import Board
 from exes_platform.jobs.pool import Waker

@@ -44,7 +44,7 @@ def test_a_webhook_is_signed_and_retried_until_it_is_taken(home):
 
 
 def test_only_listed_hosts_are_called_even_by_way_of_a_redirect(home, monkeypatch):
-    monkeypatch.setattr("exes_gateway.webhooks.delivery._PAUSES", (0,))
+    monkeypatch.setattr("exes_gateway.webhooks._PAUSES", (0,))
     with (
         receiver() as (unlisted, stray_calls),
         receiver(307, 307, location=f"http://{unlisted}/") as (host, calls),

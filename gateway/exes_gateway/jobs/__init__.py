@@ -1,1 +1,1 @@
-"""Submit jobs, follow them and keep their table in order."""
+"""Follow jobs as they change."""

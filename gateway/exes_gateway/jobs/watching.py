@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from exes_client.schemas.jobs import Job
-from exes_gateway.waiting import from_database
+from exes_gateway.async_database import from_database
 from exes_platform.jobs.board import Board
 
 _TRUSTED_SECONDS = 1, 3

@@ -12,7 +12,7 @@ from starlette.datastructures import Headers
 
 from exes_client.errors import NotFound, Unauthorized
 from exes_client.schemas.keys import KeyInfo, NewKey, Role, Token
-from exes_gateway.waiting import from_database
+from exes_gateway.async_database import from_database
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import keys
 from exes_platform.http.edge import bearer

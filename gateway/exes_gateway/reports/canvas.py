@@ -69,11 +69,12 @@ class Canvas:
     ) -> None:
         ends: dict[str, Value] = {"x1": start[0], "y1": start[1], "x2": end[0], "y2": end[1]}
         dashes = DASHES if dashed else None
-        self.shape(
-            "line",
-            ends | {"stroke": colour, "stroke-width": width, "stroke-dasharray": dashes},
-            tip,
-        )
+        stroke: dict[str, Value] = {
+            "stroke": colour,
+            "stroke-width": width,
+            "stroke-dasharray": dashes,
+        }
+        self.shape("line", ends | stroke, tip)
 
     def box(
         self, x: float, y: float, width: float, height: float, fill: str, tip: str | None = None

@@ -71,7 +71,6 @@ class Document:
         self.topic, self.tables, self.small_print = said.topic, said.tables, said.small_print
         self.headline, *self.sentences = (each.text for each in said.sentences)
         self.figures = figures(result, ranks or {})
-        self.leading = [table for table in self.tables if table.leads]
 
     @cached_property
     def options(self) -> list[Option]:

@@ -18,10 +18,10 @@ from exes_explainer.kinds.saliency.wording import (
     outcome_phrase,
     scale,
 )
-from exes_gateway.reports.bars import Bar, draw_bars
-from exes_gateway.reports.force import draw_force
-from exes_gateway.reports.moves import Moves, Side, draw_moves
-from exes_gateway.reports.people import draw_collaborations, draw_team, people_drawn
+from exes_gateway.reports.bar_chart import Bar, draw_bars
+from exes_gateway.reports.before_after import Moves, Side, draw_moves
+from exes_gateway.reports.diagrams import draw_collaborations, draw_team, people_drawn
+from exes_gateway.reports.force_plot import draw_force
 
 _MOST_SCORES = 30
 

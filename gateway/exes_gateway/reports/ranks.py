@@ -7,8 +7,8 @@ from exes_client.errors import ExesError
 from exes_client.schemas.common import Versions
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.search import RankedPerson, SearchRequest, SearchResult
+from exes_gateway.reports.diagrams import people_drawn
 from exes_gateway.reports.figures import Result
-from exes_gateway.reports.people import people_drawn
 from exes_platform.tenants import Tenant
 
 _DEPTHS = (300, 20_000)

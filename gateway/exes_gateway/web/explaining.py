@@ -13,20 +13,33 @@ from exes_client.schemas.common import validated
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.jobs import ExplanationJob, Job, JobFilter, JobSummary
 from exes_explainer.wording import describe_explanation
+from exes_gateway.api.explanations import explain
+from exes_gateway.api.jobs import cancel_job
+from exes_gateway.api.networks import list_systems
+from exes_gateway.api.reports import document_of
+from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Asker, Caller
-from exes_gateway.explanations.endpoints import explain
-from exes_gateway.exports.endpoints import document_of
-from exes_gateway.jobs.endpoints import cancel_job, list_jobs
-from exes_gateway.jobs.submitting import Submitter
-from exes_gateway.web.forms import Asked, Fields, person_in
+from exes_gateway.web.forms import Fields, SearchForm, person_in
 from exes_gateway.web.menu import MENU, chosen, repeating
-from exes_gateway.web.pages import page, page_router
+from exes_gateway.web.rendering import page, page_router
 
 _PATIENCE_SECONDS = 0.7
 """Most explanations end within this, and so never show a progress bar."""
 _JOBS_A_PAGE = 20
 
 router = page_router()
+
+
+@router.get("/me")
+def own_page(request: Request, caller: Asker) -> Response:
+    """The home page of someone who may ask only about themselves."""
+    if (subject := caller.principal.subject) is None:
+        return RedirectResponse("/search", 303)
+    systems = [each for each in list_systems(subject.network, caller).systems if each.ready]
+    systems.sort(key=lambda each: (each.kind, not each.default))
+    labels = {"ranker": "An expert search", "team_former": "A team"}
+    choices = [(each.name, f"{labels[each.kind]} ({each.name})") for each in systems]
+    return page(request, "me", {"subject": subject, "systems": choices})
 
 
 @router.post("/explanations")
@@ -37,7 +50,7 @@ async def ask(caller: Asker, submit: Submitter, fields: Fields) -> Response:
 
 
 def _request(caller: Caller, fields: dict[str, str]) -> ExplanationJob:
-    asked = Asked.read(fields)
+    asked = validated(SearchForm, fields)
     request = asked.question() | chosen(fields) | {"network": asked.network}
     if caller.is_subject:
         return validated(ExplanationJob, request | {"person": fields.get("person")})
@@ -60,7 +73,7 @@ async def job_page(request: Request, job_id: str, caller: Asker) -> Response:
 def _explanation_page(request: Request, caller: Caller, job: Job) -> Response:
     document = document_of(caller, job)
     result = Explanation.model_validate(document.result)
-    asked = Asked.behind(result)
+    asked = SearchForm.behind(result)
 
     def export(format: str, part: str | None = None) -> str:
         wanted = {"format": format} | ({"part": part} if part else {})
@@ -85,7 +98,7 @@ async def cancel(job_id: str, caller: Asker) -> Response:
 @router.get("/jobs")
 async def jobs_page(request: Request, caller: Asker, fields: Fields) -> Response:
     wanted = validated(JobFilter, {"limit": _JOBS_A_PAGE, "after": fields.get("after")})
-    listed = await list_jobs(wanted, caller)
+    listed = await caller.jobs(wanted)
     rows = [await _row(caller, job) for job in listed.jobs]
     return page(request, "jobs", {"rows": rows, "next": listed.next})
 

@@ -28,7 +28,7 @@ async def _fields(request: Request) -> dict[str, str]:
 Fields = Annotated[dict[str, str], Depends(_fields)]
 
 
-class Asked(BaseModel):
+class SearchForm(BaseModel):
     """A search or a team, as every form and link repeats it."""
 
     network: Name
@@ -38,10 +38,6 @@ class Asked(BaseModel):
     k: int | None = None
     leader: Name | None = None
     ranker: Name | None = None
-
-    @classmethod
-    def read(cls, fields: Mapping[str, Any]) -> Self:
-        return validated(cls, fields)
 
     @classmethod
     def behind(cls, result: Explanation) -> Self:

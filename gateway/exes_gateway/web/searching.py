@@ -12,12 +12,12 @@ from exes_client.schemas.common import validated
 from exes_client.schemas.search import SearchRequest
 from exes_client.schemas.teams import TeamRequest
 from exes_core.wording.typed import join_commas
+from exes_gateway.api.networks import form_team, search
+from exes_gateway.api.reports import download
 from exes_gateway.callers import Analyst, Caller
-from exes_gateway.exports.endpoints import download
-from exes_gateway.networks.endpoints import form_team, search
 from exes_gateway.reports.document import Document, Format
-from exes_gateway.web.forms import Asked, Fields, name_of, person_in
-from exes_gateway.web.pages import page, page_router
+from exes_gateway.web.forms import Fields, SearchForm, name_of, person_in
+from exes_gateway.web.rendering import page, page_router
 from exes_platform.directory import Directory
 
 _RUNNERS_UP = 10
@@ -45,7 +45,7 @@ def _results(request: Request, caller: Caller, fields: dict[str, str], team: boo
     networks = directory.networks()
     if not networks:
         return page(request, "no_networks", {})
-    asked = Asked.read({"network": networks[0].name, **fields, "team": team})
+    asked = validated(SearchForm, {"network": networks[0].name, **fields, "team": team})
     systems = directory.systems(asked.network)
     kind = "team_former" if team else "ranker"
     default = next(each.name for each in systems if each.default and each.kind == kind)
@@ -62,7 +62,7 @@ def _results(request: Request, caller: Caller, fields: dict[str, str], team: boo
     return page(request, "search", context)
 
 
-def _answer(caller: Caller, asked: Asked, fields: Mapping[str, str]) -> dict[str, Any]:
+def _answer(caller: Caller, asked: SearchForm, fields: Mapping[str, str]) -> dict[str, Any]:
     directory, network = caller.directory, asked.network
     if asked.team:
         asked.leader = person_in(fields, "leader", directory, network)
@@ -76,7 +76,7 @@ def _answer(caller: Caller, asked: Asked, fields: Mapping[str, str]) -> dict[str
     return {"document": Document(result), "ranking": further.results}
 
 
-def _examples(directory: Directory, asked: Asked) -> dict[str, Any]:
+def _examples(directory: Directory, asked: SearchForm) -> dict[str, Any]:
     skills = directory.skills(asked.network, PageRequest(limit=5000)).skills
     common = sorted(skills, key=lambda skill: -skill.people)[:_EXAMPLES]
     links = [asked.model_copy(update={"skills": join_commas([s.name])}).link() for s in common]

@@ -16,13 +16,13 @@ from exes_client.schemas.teams import TeamRequest
 from exes_core.edits.dispatch import edit_phrase, operation, operations
 from exes_core.wording.phrases import Names, at_rank
 from exes_core.wording.typed import json_or_text
+from exes_gateway.api.networks import form_team, search
 from exes_gateway.callers import Analyst, Caller
-from exes_gateway.networks.endpoints import form_team, search
+from exes_gateway.reports.before_after import Moves, Side
 from exes_gateway.reports.document import Document
 from exes_gateway.reports.figures import moves_figure
-from exes_gateway.reports.moves import Moves, Side
-from exes_gateway.web.forms import Asked, Fields, name_of, person_in
-from exes_gateway.web.pages import page, page_router
+from exes_gateway.web.forms import Fields, SearchForm, name_of, person_in
+from exes_gateway.web.rendering import page, page_router
 from exes_platform.directory import Directory
 
 _MOST_EDITS = 100
@@ -41,7 +41,7 @@ class _Added(BaseModel):
 
 @router.get("/what-if")
 def what_if_page(request: Request, caller: Analyst, fields: Fields) -> Response:
-    directory, asked = caller.directory, Asked.read(fields)
+    directory, asked = caller.directory, validated(SearchForm, fields)
     sent = {"edits": request.query_params.getlist("edit"), "follow": fields.get("follow")}
     state = validated(_State, sent)
     error = None
@@ -68,7 +68,7 @@ def _added(fields: Mapping[str, str], directory: Directory, network: str) -> Edi
 
 
 def _outcome(
-    caller: Caller, asked: Asked, edits: list[Edit], follow: str | None
+    caller: Caller, asked: SearchForm, edits: list[Edit], follow: str | None
 ) -> tuple[Document, Side, list[Person]]:
     """The result, who is picked, and everyone who was seen."""
     question = asked.question() | {"edits": edits}
@@ -86,7 +86,7 @@ def _outcome(
     )
 
 
-def _compared(caller: Caller, asked: Asked, state: _State) -> dict[str, Any]:
+def _compared(caller: Caller, asked: SearchForm, state: _State) -> dict[str, Any]:
     edits, follow = list(state.edits), state.follow
     first, before, seen = _outcome(caller, asked, [], follow)
     second, after, seen_after = (

@@ -3,8 +3,8 @@
 from exes_client.errors import ExesError, NotFound
 from exes_client.schemas.jobs import Batch, BatchRequest, ExplanationJob, Job
 from exes_explainer.kinds.registry import kind_of
+from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Analyst, Asker, Caller
-from exes_gateway.jobs.submitting import Submitter
 from exes_gateway.subjects.confinement import check_own, confined
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob, new_id

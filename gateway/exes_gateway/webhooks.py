@@ -97,10 +97,8 @@ class Webhooks:
     def _send(self, job: Row[Any]) -> bool:
         # It names nobody: the receiver fetches the job with its own key.
         data = {"id": job.id, "kind": job.kind, "state": job.state, "batch": job.batch}
-        body, timestamp = (
-            orjson.dumps({"type": f"job.{job.state}", "data": data}),
-            str(int(time.time())),
-        )
+        body = orjson.dumps({"type": f"job.{job.state}", "data": data})
+        timestamp = str(int(time.time()))
         secret = self._settings.required("webhook_secret")
         headers = {
             "content-type": "application/json",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from exes_gateway.reports.bars import Bar, Write
+from exes_gateway.reports.bar_chart import Bar, Formatter
 from exes_gateway.reports.canvas import (
     HELPS,
     HURTS,
@@ -22,7 +22,7 @@ _LEAST_WIDTH = 9
 _LEAST_LABELLED = 50
 
 
-def draw_force(bars: Sequence[Bar], ends: tuple[Bar, Bar], write: Write, width: int) -> str:
+def draw_force(bars: Sequence[Bar], ends: tuple[Bar, Bar], write: Formatter, width: int) -> str:
     """`ends` are the base value and the outcome."""
     (base, outcome), labels = (end.value for end in ends), [end.label for end in ends]
     canvas = Canvas(width, 150, f"Force plot. {labels[0]}. {labels[1]}.")
@@ -57,7 +57,11 @@ def _pooled(side: list[Bar], least: float) -> list[Bar]:
 
 
 def _draw_side(
-    canvas: Canvas, side: list[Bar], outcome: float, x_of: Callable[[float], float], write: Write
+    canvas: Canvas,
+    side: list[Bar],
+    outcome: float,
+    x_of: Callable[[float], float],
+    write: Formatter,
 ) -> None:
     edges = [x_of(edge) for edge in accumulate((-bar.value for bar in side), initial=outcome)]
     middle = (_TOP + _BOTTOM) / 2

@@ -4,9 +4,9 @@ from sqlalchemy import Connection
 
 from exes_client.schemas.erasure import ErasureRequest
 from exes_client.schemas.jobs import Job
+from exes_gateway.api.submitting import Submitter
+from exes_gateway.async_database import from_database
 from exes_gateway.callers import Admin
-from exes_gateway.jobs.submitting import Submitter
-from exes_gateway.waiting import from_database
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
 from exes_platform.privacy.audit import Event

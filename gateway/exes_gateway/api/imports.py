@@ -9,8 +9,8 @@ from pydantic import BaseModel, Json
 
 from exes_client.errors import BadInput, Overtaken, QueueFull
 from exes_client.schemas.jobs import ImportJob, Job, UpdateJob
+from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Admin
-from exes_gateway.jobs.submitting import Submitter
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
 from exes_platform.storage.store import check_name

@@ -13,12 +13,12 @@ from exes_client.schemas.catalogue import (
     TrainRequest,
     VersionList,
 )
+from exes_client.schemas.common import Provenance, QueryRequest
 from exes_client.schemas.jobs import Job, TrainingJob
 from exes_client.schemas.search import SearchRequest, SearchResult
 from exes_client.schemas.teams import TeamRequest, TeamResult
-from exes_gateway.audit.events import search_details
-from exes_gateway.callers import Admin, Analyst, Asker
-from exes_gateway.jobs.submitting import Submitter
+from exes_gateway.api.submitting import Submitter
+from exes_gateway.callers import Admin, Analyst, Asker, Caller
 from exes_platform.directory import Directory
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
@@ -59,7 +59,7 @@ def list_people(network: str, page: Page, caller: Analyst) -> PeoplePage:
 def search(network: str, request: SearchRequest, caller: Analyst) -> SearchResult:
     """`edits` makes it a what-if."""
     result = caller.gateway.services.search(caller.data, network, request)
-    caller.note("search", network, search_details(request, result))
+    _audit(caller, "search", network, request, result)
     return result
 
 
@@ -67,8 +67,17 @@ def search(network: str, request: SearchRequest, caller: Analyst) -> SearchResul
 def form_team(network: str, request: TeamRequest, caller: Analyst) -> TeamResult:
     """`edits` makes it a what-if."""
     result = caller.gateway.services.form_team(caller.data, network, request)
-    caller.note("team", network, search_details(request, result))
+    _audit(caller, "team", network, request, result)
     return result
+
+
+def _audit(caller: Caller, action: str, network: str, asked: QueryRequest, got: Provenance) -> None:
+    """Leaves out what may name people: text, filters, edits, and also unknown skills, since people
+    type names into search boxes."""
+    skills = (item if isinstance(item, str) else item.skill for item in asked.query)
+    known = [skill for skill in skills if skill.strip() not in got.unknown_skills]
+    used = got.model_dump(include={"system", "ranker", "versions"}, exclude_none=True)
+    caller.note(action, network, {"query": known} | used)
 
 
 @router.post("/networks/{network}/trainings", status_code=202)

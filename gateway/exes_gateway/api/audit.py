@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Query
 
 from exes_client.schemas.audit import AuditFilter, AuditPage
+from exes_gateway.async_database import from_database
 from exes_gateway.callers import Admin
-from exes_gateway.waiting import from_database
 from exes_platform.http.routing import feature_router
 
 router = feature_router("audit")

@@ -11,9 +11,8 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from exes_client.schemas.jobs import Job
-from exes_gateway.audit.events import job_event
+from exes_gateway.async_database import from_database
 from exes_gateway.callers import Asker, Caller
-from exes_gateway.waiting import from_database
 from exes_platform.jobs.board import Idempotency, Lane, NewJob, Submission
 from exes_platform.logs import request_id
 from exes_platform.privacy.audit import Event
@@ -21,6 +20,15 @@ from exes_platform.privacy.erasures import again_if_overtaken
 
 Record = Callable[[Connection, NewJob, Job], Event]
 """Writes whatever else must be stored with a new job, and gives its entry in the audit log."""
+
+_AUDITED = ("kind", "over", "query", "k", "system", "ranker", "versions")
+"""What the audit log keeps of a request: no text, filters or edits, which may name people."""
+
+
+def _job_event(connection: Connection, new_job: NewJob, job: Job) -> Event:
+    asked = new_job.request
+    details = {name: asked[name] for name in _AUDITED if asked.get(name) is not None}
+    return Event(job.kind, job.network, job.id, asked.get("person"), asked.get("versus"), details)
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ class _Submitter:
         sent: BaseModel | None,
         prepare: Callable[[], NewJob],
         lane: Lane,
-        record: Record = job_event,
+        record: Record = _job_event,
     ) -> Job:
         (job,) = await self.many(sent, lambda: [prepare()], lane, None, record)
         self.response.headers["Location"] = f"/v1/jobs/{job.id}"
@@ -48,7 +56,7 @@ class _Submitter:
         prepare: Callable[[], list[NewJob]],
         lane: Lane,
         batch: str | None,
-        record: Record = job_event,
+        record: Record = _job_event,
     ) -> list[Job]:
         """`prepare` checks the request and pins its versions. It runs again after an erasure,
         and not at all for a repeat."""

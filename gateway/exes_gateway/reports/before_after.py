@@ -66,11 +66,8 @@ def draw_moves(moves: Moves, width: int) -> str:
     below = max(map(len, outside))
     described = [f"{moves.names[person]} joins." for person in joins]
     described += [f"{moves.names[person]} leaves." for person in leaves]
-    canvas = Canvas(
-        width,
-        line + (22 + _PITCH * below if below else 0),
-        " ".join(["Before and after.", *described]),
-    )
+    height = line + (22 + _PITCH * below if below else 0)
+    canvas = Canvas(width, height, " ".join(["Before and after.", *described]))
     column = width * (0.4 if width >= WIDE else 0.47)
     heights: list[dict[str, float]] = []
     for number, (title, x) in enumerate((("Before", 0.0), ("After", width - column))):

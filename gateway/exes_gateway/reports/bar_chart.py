@@ -8,7 +8,7 @@ from exes_gateway.reports.canvas import INK, MUTED, PALE, WIDE, Canvas, fill_of,
 
 _VALUE_ROOM = 66
 
-Write = Callable[[float], str]
+Formatter = Callable[[float], str]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Bar:
         return self.value - Z95 * self.stderr, self.value + Z95 * self.stderr
 
 
-def draw_bars(bars: Sequence[Bar], write: Write, width: int) -> str:
+def draw_bars(bars: Sequence[Bar], write: Formatter, width: int) -> str:
     """Labels stand beside their bars, or above them where the figure is narrow."""
     stacked = width < WIDE
     pitch = 48 if stacked else 30

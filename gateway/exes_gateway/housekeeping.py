@@ -1,8 +1,8 @@
 """Chores that keep jobs moving when a worker, a message or a server has been lost."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from threading import Event, Thread
 
@@ -15,8 +15,8 @@ _INTERVAL_SECONDS = 0.5
 log = logging.getLogger(__name__)
 
 
-@contextmanager
-def housekeeping(gateway: Gateway) -> Iterator[None]:
+@asynccontextmanager
+async def housekeeping(gateway: Gateway) -> AsyncIterator[None]:
     """Every replica does all the chores; the database keeps them from doing anything twice."""
     stop = Event()
     chores: list[Callable[[], None]] = [partial(_revive, gateway), partial(_tidy, gateway)]

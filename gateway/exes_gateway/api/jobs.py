@@ -11,9 +11,9 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from exes_client.errors import Conflict, Erased, ExesError, Forbidden, NotFound
 from exes_client.schemas.common import JobOptions
 from exes_client.schemas.jobs import MAX_WAIT, Batch, Job, JobFilter, JobPage, Problem, Word
+from exes_gateway.api.submitting import Submitter
+from exes_gateway.async_database import from_database
 from exes_gateway.callers import Analyst, Asker
-from exes_gateway.jobs.submitting import Submitter
-from exes_gateway.waiting import from_database
 from exes_platform.directory import Directory
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
@@ -73,10 +73,8 @@ async def replay_job(
 
     def prepare() -> NewJob:
         new_job = caller.gateway.board.as_submitted(caller.tenant, job.id)
-        kept = {
-            entry.version for entry in Directory(caller.data_of(job.network)).versions(job.network)
-        }
-        if new_job.request["versions"]["network"] not in kept:
+        kept = Directory(caller.data_of(job.network)).versions(job.network)
+        if new_job.request["versions"]["network"] not in {entry.version for entry in kept}:
             raise Erased("An erasure deleted the version that this job used. Ask afresh.")
         return replace(new_job, webhook=options.webhook if options else None)
 

@@ -1,1 +1,0 @@
-"""Read who asked what about whom."""

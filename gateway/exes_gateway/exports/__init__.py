@@ -1,1 +1,0 @@
-"""A finished explanation as a report, a figure or a spreadsheet."""

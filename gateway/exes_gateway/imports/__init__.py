@@ -1,1 +1,0 @@
-"""Bring data in, and change it."""

@@ -1,1 +1,0 @@
-"""What is stored, and the answers that need no job: searches and teams."""

@@ -1,1 +1,0 @@
-"""Tell a caller that a job has ended."""
