@@ -85,13 +85,11 @@ def _grade(found: Found) -> tuple[float, int, bool]:
 
 
 def _shortlist(search: Search, flips: Tried) -> list[Found]:
-    space, best = search.space, search.by_merit(flips)
+    space, gain, best = search.space, search.single_gain, search.by_merit(flips)
     count = min(_SHORTLIST, 40 * search.goal.answers)
     return [
         Found(
-            rows[
-                best_first(np.nan_to_num(search.single_gain[rows]), len(rows))
-            ],  # Strongest first.
+            rows[best_first(np.nan_to_num(gain[rows]), len(rows))],  # Strongest first.
             float(space.cost[rows].sum()),
             float(space.plausibility[rows].prod()),
             bool(tied),

@@ -25,10 +25,7 @@ Link = Callable[[Floats], Floats]
 
 
 def guided(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> Estimate:
-    return estimate_from(draw(game, wanted, budget, rng), wanted, rng)
-
-
-def estimate_from(sample: Sample, wanted: Measure, rng: np.random.Generator) -> Estimate:
+    sample = draw(game, wanted, budget, rng)
     measure = telling_measure(sample.readings, wanted)
     worth = measured(sample.readings, measure)
     n = sample.present.shape[1]
