@@ -8,7 +8,7 @@ from scipy.sparse import coo_array, sparray
 from exes_client.schemas.imports import ImportOptions
 from exes_core.arrays import Ints
 from exes_core.network import Network
-from exes_ingest.building.assembly import settle
+from exes_ingest.building.assembly import assemble
 from exes_ingest.building.draft import NetworkDraft, Work
 
 
@@ -23,7 +23,7 @@ def network_from_works(
         draft.list_people(list(names), list(names.values()))
     for work in works:
         draft.works.add(work)
-    return settle(draft)
+    return assemble(draft)
 
 
 def network_from_arrays(
@@ -49,4 +49,4 @@ def network_from_arrays(
     draft.collaborations.append((people[pairs[:, 0]], people[pairs[:, 1]]))
     for work in works:
         draft.works.add(work)
-    return settle(draft)
+    return assemble(draft)

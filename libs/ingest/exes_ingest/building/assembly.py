@@ -26,7 +26,7 @@ _BOT = re.compile(
 )
 
 
-def settle(draft: NetworkDraft) -> Network:
+def assemble(draft: NetworkDraft) -> Network:
     """Equal data gives an equal network, whatever the order in which it was drafted."""
     records = draft.works.records()
     ids = list(draft.people)

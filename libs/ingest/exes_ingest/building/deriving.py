@@ -9,7 +9,7 @@ from exes_core.arrays import Floats, Ints, Texts, canonical
 from exes_core.network import Network, skill_key
 from exes_core.origin import Origin, Records, run_numbers, take_texts
 from exes_core.works import Works
-from exes_ingest.building.skills import Usage, ones, skills_from_works
+from exes_ingest.building.skill_extraction import TermUsage, ones, skills_from_works
 from exes_ingest.building.terms import UNUSED, Terms
 
 # However old a work is, it still shows that the skill was held.
@@ -21,7 +21,7 @@ class Derivation:
         self._origin = origin
         records, n_people = origin.records, origin.skills.shape[0]
         self._terms = Terms.learn(records)
-        self._usage = Usage.of(records, self._terms)
+        self._usage = TermUsage.of(records, self._terms)
         self._members = ones(incidence(records, n_people))
         effort = incidence(records, n_people, _efforts(records, origin.recipe.half_life_days))
         derived = skills_from_works(self._usage, self._members, effort, origin.recipe)
@@ -52,7 +52,7 @@ class Derivation:
         known = self._usage.rarity()
         rarity = np.full(len(self._skill_names), known.max(initial=1))
         rarity[self._term_skills[is_skill]] = known[is_skill]
-        usage = Usage.of(unseen, Terms(self._skill_names, skills))
+        usage = TermUsage.of(unseen, Terms(self._skill_names, skills))
         return canonical(usage.called_for(np.ones(len(rarity), bool), rarity))
 
     def _skills_named(self, names: Sequence[str]) -> Ints:

@@ -12,7 +12,7 @@ from exes_client.schemas.imports import Collaboration, ImportOptions, NewPerson,
 from exes_core.arrays import Bools, Ints
 from exes_core.network import Network, skill_key
 from exes_core.origin import DENIED
-from exes_ingest.building.assembly import settle
+from exes_ingest.building.assembly import assemble
 from exes_ingest.building.cleaning import clean
 from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
@@ -34,7 +34,7 @@ def updated(
     update.add_people_and_works()
     update.carry_skills()
     update.carry_collaborations()
-    return settle(update.draft), update.draft.report
+    return assemble(update.draft), update.draft.report
 
 
 class _Update:

@@ -6,7 +6,7 @@ from exes_client.errors import BadInput
 from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.readers.files import File
-from exes_ingest.readers.markup import Element, records, text_of
+from exes_ingest.readers.xml_stream import Element, records, text_of
 
 # DBLP tells namesakes apart by a number, which belongs in the id but not in the name.
 _NAMESAKE = re.compile(r" \d{4}$")

@@ -91,7 +91,7 @@ def _usual_role(header: str) -> tuple[int, str] | None:
 
 
 @dataclass(frozen=True, order=True)
-class Header:
+class HeaderFit:
     roles: int
     width: int
     """How many cells are filled."""
@@ -99,13 +99,13 @@ class Header:
     """How many rows come before it."""
 
 
-def best_header(rows: Sequence[Sequence[str]], options: ImportOptions) -> Header | None:
+def best_header(rows: Sequence[Sequence[str]], options: ImportOptions) -> HeaderFit | None:
     """The first row that reads as a header, unless it is a title above a clearly better one."""
     best, widest = None, 0
     for number, row in enumerate(rows):
         roles = roles_of(row, options)
         filled = [place for place, cell in enumerate(row) if cell.strip()]
-        header = Header(len(roles), len(filled), number)
+        header = HeaderFit(len(roles), len(filled), number)
         sure = bool(_SUBJECTS & roles.keys())
         loose = [roles[role] for role in _LOOSE_SUBJECTS & roles.keys()]
         likely = loose and header.width > widest and (header.roles > 1 or loose == filled[:1])
@@ -115,7 +115,7 @@ def best_header(rows: Sequence[Sequence[str]], options: ImportOptions) -> Header
     return best
 
 
-def _is_better(later: Header, first: Header, row: Sequence[str]) -> bool:
+def _is_better(later: HeaderFit, first: HeaderFit, row: Sequence[str]) -> bool:
     if any(cell.strip().isdigit() for cell in row):
         return False
     if later.roles > first.roles:

@@ -13,8 +13,8 @@ from exes_ingest.readers.junk import without_junk
 from exes_ingest.readers.layouts import Layout, layouts_of
 from exes_ingest.readers.levels import Levels
 from exes_ingest.readers.roster import NOT_A_PERSON, Roster
-from exes_ingest.readers.stacking import stacked
 from exes_ingest.readers.table import Column, Table
+from exes_ingest.readers.unpivoting import unpivoted
 
 _NOT_HELD = "the level says that the skill is not held"
 _SHOWN_COLUMNS = 30
@@ -25,7 +25,7 @@ def read_tables(tables: Sequence[Table], draft: NetworkDraft) -> None:
     levels = Levels(draft.options.levels)
     layouts = [
         without_junk(each, draft.report)
-        for each in layouts_of(list(map(stacked, tables)), draft, levels)
+        for each in layouts_of(list(map(unpivoted, tables)), draft, levels)
     ]
     roster = Roster(layouts, draft)
     skill_names = _skill_names(layouts, draft)

@@ -9,10 +9,10 @@ from exes_client.errors import BadInput, did_you_mean
 from exes_client.schemas.imports import ImportOptions
 from exes_core.network import Network
 from exes_core.progress import SILENT, Progress
-from exes_ingest.building.assembly import settle
+from exes_ingest.building.assembly import assemble
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.building.report import Report
-from exes_ingest.readers import markup, stack_exchange
+from exes_ingest.readers import stack_exchange, xml_stream
 from exes_ingest.readers.dblp import read_dblp
 from exes_ingest.readers.delimited import read_delimited
 from exes_ingest.readers.files import File
@@ -51,7 +51,7 @@ def read_sources(
     _check_named_columns(tables, draft)
     progress.report("building the network", _READING)
     read_tables(tables, draft)
-    return settle(draft), draft.report
+    return assemble(draft), draft.report
 
 
 def _read_object(source: Source, number: int, draft: NetworkDraft) -> list[Table]:
@@ -102,7 +102,7 @@ def _read_files(paths: list[Path], draft: NetworkDraft, progress: Progress) -> l
 
 
 def _read_xml(file: File, draft: NetworkDraft) -> list[Table] | None:
-    root = markup.root_name(file)
+    root = xml_stream.root_name(file)
     if root in ("graphml", "gexf"):
         return read_graph_file(file, root, draft)
     if root in stack_exchange.OTHER_PARTS:

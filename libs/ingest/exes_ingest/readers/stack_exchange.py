@@ -10,7 +10,7 @@ from exes_ingest.building.cleaning import clean
 from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.readers.files import File
-from exes_ingest.readers.markup import Element, records
+from exes_ingest.readers.xml_stream import Element, records
 
 OTHER_PARTS = {"badges", "comments", "posthistory", "postlinks", "tags", "votes"}
 _QUESTION, _ANSWER = "1", "2"

@@ -18,7 +18,7 @@ _LEVELLING = 0.6
 
 
 @dataclass(frozen=True)
-class Usage:
+class TermUsage:
     """Three tables of (works, terms)."""
 
     tags: csr_array
@@ -28,7 +28,7 @@ class Usage:
     titles: csr_array
 
     @classmethod
-    def of(cls, records: Records, terms: Terms) -> "Usage":
+    def of(cls, records: Records, terms: Terms) -> "TermUsage":
         counts = terms.counts(records.token_offsets, records.token_ids)
         titles = ones(terms.counts(*title_tokens(records)))
         is_tag = np.repeat(records.tagged, np.diff(counts.indptr))
@@ -49,7 +49,7 @@ class Usage:
 
 
 def skills_from_works(
-    usage: Usage, members: csr_array, effort: csr_array, recipe: Recipe
+    usage: TermUsage, members: csr_array, effort: csr_array, recipe: Recipe
 ) -> csr_array:
     """(people, terms): the effort that each person put into works with each of their skills."""
     by_person = effort.T.tocsr()

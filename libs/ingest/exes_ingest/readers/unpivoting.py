@@ -14,7 +14,7 @@ _SKILL = re.compile(rf"{_PLACE}skill{_PLACE}")
 _LEVEL = re.compile(rf"{_PLACE}(?:skill)?{_PLACE}(?:level|proficiency|rating){_PLACE}")
 
 
-def stacked(table: Table) -> Table:
+def unpivoted(table: Table) -> Table:
     skills, levels = _by_place(table, _SKILL), _by_place(table, _LEVEL)
     if len(skills) < 2:
         return table
