@@ -17,8 +17,8 @@ from exes_gateway.api import (
     reports,
 )
 from exes_gateway.async_database import from_database
+from exes_gateway.gateway import Gateway
 from exes_gateway.housekeeping import housekeeping
-from exes_gateway.parts import Gateway
 from exes_gateway.web import explaining, searching, signing_in, what_if
 from exes_gateway.web.sessions import SIGN_IN, SIGN_IN_BYTES, Sessions
 from exes_platform.http.apps import build_app

@@ -13,8 +13,8 @@ from exes_client.errors import Forbidden, NotFound
 from exes_client.schemas.catalogue import NetworkInfo
 from exes_client.schemas.jobs import Job, JobFilter, JobPage
 from exes_gateway.async_database import from_database
-from exes_gateway.keys.keyring import Principal
-from exes_gateway.parts import Gateway
+from exes_gateway.gateway import Gateway
+from exes_gateway.keyring import Principal
 from exes_gateway.reports.ranks import Ranks
 from exes_gateway.subjects.view import Shown, subject_view
 from exes_platform.directory import Directory

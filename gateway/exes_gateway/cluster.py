@@ -8,8 +8,8 @@ from exes_client.schemas.connections import CheckResult
 from exes_client.schemas.explanations import ExplanationRequest
 from exes_client.schemas.search import SearchResult
 from exes_client.schemas.teams import TeamResult
-from exes_gateway.jobs.watching import Watcher
-from exes_gateway.parts import Gateway, Services
+from exes_gateway.gateway import Gateway, Services
+from exes_gateway.job_watcher import Watcher
 from exes_platform.database.engine import Database
 from exes_platform.database.listening import listen
 from exes_platform.settings import Settings

@@ -7,7 +7,7 @@ from functools import partial
 from threading import Event, Thread
 
 from exes_client.errors import Unavailable
-from exes_gateway.parts import Gateway
+from exes_gateway.gateway import Gateway
 
 _SECONDS_A_DAY = 86_400
 _INTERVAL_SECONDS = 0.5

@@ -63,7 +63,7 @@ def test_searches_teams_and_errors_equal_the_embedded_ones(api, embedded):
 def test_a_second_gateway_shares_the_keys_and_is_told_of_the_first_ones_jobs(
     cluster, api, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("exes_gateway.jobs.watching._TRUSTED_SECONDS", (3600, 3600))
+    monkeypatch.setattr("exes_gateway.job_watcher._TRUSTED_SECONDS", (3600, 3600))
     for name, value in cluster.services["gateway"].environment.items():
         monkeypatch.setenv(name, value)
     with cluster_gateway(Settings(home=cluster.home)) as gateway, served(gateway) as second:

@@ -20,7 +20,7 @@ def test_a_job_is_accepted_then_answered(api):
 
 
 def test_waiters_are_told_of_changes_and_do_not_rely_on_looking_again(api, tmp_path, monkeypatch):
-    monkeypatch.setattr("exes_gateway.jobs.watching._TRUSTED_SECONDS", (3600, 3600))
+    monkeypatch.setattr("exes_gateway.job_watcher._TRUSTED_SECONDS", (3600, 3600))
     with closed_gate(tmp_path) as held:
         job = api.running(api.submit("/v1/explanations", held))
         assert api.job(job, wait=0.05)["state"] == "running"

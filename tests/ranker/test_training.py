@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -182,3 +184,16 @@ def test_training_reports_rising_progress_and_can_be_cancelled(company):
     with pytest.raises(Cancelled):
         GCN.trainer.train(company, GcnSettings(steps=8, hidden=4, embedding=4), 0, Impatient())
     assert seen == sorted(seen)
+
+
+def test_only_its_own_folder_names_the_ranker():
+    sources = (
+        Path(__file__).parents[2] / each for each in ("app", "gateway", "services", "libs", "sdk")
+    )
+    naming = [
+        path
+        for folder in sources
+        for path in folder.rglob("*.py")
+        if re.search(r"""["'`]gcn\b""", path.read_text())
+    ]
+    assert naming and all("gcn" in path.parts for path in naming)

@@ -9,12 +9,12 @@ from exes.cli.group import main, open_workspace
 from exes.cli.options import json_option
 
 if TYPE_CHECKING:
-    from exes_gateway.keys.keyring import Keyring, Principal
+    from exes_gateway.keyring import Keyring, Principal
 
 
 def _open() -> tuple["Keyring", "Principal"]:
     """Whoever can open the database runs the installation."""
-    from exes_gateway.keys.keyring import Keyring, Principal
+    from exes_gateway.keyring import Keyring, Principal
     from exes_platform.database.engine import Database
     from exes_platform.storage.store import DEFAULT_TENANT, default_home
 

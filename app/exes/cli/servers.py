@@ -63,6 +63,6 @@ def worker(queue: str, processes: int, alive_file: Path | None) -> None:
 @main.command()
 def demo() -> None:
     """Generate a small organisation, search it and explain the result."""
-    from exes.demo.tour import tour
+    from exes.cli.demo import tour
 
     tour()

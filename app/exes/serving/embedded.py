@@ -8,8 +8,8 @@ from exes_connectors.service import check_system
 from exes_explainer.loading import IN_PROCESS
 from exes_explainer.service import pin, warm_explanations
 from exes_explainer.tasks import explanation_jobs
-from exes_gateway.jobs.watching import Watcher
-from exes_gateway.parts import Gateway, Services
+from exes_gateway.gateway import Gateway, Services
+from exes_gateway.job_watcher import Watcher
 from exes_platform.database.engine import Database
 from exes_platform.jobs.leases import Leases
 from exes_platform.jobs.pool import ThreadPool

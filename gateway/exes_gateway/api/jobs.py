@@ -40,7 +40,15 @@ async def _existing(job_id: str, caller: Asker) -> Job:
 Existing = Annotated[Job, Depends(_existing)]
 
 
-@router.get("/jobs/{job_id}/events", response_class=EventSourceResponse)
+_EVENT = {"anyOf": [{"$ref": f"#/components/schemas/{name}"} for name in ("Job", "Problem")]}
+_EVENTS = {"itemSchema": {"properties": {"data": {"contentSchema": _EVENT}}}}
+
+
+@router.get(
+    "/jobs/{job_id}/events",
+    response_class=EventSourceResponse,
+    responses={200: {"content": {"text/event-stream": _EVENTS}}},
+)
 async def follow_job(job: Existing, caller: Asker) -> AsyncIterator[ServerSentEvent]:
     """An event for each change, named for the job's state and holding the job."""
     sent = None

@@ -6,7 +6,7 @@ from exes_client.errors import Forbidden
 from exes_client.schemas.keys import KeyList, KeyRequest, NewKey, Token, TokenRequest
 from exes_gateway.async_database import from_database
 from exes_gateway.callers import Admin, Analyst
-from exes_gateway.keys.keyring import Subject
+from exes_gateway.keyring import Subject
 from exes_platform.http.routing import feature_router
 from exes_platform.privacy.erasures import again_if_overtaken
 

@@ -1,6 +1,7 @@
 """This process's metrics, and those of the jobs, which come from their table."""
 
 from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from exes_client.errors import Forbidden
@@ -31,7 +32,7 @@ def _job_metrics(tallies: list[Tally]) -> CollectorRegistry:
     return registry
 
 
-@router.get("/metrics", response_class=Response)
+@router.get("/metrics", response_class=PlainTextResponse)
 async def metrics(admin: Admin) -> Response:
     if not admin.principal.is_operator:
         raise Forbidden("Metrics cover every tenant, so they need an admin key of `default`.")

@@ -18,7 +18,9 @@ router = feature_router("reports")
 @router.get(
     "/jobs/{job_id}/report",
     response_class=Response,
-    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
+    responses={
+        200: {"content": {each: {"schema": {"type": "string"}} for each in _MEDIA_TYPES.values()}}
+    },
 )
 async def report(
     job_id: str, caller: Asker, format: Format = "html", part: str | None = None

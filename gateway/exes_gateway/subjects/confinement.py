@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from exes_client.errors import Forbidden, quoted
 from exes_client.schemas.jobs import ExplanationJob
 from exes_explainer.kinds.registry import KINDS, families_of
-from exes_gateway.keys.keyring import Subject
+from exes_gateway.keyring import Subject
 
 # What is not listed is refused, whatever its value, so that no answer confirms that an id exists.
 # `budget`, `threshold` and `versions` are left out because the difference between two answers

@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import Headers
 
 from exes_client.errors import Unauthorized
-from exes_gateway.keys.keyring import Principal
+from exes_gateway.keyring import Principal
 from exes_gateway.web.forms import Fields
 from exes_gateway.web.rendering import SCRIPT, STYLE, page, page_router
 from exes_gateway.web.sessions import COOKIE, SIGN_IN, bearing

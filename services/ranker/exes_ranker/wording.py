@@ -1,6 +1,7 @@
 """A search in words."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from exes_client.schemas.search import SearchResult
 from exes_core.wording.descriptions import Description, describe
@@ -11,7 +12,8 @@ from exes_core.wording.tables import Table
 def describe_search(result: SearchResult) -> Description:
     rows = [(each.rank, each.person, each.name, each.score) for each in result.results]
     table = Table("ranking", "Ranking", ["Rank", "Id", "Name", "Score"], rows)
-    return describe(result, "Ranking", search_sentences(result), [table])
+    # Its columns are the same whether or not the system gives scores.
+    return replace(describe(result, "Ranking", search_sentences(result), [table]), tables=[table])
 
 
 def search_sentences(result: SearchResult) -> Iterator[Sentence]:

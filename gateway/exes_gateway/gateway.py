@@ -8,8 +8,8 @@ from exes_client.schemas.explanations import ExplanationRequest
 from exes_client.schemas.search import SearchRequest, SearchResult
 from exes_client.schemas.teams import TeamRequest, TeamResult
 from exes_connectors.service import SystemCheck
-from exes_gateway.jobs.watching import Watcher
-from exes_gateway.keys.keyring import Keyring
+from exes_gateway.job_watcher import Watcher
+from exes_gateway.keyring import Keyring
 from exes_gateway.webhooks import Webhooks
 from exes_platform.database.engine import Database
 from exes_platform.jobs.board import Board

@@ -1,1 +1,0 @@
-"""Follow jobs as they change."""
