@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from exes_core.ranking.scores import first_ranked
-from exes_ranker.engine.ordering import best_first
+from exes_ranker.engine.scoring import in_rank_order
 
 
 def awkward_scores(seed):
@@ -19,6 +19,6 @@ def test_people_go_by_falling_score_and_then_by_id(seed):
     scores, eligible = awkward_scores(seed)
     people = np.flatnonzero(eligible)
     expected = sorted(people.tolist(), key=lambda person: (-scores[person], person))
-    assert best_first(people, scores).tolist() == expected
+    assert in_rank_order(people, scores).tolist() == expected
     for count in (0, 1, 40, 1000, 6000):
         assert first_ranked(scores, eligible, count).tolist() == expected[:count]

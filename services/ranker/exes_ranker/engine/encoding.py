@@ -71,7 +71,6 @@ class Encoding:
     links: csr_array
     levels: csr_array
     """(people, skills): the ranker's input."""
-    reach: Floats
     hidden: Floats
     """(people, hidden): see `hidden_rows`."""
     active: Active
@@ -90,9 +89,7 @@ class Encoding:
             output[rows] = column[rows] * (np.maximum(hidden[rows], 0) @ parameters.second.T)
         if output.size:
             output += column * (links @ (column * output))
-        return cls(
-            weights, links, levels, reach, hidden, active_of(hidden), output.astype(np.float32)
-        )
+        return cls(weights, links, levels, hidden, active_of(hidden), output.astype(np.float32))
 
     @cached_property
     def graph(self) -> Graph:
@@ -104,7 +101,7 @@ class Encoding:
             levels.indptr,
             levels.indices,
             levels.data,
-            self.reach,
+            reach_of(np.diff(links.indptr)),
             squares,
             focus_of(squares, self.weights.parameters.crowding),
             self.hidden,

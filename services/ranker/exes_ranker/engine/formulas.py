@@ -1,5 +1,6 @@
 """The per-person arithmetic that every path shares, so that all of them agree to the bit."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,13 @@ _exact_sum = compiled(fastmath={"reassoc", "nsz", "nnan"})
 inlined = register_jitable(forceinline=True)
 
 
-# The functions marked jitable take numbers inside kernels, and arrays outside them.
+@register_jitable
+def power_of_two_above(value: float) -> float:
+    """A scale that brings a value into [0.5, 1) without rounding it."""
+    return math.ldexp(1.0, math.frexp(value)[1])
+
+
+# These jitable functions take numbers inside kernels, and arrays outside them.
 @register_jitable
 def reach_of(degree: Any) -> Any:
     return 1.0 / np.sqrt(degree + 1.0)

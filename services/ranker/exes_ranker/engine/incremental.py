@@ -32,7 +32,7 @@ from exes_ranker.engine.layers import (
     read_again,
 )
 from exes_ranker.engine.scoring import Scoring, Sums
-from exes_ranker.engine.spreading import Baseline, baseline_of, safely_below, second_layer
+from exes_ranker.engine.spreading import safely_below, second_layer
 from exes_ranker.engine.weights import Parameters
 
 
@@ -46,10 +46,13 @@ class Incremental(threading.local):
         graph, parameters = scoring.encoding.graph, scoring.encoding.weights.parameters
         changes, rows = changes_of(probes.sets, scoring), blank_rows(probes)
         among_themselves = wants_order_only(probes)
-        baseline = baseline_of(scoring, ranked=not among_themselves)
+        # Probes that ask for no ranks are spared sorting everyone.
+        order = np.zeros(0, np.int32) if among_themselves else scoring.order
+        leaders_of = np.zeros(0, np.int64) if among_themselves else scoring.leaders_of
+        ranking = Ranking(scoring.eligible, order, scoring.sums.scores)
         edited = changes, projections_of(graph, parameters.first, changes)
         model = graph, scoring.encoding.active, parameters
-        fixed = (*model, scoring.sums, baseline, *edited, rows, among_themselves)
+        fixed = (*model, scoring.sums, ranking, leaders_of, *edited, rows, among_themselves)
         for_spans(lambda start, stop: _probe_span(*fixed, self._scratch, start, stop), len(probes))
         if among_themselves:
             rank_among_themselves(rows, scoring.eligible)
@@ -62,7 +65,8 @@ def _probe_span(
     active: Active,
     parameters: Parameters,
     sums: Sums,
-    baseline: Baseline,
+    ranking: Ranking,
+    leaders_of: Ints,
     changes: Changes,
     projections: Projections,
     rows: Rows,
@@ -71,7 +75,7 @@ def _probe_span(
     start: int,
     stop: int,
 ) -> None:
-    ranking = Ranking(baseline.eligible, baseline.order, baseline.scores)
+    eligible, order, _ = ranking
     for number in range(start, stop):
         affected, count = first_layer(
             graph, active, parameters, sums, changes, projections, number, scratch.slot
@@ -88,12 +92,14 @@ def _probe_span(
             listed, listed_scores = rows.listed[number], rows.listed_scores[number]
             lowest, top = _lowest(people, scores), len(listed)
             _relink(changes, number, affected, scratch)
-            reached = second_layer(graph, sums, baseline, affected, count, scratch, lowest, top)
+            reached = second_layer(
+                graph, sums, order, leaders_of, affected, count, scratch, lowest, top
+            )
             filled = list_unmoved(ranking, scratch.seen, listed, listed_scores)
             if top:
                 lowest = min(lowest, listed_scores[-1] if filled == top else -np.inf)
             bar = safely_below(lowest)
-            moved = _rescore(graph, sums, baseline.eligible, affected, count, scratch, reached, bar)
+            moved = _rescore(graph, sums, eligible, affected, count, scratch, reached, bar)
             after = Moved(scratch.reached[:moved], scratch.old_scores, scratch.new_scores)
             rank_after(ranking, after, rows, number)
             list_among(after.people, after.new, filled, listed, listed_scores)

@@ -65,7 +65,7 @@ class KeywordScreen:
         table, rows = self._columns.holding(needed), blank_rows(probes)
         floor = np.where(eligible, np.float32(0), np.float32(-np.inf))
         fixed = (*model, table, self._slack, floor, queries, rows)
-        for_spans(lambda start, stop: _probe_span(*fixed, start, stop), len(probes), least=64)
+        for_spans(partial(_probe_span, *fixed), len(probes), least=64)
         return outcomes_of(rows, encoding.weights.step)
 
 

@@ -81,7 +81,7 @@ def _send_vectors(
 
 def _edited_scores(scoring: Scoring, shared: _Shared, edits: EditTable) -> Floats:
     encoding, sums = scoring.encoding, scoring.sums
-    parameters = encoding.weights.parameters
+    graph, parameters = encoding.graph, encoding.weights.parameters
     near = np.union1d(_with_collaborators(encoding.links, _edited_people(edits)), shared.edited)
     links, levels = _edited_network(scoring, near, edits)
     reach = reach_of(np.diff(links.indptr))
@@ -99,8 +99,8 @@ def _edited_scores(scoring: Scoring, shared: _Shared, edits: EditTable) -> Float
     kept, share = kept_and_sent(readout, direct, reach, parameters.spread)
     sent[near] = np.rint(share)
     far = _with_collaborators(encoding.links, near)
-    received = _received(encoding.graph, sent, far)
-    scores[far] = score_of(sums.kept[far], encoding.reach[far], received, parameters.settling)
+    received = _received(graph, sent, far)
+    scores[far] = score_of(sums.kept[far], graph.reach[far], received, parameters.settling)
     scores[near] = score_of(kept, reach, links @ sent, parameters.settling)
     return scores
 
@@ -132,10 +132,8 @@ def _edited_network(
     def rows(matrix: csr_array, edited: Ints, columns: Ints, values: Floats) -> csr_array:
         return with_cells(matrix[people], np.searchsorted(people, edited), columns, values)
 
-    skill, link = (
-        edits.take(edits.among(SKILLS.operations)),
-        edits.take(edits.among(COLLABORATIONS.operations)),
-    )
+    skill = edits.take(edits.among(SKILLS.operations))
+    link = edits.take(edits.among(COLLABORATIONS.operations))
     levels = scoring.levels_after(skill.target, skill.weight)
     return (
         rows(scoring.encoding.links, *both_ways(link)),

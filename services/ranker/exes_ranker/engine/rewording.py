@@ -1,6 +1,5 @@
 """Exact scores of a few people under an edited query, without a pass over everyone."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.formulas import (
     direct_match,
     kept_and_sent,
+    power_of_two_above,
     query_direction,
     read_out,
     score_of,
@@ -80,7 +80,7 @@ def query_of(queries: Queries, number: int, n_skills: int) -> tuple[Ints, Floats
                 place -= 1
             skills[place], weights[place] = skill, weight
             count, largest = count + 1, max(largest, weight)
-    scale = math.ldexp(1.0, math.frexp(largest)[1])
+    scale = power_of_two_above(largest)
     for at in range(count):
         weights[at] /= scale
     return skills[:count], weights[:count], scale

@@ -15,12 +15,11 @@ from exes_ranker.engine.encoding import Encoding, Graph
 from exes_ranker.engine.formulas import (
     direct_match,
     kept_and_sent,
+    power_of_two_above,
     query_direction,
     score_of,
     sum_over,
 )
-from exes_ranker.engine.ordering import best_first
-from exes_ranker.engine.weights import power_of_two_above
 
 _PEOPLE_A_THREAD = 8192
 LEADERS = 62
@@ -43,7 +42,7 @@ class Sums(NamedTuple):
     settling: float
 
 
-def sum_up(encoding: Encoding, direction: Floats, wanted: Floats) -> Sums:
+def _sum_up(encoding: Encoding, direction: Floats, wanted: Floats) -> Sums:
     graph, parameters = encoding.graph, encoding.weights.parameters
     people = len(graph.reach)
     direct, kept, sent, received, scores = np.empty((5, people))
@@ -91,19 +90,19 @@ class Scoring:
         parameters = encoding.weights.parameters
         skills = np.array([keyword.skill for keyword in keywords], np.int32)
         weights = np.array([keyword.weight for keyword in keywords], np.float64)
-        scale = float(power_of_two_above(weights.max(initial=0.0)))
+        scale = power_of_two_above(weights.max(initial=0.0))
         weights /= scale
         wanted = np.zeros(len(parameters.gains))
         wanted[skills] = weights * parameters.gains[skills]
         direction = query_direction(parameters.keywords, parameters.second, skills, weights)
-        sums = sum_up(encoding, direction, wanted)
+        sums = _sum_up(encoding, direction, wanted)
         least = least_weights(keywords, len(wanted))
         return cls(encoding, sums, encoding.weights.step * scale, eligible & bool(keywords), least)
 
     @cached_property
     def order(self) -> Ints:
         """Eligible people, best first."""
-        return best_first(np.flatnonzero(self.eligible), self.sums.scores)
+        return in_rank_order(np.flatnonzero(self.eligible), self.sums.scores)
 
     @cached_property
     def leaders_of(self) -> Ints:
@@ -116,6 +115,17 @@ class Scoring:
     def levels_after(self, skills: Ints, weights: Floats) -> Floats:
         """The ranker's input for skills that are edited to these weights."""
         return self.encoding.weights.levels(weights * (weights >= self.least[skills]))
+
+
+def in_rank_order(people: Ints, scores: Floats) -> Ints:
+    """By falling score and then by id. NumPy's vectorised sort of integers does nearly all of it,
+    on scores cut to float32, and its stable sort is quick on what is nearly sorted."""
+    bits = (0.0 - scores[people]).astype(np.float32).view(np.int32)
+    bits ^= (bits >> 31) & 0x7FFFFFFF  # The bits of negative floats run backwards.
+    keys = bits.astype(np.int64) << 32 | people
+    keys.sort()
+    people = keys.astype(np.int32)
+    return people[np.argsort(-scores[people], kind="stable")]
 
 
 def least_weights(keywords: tuple[Keyword, ...], n_skills: int) -> Floats:

@@ -5,38 +5,20 @@ far below any score that was asked about. So where a bound leaves few contenders
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from exes_core.arrays import Bools, Floats, Ints
+from exes_core.arrays import Floats, Ints
 from exes_core.kernels import kernel
 from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.layers import Affected, Scratch
-from exes_ranker.engine.scoring import LEADERS, Scoring, Sums
+from exes_ranker.engine.scoring import LEADERS, Sums
 
 # Together, more than rounding can part a score from an estimate of it.
 _ROUNDING_STEPS = 1024.0
 _ROUNDING_SHARE = 2.0**-40
 _TOLD = 2  # In `seen`, for those whose `gained` is complete.
-
-
-class Baseline(NamedTuple):
-    """The unedited ranking."""
-
-    eligible: Bools
-    order: Ints
-    scores: Floats
-    leaders_of: Ints
-
-
-def baseline_of(scoring: Scoring, *, ranked: bool) -> Baseline:
-    """Probes that ask for no ranks are spared sorting everyone."""
-    eligible, scores = scoring.eligible, scoring.sums.scores
-    if ranked:
-        return Baseline(eligible, scoring.order, scores, scoring.leaders_of)
-    return Baseline(eligible, np.zeros(0, np.int32), scores, np.zeros(0, np.int64))
 
 
 @kernel
@@ -48,7 +30,8 @@ def safely_below(score: float) -> float:
 def second_layer(
     graph: Graph,
     sums: Sums,
-    baseline: Baseline,
+    order: Ints,
+    leaders_of: Ints,
     affected: Affected,
     count: int,
     scratch: Scratch,
@@ -59,7 +42,6 @@ def second_layer(
 
     Lists in `reached` the affected and then the others, and returns how many.
     """
-    order = baseline.order
     links, rise, fall, largest_rise, largest_fall = 0, 0.0, 0.0, 0.0, 0.0
     for place in range(1, count + 1):
         person = affected.people[place]
@@ -87,7 +69,7 @@ def second_layer(
     if links <= 0:
         return _push(graph, sums, affected, count, scratch)
     leaders, others = order[: min(contenders, LEADERS)], order[LEADERS:contenders]
-    total = _tell_leaders(sums, baseline.leaders_of, leaders, affected, count, scratch)
+    total = _tell_leaders(sums, leaders_of, leaders, affected, count, scratch)
     total = _join(others, scratch, total)
     _pull(graph, sums, affected, count, scratch, total, bar, rise, largest_rise)
     return total

@@ -39,11 +39,6 @@ class Parameters(NamedTuple):
     """Added to a score and taken off again, which rounds away its last bits."""
 
 
-def power_of_two_above(value: Floats) -> Floats:
-    """A scale that brings a value into [0.5, 1) without rounding it."""
-    return np.asarray(np.ldexp(1.0, np.frexp(value)[1]))
-
-
 def damped_levels(weights: Floats, usual_weight: float) -> Floats:
     """The tenth work on a subject says less than the first."""
     damped = np.log1p(weights.astype(np.float64) / usual_weight)

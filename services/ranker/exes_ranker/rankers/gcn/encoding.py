@@ -10,7 +10,6 @@ from exes_core.network import Network
 from exes_core.systems import System
 from exes_ranker.engine.active import Active, active_of
 from exes_ranker.engine.encoding import Encoding, with_values
-from exes_ranker.engine.formulas import reach_of
 from exes_ranker.engine.ranker import BuiltInRanker
 from exes_ranker.engine.weights import LEVEL_GRID, Parameters, Weights
 
@@ -38,10 +37,9 @@ def gcn_encoding(network: Network, model: Bundle) -> Encoding:
     if model.meta.get("fingerprint") != fingerprint(network):
         return Encoding.of(weights, network.skills, links)
     levels = with_values(network.skills, model.arrays["levels"])
-    reach = reach_of(np.diff(links.indptr))
     hidden, stored = model.arrays["hidden"], [model.arrays.get(name) for name in _ACTIVE]
     active = active_of(hidden) if stored[0] is None else Active._make(stored)
-    return Encoding(weights, links, levels, reach, hidden, active, model.arrays["embeddings"])
+    return Encoding(weights, links, levels, hidden, active, model.arrays["embeddings"])
 
 
 def with_encoding(model: Bundle, network: Network) -> Bundle:

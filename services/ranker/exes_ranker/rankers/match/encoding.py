@@ -6,9 +6,9 @@ from exes_core.definitions import SystemInputs
 from exes_core.network import Network
 from exes_core.systems import System
 from exes_ranker.engine.encoding import Encoding
-from exes_ranker.engine.formulas import reach_of
+from exes_ranker.engine.formulas import power_of_two_above, reach_of
 from exes_ranker.engine.ranker import BuiltInRanker
-from exes_ranker.engine.weights import Parameters, Weights, power_of_two_above
+from exes_ranker.engine.weights import Parameters, Weights
 
 MATCH_SPREAD = 0.5
 _MATCH_STEPS = 2.0**49  # For the largest possible sum. Edits may raise it 16-fold and stay exact.
@@ -29,7 +29,7 @@ def _weights(network: Network) -> Weights:
     degrees = np.diff(network.collaborations.indptr)
     totals = network.skills.sum(axis=1, dtype=np.float64)
     largest = (totals + network.collaborations @ (totals * reach_of(degrees))).max(initial=1.0)
-    step = float(power_of_two_above(largest)) / _MATCH_STEPS
+    step = power_of_two_above(largest) / _MATCH_STEPS
     no_units = np.zeros((network.n_skills, 0))
     gains = np.full(network.n_skills, 1 / step)
     parameters = Parameters(
