@@ -1,12 +1,11 @@
 """Split a batch of probes over memory and threads, and gather the teams again."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from exes_client.errors import TooLarge
-from exes_core.arrays import Ints
+from exes_core.arrays import Array, Ints
 from exes_core.edits import NOBODY
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
@@ -15,8 +14,6 @@ from exes_core.threads import for_spans
 
 MAX_TEAM = 1000
 _CELLS = 8_000_000  # Bounds the candidates that are held, and sent to a ranker, at once.
-
-T = TypeVar("T")
 
 
 def check_size(size: int) -> int:
@@ -41,11 +38,12 @@ def in_chunks(form: Callable[[Probes], Outcomes], probes: Probes, size: int) -> 
     )
 
 
-def over_spans(work: Callable[[int, int], T], count: int) -> list[T]:
-    """What `work(start, stop)` returns for each span of `range(count)`, in order."""
-    results: dict[int, T] = {}
+def over_spans(work: Callable[[int, int], Sequence[Array]], count: int) -> list[Array]:
+    """Each of the arrays that `work(start, stop)` returns, joined over `range(count)`."""
+    results: dict[int, Sequence[Array]] = {}
     for_spans(lambda start, stop: results.update({start: work(start, stop)}), count)
-    return [results[start] for start in sorted(results)]
+    spans = (results[start] for start in sorted(results))
+    return [np.concatenate(parts) for parts in zip(*spans, strict=True)]
 
 
 def padded(owners: Ints, people: Ints, rows: int) -> tuple[Ints, Ints]:

@@ -1,6 +1,6 @@
 """Let a ranker choose among equally good candidates, in one call for a whole batch of teams."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +18,7 @@ HAIR = 1e-9
 """Keeps a margin off zero, so that its sign always tells who is on the team."""
 
 
-@dataclass(frozen=True)
-class Contests:
+class Contests(NamedTuple):
     """Contest c is among the next `sizes[c]` of `people`, under the edit set `sets[c]`."""
 
     sets: Ints

@@ -47,8 +47,7 @@ class BreadthFirstFormer:
             scratch = Links.of(network), Walk.over(network.n_people)
             return nearest_holders(asked, *scratch, batch, leader, subjects, start, stop)
 
-        spans = over_spans(walk, len(probes))
-        keywords, candidates, hurdles = map(np.concatenate, zip(*spans, strict=True))
+        keywords, candidates, hurdles = over_spans(walk, len(probes))
         sets, layers, sizes = keywords.T
         # Where a size cuts the team short, the order of unopposed members matters too.
         capped = np.bincount(sets)[sets] >= (inquiry.team_size or np.inf)

@@ -80,8 +80,7 @@ class CoverFormer:
             scratch = (np.zeros(people, bool), np.zeros(people, np.int32), np.zeros(people))
             return _best_covers(asked, batch, sets[start:stop], subjects, *state, *scratch)
 
-        spans = over_spans(search, len(sets))
-        sizes, candidates, edges = map(np.concatenate, zip(*spans, strict=True))
+        sizes, candidates, edges = over_spans(search, len(sets))
         return Contests(sets, sizes, candidates), edges
 
 

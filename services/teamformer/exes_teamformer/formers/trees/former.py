@@ -6,11 +6,11 @@ EDBT 2017). Neither consults a ranker: ids break ties.
 """
 
 from functools import partial
-from threading import Lock
+from threading import Condition
 from typing import Self
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 from exes_core.arrays import Floats, Ints
 from exes_core.definitions import SystemInputs
@@ -33,8 +33,8 @@ _CHEAP_PEOPLE = 20_000  # A probe copies a field of everyone for each keyword.
 class TreeFormer:
     def __init__(self, network: Network, costs: Costs) -> None:
         self._network, self._costs = network, costs
-        self._fields: LRUCache[object, Ints] = LRUCache(_CACHE_BYTES, lambda field: field.nbytes)
-        self._lock = Lock()
+        fields: LRUCache[object, Ints] = LRUCache(_CACHE_BYTES, lambda field: field.nbytes)
+        self._field = cached(fields, condition=Condition())(self._unedited_field)
         self.traits = Traits(forms_teams=True, cheap=network.n_people <= _CHEAP_PEOPLE)
 
     @classmethod
@@ -68,8 +68,7 @@ class TreeFormer:
             given = (asked, Links.of(network), batch, self._costs, known, self._scratch())
             return grow_trees(*given, limits, subjects, (start, stop))
 
-        spans = over_spans(grow, len(probes))
-        sizes, members, margins = map(np.concatenate, zip(*spans, strict=True))
+        sizes, members, margins = over_spans(grow, len(probes))
         teams, _ = padded(np.repeat(np.arange(len(probes)), sizes), members, len(probes))
         return Outcomes(teams, scores=margins)
 
@@ -83,20 +82,16 @@ class TreeFormer:
         fields = np.empty((len(keywords), self._network.n_people), np.int32)
         for row, keyword in enumerate(keywords):
             row_of[keyword.skill] = row
-            fields[row] = self._field(Inquiry(Query((keyword,)), inquiry.eligible_bits), row_of)
+            fields[row] = self._field(keyword, inquiry.eligible_bits)
         return Known(fields, row_of)
 
-    def _field(self, inquiry: Inquiry, row_of: Ints) -> Ints:
-        """The unedited field of an inquiry's one keyword."""
-        with self._lock:
-            if inquiry not in self._fields:
-                batch, scratch = Batch.of(EditSets.single()), self._scratch()
-                wanted = wanted_under(Asked.of(self._network, inquiry), batch, 0, scratch.marks)
-                nothing = Known(np.empty((0, 0), np.int32), np.full_like(row_of, -1))
-                self._fields[inquiry] = fields_under(
-                    wanted, Links.of(self._network), batch, 0, self._costs, nothing, scratch.fees
-                )[0]
-            return self._fields[inquiry]
+    def _unedited_field(self, keyword: Keyword, eligible_bits: bytes | None) -> Ints:
+        asked = Asked.of(self._network, Inquiry(Query((keyword,)), eligible_bits))
+        links, batch = Links.of(self._network), Batch.of(EditSets.single())
+        fees, marks, _ = self._scratch()
+        wanted = wanted_under(asked, batch, 0, marks)
+        nothing = Known(np.empty((0, 0), np.int32), np.full(keyword.skill + 1, -1, np.int32))
+        return fields_under(wanted, links, batch, 0, self._costs, nothing, fees).ravel()
 
 
 def _keywords_in(inquiry: Inquiry, probes: Probes) -> list[Keyword]:

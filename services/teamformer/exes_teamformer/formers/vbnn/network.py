@@ -53,9 +53,8 @@ class BayesianNetwork(nn.Module):
     def forward(self, inputs: csr_array, columns: Tensor | None) -> Tensor:
         """The outputs, or just those `columns`, under one draw of the weights."""
         drawn = {name: weight.draw(self._noise) for name, weight in self.weights.items()}
-        indices, offsets, values = (
-            torch.as_tensor(part, device=self._noise.device)
-            for part in (inputs.indices, inputs.indptr[:-1], inputs.data)
+        indices, offsets, values = map(
+            self.tensor, (inputs.indices, inputs.indptr[:-1], inputs.data)
         )
         values = self._drop(values, self._dropouts[0])
         summed = embedding_bag(
@@ -68,6 +67,9 @@ class BayesianNetwork(nn.Module):
         if columns is not None:
             output, bias = output.index_select(1, columns), bias[columns]
         return torch.addmm(bias, hidden, output)
+
+    def tensor(self, array: Array) -> Tensor:
+        return torch.as_tensor(array, device=self._noise.device)
 
     def _drop(self, values: Tensor, share: float) -> Tensor:
         """torch's own dropout would draw from the global generator."""

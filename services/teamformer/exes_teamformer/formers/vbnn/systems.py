@@ -46,8 +46,8 @@ class VbnnRanker(ScoringRanker):
         """Those whom the model never saw in a work come last."""
         queries = [edited_query(inquiry.query, edits) for edits in variants]
         skills = self._skills(queries)
-        spans = over_spans(lambda a, b: self._posterior.logits(skills[a:b]), len(queries))
-        for query, logits in zip(queries, np.concatenate(spans), strict=True):
+        [rows] = over_spans(lambda a, b: [self._posterior.logits(skills[a:b])], len(queries))
+        for query, logits in zip(queries, rows, strict=True):
             scores = np.full(self.network.n_people, logits.min() - 1.0, np.float64)
             scores[self._posterior.experts] = logits
             yield Scores(scores, bool(query.keywords))

@@ -92,7 +92,7 @@ def _fit(
     for step in range(recipe.steps):
         progress.report("training vbnn", step / recipe.steps)
         optimiser.zero_grad()
-        _misfit(network, lessons, next(batches), recipe, rng, device).backward()
+        _misfit(network, lessons, next(batches), recipe, rng).backward()
         for weight in network.weights.values():
             weight.add_kl_gradient(recipe.kl_weight / works)
         optimiser.step()
@@ -128,18 +128,12 @@ def _batches(works: int, recipe: Recipe, rng: np.random.Generator) -> Iterator[I
 
 
 def _misfit(
-    network: BayesianNetwork,
-    lessons: Lessons,
-    rows: Ints,
-    recipe: Recipe,
-    rng: np.random.Generator,
-    device: torch.device,
+    network: BayesianNetwork, lessons: Lessons, rows: Ints, recipe: Recipe, rng: np.random.Generator
 ) -> Tensor:
     """The negative log likelihood of a batch, for each work."""
     inputs, members, vectors = lessons.inputs[rows], lessons.members[rows], lessons.vectors
     faced, stands_for = _faced(members, rng)
-    columns, counts = torch.tensor(faced, device=device), torch.tensor(stands_for, device=device)
-    truth = torch.tensor(members[:, faced].toarray(), device=device)
+    columns, counts, truth = map(network.tensor, (faced, stands_for, members[:, faced].toarray()))
     if vectors is None:
         logits = network(inputs, None if len(faced) == members.shape[1] else columns)
     elif recipe.softmax:
