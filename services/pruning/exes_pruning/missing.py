@@ -2,36 +2,22 @@
 
 Each likelihood is a logistic function of a few signs. The weights were fitted to a network with one
 fact in twenty hidden, so a likelihood is about the chance of being true where that many are lost.
+`skills` and `links` give one person's candidates, and the likelihood of each.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 from scipy.special import expit
 
 from exes_core.arrays import Floats, Ints, gather_runs
-from exes_core.edits import NOBODY
 from exes_core.network import Network
-from exes_core.ranking.scores import first_ranked
 from exes_pruning.vectors import held
 
 _MOST_LOOKED_AT = 300
 _SKILL_WEIGHTS = np.array([-0.6, 0.8, 1.1])
 _LINK_WEIGHTS = np.array([-2.1, 1.8, 0.4, 3.6, 3.6])
 
-Signs = Callable[[Network, int], tuple[Ints, Floats]]
-"""One person's candidates, and (signs, candidates)."""
 
-
-def skills(network: Network, people: Ints, count: int) -> tuple[Ints, Floats]:
-    return _likeliest(network, people, count, _skill_signs, _SKILL_WEIGHTS)
-
-
-def links(network: Network, people: Ints, count: int) -> tuple[Ints, Floats]:
-    return _likeliest(network, people, count, _link_signs, _LINK_WEIGHTS)
-
-
-def _skill_signs(network: Network, person: int) -> tuple[Ints, Floats]:
+def skills(network: Network, person: int) -> tuple[Ints, Floats]:
     """How widely like-minded collaborators hold it, and how often it goes with one of their own."""
     own, near = network.skills_of(person), _witnesses(network, person)
     weights = _likeness(network, near, own) ** 2 + 1e-3
@@ -43,10 +29,12 @@ def _skill_signs(network: Network, person: int) -> tuple[Ints, Floats]:
         theirs = gather_runs(network.skills.indptr, network.skills.indices, sample)[1]
         together = np.maximum(together, np.bincount(theirs, None, len(share)) / (len(sample) + 2))
     lacked = np.setdiff1d(np.flatnonzero(share + together), own)
-    return lacked, np.log(np.array([share[lacked], together[lacked]]) + 0.003)
+    return lacked, _chances(
+        _SKILL_WEIGHTS, np.log(np.array([share[lacked], together[lacked]]) + 0.003)
+    )
 
 
-def _link_signs(network: Network, person: int) -> tuple[Ints, Floats]:
+def links(network: Network, person: int) -> tuple[Ints, Floats]:
     """Shared collaborators: the sum of one over their degrees (resource allocation), their
     count, and their share of the smaller circle. Then shared skills."""
     near = _witnesses(network, person)
@@ -56,7 +44,8 @@ def _link_signs(network: Network, person: int) -> tuple[Ints, Floats]:
     common = shared.sum(axis=0)
     fewer = np.minimum(len(near), _degrees(network, others))
     signs = [np.log((1 / _degrees(network, near)) @ shared), np.log(common), common / (fewer + 1)]
-    return others, np.array([*signs, _likeness(network, others, network.skills_of(person))])
+    signs.append(_likeness(network, others, network.skills_of(person)))
+    return others, _chances(_LINK_WEIGHTS, np.array(signs))
 
 
 def _witnesses(network: Network, person: int) -> Ints:
@@ -75,14 +64,5 @@ def _likeness(network: Network, people: Ints, own: Ints) -> Floats:
     return np.asarray(held(network.skills[people])[:, own].sum(axis=1) / max(len(own), 1))
 
 
-def _likeliest(
-    network: Network, people: Ints, count: int, signs_of: Signs, weights: Floats
-) -> tuple[Ints, Floats]:
-    found = np.full((len(people), count), NOBODY, np.int32)
-    likelihood = np.zeros((len(people), count), np.float32)
-    for row, person in enumerate(people):
-        candidates, signs = signs_of(network, person)
-        chances = expit(weights[0] + weights[1:] @ signs)
-        best = first_ranked(chances, np.ones(len(chances), bool), count)
-        found[row, : len(best)], likelihood[row, : len(best)] = candidates[best], chances[best]
-    return found, likelihood
+def _chances(weights: Floats, signs: Floats) -> Floats:
+    return np.asarray(expit(weights[0] + weights[1:] @ signs))

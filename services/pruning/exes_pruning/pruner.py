@@ -1,6 +1,7 @@
 """Answer the explainer's questions about plausibility from the two models' vectors."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.special import expit
@@ -9,7 +10,7 @@ from exes_core.arrays import Floats, Ints
 from exes_core.bundle import Bundle
 from exes_core.edits import NOBODY
 from exes_core.network import Network
-from exes_core.ranking.scores import first_ranked
+from exes_core.selection import best_first
 from exes_pruning import missing
 from exes_pruning.vectors import Vectors, dense, held, unit_rows
 
@@ -55,27 +56,22 @@ class VectorPruner:
 
     def link_likelihood(self, people: Ints, others: Ints) -> Floats:
         vectors = self._person_vectors
-        return self._likelihood((vectors[people] * vectors[others]).sum(axis=1))
+        dots = (vectors[people] * vectors[others]).sum(axis=1)
+        if self._links is None:
+            return np.asarray(np.clip(dots, 0, 1), np.float32)
+        return np.asarray(expit(dots + self._links.meta["bias"]), np.float32)
 
     def likely_links(self, people: Ints, count: int) -> tuple[Ints, Floats]:
-        found = np.full((len(people), count), NOBODY, np.int32)
-        likelihood = np.zeros((len(people), count), np.float32)
-        for row, person in enumerate(people):
-            candidates, vectors = self._candidates(person)
-            dots = vectors @ dense(self._person_vectors[[person]])[0]
-            new = ~np.isin(candidates, np.append(self._network.collaborators(person), person))
-            best = first_ranked(dots, new, count)
-            found[row, : len(best)] = candidates[best]
-            likelihood[row, : len(best)] = self.link_likelihood(
-                np.full(len(best), person), candidates[best]
-            )
+        found, likelihood = _best_for_each(people, count, self._strangers)
+        rows, columns = np.nonzero(found != NOBODY)
+        likelihood[rows, columns] = self.link_likelihood(people[rows], found[rows, columns])
         return found, likelihood
 
     def missing_skills(self, people: Ints, count: int) -> tuple[Ints, Floats]:
-        return missing.skills(self._network, people, count)
+        return _best_for_each(people, count, partial(missing.skills, self._network))
 
     def missing_links(self, people: Ints, count: int) -> tuple[Ints, Floats]:
-        return missing.links(self._network, people, count)
+        return _best_for_each(people, count, partial(missing.links, self._network))
 
     def _dots_with_sum(self, skills: Ints) -> tuple[Floats, float]:
         """Each skill's dot product with the sum of these, and that sum's squared length."""
@@ -94,10 +90,25 @@ class VectorPruner:
         near = np.unique(near[:: len(near) // _MOST_CANDIDATES + 1])
         return near, self._person_vectors[near]
 
-    def _likelihood(self, dots: Floats) -> Floats:
-        if self._links is None:
-            return np.asarray(np.clip(dots, 0, 1), np.float32)
-        return np.asarray(expit(dots + self._links.meta["bias"]), np.float32)
+    def _strangers(self, person: int) -> tuple[Ints, Floats]:
+        """Candidates who are not collaborators yet, and their dot products with the person."""
+        candidates, vectors = self._candidates(person)
+        dots = vectors @ dense(self._person_vectors[[person]])[0]
+        new = ~np.isin(candidates, np.append(self._network.collaborators(person), person))
+        return candidates[new], dots[new]
+
+
+def _best_for_each(
+    people: Ints, count: int, scored: Callable[[int], tuple[Ints, Floats]]
+) -> tuple[Ints, Floats]:
+    """(people, count): each person's best candidates, padded with `NOBODY`, and their scores."""
+    found = np.full((len(people), count), NOBODY, np.int32)
+    found_scores = np.zeros((len(people), count), np.float32)
+    for row, person in enumerate(people):
+        candidates, scores = scored(person)
+        best = best_first(scores, count)
+        found[row, : len(best)], found_scores[row, : len(best)] = candidates[best], scores[best]
+    return found, found_scores
 
 
 def _cosines(dots: Floats, squared_lengths: Floats | np.float32) -> Floats:
