@@ -26,7 +26,7 @@ from exes_core.edits.dispatch import edited_network, edited_query
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_platform.systems import SYSTEMS
-from exes_ranker.engine import columns
+from exes_ranker.engine import keyword_columns
 from exes_ranker.engine.scoring import LEADERS
 from tests.support.building import network_from_arrays
 from tests.support.networks import (
@@ -222,7 +222,7 @@ def test_keyword_probes_work_when_few_columns_fit_in_memory(name, monkeypatch):
     sets = random_edit_sets(2, network, inquiry.query, 50, ops=KEYWORDS.operations)
     probes = Probes.about(PEOPLE, sets, top=3)
     roomy = built(name, network)[0].probe(inquiry, probes)
-    monkeypatch.setattr(columns, "_CELLS_KEPT", 4 * network.n_people)
+    monkeypatch.setattr(keyword_columns, "_CELLS_KEPT", 4 * network.n_people)
     assert_identical(built(name, network)[0].probe(inquiry, probes), roomy)
 
 

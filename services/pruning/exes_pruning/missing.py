@@ -29,9 +29,8 @@ def skills(network: Network, person: int) -> tuple[Ints, Floats]:
         theirs = gather_runs(network.skills.indptr, network.skills.indices, sample)[1]
         together = np.maximum(together, np.bincount(theirs, None, len(share)) / (len(sample) + 2))
     lacked = np.setdiff1d(np.flatnonzero(share + together), own)
-    return lacked, _chances(
-        _SKILL_WEIGHTS, np.log(np.array([share[lacked], together[lacked]]) + 0.003)
-    )
+    signs = np.log(np.array([share[lacked], together[lacked]]) + 0.003)
+    return lacked, _chances(_SKILL_WEIGHTS, signs)
 
 
 def links(network: Network, person: int) -> tuple[Ints, Floats]:

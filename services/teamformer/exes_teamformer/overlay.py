@@ -108,7 +108,7 @@ class Links(NamedTuple):
 
 @kernel
 def _keywords(asked: Asked, batch: Batch, rows: Ints) -> tuple[Ints, Floats, Floats]:
-    """In the order of `applying.edited_query`: those kept, then those added by skill number."""
+    """In the order of `dispatch.edited_query`: those kept, then those added by skill number."""
     room = len(asked.skills) + len(rows)
     skills, weights = np.empty(room, np.int32), np.empty(room, np.float64)
     least = np.zeros(room, np.float32)

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from exes_core.arrays import Floats, Ints
 from exes_core.kernels import kernel
-from exes_ranker.engine.active import Active, active_of
+from exes_ranker.engine.active_units import Active, active_of
 from exes_ranker.engine.formulas import focus_of, kept_input, reach_of
 from exes_ranker.engine.weights import Parameters, Weights
 

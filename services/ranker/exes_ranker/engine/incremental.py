@@ -17,11 +17,10 @@ from exes_core.ranking.rows import (
     wants_order_only,
 )
 from exes_core.threads import for_spans
-from exes_ranker.engine.active import Active
+from exes_ranker.engine.active_units import Active
 from exes_ranker.engine.changes import Changes, changes_of
 from exes_ranker.engine.encoding import Graph
-from exes_ranker.engine.formulas import score_of
-from exes_ranker.engine.layers import (
+from exes_ranker.engine.first_layer import (
     Affected,
     Projections,
     Scratch,
@@ -31,8 +30,9 @@ from exes_ranker.engine.layers import (
     projections_of,
     read_again,
 )
+from exes_ranker.engine.formulas import score_of
 from exes_ranker.engine.scoring import Scoring, Sums
-from exes_ranker.engine.spreading import safely_below, second_layer
+from exes_ranker.engine.second_layer import safely_below, second_layer
 from exes_ranker.engine.weights import Parameters
 
 

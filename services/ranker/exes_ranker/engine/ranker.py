@@ -19,7 +19,7 @@ from exes_core.ranking.rows import blank_rows, fill, outcomes_of, wants_order_on
 from exes_core.systems import Traits
 from exes_ranker.engine.encoding import Encoding, with_values
 from exes_ranker.engine.incremental import Incremental
-from exes_ranker.engine.keywords import KeywordScreen
+from exes_ranker.engine.keyword_screen import KeywordScreen
 from exes_ranker.engine.reference import recompute
 from exes_ranker.engine.scoring import Scoring, least_weights
 

@@ -10,7 +10,7 @@ from exes_core.arrays import Bools, Floats, Ints
 from exes_core.inquiry import Keyword
 from exes_core.kernels import kernel
 from exes_core.threads import for_spans
-from exes_ranker.engine.active import Active, read_out_active
+from exes_ranker.engine.active_units import Active, read_out_active
 from exes_ranker.engine.encoding import Encoding, Graph
 from exes_ranker.engine.formulas import (
     direct_match,

@@ -8,7 +8,7 @@ from exes_core.bundle import Bundle
 from exes_core.definitions import SystemInputs
 from exes_core.network import Network
 from exes_core.systems import System
-from exes_ranker.engine.active import Active, active_of
+from exes_ranker.engine.active_units import Active, active_of
 from exes_ranker.engine.encoding import Encoding, with_values
 from exes_ranker.engine.ranker import BuiltInRanker
 from exes_ranker.engine.weights import LEVEL_GRID, Parameters, Weights

@@ -21,7 +21,7 @@ from exes_core.probes import Outcomes, Probes
 from exes_core.systems import Traits
 from exes_teamformer.batching import in_chunks, over_spans, padded
 from exes_teamformer.formers.trees.distance_fields import FAR
-from exes_teamformer.formers.trees.roots import Costs, Known, Scratch, fields_under, grow_trees
+from exes_teamformer.formers.trees.roots import Costs, Fields, Scratch, fields_under, grow_trees
 from exes_teamformer.overlay import Asked, Batch, Links, exactly, wanted_under
 
 _HOP, _TOLL = 400, 600
@@ -77,20 +77,20 @@ class TreeFormer:
         fees = np.full(count, FAR, np.int32)
         return Scratch(fees, np.zeros(count, bool), np.empty(count, np.int64))
 
-    def _known(self, inquiry: Inquiry, keywords: list[Keyword]) -> Known:
+    def _known(self, inquiry: Inquiry, keywords: list[Keyword]) -> Fields:
         row_of = np.full(self._network.n_skills + len(inquiry.query.unknown), -1, np.int32)
         fields = np.empty((len(keywords), self._network.n_people), np.int32)
         for row, keyword in enumerate(keywords):
             row_of[keyword.skill] = row
             fields[row] = self._field(keyword, inquiry.eligible_bits)
-        return Known(fields, row_of)
+        return Fields(fields, row_of)
 
     def _unedited_field(self, keyword: Keyword, eligible_bits: bytes | None) -> Ints:
         asked = Asked.of(self._network, Inquiry(Query((keyword,)), eligible_bits))
         links, batch = Links.of(self._network), Batch.of(EditSets.single())
         fees, marks, _ = self._scratch()
         wanted = wanted_under(asked, batch, 0, marks)
-        nothing = Known(np.empty((0, 0), np.int32), np.full(keyword.skill + 1, -1, np.int32))
+        nothing = Fields(np.empty((0, 0), np.int32), np.full(keyword.skill + 1, -1, np.int32))
         return fields_under(wanted, links, batch, 0, self._costs, nothing, fees).ravel()
 
 

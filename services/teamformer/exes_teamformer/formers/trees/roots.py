@@ -19,7 +19,7 @@ class Costs(NamedTuple):
     """Root the team at a holder of the rarest keyword, and count its furthest holder first."""
 
 
-class Known(NamedTuple):
+class Fields(NamedTuple):
     """The unedited field of skill s is `fields[row_of[s]]`, unless that row is -1."""
 
     fields: Ints
@@ -45,7 +45,7 @@ def _charge(wanted: Wanted, keyword: int, costs: Costs, fees: Ints) -> Ints:
 
 @kernel
 def fields_under(
-    wanted: Wanted, links: Links, batch: Batch, number: int, costs: Costs, known: Known, fees: Ints
+    wanted: Wanted, links: Links, batch: Batch, number: int, costs: Costs, known: Fields, fees: Ints
 ) -> Ints:
     """(keywords, people) under set `number`."""
     rows = batch.rows[batch.offsets[number] : batch.offsets[number + 1]]
@@ -149,7 +149,7 @@ def grow_trees(
     links: Links,
     batch: Batch,
     costs: Costs,
-    known: Known,
+    known: Fields,
     scratch: Scratch,
     inquiry: tuple[int, int],
     subjects: Ints,

@@ -10,14 +10,14 @@ from torch.nn.functional import embedding_bag, leaky_relu
 from exes_core.arrays import Array
 from exes_teamformer.formers.vbnn.settings import Recipe
 
-_INITIAL_DOUBT = 0.05  # Of the prior's spread.
+_INITIAL_SD = 0.05  # Of the prior's spread.
 
 
 class Gaussian(nn.Module):
     def __init__(self, mean: Tensor, prior_spread: float) -> None:
         super().__init__()
         self.prior_spread, self.mean = prior_spread, nn.Parameter(mean)
-        self.log_sd = nn.Parameter(torch.full_like(mean, math.log(_INITIAL_DOUBT * prior_spread)))
+        self.log_sd = nn.Parameter(torch.full_like(mean, math.log(_INITIAL_SD * prior_spread)))
 
     def draw(self, noise: torch.Generator) -> Tensor:
         unit = torch.randn(self.mean.shape, generator=noise, device=self.mean.device)

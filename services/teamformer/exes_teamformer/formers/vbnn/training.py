@@ -24,11 +24,11 @@ _MOST_WEIGHTS = 6_000_000
 _BATCH_SIZES = (32, 2048)
 _RIVALS = 2500
 """With more experts than this, a batch's own members face a sample of the rest."""
-_DOUBT_RATE = 0.01
+_LOG_SD_RATE = 0.01
 
 
 @dataclass(frozen=True)
-class Lessons:
+class Examples:
     inputs: csr_array
     members: csr_array
     """(works, experts)"""
@@ -38,7 +38,7 @@ class Lessons:
 
 def train(network: Network, settings: VbnnSettings, seed: int, progress: Progress) -> Bundle:
     device, recipe = device_named(settings.device), RECIPES[settings.recipe]
-    skills, members, experts = _examples(network)
+    skills, members, experts = _useful_works(network)
     uses = skills.sum(axis=0)
     rarity = 1 + np.log((1 + skills.shape[0]) / (1 + uses)) if recipe.softmax else 1
     model = Bundle(
@@ -56,18 +56,18 @@ def train(network: Network, settings: VbnnSettings, seed: int, progress: Progres
             model.arrays["expert_vectors"] = np.ascontiguousarray(vectors.T)
         progress = progress.part(0.2, 1)
     dense = model.arrays.get("expert_vectors")
-    lessons = Lessons(
+    examples = Examples(
         encoded(skills, model), members, None if dense is None else torch.tensor(dense).to(device)
     )
-    affordable = _MOST_WEIGHTS // (lessons.inputs.shape[1] + len(experts))
+    affordable = _MOST_WEIGHTS // (examples.inputs.shape[1] + len(experts))
     hidden = settings.hidden or min(recipe.hidden, max(100, min(affordable, len(experts))))
     recipe = replace(recipe, hidden=hidden, steps=settings.steps or recipe.steps)
     with steady_torch():
-        model.arrays |= _fit(lessons, recipe, device, seed, progress).arrays()
+        model.arrays |= _fit(examples, recipe, device, seed, progress).arrays()
     return model
 
 
-def _examples(network: Network) -> tuple[csr_array, csr_array, Ints]:
+def _useful_works(network: Network) -> tuple[csr_array, csr_array, Ints]:
     """The skills and members of the works that have both, and the people who count as experts."""
     assert network.works is not None
     skills, members = network.works.skills, network.works.members
@@ -79,11 +79,11 @@ def _examples(network: Network) -> tuple[csr_array, csr_array, Ints]:
 
 
 def _fit(
-    lessons: Lessons, recipe: Recipe, device: torch.device, seed: int, progress: Progress
+    examples: Examples, recipe: Recipe, device: torch.device, seed: int, progress: Progress
 ) -> BayesianNetwork:
     rng, noise = np.random.default_rng(seed), torch.Generator(device).manual_seed(seed)
-    works, inputs = lessons.inputs.shape
-    bias = _initial_bias(lessons, recipe).to(device)
+    works, inputs = examples.inputs.shape
+    bias = _initial_bias(examples, recipe).to(device)
     network = BayesianNetwork(inputs, recipe.hidden, bias, recipe, noise)
     optimiser = _adam(network, recipe)
     final = 0.0 if recipe.softmax else 1.0
@@ -92,7 +92,7 @@ def _fit(
     for step in range(recipe.steps):
         progress.report("training vbnn", step / recipe.steps)
         optimiser.zero_grad()
-        _misfit(network, lessons, next(batches), recipe, rng).backward()
+        _loss(network, examples, next(batches), recipe, rng).backward()
         for weight in network.weights.values():
             weight.add_kl_gradient(recipe.kl_weight / works)
         optimiser.step()
@@ -100,14 +100,14 @@ def _fit(
     return network
 
 
-def _initial_bias(lessons: Lessons, recipe: Recipe) -> Tensor:
-    if lessons.vectors is not None:
-        return torch.zeros(len(lessons.vectors))
-    works = torch.tensor(lessons.members.sum(axis=0))
+def _initial_bias(examples: Examples, recipe: Recipe) -> Tensor:
+    if examples.vectors is not None:
+        return torch.zeros(len(examples.vectors))
+    works = torch.tensor(examples.members.sum(axis=0))
     if recipe.softmax:
         return torch.log(works / works.mean()) / 2
     # Or the sigmoids would spend all of training on learning how rare membership is.
-    return torch.logit(works / (lessons.members.shape[0] + 1))
+    return torch.logit(works / (examples.members.shape[0] + 1))
 
 
 def _adam(network: BayesianNetwork, recipe: Recipe) -> torch.optim.Adam:
@@ -116,8 +116,8 @@ def _adam(network: BayesianNetwork, recipe: Recipe) -> torch.optim.Adam:
         {"params": [weight.mean], "lr": first if name == "hidden" else second}
         for name, weight in network.weights.items()
     ]
-    doubts = [weight.log_sd for weight in network.weights.values()]
-    groups.append({"params": doubts, "lr": _DOUBT_RATE if recipe.softmax else second})
+    log_sds = [weight.log_sd for weight in network.weights.values()]
+    groups.append({"params": log_sds, "lr": _LOG_SD_RATE if recipe.softmax else second})
     return torch.optim.Adam(groups, fused=True)
 
 
@@ -127,11 +127,15 @@ def _batches(works: int, recipe: Recipe, rng: np.random.Generator) -> Iterator[I
         yield from np.array_split(rng.permutation(works), max(1, works // size))
 
 
-def _misfit(
-    network: BayesianNetwork, lessons: Lessons, rows: Ints, recipe: Recipe, rng: np.random.Generator
+def _loss(
+    network: BayesianNetwork,
+    examples: Examples,
+    rows: Ints,
+    recipe: Recipe,
+    rng: np.random.Generator,
 ) -> Tensor:
     """The negative log likelihood of a batch, for each work."""
-    inputs, members, vectors = lessons.inputs[rows], lessons.members[rows], lessons.vectors
+    inputs, members, vectors = examples.inputs[rows], examples.members[rows], examples.vectors
     faced, stands_for = _faced(members, rng)
     columns, counts, truth = map(network.tensor, (faced, stands_for, members[:, faced].toarray()))
     if vectors is None:

@@ -7,7 +7,7 @@ import numpy as np
 from exes_core.arrays import Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.kernels import kernel
-from exes_ranker.engine.active import Active, read_out_active
+from exes_ranker.engine.active_units import Active, read_out_active
 from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.formulas import (
     direct_match,
@@ -30,7 +30,7 @@ class Queries(NamedTuple):
     weights: Floats
 
 
-class Exact(NamedTuple):
+class QueryState(NamedTuple):
     """One query, and what each person keeps and sends for it, where `stamps` equals `stamp`."""
 
     skills: Ints
@@ -42,21 +42,23 @@ class Exact(NamedTuple):
 
 
 @kernel
-def new_exact(graph: Graph, parameters: Parameters) -> Exact:
+def new_state(graph: Graph, parameters: Parameters) -> QueryState:
     people, wanted = len(graph.reach), np.zeros(len(parameters.gains))
     known, stamps = np.empty((people, 2)), np.zeros(people, np.int32)
-    return Exact(np.empty(0, np.int32), np.empty(0), wanted, known, stamps, 0)
+    return QueryState(np.empty(0, np.int32), np.empty(0), wanted, known, stamps, 0)
 
 
 @kernel
-def asking(last: Exact, parameters: Parameters, skills: Ints, weights: Floats) -> Exact:
+def next_query(
+    last: QueryState, parameters: Parameters, skills: Ints, weights: Floats
+) -> QueryState:
     """The next query, in the room that the last one used."""
     for skill in last.skills:
         last.wanted[skill] = 0.0
     for at, skill in enumerate(skills):
         last.wanted[skill] = weights[at] * parameters.gains[skill]
     direction = query_direction(parameters.keywords, parameters.second, skills, weights)
-    return Exact(skills, direction, last.wanted, last.known, last.stamps, last.stamp + 1)
+    return QueryState(skills, direction, last.wanted, last.known, last.stamps, last.stamp + 1)
 
 
 @kernel
@@ -88,10 +90,15 @@ def query_of(queries: Queries, number: int, n_skills: int) -> tuple[Ints, Floats
 
 @kernel
 def exact_scores(
-    graph: Graph, active: Active, parameters: Parameters, exact: Exact, rough: Floats, people: Ints
+    graph: Graph,
+    active: Active,
+    parameters: Parameters,
+    state: QueryState,
+    rough: Floats,
+    people: Ints,
 ) -> Floats:
     """`rough` holds everyone's approximate score, or is empty."""
-    _, direction, wanted, known, stamps, stamp = exact
+    _, direction, wanted, known, stamps, stamp = state
     scores = np.zeros(len(people))
     for number, person in enumerate(people):
         # With no hidden units every term is positive, so a rough zero is a true one.

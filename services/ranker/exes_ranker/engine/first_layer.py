@@ -13,7 +13,7 @@ from exes_core.arrays import Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.kernels import kernel
 from exes_core.threads import for_spans
-from exes_ranker.engine.active import Active, read_out_active_corrected
+from exes_ranker.engine.active_units import Active, read_out_active_corrected
 from exes_ranker.engine.changes import Changes
 from exes_ranker.engine.encoding import Graph, project
 from exes_ranker.engine.formulas import (

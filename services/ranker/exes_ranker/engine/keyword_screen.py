@@ -22,10 +22,10 @@ from exes_core.ranking.rows import (
     wants_order_only,
 )
 from exes_core.threads import for_spans
-from exes_ranker.engine.active import Active
-from exes_ranker.engine.columns import ROUNDING, Columns, Table
+from exes_ranker.engine.active_units import Active
 from exes_ranker.engine.encoding import Encoding, Graph
-from exes_ranker.engine.rewording import Queries, asking, exact_scores, new_exact, query_of
+from exes_ranker.engine.exact_scores import Queries, exact_scores, new_state, next_query, query_of
+from exes_ranker.engine.keyword_columns import ROUNDING, Columns, Table
 from exes_ranker.engine.weights import Parameters
 
 _TILE = 1024  # People summed at once, so that their sums stay in the first-level cache.
@@ -86,11 +86,11 @@ def _score_span(
     stop: int,
 ) -> None:
     """Only the scores of the people asked about."""
-    exact, no_screen = new_exact(graph, parameters), np.empty(0, np.float32)
+    state, no_screen = new_state(graph, parameters), np.empty(0, np.float32)
     for number in range(start, stop):
         skills, weights, scale = query_of(queries, number, len(parameters.gains))
-        exact = asking(exact, parameters, skills, weights)
-        scores = exact_scores(graph, active, parameters, exact, no_screen, rows.people[number])
+        state = next_query(state, parameters, skills, weights)
+        scores = exact_scores(graph, active, parameters, state, no_screen, rows.people[number])
         for column, score in enumerate(scores):
             rows.scores[number, column] = score * scale
 
@@ -109,12 +109,12 @@ def _probe_span(
     stop: int,
 ) -> None:
     rough, doubtful = np.empty(len(floor), np.float32), np.empty(len(floor), np.int32)
-    exact = new_exact(graph, parameters)
+    state = new_state(graph, parameters)
     for number in range(start, stop):
         skills, weights, scale = query_of(queries, number, len(parameters.gains))
         if not len(skills):
             continue
-        exact, error = asking(exact, parameters, skills, weights), slack
+        state, error = next_query(state, parameters, skills, weights), slack
         for at, skill in enumerate(skills):
             operations = len(parameters.second) + len(skills) + 8
             error += operations * ROUNDING * weights[at] * table.size[table.row_of[skill]]
@@ -124,16 +124,16 @@ def _probe_span(
             if person == NOBODY:
                 continue
             own = rows.people[number, column : column + 1]
-            score = exact_scores(graph, active, parameters, exact, rough, own)[0]
+            score = exact_scores(graph, active, parameters, state, rough, own)[0]
             rows.scores[number, column] = score * scale
             if floor[person] == 0:
                 above, near = _around(rough, score, error, doubtful)
-                scores = exact_scores(graph, active, parameters, exact, rough, near)
+                scores = exact_scores(graph, active, parameters, state, rough, near)
                 place_among(near, scores, person, score, above, rows, number, column)
 
         if rows.listed.shape[1]:
             near = _contenders(rough, rows.listed.shape[1], error, doubtful)
-            scores = exact_scores(graph, active, parameters, exact, rough, near)
+            scores = exact_scores(graph, active, parameters, state, rough, near)
             for at in range(len(scores)):
                 scores[at] *= scale
             list_among(near, scores, 0, rows.listed[number], rows.listed_scores[number])

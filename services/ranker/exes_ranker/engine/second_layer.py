@@ -12,7 +12,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from exes_core.arrays import Floats, Ints
 from exes_core.kernels import kernel
 from exes_ranker.engine.encoding import Graph
-from exes_ranker.engine.layers import Affected, Scratch
+from exes_ranker.engine.first_layer import Affected, Scratch
 from exes_ranker.engine.scoring import LEADERS, Sums
 
 # Together, more than rounding can part a score from an estimate of it.
