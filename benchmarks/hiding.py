@@ -12,8 +12,9 @@ from exes_core.network import Network
 from exes_core.origin import run_numbers
 from exes_core.progress import SILENT
 from exes_ingest.building import hold_out
-from exes_platform.storage.bundles import read_bundle
+from exes_platform.transport.wire import pack, unpack
 from exes_ranker.rankers.gcn.definition import GcnSettings
+from exes_ranker.rankers.gcn.encoding import with_encoding
 from exes_ranker.rankers.gcn.skills import carry, renumbering
 from exes_ranker.rankers.gcn.training.recipe import train
 
@@ -52,8 +53,9 @@ def blind_gcn(network: Network, hidden: Hidden, kept_at: Path) -> Bundle:
         assert not scrubbed.collaborations.multiply(hidden.collaborations).nnz
         model = carry(train(scrubbed, GcnSettings(), 0, SILENT), scrubbed, hidden.network)
         assert model is not None
-        model.write(kept_at)
-    return read_bundle(kept_at)
+        kept_at.parent.mkdir(parents=True, exist_ok=True)
+        kept_at.write_bytes(pack(model))
+    return with_encoding(unpack(kept_at.read_bytes()), hidden.network)
 
 
 def _some(cells: coo_array, rng: np.random.Generator) -> csr_array:

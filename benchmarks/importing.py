@@ -58,15 +58,17 @@ def write_tables(folder: Path, people: int) -> Path:
 def _import(source: Path, min_works: int) -> tuple[str, float, float, float]:
     from exes.importing import import_network
     from exes_client.schemas.imports import ImportOptions
+    from exes_core.progress import SILENT
     from exes_ingest.building.words import words_of
     from exes_platform.storage.store import Store
+    from exes_platform.tenants import Tenant
 
     # Loading the stop words is a fixed cost, which would flatter the ratio.
     words_of("warm")
     with TemporaryDirectory() as home:
         wall, cpu = time.perf_counter(), time.process_time()
         options = ImportOptions(min_works=min_works)
-        counts = import_network(Store(Path(home)), "timed", [source], options).counts
+        counts = import_network(Tenant(Store(Path(home))), "timed", options, SILENT, source).counts
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     size = f"{counts.people:,} people, {counts.collaborations:,} collaborations"
     return size, wall, cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
