@@ -5,6 +5,13 @@ name: exes
 x-settings: &settings
   EXES_HOME: /data
   EXES_SERVICE_TOKEN: ${EXES_SERVICE_TOKEN:?Set it to the output of openssl rand -hex 24}
+  EXES_DATABASE_URL: postgresql://exes:${POSTGRES_PASSWORD:?Set it to the output of openssl rand -hex 24}@postgres:5432/exes
+  EXES_STORAGE_URL: ${EXES_STORAGE_URL:-s3://exes}
+  AWS_ENDPOINT: ${S3_ENDPOINT:-http://storage:8333}
+  AWS_REGION: ${S3_REGION:-us-east-1}
+  AWS_ACCESS_KEY_ID: ${S3_KEY_ID:-exes}
+  AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?Set it to the output of openssl rand -hex 24}
+  EXES_CACHE_BYTES:
   EXES_SYSTEMS:
   EXES_LOG_LEVEL:
   EXES_THREADS:
@@ -18,7 +25,6 @@ x-queue: &queue
   EXES_REDIS_URL: redis://:${REDIS_PASSWORD:?Set it to the output of openssl rand -hex 24}@redis:6379/0
 
 x-jobs: &jobs
-  EXES_DATABASE_URL: postgresql://exes:${POSTGRES_PASSWORD:?Set it to the output of openssl rand -hex 24}@postgres:5432/exes
   EXES_LEASE_SECONDS:
 
 x-working: &working
@@ -36,7 +42,7 @@ x-exes: &exes
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  volumes: ["home:/data", "/tmp"]
+  volumes: ["/data", "/tmp"]
 
 x-service: &service
   <<: *exes
@@ -94,12 +100,32 @@ services:
       test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
       interval: 5s
 
+  storage:
+    image: chrislusf/seaweedfs:4.18
+    entrypoint: []
+    # Only its S3 port asks for credentials, so its other parts stay on loopback.
+    command: [weed, server, -s3, -dir=/data, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3.ip.bind=0.0.0.0,
+              -s3.port.iceberg=0, -master.peers=none, -master.telemetry=false,
+              -master.volumeSizeLimitMB=1024, -volume.max=0]
+    restart: unless-stopped
+    environment:
+      AWS_ACCESS_KEY_ID: ${S3_KEY_ID:-exes}
+      AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?}
+    expose: ["8333"]
+    volumes: ["objects:/data"]
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
+      interval: 5s
+
   gateway:
     <<: *service
+    # At start it moves any networks that it finds here into the storage.
+    volumes: ["home:/data", "/tmp"]
     command: [exes, serve, gateway]
     ports: ["${EXES_PUBLISH:-127.0.0.1:8000}:8000"]
     depends_on:
       postgres: {condition: service_healthy}
+      storage: {condition: service_healthy}
     environment:
       <<: [*settings, *listening, *queue, *jobs]
       EXES_API_KEY: ${EXES_API_KEY:?Set it to the output of openssl rand -hex 24}
@@ -164,3 +190,4 @@ services:
 volumes:
   home:
   database:
+  objects:

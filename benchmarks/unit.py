@@ -17,6 +17,7 @@ from exes_core.bundle import Bundle
 from exes_core.inquiry import Keyword, Query
 from exes_core.network import Network
 from exes_ranker.engine.weights import damped_levels
+from tests.support.storing import current_model
 
 ANY_QUERY = Query((Keyword(0),))
 
@@ -25,9 +26,7 @@ def network_and_gcn(data: Path, name: str) -> tuple[Network, Bundle]:
     from benchmarks.prepared import prepared
 
     store = prepared(data, name).tenant.store
-    entry = store.catalogue(name).entry()
-    model = store.read_model(name, entry.version, "gcn", entry.models["gcn"].version)
-    return store.read_network(name, entry.version), model
+    return store.read_network(name), current_model(store, name, "gcn")
 
 
 def median_seconds(work: Callable[[], object], repeats: int = 21) -> float:

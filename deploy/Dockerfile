@@ -15,7 +15,7 @@ RUN pip install --constraint constraints.txt .
 FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home exes && install -d -m 700 -o exes -g exes /data
 COPY --from=build /opt/exes /opt/exes
-# Compiled kernels are kept on the shared volume, so that only the first process compiles them.
+# The rest of the file system is read-only, so compiled kernels are kept beside the cache.
 ENV PATH=/opt/exes/bin:$PATH EXES_HOME=/data NUMBA_CACHE_DIR=/data/kernels HOME=/tmp
 USER 10001:10001
 WORKDIR /data

@@ -4,12 +4,13 @@ set -eu
 cd "$(dirname "$0")/.."
 PATH=$PWD/.tools/conda/bin:$PWD/.tools/python/bin:$PATH
 
-EXES_API_KEY=x EXES_SERVICE_TOKEN=x POSTGRES_PASSWORD=x REDIS_PASSWORD=x \
-    docker-compose --profile gpu config --quiet
+export EXES_API_KEY=x EXES_SERVICE_TOKEN=x POSTGRES_PASSWORD=x REDIS_PASSWORD=x S3_SECRET=x
+docker-compose --profile gpu config --quiet
+docker-compose --file docker-compose.yml --file deploy/compose.shared-volume.yml config --quiet
 
 rendered=$(mktemp --suffix .yaml)
 trap 'rm -f "$rendered"' EXIT
-for variant in base gpu; do
+for variant in base gpu shared-volume; do
     kubectl kustomize "deploy/kubernetes/$variant" >"$rendered"
     report=$(kubernetes-validate --strict "$rendered" 2>&1) || { echo "$report"; exit 1; }
     # It only warns of a kind that it has no schema for, and so has not checked.

@@ -9,6 +9,7 @@ echo "*" >$tools/.gitignore
 packages=
 command -v redis-server >/dev/null || packages="$packages redis-server"
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || packages="$packages postgresql"
+command -v bindfs >/dev/null || packages="$packages bindfs"
 if [ -n "$packages" ]; then
     apt-get update -qq
     # shellcheck disable=SC2086
@@ -18,6 +19,9 @@ fi
 if [ ! -x $tools/conda/bin/docker-compose ]; then
     micromamba create --quiet --yes --prefix "$PWD/$tools/conda" --channel conda-forge \
         docker-compose kubernetes-client
+fi
+if [ ! -x $tools/s3/bin/weed ]; then
+    micromamba create --quiet --yes --prefix "$PWD/$tools/s3" --channel conda-forge seaweedfs=4.18
 fi
 if [ ! -x $tools/python/bin/kubernetes-validate ]; then
     python3 -m venv $tools/python

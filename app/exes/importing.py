@@ -1,20 +1,24 @@
 """Import a network, or change one, and store the result as its current version."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from exes_client.schemas.imports import Counts, ImportOptions, ImportResult, UpdateRequest
+from exes_core.name_patterns import pattern_of
 from exes_core.network import Network
 from exes_core.progress import Progress
+from exes_ingest.building.cleaning import clean
 from exes_ingest.building.report import Report
 from exes_ingest.building.updating import updated
 from exes_ingest.readers import Source, read_sources
-from exes_platform.publishing import publish
-from exes_platform.storage.store import Store
+from exes_platform.privacy.redacting import REDACTED, is_empty, redacted
+from exes_platform.publishing import Published, publish, saved_before
+from exes_platform.storage.catalogue import Catalogue
 from exes_platform.tenants import Tenant
 
 _BUILDING = 0.9
+_LEFT_OUT = "What concerned erased people was left out. `exes readmit` lets one back in."
 
 
 def import_network(
@@ -27,58 +31,69 @@ def import_network(
 ) -> ImportResult:
     """Nothing is written until every source has been read."""
     store = tenant.store
-    store.folder(name)
-    if saved := _saved_before(store, name, job):
-        return saved
+    if saved := saved_before(store, name, store.recorded(name), job):
+        return _result(name, saved, Report())
     network, report = read_sources(sources, options, progress.part(0, _BUILDING))
-    version = publish(store, name, network, progress.part(_BUILDING, 1), job)
-    return _result(store, name, version, network, report)
+
+    def without_erased(catalogue: Catalogue) -> Network:
+        gone = list(filter(catalogue.is_erased, network.person_ids if catalogue.erased else ()))
+        named = pattern_of([*gone, *(network.person_names[network.person(p)] for p in gone)])
+        for each in report.dropped:
+            each.examples = [
+                text
+                for text in each.examples
+                if not (catalogue.is_erased(text) or named.search(text))
+            ]
+        if not gone:
+            return network
+        report.notes = [*(note for note in report.notes if note != _LEFT_OUT), _LEFT_OUT]
+        return updated(network, UpdateRequest(remove_people=gone))[0]
+
+    published = publish(store, name, without_erased, progress.part(_BUILDING, 1), job)
+    return _result(name, published, report)
 
 
 def update_network(
-    tenant: Tenant,
-    name: str,
-    request: UpdateRequest,
-    progress: Progress,
-    *,
-    scrub: Sequence[str] = (),
-    job: str | None = None,
+    tenant: Tenant, name: str, request: UpdateRequest, progress: Progress
 ) -> ImportResult:
-    store = tenant.store
-    with store.lock(name):
+    return apply_update(tenant, name, request.model_dump(exclude_unset=True), progress)
+
+
+def apply_update(
+    tenant: Tenant, name: str, changes: dict[str, Any], progress: Progress, job: str | None = None
+) -> ImportResult:
+    """`changes` is an update's JSON, from which an erasure may have taken a part."""
+    report = Report()
+
+    def changed(catalogue: Catalogue) -> Network:
+        nonlocal report
         progress.report("building the network", 0)
-        if saved := _saved_before(store, name, job):
-            return saved
-        current = store.read_network(name, store.catalogue(name).entry().version)
-        network, report = updated(current, request, scrub)
-        version = publish(store, name, network, progress.part(_BUILDING, 1), job)
-        return _result(store, name, version, network, report)
-
-
-def _saved_before(store: Store, name: str, job: str | None) -> ImportResult | None:
-    """A job whose worker died after saving must not save again, over whatever came since."""
-    for entry in store.catalogue(name).versions if name in store.names() else []:
-        if job in entry.jobs:
+        network, rest = tenant.store.read_network(name), changes
+        if catalogue.erased:
+            rest = redacted(changes, lambda person: catalogue.is_erased(clean(person)))
+        if REDACTED in rest and is_empty(rest):
             report = Report()
-            report.notes.append("An earlier attempt saved this. What it left out is not listed.")
-            network = store.read_network(name, entry.version)
-            return _result(store, name, entry.version, network, report)
-    return None
+        else:
+            request = UpdateRequest(**{key: each for key, each in rest.items() if key != REDACTED})
+            network, report = updated(network, request)
+        report.notes += [_LEFT_OUT] * (REDACTED in rest)
+        return network
+
+    published = publish(tenant.store, name, changed, progress.part(_BUILDING, 1), job)
+    return _result(name, published, report)
 
 
-def _result(
-    store: Store, name: str, version: str, network: Network, report: Report
-) -> ImportResult:
-    notes = report.notes + _lacks(network)
-    models = store.catalogue(name).entry(version).models
-    if stale := sorted(model for model, entry in models.items() if entry.stale):
+def _result(name: str, published: Published, report: Report) -> ImportResult:
+    network = published.network
+    notes = report.notes + published.notes + _lacks(network)
+    if stale := sorted(model for model, entry in published.entry.models.items() if entry.stale):
         notes.append(
             f"Carried over from an earlier version, and now stale: {', '.join(stale)}. "
             f"They still work; `exes train {name}` renews them."
         )
     return ImportResult(
         name=name,
-        version=version,
+        version=published.entry.version,
         counts=counts_of(network),
         dropped=report.dropped,
         levels=network.levels,

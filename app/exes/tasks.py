@@ -4,7 +4,7 @@ from exes.erasing import carry_out
 from exes_client.errors import ExesError
 from exes_client.schemas.catalogue import TrainRequest, TrainResult
 from exes_client.schemas.erasure import ErasureResult
-from exes_client.schemas.imports import ImportOptions, ImportResult, UpdateRequest
+from exes_client.schemas.imports import ImportOptions, ImportResult
 from exes_core.progress import Progress
 from exes_platform.jobs.leases import Claim
 from exes_platform.jobs.runner import Handler
@@ -19,18 +19,20 @@ def changing_jobs(tenants: Tenants, erasures: Erasures) -> dict[str, Handler]:
         from exes.importing import import_network
 
         tenant, options = tenants(claim.tenant), ImportOptions(**claim.request["options"])
-        folder = Uploads(tenant.store.home).folder(claim.tenant, claim.request["upload"])
-        try:
-            files = sorted(folder.iterdir())
-            return import_network(tenant, claim.network, options, progress, *files, job=claim.id)
-        except ExesError as error:
-            raise type(error)(str(error).replace(f"{folder}/", "")) from error
+        uploads = Uploads(tenant.store.storage.objects)
+        with uploads.as_folder(claim.tenant, claim.request["upload"]) as folder:
+            try:
+                files = sorted(folder.iterdir())
+                return import_network(
+                    tenant, claim.network, options, progress, *files, job=claim.id
+                )
+            except ExesError as error:
+                raise type(error)(str(error).replace(f"{folder}/", "")) from error
 
     def update(claim: Claim, progress: Progress) -> ImportResult:
-        from exes.importing import update_network
+        from exes.importing import apply_update
 
-        request = UpdateRequest(**claim.request)
-        return update_network(tenants(claim.tenant), claim.network, request, progress, job=claim.id)
+        return apply_update(tenants(claim.tenant), claim.network, claim.request, progress, claim.id)
 
     def training(claim: Claim, progress: Progress) -> TrainResult:
         return train(tenants(claim.tenant), claim.network, TrainRequest(**claim.request), progress)

@@ -12,7 +12,8 @@ from exes_connectors.service import SystemCheck, check_system, connect, disconne
 from exes_core.definitions import lazy
 from exes_core.progress import SILENT, Progress
 from exes_platform.directory import Directory
-from exes_platform.storage.store import DEFAULT_TENANT, Store, default_home
+from exes_platform.storage.names import DEFAULT_TENANT, default_home
+from exes_platform.storage.store import Store
 from exes_platform.tenants import Tenant
 
 # Imported when they are used, since each brings libraries that a search does not need.
@@ -21,6 +22,7 @@ _LONG_WORK = {
     "updates": "exes.importing:update_network",
     "trainings": "exes_platform.training:train",
     "erasures": "exes.erasing:erase",
+    "readmissions": "exes.erasing:readmit",
     "evaluations": "exes.evaluation.running:evaluate",
 }
 
@@ -67,6 +69,9 @@ class Workspace(Questions, Networks):
                 return check_system(tenant, parts[0], checked)
             case "POST", change:
                 return lazy(_LONG_WORK[change])(tenant, *parts, request, progress, *call.attached)
+            case "DELETE", "networks" | "versions":
+                tenant.store.delete(*parts)
+                return tenant.forget_deleted()
             case "PUT", _:
                 return connect(tenant, parts[0], parts[1], request, *call.attached)
         return disconnect(tenant, *parts)

@@ -13,7 +13,7 @@ import aiohttp
 import click
 import numpy as np
 
-from benchmarks.cluster.setting import small_cluster
+from benchmarks.cluster.setting import small_cluster, stocked
 from tests.support.servers import Api, embedded_server
 from tests.support.serving import question
 
@@ -74,7 +74,7 @@ def _polls_while_busy(api: Api, seconds: float) -> None:
 def main(seconds: float) -> None:
     with small_cluster({}) as cluster, Api(cluster.url, cluster.key) as api:
         systems = patch.dict(os.environ, EXES_SYSTEMS=cluster.variables["EXES_SYSTEMS"])
-        with systems, embedded_server(cluster.home) as embedded:
+        with systems, embedded_server(stocked(cluster.folder / "embedded")) as embedded:
             _trivial_jobs(embedded, api)
         _polls_while_busy(api, seconds)
 

@@ -10,6 +10,7 @@ from benchmarks.targets.processes import server
 from benchmarks.thesis.tables import Row, print_table
 from benchmarks.unit import dense_pass, median_seconds, unit_seconds
 from exes_core.arrays import Floats
+from tests.support.storing import current_model
 
 _SPEED_UP = 100
 _MANY_PROBES = 500
@@ -17,9 +18,8 @@ _MANY_PROBES = 500
 
 def report(workspace: exes.Workspace, name: str, seed: int, cases: int, thesis_cases: int) -> None:
     store = workspace.tenant.store
-    entry = store.catalogue(name).entry()
     network = workspace.tenant.network(name)
-    model = store.read_model(name, entry.version, "gcn", entry.models["gcn"].version)
+    model = current_model(store, name, "gcn")
     unit, dense = unit_seconds(network, model), median_seconds(dense_pass(network, model), 7)
     print(f"\nOn {name}, F is {unit * 1000:.1f} ms and the dense PyG pass {dense * 1000:.0f} ms.")
     rows, against = [], []

@@ -28,6 +28,7 @@ from exes_core.edits import (
 from exes_core.network import Network
 from exes_core.probes import Probes
 from exes_platform.cases import open_case
+from tests.support.storing import current_model
 
 FORMERS = ("bfs", "cover", "diameter", "authority")
 SETS, TARGET = 500, 100
@@ -42,10 +43,7 @@ def main(data: Path, name: str, cases: int, seed: int) -> None:
     os.environ["EXES_THREADS"] = "1"
     workspace = prepared(data, name)
     network, rng = workspace.tenant.network(name), np.random.default_rng(seed)
-    entry = workspace.tenant.store.catalogue(name).entry()
-    model = workspace.tenant.store.read_model(
-        name, entry.version, "gcn", entry.models["gcn"].version
-    )
+    model = current_model(workspace.tenant.store, name, "gcn")
     # On the probes' clock, so that a busy machine cannot flatter the ratio.
     passes = timeit.repeat(
         forward_pass(network, model), timer=time.process_time, repeat=21, number=1

@@ -1,7 +1,6 @@
 """The cluster's processes: start them, kill them and bring them back."""
 
 import os
-import secrets
 import signal
 import socket
 import subprocess
@@ -18,7 +17,8 @@ import httpx
 import psutil
 
 from deploy.local import servers
-from deploy.local.topology import LOOPBACK, read_topology, required_variables
+from deploy.local.state import made_up_secrets
+from deploy.local.topology import LOOPBACK, read_topology
 
 _START_SECONDS = 180
 _MOST_STARTS = 5
@@ -27,7 +27,11 @@ Replica = tuple[str, int]
 
 
 class LocalCluster:
-    """`variables` stand for Compose's environment. Secrets that they lack are made up."""
+    """`variables` stand for Compose's environment. Secrets that they lack are made up.
+
+    With a shared volume, every process has `home`. With S3, only the gateway does, and the others
+    each have a folder of their own. The servers keep their data in `state`, or else for this run.
+    """
 
     def __init__(
         self,
@@ -35,26 +39,35 @@ class LocalCluster:
         logs: Path,
         variables: Mapping[str, str],
         replicas: Mapping[str, int] | None = None,
+        shared_volume: bool = False,
+        state: Path | None = None,
     ) -> None:
-        self.variables = {name: secrets.token_hex(24) for name in required_variables()} | {
-            **variables
-        }
+        self.variables = made_up_secrets() | {**variables}
         self.services = read_topology(self.variables)
+        self._shared_volume, self._state = shared_volume, state
+        if shared_volume:
+            del self.services["storage"]
         self.replicas = {name: s.replicas for name, s in self.services.items()} | {
             **(replicas or {})
         }
         self.home, self.logs = home.resolve(), logs.resolve()
         self.url, self.key = self.url_of("gateway"), self.variables["EXES_API_KEY"]
         self._http = httpx.Client(trust_env=False)
+        self._arguments: dict[Replica, list[str]] = {}
         self._processes: dict[Replica, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.logs.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._database = Path(stack.enter_context(TemporaryDirectory(prefix="exes-postgres-")))
+            self.folder = self._state or Path(
+                stack.enter_context(TemporaryDirectory(prefix="exes-"))
+            )
+            self.folder.chmod(0o711)
+            for name in self.services.keys() & {"postgres", "storage", "redis"}:
+                (self.folder / name).mkdir(mode=0o700, exist_ok=True)
             stack.callback(self._kill_all)
-            servers.create_database(self.services["postgres"], self._database)
+            servers.create_database(self.services["postgres"], self.folder / "postgres")
             self.restore()
             self._cleanup = stack.pop_all()
         return self
@@ -64,6 +77,11 @@ class LocalCluster:
 
     def url_of(self, name: str) -> str:
         return f"http://{LOOPBACK}:{self.services[name].port}"
+
+    def home_of(self, replica: Replica) -> Path:
+        if self._shared_volume or replica[0] == "gateway":
+            return self.home
+        return self.folder / "homes" / f"{replica[0]}.{replica[1]}"
 
     def log_of(self, name: str) -> str:
         return "".join(path.read_text("utf-8") for path in self.logs.glob(f"{name}.*.log"))
@@ -138,10 +156,12 @@ class LocalCluster:
     def _start(self, replica: Replica) -> None:
         service = self.services[replica[0]]
         program, *arguments = service.command
+        folder = self.home_of(replica) if program == "exes" else self.folder / replica[0]
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if program == "exes":
             command = [sys.executable, "-m", "exes", *arguments]
         else:
-            local = servers.local_arguments(service, self._database)
+            local = self._arguments.setdefault(replica, servers.local_arguments(service, folder))
             command = [str(servers.find_program(program)), *arguments, *local]
         self._file(replica, "alive").unlink(missing_ok=True)
         with self._file(replica, "log").open("ab") as log:
@@ -149,7 +169,7 @@ class LocalCluster:
                 command,
                 env=self._environment(replica),
                 user=servers.postgres_user() if program == "postgres" else None,
-                cwd=self._database if program == "postgres" else self.home,
+                cwd=folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -160,12 +180,13 @@ class LocalCluster:
         """Of ExES's settings, a process gets only those that the Compose file gives it."""
         service = self.services[replica[0]]
         local = {
-            "EXES_HOME": str(self.home),
+            "EXES_HOME": str(self.home_of(replica)),
             "EXES_HOST": LOOPBACK,
             "EXES_PORT": str(service.port),
             "EXES_ALIVE_FILE": str(self._file(replica, "alive")),
         }
-        inherited = {name: v for name, v in os.environ.items() if not name.startswith("EXES_")}
+        local |= {"EXES_STORAGE_URL": ""} if self._shared_volume else {}
+        inherited = {n: v for n, v in os.environ.items() if not n.startswith(("EXES_", "AWS_"))}
         return inherited | {name: local.get(name, v) for name, v in service.environment.items()}
 
     def _file(self, replica: Replica, suffix: str) -> Path:

@@ -37,7 +37,7 @@ def read_topology(variables: Mapping[str, str]) -> dict[str, Service]:
     """Services that belong to a profile have no replicas until they are scaled up."""
     declared = yaml.safe_load(COMPOSE_FILE.read_bytes())["services"]
     listening = [name for name, service in declared.items() if "expose" in service]
-    ports = dict(zip(listening, _free_ports(len(listening)), strict=True))
+    ports = dict(zip(listening, free_ports(len(listening)), strict=True))
 
     def local(text: str) -> str:
         text = _ADDRESS.sub(lambda found: f"{LOOPBACK}:{ports[found[1]]}", text)
@@ -58,7 +58,7 @@ def read_topology(variables: Mapping[str, str]) -> dict[str, Service]:
     }
 
 
-def _free_ports(count: int) -> list[int]:
+def free_ports(count: int) -> list[int]:
     ports: list[int] = []
     with ExitStack() as held:
         while len(ports) < count:

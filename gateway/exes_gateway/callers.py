@@ -5,8 +5,9 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
+from anyio import from_thread
 from fastapi import Depends, Request
 
 from exes_client.errors import Forbidden, NotFound
@@ -19,6 +20,7 @@ from exes_gateway.reports.ranks import Ranks
 from exes_gateway.subjects.view import Shown, subject_view
 from exes_platform.directory import Directory
 from exes_platform.jobs.board import no_such_job
+from exes_platform.privacy.audit import Event
 from exes_platform.tenants import Tenant
 
 _NOT_FOR_SUBJECTS = "This token is only for explanations about its own person. This needs a key."
@@ -91,9 +93,9 @@ class Caller:
         page = await from_database(self.gateway.board.page, self.tenant, wanted, person)
         return JobPage(jobs=list(map(self.shown, page.jobs)), next=page.next)
 
-    def note(self, action: str, network: str, details: dict[str, Any]) -> None:
-        """Add to the audit log, without waiting for the database."""
-        self.gateway.audit.note(self.principal, action, network, details)
+    def audit(self, event: Event) -> None:
+        """From a route's thread. If the entry cannot be written, the request fails."""
+        from_thread.run(from_database, self.gateway.audit.write, self.principal, event)
 
 
 async def _asker(request: Request) -> Caller:

@@ -12,8 +12,11 @@ from exes_gateway.gateway import Gateway, Services
 from exes_gateway.job_watcher import Watcher
 from exes_platform.database.engine import Database
 from exes_platform.database.listening import listen
+from exes_platform.home_databases import claim_storage
 from exes_platform.settings import Settings
-from exes_platform.tenants import open_tenants
+from exes_platform.storage.installation import storage_at
+from exes_platform.storage.moving import move_files_into
+from exes_platform.tenants import keep_ready, open_tenants
 from exes_platform.transport.broker import Broker, CeleryWaker
 from exes_platform.transport.client import ServiceClient
 
@@ -30,8 +33,12 @@ def cluster_gateway(settings: Settings) -> Iterator[Gateway]:
     waker, watcher, stop = CeleryWaker(Broker(settings.required("redis_url"))), Watcher(), Event()
     with closing(Database.on_server(settings.required("database_url"))) as database:
         database.migrate()
+        claim_storage(storage := storage_at(settings.home), database)
+        if storage.is_remote:
+            move_files_into(storage)
+        keep_ready(settings, tenants := open_tenants(settings))
         Thread(target=listen, args=[database, watcher.changed, stop], daemon=True).start()
         try:
-            yield Gateway(settings, database, open_tenants(settings), services, waker, watcher)
+            yield Gateway(settings, database, tenants, services, waker, watcher)
         finally:
             stop.set()

@@ -18,6 +18,7 @@ from exes_platform.jobs.upkeep import Upkeep
 from exes_platform.privacy.audit import Audit
 from exes_platform.privacy.erasures import Erasures
 from exes_platform.settings import Settings
+from exes_platform.storage.installation import storage_at
 from exes_platform.storage.uploads import Uploads
 from exes_platform.tenants import Tenant, Tenants
 
@@ -48,5 +49,5 @@ class Gateway:
         self.audit = Audit(database)
         self.erasures = Erasures(database, self.watcher.changed)
         self.keyring = Keyring(database, settings.api_key)
-        self.uploads = Uploads(settings.home)
+        self.uploads = Uploads(storage_at(settings.home).objects)
         self.webhooks = Webhooks(database, settings, self.watcher.changed)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from threading import Event, Thread
 
@@ -11,6 +11,8 @@ from exes_gateway.gateway import Gateway
 
 _SECONDS_A_DAY = 86_400
 _INTERVAL_SECONDS = 0.5
+_SWEEP_SECONDS = 3
+"""Longer, since object storage charges for each listing."""
 
 log = logging.getLogger(__name__)
 
@@ -22,17 +24,19 @@ async def housekeeping(gateway: Gateway) -> AsyncIterator[None]:
     chores: list[Callable[[], None]] = [partial(_revive, gateway), partial(_tidy, gateway)]
     if gateway.settings.webhook_hosts:
         chores.append(gateway.webhooks.deliver_due)
-    for chore in chores:
-        Thread(target=_repeat, args=[chore, stop], name="exes-chore", daemon=True).start()
+    sweep = partial(gateway.uploads.sweep, gateway.upkeep.uploads_in_use)
+    for chore, pause in [
+        *((chore, _INTERVAL_SECONDS) for chore in chores),
+        (sweep, _SWEEP_SECONDS),
+    ]:
+        Thread(target=_repeat, args=[chore, pause, stop], name="exes-chore", daemon=True).start()
     try:
         yield
     finally:
         stop.set()
-        with suppress(Unavailable):
-            gateway.audit.flush()
 
 
-def _repeat(chore: Callable[[], None], stop: Event) -> None:
+def _repeat(chore: Callable[[], None], pause: float, stop: Event) -> None:
     while not stop.is_set():
         try:
             chore()
@@ -40,7 +44,7 @@ def _repeat(chore: Callable[[], None], stop: Event) -> None:
             pass
         except Exception:
             log.exception("chore hit an unexpected error")
-        stop.wait(_INTERVAL_SECONDS)
+        stop.wait(pause)
 
 
 def _revive(gateway: Gateway) -> None:
@@ -50,8 +54,6 @@ def _revive(gateway: Gateway) -> None:
 
 
 def _tidy(gateway: Gateway) -> None:
-    gateway.uploads.sweep(gateway.upkeep.uploads_in_use)
-    gateway.audit.flush()
     gateway.audit.delete_older_than(gateway.settings.audit_days * _SECONDS_A_DAY)
     gateway.keyring.delete_expired()
     gateway.upkeep.delete_older_than(gateway.settings.retention_days * _SECONDS_A_DAY)

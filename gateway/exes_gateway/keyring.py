@@ -17,7 +17,7 @@ from exes_platform.database.engine import Database
 from exes_platform.database.tables import keys
 from exes_platform.http.edge import bearer
 from exes_platform.privacy.audit import Actor, Audit, Event
-from exes_platform.storage.store import DEFAULT_TENANT, check_name
+from exes_platform.storage.names import DEFAULT_TENANT, check_name
 
 _TRUSTED_SECONDS = 1
 """How long another replica may go on accepting a revoked key, or any an expired token."""

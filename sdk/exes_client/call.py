@@ -30,7 +30,7 @@ T_co = TypeVar("T_co", covariant=True)
 # Parameters that are no field of a request.
 _ABOUT = {
     "network": "The network's name.",
-    "version": "By default the current one.",
+    "version": "A version's id.",
     "system": "The system's name.",
     "sources": "Files, folders, pandas frames or networkx graphs.",
     "settings": "The model's own, such as `steps=100`.",

@@ -73,6 +73,17 @@ class Unavailable(ExesError):
     code = "unavailable"
 
 
+class Damaged(ExesError):
+    """A stored file is missing, or does not match its checksum."""
+
+    code = "damaged"
+
+
+class StorageFull(ExesError):
+    status = 507
+    code = "storage_full"
+
+
 class Overtaken(Conflict):
     """An erasure changed the network while the request was checked. Nothing was recorded."""
 

@@ -55,6 +55,7 @@ def test_erasure_keeps_the_entries_and_forgets_whose_they_are(api, admin):
     assert after[1].details == before.details
     assert (len(admin.audit(person=ID).entries), len(admin.audit(person="p3").entries)) == (0, 1)
 
+    admin.readmit("staff", ID)
     admin.update("staff", add_people=[{"id": ID}])
     api.explain(about(ID))
     assert admin.audit(person=ID).entries[0].pseudonym != before.pseudonym

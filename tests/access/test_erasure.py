@@ -10,12 +10,11 @@ import pytest
 from click.testing import CliRunner
 
 import exes
-from exes import erasing
 from exes.cli import main
+from exes.rewriting import Rewriting
 from exes_client.errors import Unavailable
 from exes_platform.directory import Directory
 from exes_platform.privacy.erasures import Erasures
-from exes_platform.storage.store import Store
 from tests.support.erasing import (
     ID,
     NAME,
@@ -33,8 +32,9 @@ from tests.support.servers import embedded_server, eventually, problem
 from tests.support.serving import closed_gate
 
 STEPS = [
-    (erasing, "_keep_only_current"),
-    (Store, "sweep"),
+    (Rewriting, "begin"),
+    (Rewriting, "_version"),
+    (Rewriting, "_model"),
     (Erasures, "close"),
     (Erasures, "purge"),
     (Erasures, "finish"),
@@ -59,23 +59,26 @@ def test_nothing_of_the_person_is_left_and_the_rest_still_works(api, staff_home)
     api.result(upload(api, "staff"))
     unrelated = api.submit("/v1/explanations", about("p3", candidates=["p3", "p4", "p5"]))
     kept = api.result(unrelated)
-    jobs, subject = leave_traces(api)
+    (*jobs, mistyped), subject = leave_traces(api)
     found = " ".join(files_with_traces(staff_home))
     assert "exes.sqlite-wal" in found
-    assert ".npy" in found
+    assert ".zst" in found
 
     result = erase(api, headers={"idempotency-key": f"erase-{ID}", "x-request-id": f"erase-{ID}"})
 
     assert files_with_traces(staff_home) == []
-    assert (result["versions_deleted"], result["jobs_erased"]) == (2, len(jobs))
+    assert (result["versions_rewritten"], result["jobs_erased"]) == (2, len(jobs))
     (version,) = api.get("/v1/networks/staff/versions").json()["versions"]
     assert (version["version"], version["people"]) == (result["version"], 20)
     for job in jobs:
         assert (api.job(job)["error"]["code"], api.job(job)["result"]) == ("erased", None)
-    for job in [*jobs, unrelated]:
+    for job in jobs:
         problem(api.post(f"/v1/jobs/{job['id']}/replay"), 410)
+    again = api.result(api.submit(f"/v1/jobs/{unrelated['id']}/replay", None))
+    assert "has been erased from this version" in again["notes"][0]
     problem(api.post("/v1/explanations", json=about(ID), headers={"idempotency-key": ID}), 410)
     assert api.result(unrelated) == kept
+    assert "named someone who has been erased" in api.job(mistyped)["error"]["detail"]
     for system in ("gcn", "vbnn"):
         assert api.explain(about("p3", system=system))["versions"]["network"] == result["version"]
     eventually(lambda: subject.get("/v1/jobs").status_code == 401)
@@ -90,12 +93,12 @@ def test_running_and_waiting_jobs_write_nothing_afterwards(api, staff_home, tmp_
         jobs.append(upload(api, "staff"))
         jobs.append(api.submit("/v1/networks/staff/updates", {"add_people": [{"id": ID}]}))
         other = api.submit("/v1/networks/staff/updates", {"add_people": [{"id": "new"}]})
-        exes.Workspace(staff_home).erase("staff", ID)
-        assert files_with_traces(staff_home) == []
+        assert "An import has yet to end" in exes.Workspace(staff_home).erase("staff", ID).notes[0]
+        assert all("uploads/" in path for path in files_with_traces(staff_home))
     assert api.result(other)["counts"]["people"] == 21
-    api.explain(about("p3"))
-    assert {api.job(job)["state"] for job in jobs} == {"cancelled"}
-    assert files_with_traces(staff_home) == []
+    assert [api.job(job, wait=60)["state"] for job in jobs[3:]] == ["succeeded", "cancelled"]
+    assert [api.job(job, wait=60)["attempts"] for job in jobs[:3]] == [2, 2, 2]
+    eventually(lambda: not files_with_traces(staff_home))
 
 
 def test_an_erasure_does_not_wait_behind_the_persons_own_jobs(api):
@@ -106,14 +109,18 @@ def test_an_erasure_does_not_wait_behind_the_persons_own_jobs(api):
     assert api.result(erasure)["jobs_erased"] == 3
 
 
-def test_an_update_that_waited_for_the_lock_does_not_bring_the_person_back(api, staff_home):
-    workspace = exes.Workspace(staff_home)
-    with workspace.tenant.store.lock("staff"):
-        update = {"add_people": [{"id": ID, "name": NAME}]}
-        api.running(api.submit("/v1/networks/staff/updates", update))
-        workspace.erase("staff", ID)
-    for person in ("one", "two"):
-        api.result(api.submit("/v1/networks/staff/updates", {"add_people": [{"id": person}]}))
+def test_an_update_that_read_the_network_earlier_does_not_bring_the_person_back(staff_home):
+    class Overtaken(exes.Progress):
+        erased = False
+
+        def report(self, stage, fraction):
+            if stage == "saving" and not self.erased:
+                self.erased = True
+                exes.Workspace(staff_home).erase("staff", ID)
+
+    slow = exes.Workspace(staff_home, progress=Overtaken())
+    result = slow.update("staff", add_people=[{"id": ID, "name": NAME}, {"id": "new"}])
+    assert result.counts.people == 21
     assert files_with_traces(staff_home) == []
 
 
@@ -175,17 +182,17 @@ def test_an_erasure_job_resumes_by_itself_and_cannot_be_cancelled(api, staff_hom
 def test_the_command_clears_what_a_killed_process_left_half_written(staff_home):
     dying = (
         "import os, exes; os.fsync = lambda file: os._exit(9); "
-        "exes.Workspace().update('staff', add_people=[{'id': 'new'}])"
+        "exes.Workspace().update('staff', add_people=[{'id': 'zq-8841-vx', 'name': 'Zorblax'}])"
     )
     environment = {"EXES_HOME": str(staff_home)}
     assert subprocess.run([sys.executable, "-c", dying], env=os.environ | environment).returncode
-    assert any(".staged-" in path for path in files_with_traces(staff_home))
+    assert list(staff_home.rglob("delta-*"))
 
     words = ["erase", "staff", "--person", ID]
     assert CliRunner().invoke(main, words, env=environment, input="n\n").exit_code == 1
     assert files_with_traces(staff_home)
     ran = CliRunner().invoke(main, [*words, "--yes"], env=environment)
-    assert "Erased, with 1 version and 0 jobs" in ran.stdout
+    assert "Erased from 1 version" in ran.stdout
     assert files_with_traces(staff_home) == []
 
 
@@ -195,7 +202,7 @@ def test_a_typo_deletes_nothing_and_someone_removed_earlier_can_be_erased(api, s
         with pytest.raises(exes.NotFound):
             client.erase("staff", "zq-8841")
         assert len(client.versions("staff")) == 2
-        assert client.erase("staff", ID).versions_deleted == 1
+        assert client.erase("staff", ID).versions_rewritten == 1
         assert files_with_traces(staff_home) == []
         assert client.search("staff", QUERY, system="gcn").results
 

@@ -27,6 +27,7 @@ BODIES = {
     "/v1/networks/{network}/teams": {"query": QUERY},
     "/v1/networks/{network}/tokens": {"person": "p005"},
     "/v1/networks/{network}/erasures": {"person": "p005"},
+    "/v1/networks/{network}/readmissions": {"person": "p005"},
     "/v1/networks/{network}/systems/{system}": {"url": "http://127.0.0.1:1/"},
     "/v1/explanations": question(),
     "/v1/batches": {"explanations": [question()]},

@@ -3,6 +3,7 @@ from itertools import product
 
 import pytest
 
+from benchmarks.cluster.setting import stocked
 from exes_gateway.cluster import cluster_gateway
 from exes_platform.settings import Settings
 from tests.support.servers import Api, embedded_server, eventually, problem, served
@@ -29,9 +30,9 @@ QUESTIONS = [
 
 
 @pytest.fixture
-def embedded(cluster, monkeypatch):
+def embedded(cluster, monkeypatch, tmp_path):
     monkeypatch.setenv("EXES_SYSTEMS", cluster.variables["EXES_SYSTEMS"])
-    with embedded_server(cluster.home) as server:
+    with embedded_server(stocked(tmp_path)) as server:
         yield server
 
 

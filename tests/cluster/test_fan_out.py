@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.cluster.setting import beside
 from exes_client.errors import SystemFault
 from exes_core.probes import Probes
 from exes_platform.transport.broker import Broker
@@ -10,9 +11,9 @@ from tests.support.serving import QUERY, opened
 
 
 @pytest.fixture
-def broker(cluster, monkeypatch):
-    monkeypatch.setenv("EXES_SYSTEMS", cluster.variables["EXES_SYSTEMS"])
-    return Broker(cluster.services["probe-worker"].environment["EXES_REDIS_URL"])
+def broker(cluster):
+    with beside(cluster):
+        yield Broker(cluster.services["probe-worker"].environment["EXES_REDIS_URL"])
 
 
 def probe(cluster, fan_out, here, there):

@@ -1,5 +1,9 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+
+import psycopg
 
 from benchmarks.cluster.faults import fault_run
 from tests.support.servers import eventually, problem
@@ -90,3 +94,27 @@ def test_the_gateway_answers_503_while_the_database_is_down(cluster, api):
 def test_a_service_that_is_down_is_named(cluster, api):
     cluster.kill("ranker")
     assert "ranker" in problem(api.post("/v1/networks/acme/search", json={"query": QUERY}), 503)
+
+
+def test_nothing_is_answered_that_the_audit_log_lacks(cluster, api):
+    requests = {
+        "export": ("GET", "versions/current/export", None),
+        "search": ("POST", "search", {"query": QUERY}),
+        "team": ("POST", "teams", {"query": QUERY}),
+    }
+    database = cluster.services["gateway"].environment["EXES_DATABASE_URL"]
+
+    def ask(action):
+        method, path, body = requests[action]
+        return api.request(method, f"/v1/networks/acme/{path}", json=body)
+
+    # Only the log is held, so that the catalogue can still be read.
+    with psycopg.connect(database) as holder, ThreadPoolExecutor() as pool:
+        holder.execute("LOCK TABLE audit IN EXCLUSIVE MODE")
+        for reply in pool.map(ask, requests):
+            problem(reply, 503)
+    for action in requests:
+        entries = partial(api.get, "/v1/audit", params={"action": action})
+        before = {entry["id"] for entry in entries().json()["entries"]}
+        ask(action).raise_for_status()
+        assert {entry["id"] for entry in entries().json()["entries"]} > before

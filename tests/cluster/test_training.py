@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 
+from benchmarks.cluster.setting import beside
 from exes_core.probes import Probes
 from exes_platform.transport.broker import RUN_PROBES, Broker
 from exes_platform.transport.chunks import Chunks
@@ -30,7 +31,8 @@ def import_and_train(api):
 
 def test_a_gcn_trained_by_a_job_worker_answers_alike_through_torch_on_the_gpu_queue(cluster, api):
     import_and_train(api)
-    bound, ref = opened(cluster.home, "hr", query=["t1", "t2"], system="gcn")
+    with beside(cluster):
+        bound, ref = opened(cluster.home, "hr", query=["t1", "t2"], system="gcn")
     probes = Probes.about([3], random_edit_sets(0, bound.network, bound.inquiry.query, 40), top=4)
 
     cluster.scale("gpu-probe-worker", 1)

@@ -21,6 +21,7 @@ from tests.support.networks import spread_match
 from tests.support.rankers import organisation
 from tests.support.servers import eventually
 from tests.support.serving import plain
+from tests.support.storing import current_model
 
 
 def in_order(network, query):
@@ -136,8 +137,7 @@ def build(request, workspace, network):
         if name == "rescoring":
             return Rescorer(inputs)
         if name in entry.models:
-            model = store.read_model("net", entry.version, name, entry.models[name].version)
-            inputs = replace(inputs, model=model)
+            inputs = replace(inputs, model=current_model(store, "net", name))
         return offered[name].build(replace(inputs, ranker=Rescorer(inputs)))
 
     return on

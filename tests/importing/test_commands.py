@@ -75,7 +75,7 @@ def test_an_import_cancelled_while_saving_leaves_no_network(store, tmp_path):
         import_network(
             Tenant(store), "hr", ImportOptions(), Cancelling(), write(tmp_path / "in", PLAIN)
         )
-    assert not store.folder("hr").exists()
+    assert not (store.home / "tenants/default/hr").exists()
 
 
 def test_update_takes_options_and_json_and_keeps_the_old_version(exes, store, tmp_path):

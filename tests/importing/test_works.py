@@ -11,9 +11,9 @@ from exes_client.errors import BadInput
 from exes_client.schemas.imports import ImportOptions
 from exes_core.network import Network
 from exes_ingest.building import Work, hold_out
-from exes_platform.storage.bundles import read_bundle, write_bundle
 from tests.support.building import network_from_arrays, network_from_works
 from tests.support.importing import dropped, json_lines, pairs, profiles, random_works, version
+from tests.support.storing import saved_and_read
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -131,11 +131,10 @@ def test_a_bad_work_is_named_by_its_line(load, line, message):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_holding_out_equals_never_having_seen_the_works(seed, tmp_path):
+def test_holding_out_equals_never_having_seen_the_works(seed):
     works = sorted(random_works(seed), key=lambda work: work.id)
     options = ImportOptions(max_members=3, max_words=30, max_tags=5, skills_per_person=4)
-    write_bundle(network_from_works(works, options).to_bundle(), tmp_path)
-    network = Network.from_bundle(read_bundle(tmp_path))
+    network = Network.from_bundle(saved_and_read(network_from_works(works, options).to_bundle()))
     held = np.random.default_rng(seed).random(len(works)) < 0.4
     split = hold_out(network, held)
     everyone = dict.fromkeys(network.person_ids, "")

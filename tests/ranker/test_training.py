@@ -18,7 +18,7 @@ from exes_core.inquiry import Keyword, Query
 from exes_core.probes import Probes
 from exes_core.progress import Progress
 from exes_ingest.building import Split, Work, hold_out
-from exes_platform.storage.bundles import write_bundle
+from exes_platform.storage.packing import packed
 from exes_platform.systems import SYSTEMS
 from exes_ranker.rankers.gcn.definition import GcnSettings
 from exes_ranker.rankers.gcn.skills import rarity_of
@@ -98,17 +98,18 @@ def test_the_timed_forward_pass_is_the_same_model(company, trained):
 
 
 def test_a_stored_model_ranks_the_same_without_importing_torch(company, trained, tmp_path):
-    write_bundle(company.to_bundle(), tmp_path / "network")
-    write_bundle(trained, tmp_path / "model")
+    for name, bundle in (("network", company.to_bundle()), ("model", trained)):
+        (tmp_path / name).write_bytes(b"".join(packed(bundle)))
     program = """
 import sys
 from pathlib import Path
-from exes_platform.storage.bundles import read_bundle
+import numpy as np
+from exes_platform.storage.packing import unpacked
 from exes_core.network import Network
 from exes_core.definitions import SystemInputs
 from exes_platform.systems import SYSTEMS
 from exes_ranker.rankers.gcn.training.quality import first_found
-network, model = (read_bundle(Path(sys.argv[1], name)) for name in ("network", "model"))
+network, model = (unpacked(np.fromfile(Path(sys.argv[1], n), "u1")) for n in ("network", "model"))
 network = Network.from_bundle(network)
 ranker = SYSTEMS["gcn"].build(SystemInputs(network, model))
 print(first_found(ranker, network.works.skills[:2], 5).tolist(), "torch" in sys.modules)

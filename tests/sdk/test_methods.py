@@ -64,7 +64,7 @@ def test_the_examples_run(demo_home, tmp_path, monkeypatch):
     Path("skills.csv").write_text("person,skill\nana,SQL\nbo,Go\ncy,SQL\nadmin,SQL\n")
     with embedded_server(home) as api, exes.Client(api.url, api.key) as client:
         names = {"workspace": exes.Workspace(home), "client": client}
-        for name, method in METHODS.items():
+        for name, method in sorted(METHODS.items(), key=lambda each: each[0] == "delete"):
             (example,) = re.findall("^Example: (.*)", method.__doc__, re.M)
             assert f".{name}(" in example
             exec(example, names)

@@ -5,6 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
+import zstandard
+
 from tests.support.servers import Api
 
 ID, NAME = "zq-8841-vx", "Zorblax Quenneville"
@@ -73,13 +75,27 @@ def erase(api, network="staff", person=ID, headers=None):
 
 
 def files_with_traces(folder):
-    """Read in a process of its own: closing a database's file would drop this one's locks on it."""
-    return subprocess.run(
-        ["grep", "-rlaiE", TRACE.pattern, "."], cwd=folder, capture_output=True, text=True
-    ).stdout.split() + [str(path) for path in folder.rglob("*") if TRACE.search(bytes(path))]
+    # In a process of its own: closing a database's file would drop this one's locks on it.
+    grep = ["grep", "-rlaiE", TRACE.pattern, "."]
+    found = subprocess.run(grep, cwd=folder, capture_output=True, text=True).stdout.split()
+    found += [str(path) for path in folder.rglob("*") if TRACE.search(bytes(path))]
+    return found + [str(path) for path in folder.rglob("*.zst") if has_traces(path.read_bytes())]
+
+
+def unpacked_file(content):
+    """Even if it was cut short."""
+    if content.startswith(zstandard.FRAME_HEADER):
+        return zstandard.ZstdDecompressor().decompressobj().decompress(content)
+    return content
+
+
+def has_traces(content):
+    return bool(TRACE.search(unpacked_file(content)))
 
 
 def deleted_but_mapped(process, folder):
     """Files of `folder` that are gone, yet still in this process's memory."""
     maps = Path(f"/proc/{process.pid}/maps").read_text().splitlines()
-    return [line for line in maps if str(folder) in line and line.endswith(".npy (deleted)")]
+    return [
+        line for line in maps if str(folder) in line and "~" in line and line.endswith("(deleted)")
+    ]

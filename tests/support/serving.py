@@ -22,7 +22,7 @@ QUERY = ["s001", "s004"]
 
 def stock(home, tenant="default", seed=1):
     """Store `acme`: 30 generated people, p000 to p029, with skills s000 to s011."""
-    return publish(Store(home, tenant), "acme", random_network(seed))
+    return publish(Store(home, tenant), "acme", random_network(seed)).entry.version
 
 
 def question(**changes):

@@ -33,7 +33,7 @@ def main() -> None:
 
 def open_workspace(progress: Progress = SILENT) -> "Workspace":
     from exes.workspace import Workspace
-    from exes_platform.storage.store import DEFAULT_TENANT
+    from exes_platform.storage.names import DEFAULT_TENANT
 
     return Workspace(tenant=os.environ.get("EXES_TENANT") or DEFAULT_TENANT, progress=progress)
 

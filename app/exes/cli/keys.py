@@ -1,6 +1,5 @@
 """The commands that manage keys on the database itself."""
 
-from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,12 +14,11 @@ if TYPE_CHECKING:
 def _open() -> tuple["Keyring", "Principal"]:
     """Whoever can open the database runs the installation."""
     from exes_gateway.keyring import Keyring, Principal
-    from exes_platform.database.engine import Database
-    from exes_platform.storage.store import DEFAULT_TENANT, default_home
+    from exes_platform.home_databases import databases_of
+    from exes_platform.storage.names import DEFAULT_TENANT, default_home
 
-    database = closing(Database.of_installation(default_home()))
-    keyring = Keyring(click.get_current_context().with_resource(database), None)
-    return keyring, Principal.local(DEFAULT_TENANT)
+    databases = click.get_current_context().with_resource(databases_of(default_home()))
+    return Keyring(databases[0], None), Principal.local(DEFAULT_TENANT)
 
 
 @main.group()

@@ -5,7 +5,7 @@ from typing import IO, Any
 
 import click
 
-from exes.cli.group import main, show_run
+from exes.cli.group import main, open_workspace, show_run
 from exes.cli.options import PAIR, SETTING, json_option, list_option, together
 
 page_options = together(
@@ -173,12 +173,43 @@ def train(settings: tuple[tuple[str, Any]], **options: Any) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @json_option
 def erase(network: str, person: str, yes: bool, as_json: bool) -> None:
-    """Erase a person, with every older version and every job that mentions them.
+    """Erase a person from every version, model and job, and keep them out of imports.
 
     This cannot be undone. If it is interrupted, run it again. In a cluster, set
     EXES_DATABASE_URL as the gateway has it.
     """
     if not yes:
-        question = f"Erase {person!r}, and delete all older versions of {network!r}?"
+        question = f"Erase {person!r} from every version of {network!r}?"
         click.confirm(question, abort=True, err=True)
     show_run("erase", network, person, log=True, as_json=as_json)
+
+
+@main.command()
+@click.argument("network")
+@click.option("--person", required=True, metavar="ID", help="Whom to let back in.")
+def readmit(network: str, person: str) -> None:
+    """Let imports and updates bring an erased person in again."""
+    open_workspace().readmit(network, person)
+    click.echo("Readmitted. An import or update can add them again.")
+
+
+@main.command()
+@click.argument("network")
+@click.option("--version", help="Delete only this version.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def delete(network: str, version: str | None, yes: bool) -> None:
+    """Delete a network, or one of its versions.
+
+    This cannot be undone. Deleting the current version makes the one before it current.
+    """
+    workspace = open_workspace()
+    if not yes:
+        what = (
+            f"version {version!r} of {network!r}"
+            if version is not None
+            else f"{network!r}, with all its versions"
+        )
+        click.confirm(f"Delete {what}?", abort=True, err=True)
+    workspace.delete(network, version)
+    now = workspace.versions(network)[-1].version if version else None
+    click.echo(f"Deleted. {network} is at version {now}." if now else "Deleted.")

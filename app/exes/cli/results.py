@@ -50,11 +50,11 @@ def show(result: Any, as_json: bool = False) -> None:
             _evaluation(result)
         case ErasureResult():
             versions, jobs = (
-                counted(result.versions_deleted, "version"),
+                counted(result.versions_rewritten, "version"),
                 counted(result.jobs_erased, "job"),
             )
             left = f" {result.network} is now at version {result.version}." * bool(result.version)
-            say("\n".join([f"Erased, with {versions} and {jobs}.{left}", *result.notes]))
+            say("\n".join([f"Erased from {versions}, and {jobs} emptied.{left}", *result.notes]))
         case NewKey():
             say(result.key)
         case _:

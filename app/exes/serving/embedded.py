@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from exes.tasks import changing_jobs
+from exes_client.errors import BadInput
 from exes_connectors.service import check_system
 from exes_explainer.loading import IN_PROCESS
 from exes_explainer.service import pin, warm_explanations
@@ -16,13 +17,16 @@ from exes_platform.jobs.pool import ThreadPool
 from exes_platform.jobs.runner import Runner
 from exes_platform.privacy.erasures import Erasures
 from exes_platform.settings import Settings
-from exes_platform.tenants import open_tenants, warm
+from exes_platform.storage.installation import storage_at
+from exes_platform.tenants import keep_ready, open_tenants
 from exes_ranker.service import search, warm_search
 from exes_teamformer.service import form_team, warm_team
 
 
 @contextmanager
 def embedded_gateway(settings: Settings) -> Iterator[Gateway]:
+    if storage_at(settings.home).is_remote:
+        raise BadInput("EXES_STORAGE_URL is for a cluster. Unset it, or run `exes serve gateway`.")
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database.in_folder(settings.home)))
         database.migrate()
@@ -33,6 +37,5 @@ def embedded_gateway(settings: Settings) -> Iterator[Gateway]:
         pool = stack.enter_context(closing(ThreadPool(runner, settings.job_threads)))
         services = Services(search, form_team, check_system, pin)
         gateway = Gateway(settings, database, tenants, services, pool, watcher)
-        gateway.upkeep.reclaim_all()
-        warm(settings, tenants, warm_search, warm_explanations, warm_team)
+        keep_ready(settings, tenants, warm_search, warm_explanations, warm_team)
         yield gateway

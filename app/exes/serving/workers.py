@@ -10,7 +10,7 @@ from exes_platform.database.engine import Database
 from exes_platform.jobs.leases import Leases
 from exes_platform.jobs.runner import Runner
 from exes_platform.privacy.erasures import Erasures
-from exes_platform.tenants import open_tenants, warm
+from exes_platform.tenants import keep_ready, open_tenants
 from exes_platform.transport.broker import LANE_QUEUES
 from exes_platform.transport.worker import Worker, WorkerOptions
 from exes_teamformer.service import warm_team
@@ -28,4 +28,4 @@ def run_worker(options: WorkerOptions) -> int:
     worker.add_jobs(cache(lambda: Runner(leases, handlers)))
     queues = list(LANE_QUEUES.values()) if options.queue == "jobs" else [options.queue]
     warm_ups = partial(warm_explanations, sources=sources), warm_team
-    return worker.run(queues, lambda: warm(settings, tenants, *warm_ups))
+    return worker.run(queues, lambda: keep_ready(settings, tenants, *warm_ups))

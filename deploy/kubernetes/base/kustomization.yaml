@@ -1,8 +1,8 @@
-# PostgreSQL and Redis are yours to provide. docs/deployment.md lists the secrets to create.
+# PostgreSQL, Redis and an S3 bucket are yours to provide. docs/deployment.md lists the secrets.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: exes
-resources: [storage.yaml, network.yaml, services.yaml, workers.yaml, autoscaling.yaml]
+resources: [network.yaml, services.yaml, workers.yaml, autoscaling.yaml]
 patches:
   - path: patches/pod.yaml
     target: {kind: Deployment}

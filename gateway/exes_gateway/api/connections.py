@@ -6,6 +6,7 @@ from exes_connectors import service
 from exes_connectors.service import SystemCheck
 from exes_gateway.callers import Admin, Analyst
 from exes_platform.http.routing import feature_router
+from exes_platform.privacy.audit import Event
 
 router = feature_router("connections")
 
@@ -14,7 +15,7 @@ router = feature_router("connections")
 def connect(network: str, system: str, endpoint: Endpoint, admin: Admin) -> SystemInfo:
     """Only a URL. Python code is connected on the command line or in settings."""
     connected = service.connect(admin.data, network, system, endpoint)
-    admin.note("connection", network, {"system": system})
+    admin.audit(Event("connection", network, details={"system": system}))
     return connected
 
 
@@ -34,5 +35,5 @@ def check(network: str, system: str, request: CheckRequest, admin: Admin) -> Che
 def export(network: str, version: str, caller: Analyst) -> NetworkExport:
     """People, skills and collaborations. `current` names the newest version."""
     exported = caller.directory.export(network, version)
-    caller.note("export", network, {"versions": {"network": exported.version}})
+    caller.audit(Event("export", network, details={"versions": {"network": exported.version}}))
     return exported

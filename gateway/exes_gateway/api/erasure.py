@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from exes_client.schemas.erasure import ErasureRequest
+from exes_client.schemas.erasure import ErasureRequest, Readmission
 from exes_client.schemas.jobs import Job
 from exes_gateway.api.submitting import Submitter
 from exes_gateway.async_database import from_database
@@ -10,16 +10,18 @@ from exes_gateway.callers import Admin
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
 from exes_platform.privacy.audit import Event
+from exes_platform.privacy.erasures import lift_erasure
 
 router = feature_router("erasure")
 
 
 @router.post("/networks/{network}/erasures", status_code=202)
 async def erase(network: str, request: ErasureRequest, admin: Admin, submit: Submitter) -> Job:
-    """Make a version without the person, and delete all older ones and all that mentions them."""
+    """Take the person out of every version, model and job, and keep them out of imports."""
     erasures, labels = admin.gateway.erasures, list[str]()
 
     def prepare() -> NewJob:
+        admin.data.store.storage.make_room()
         labels[:] = erasures.labels_of(admin.directory, admin.tenant, network, request.person)
         return NewJob("erasure", network, {}, request.webhook)
 
@@ -31,5 +33,12 @@ async def erase(network: str, request: ErasureRequest, admin: Admin, submit: Sub
     if job.is_active:
         # Now, since the person's own jobs may be holding the workers that the erasure needs.
         board = admin.gateway.board
-        await from_database(board.cancel_mentioning, admin.tenant, network, request.person)
+        await from_database(board.cancel_explanations_of, admin.tenant, network, request.person)
     return job
+
+
+@router.post("/networks/{network}/readmissions", status_code=204)
+def readmit(network: str, request: Readmission, admin: Admin) -> None:
+    """Let imports and updates bring an erased person in again. It restores nothing."""
+    lift_erasure(admin.data, network, request.person)
+    admin.audit(Event("readmission", network, person=request.person))

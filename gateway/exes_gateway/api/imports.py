@@ -1,19 +1,22 @@
 """Upload files to import, and update a network. Both make a new version, so both are jobs."""
 
-import shutil
-from pathlib import Path, PureWindowsPath
-from typing import Annotated
+import hashlib
+import secrets
+from pathlib import PureWindowsPath
+from typing import Annotated, Any, BinaryIO
 
 from fastapi import Form, UploadFile
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Json
 
-from exes_client.errors import BadInput, Overtaken, QueueFull
+from exes_client.errors import BadInput, Overtaken, QueueFull, StorageFull
 from exes_client.schemas.jobs import ImportJob, Job, UpdateJob
 from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Admin
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
-from exes_platform.storage.store import check_name
+from exes_platform.privacy.redacting import redacted
+from exes_platform.storage.names import check_name
 
 _LONGEST_NAME_BYTES = 255
 
@@ -24,7 +27,7 @@ class _Sent(BaseModel):
     """What an idempotency key is checked against."""
 
     options: ImportJob
-    sizes: dict[str, int | None]
+    digests: dict[str, str]
 
 
 @router.post("/networks/{network}/imports", status_code=202)
@@ -38,49 +41,47 @@ async def import_files(
     """The files that `exes import` takes, and its options as JSON."""
     check_name(network, "network")
     named, job = _by_name(files), options or ImportJob()
-    folder = admin.gateway.uploads.new_folder(admin.tenant)
+    uploads, upload = admin.gateway.uploads, secrets.token_hex(16)
 
     def prepare() -> NewJob:
-        _save(named, folder)
+        uploads.save(admin.tenant, upload, named)
         stored = job.model_dump(mode="json", exclude={"webhook"}, exclude_unset=True)
-        return NewJob("import", network, {"upload": folder.name, "options": stored}, job.webhook)
+        return NewJob("import", network, {"upload": upload, "options": stored}, job.webhook)
 
-    sent = _Sent(options=job, sizes={name: file.size for name, file in named.items()})
+    sent = _Sent(options=job, digests=await run_in_threadpool(_digests, named))
     try:
         return await submit.one(sent, prepare, Lane.BULK)
-    except (BadInput, Overtaken, QueueFull):
-        shutil.rmtree(folder, ignore_errors=True)
+    except (BadInput, Overtaken, QueueFull, StorageFull):
+        await run_in_threadpool(uploads.delete, admin.tenant, upload)
         raise
 
 
 @router.post("/networks/{network}/updates", status_code=202)
 async def update(network: str, request: UpdateJob, admin: Admin, submit: Submitter) -> Job:
-    """Applies to the version that is current when the job runs."""
+    """Applies after the network's imports and updates that were accepted before it."""
 
     def prepare() -> NewJob:
-        admin.directory.versions(network)
+        catalogue = admin.data.store.catalogue(network)
         stored = request.model_dump(mode="json", exclude={"webhook"}, exclude_unset=True)
+        if catalogue.erased:
+            stored = redacted(stored, catalogue.is_erased)
         return NewJob("update", network, stored, request.webhook)
 
     return await submit.one(request, prepare, Lane.BULK)
 
 
-def _by_name(files: list[UploadFile]) -> dict[str, UploadFile]:
-    named: dict[str, UploadFile] = {}
+def _by_name(files: list[UploadFile]) -> dict[str, BinaryIO]:
+    named: dict[str, BinaryIO] = {}
     for file in files:
         # The name tells the format. Any folders before it, with either slash, are dropped.
         name = PureWindowsPath(file.filename or "").name
         fits = name.isprintable() and 0 < len(name.encode()) <= _LONGEST_NAME_BYTES
         if not fits or name.startswith("."):
             raise BadInput(f"{name[:80]!r} cannot name a file. Use a name such as people.csv.")
-        if named.setdefault(name, file) is not file:
+        if named.setdefault(name, file.file) is not file.file:
             raise BadInput(f"Two files are named {name!r}. Rename one.")
     return named
 
 
-def _save(named: dict[str, UploadFile], folder: Path) -> None:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name, file in named.items():
-        with (folder / name).open("wb") as saved:
-            file.file.seek(0)
-            shutil.copyfileobj(file.file, saved)
+def _digests(files: dict[str, Any]) -> dict[str, str]:
+    return {name: hashlib.file_digest(file, "sha256").hexdigest() for name, file in files.items()}

@@ -14,7 +14,6 @@ from exes_client.schemas.jobs import MAX_WAIT, Batch, Job, JobFilter, JobPage, P
 from exes_gateway.api.submitting import Submitter
 from exes_gateway.async_database import from_database
 from exes_gateway.callers import Analyst, Asker
-from exes_platform.directory import Directory
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
 
@@ -81,9 +80,9 @@ async def replay_job(
 
     def prepare() -> NewJob:
         new_job = caller.gateway.board.as_submitted(caller.tenant, job.id)
-        kept = Directory(caller.data_of(job.network)).versions(job.network)
-        if new_job.request["versions"]["network"] not in {entry.version for entry in kept}:
-            raise Erased("An erasure deleted the version that this job used. Ask afresh.")
+        catalogue = caller.data_of(job.network).store.recorded(job.network)
+        if not catalogue.find(new_job.request["versions"]["network"]):
+            raise Erased("The version that this job used has been deleted. Ask afresh.")
         return replace(new_job, webhook=options.webhook if options else None)
 
     return await submit.one(options, prepare, Lane.INTERACTIVE)

@@ -1,9 +1,11 @@
 """List networks and their parts, search them, form teams, and start training."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Query
 
+from exes_client.errors import Damaged
 from exes_client.schemas.catalogue import (
     NetworkList,
     PageRequest,
@@ -22,6 +24,7 @@ from exes_gateway.callers import Admin, Analyst, Asker, Caller
 from exes_platform.directory import Directory
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
+from exes_platform.privacy.audit import Event
 from exes_platform.training import check_training
 
 Page = Annotated[PageRequest, Query()]
@@ -38,6 +41,24 @@ def list_networks(caller: Asker) -> NetworkList:
 def list_versions(network: str, caller: Analyst) -> VersionList:
     """Oldest first; the last is current."""
     return VersionList(versions=caller.directory.versions(network))
+
+
+@router.delete("/networks/{network}", status_code=204)
+def delete_network(network: str, admin: Admin) -> None:
+    """With all its versions, models and connections. Its unfinished jobs are cancelled."""
+    with suppress(Damaged):
+        admin.data.store.catalogue(network)
+    admin.audit(Event("deletion", network))
+    admin.gateway.board.cancel_network(admin.tenant, network)
+    admin.data.store.delete(network)
+
+
+@router.delete("/networks/{network}/versions/{version}", status_code=204)
+def delete_version(network: str, version: str, admin: Admin) -> None:
+    """If it is the current one, the one before it becomes current."""
+    admin.data.store.catalogue(network).entry(version)
+    admin.audit(Event("deletion", network, details={"versions": {"network": version}}))
+    admin.data.store.delete(network, version)
 
 
 @router.get("/networks/{network}/systems")
@@ -77,7 +98,7 @@ def _audit(caller: Caller, action: str, network: str, asked: QueryRequest, got: 
     skills = (item if isinstance(item, str) else item.skill for item in asked.query)
     known = [skill for skill in skills if skill.strip() not in got.unknown_skills]
     used = got.model_dump(include={"system", "ranker", "versions"}, exclude_none=True)
-    caller.note(action, network, {"query": known} | used)
+    caller.audit(Event(action, network, details={"query": known} | used))
 
 
 @router.post("/networks/{network}/trainings", status_code=202)

@@ -14,7 +14,7 @@ from exes_connectors.checks import run_checks
 from exes_core.definitions import SystemInputs
 from exes_platform.cases import open_case
 from exes_platform.directory import Directory
-from exes_platform.storage.store import check_name
+from exes_platform.storage.names import check_name
 from exes_platform.systems import SYSTEMS, connected
 from exes_platform.tenants import Tenant
 from exes_platform.training import trainers
@@ -41,8 +41,7 @@ def connect(
     if loaded is not None:
         local[system] = (connection, loaded)
     else:
-        with tenant.store.changing(network) as catalogue:
-            catalogue.connections[system] = connection
+        tenant.store.change(network, lambda c, _: c.connections.update({system: connection}))
     return next(info for info in Directory(tenant).systems(network) if info.name == system)
 
 
@@ -52,8 +51,7 @@ def disconnect(tenant: Tenant, network: str, system: str) -> None:
         return
     if system not in known:
         raise NotFound(f"No system named {system!r} is connected.{did_you_mean(system, known)}")
-    with tenant.store.changing(network) as catalogue:
-        catalogue.connections.pop(system, None)
+    tenant.store.change(network, lambda catalogue, _: catalogue.connections.pop(system, None))
 
 
 def check_system(tenant: Tenant, network: str, request: SystemCheck) -> CheckResult:

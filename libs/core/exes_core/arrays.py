@@ -68,6 +68,9 @@ class Texts(Sequence[str]):
         row = range(len(self))[index]
         return self.utf8[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
 
+    def equals(self, other: "Texts") -> bool:
+        return np.array_equal(self.offsets, other.offsets) and np.array_equal(self.utf8, other.utf8)
+
     def __iter__(self) -> Iterator[str]:
         raw = self.utf8.tobytes()
         return (raw[start:end].decode() for start, end in pairwise(self.offsets.tolist()))

@@ -24,11 +24,14 @@ class Trainer:
     """(network, settings, seed, progress). `meta["metrics"]` may hold what it measured."""
     carry: Callable[[Bundle, Network, Network], Bundle | None]
     """(model, old version, new version): the model refitted without training, or None if it
-    cannot be. The result holds nothing of people whom the new version lacks."""
+    cannot be. Of the old version, only ids and skill names are known. The result holds nothing of
+    people whom the new version lacks."""
     by_default: bool = False
     """Whether it is trained when no model is named."""
     leads: Callable[[Bundle], bool] | None = None
     """For a ranker that may become the default: whether this model should."""
+    prepare: Callable[[Bundle, Network], Bundle] = lambda model, network: model
+    """Adds what is computed from the model and a version. That is cached, and never stored."""
 
 
 @dataclass(frozen=True)

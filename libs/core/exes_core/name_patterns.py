@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+REMOVED = "[removed]"
 _UNMISTAKABLE_LENGTH = 8
 
 
@@ -10,6 +11,15 @@ def telling(labels: Iterable[str]) -> list[str]:
     """Longest first. "7" or "Al" points to nobody outside a list of people, and is left out."""
     kept = (label for label in labels if not re.fullmatch(r"\d{1,6}|[ -~]{1,2}", label))
     return sorted(kept, key=lambda label: (-len(label), label))
+
+
+def is_word(label: str) -> bool:
+    """Such a label, like `max` or `rank`, also turns up where nobody is meant."""
+    return label.isalpha() and label.isascii()
+
+
+def pattern_of(labels: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(bounded, telling(labels))) or "(?!)", re.IGNORECASE)
 
 
 def loose(label: str) -> str:

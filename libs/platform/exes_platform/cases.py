@@ -15,7 +15,8 @@ from exes_core.network import Network
 from exes_core.probes import Probes
 from exes_core.resolving import resolve_eligible, resolve_k, resolve_query
 from exes_core.systems import System
-from exes_platform.storage.catalogue import VersionEntry
+from exes_platform.models import stored_model
+from exes_platform.storage.catalogue import model_key
 from exes_platform.systems import (
     SYSTEMS,
     UNTRAINED,
@@ -65,17 +66,18 @@ def _resolve(
         if leader is not None and not eligible[leader]:
             raise BadInput(f"The leader {request.leader!r} is not eligible. Name another.")
         inquiry = replace(inquiry, leader=leader, team_size=request.k)
-    return ref, network, inquiry, k, _provenance(choice.entry, ref, inquiry)
+    return ref, network, inquiry, k, _provenance(choice, ref, inquiry)
 
 
 class _Choice:
     """Among the systems of one version of a network."""
 
     def __init__(self, tenant: Tenant, name: str, version: str | None) -> None:
-        self._tenant, self._name, catalogue = tenant, name, tenant.store.catalogue(name)
-        self.entry = catalogue.entry(version)
+        self._tenant, self._name, self.catalogue = tenant, name, tenant.store.catalogue(name)
+        self.entry = self.catalogue.entry(version)
+        self.notes = self.catalogue.notes_on(version)
         self.network = tenant.network(name, self.entry.version)
-        self._named = partial(definition_named, definitions(tenant, name, catalogue))
+        self._named = partial(definition_named, definitions(tenant, name, self.catalogue))
 
     def system_for(self, request: QueryRequest) -> SystemRef:
         wanted = request.versions
@@ -117,11 +119,12 @@ class _Choice:
             )
             raise NotTrained(f"{system!r} is not trained on this version of {name!r}. {advice}")
         elif wanted not in (None, current := entry.models[system].version):
-            self._tenant.store.read_model(name, entry.version, system, wanted or "")
+            stored_model(self.catalogue, model_key(system, wanted or ""))
         return SystemRef(self._tenant.name, name, entry.version, system, wanted or current, False)
 
 
-def _provenance(entry: VersionEntry, ref: SystemRef, inquiry: Inquiry) -> Provenance:
+def _provenance(choice: _Choice, ref: SystemRef, inquiry: Inquiry) -> Provenance:
+    entry = choice.entry
     stale = [
         part.name
         for part in (ref, ref.ranker)
@@ -137,7 +140,8 @@ def _provenance(entry: VersionEntry, ref: SystemRef, inquiry: Inquiry) -> Proven
             ranker=ref.ranker.version if ref.ranker else None,
         ),
         unknown_skills=list(inquiry.query.unknown),
-        notes=[
+        notes=choice.notes
+        + [
             f"{model} is stale: it was trained on an earlier version of the network. "
             f"`exes train {ref.network} --system {model}` refreshes it."
             for model in stale

@@ -1,6 +1,6 @@
 """List what a tenant has stored. Every process reads it for itself."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import triu
 
-from exes_client.errors import NotFound
+from exes_client.errors import Damaged
 from exes_client.schemas.catalogue import (
     ExportedPerson,
     NetworkExport,
@@ -23,6 +23,10 @@ from exes_client.schemas.catalogue import (
 from exes_client.schemas.common import Person
 from exes_core.network import skill_key
 from exes_core.resolving import describe_person
+from exes_platform.models import trained_on
+from exes_platform.storage.blobs import Blobs
+from exes_platform.storage.catalogue import Catalogue
+from exes_platform.storage.history import labels_in_versions
 from exes_platform.systems import default_former, definitions, version_of
 from exes_platform.tenants import Tenant
 
@@ -32,8 +36,8 @@ class Directory:
         self._tenant, self._store = tenant, tenant.store
 
     def networks(self) -> list[NetworkInfo]:
-        current = {name: self._store.catalogue(name).entry() for name in self._store.names()}
-        return [NetworkInfo(name=name, **dict(entry)) for name, entry in current.items()]
+        stored = self._store.catalogues().items()
+        return [NetworkInfo(name=name, **dict(each.entry())) for name, each in stored]
 
     def versions(self, network: str) -> list[VersionInfo]:
         return [VersionInfo(**dict(entry)) for entry in self._store.catalogue(network).versions]
@@ -80,19 +84,27 @@ class Directory:
         return describe_person(current, current.person(person))
 
     def names_of(self, network: str, person: str) -> list[str]:
-        """The names that this id has in any stored version. Empty if none has it."""
-        self._store.folder(network)
-        names = set()
-        for entry in self.versions(network) if network in self._store.names() else []:
-            with suppress(NotFound, FileNotFoundError):  # Another erasure may be deleting it.
-                stored = self._store.read_network(network, entry.version)
-                if (number := stored.find_person(person)) is not None:
-                    names.add(stored.person_names[number])
-        return sorted(names)
+        """The names that this id has in any stored file. Empty if none has it."""
+
+        def find(catalogue: Catalogue, blobs: Blobs) -> list[str]:
+            names = set()
+            for labels in labels_in_versions(catalogue, blobs):
+                ids = labels["person_ids"]
+                if (row := bisect_left(ids, person)) < len(ids) and ids[row] == person:
+                    names.add(labels["person_names"][row])
+            if not names:  # A model outlives the version that it was trained on.
+                for model in catalogue.models.values():
+                    with suppress(Damaged):
+                        if trained_on(blobs.read(model.blob)).find_person(person) is not None:
+                            return [person]
+            return sorted(names)
+
+        return self._store.read(network, find)
 
     def export(self, network: str, version: str) -> NetworkExport:
         """`current` names the newest version."""
-        entry = self._store.catalogue(network).entry(None if version == "current" else version)
+        catalogue, asked = self._store.catalogue(network), None if version == "current" else version
+        entry = catalogue.entry(asked)
         stored = self._tenant.network(network, entry.version)
         ids, skills = list(stored.person_ids), list(stored.skill_names)
         people = [
@@ -109,6 +121,7 @@ class Directory:
             levels=stored.levels,
             people=people,
             collaborations=[(ids[one], ids[other]) for one, other in zip(*pairs, strict=True)],
+            notes=catalogue.notes_on(asked),
         )
 
 

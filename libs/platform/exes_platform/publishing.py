@@ -1,66 +1,98 @@
 """Make a network the current version of its name."""
 
-from datetime import UTC, datetime
+from collections.abc import Callable
+from dataclasses import dataclass
 
+from exes_client.errors import Damaged
 from exes_core.network import Network
 from exes_core.progress import SILENT, Progress
-from exes_platform.storage.catalogue import ModelEntry, VersionEntry
-from exes_platform.storage.store import Store
+from exes_platform.models import fitted
+from exes_platform.storage.blobs import Blobs
+from exes_platform.storage.catalogue import (
+    UNTRAINED_RANKER,
+    Catalogue,
+    ModelEntry,
+    VersionEntry,
+    model_key,
+)
+from exes_platform.storage.history import write_version
+from exes_platform.storage.store import NETWORK, Store
 from exes_platform.training import trainers
 
 
+@dataclass(frozen=True)
+class Published:
+    entry: VersionEntry
+    network: Network
+    notes: list[str]
+    repeated: bool = False
+    """An earlier attempt at the job had saved it."""
+
+
 def publish(
-    store: Store, name: str, network: Network, progress: Progress = SILENT, job: str | None = None
-) -> str:
-    """Store the network, with the models that can be carried over, and return its version.
+    store: Store,
+    name: str,
+    source: Network | Callable[[Catalogue], Network],
+    progress: Progress = SILENT,
+    job: str | None = None,
+) -> Published:
+    """A function gives the network that follows from the catalogue, and may be called again."""
 
-    To derive it from the current version without losing a concurrent change, hold `store.lock`.
-    """
-    try:
-        with store.changing(name) as catalogue:
-            progress.report("saving", 0)
-            entry = _entry(store.write_network(name, network), network)
-            known = [old for old in catalogue.versions if old.version == entry.version]
-            if known:
-                entry = known[0]
-            if job is not None:
-                entry.jobs.append(job)
-            if catalogue.versions and catalogue.entry() is not entry:
-                _carry_models(store, name, catalogue.entry(), entry, network, progress)
-            catalogue.versions = [old for old in catalogue.versions if old is not entry] + [entry]
-    except BaseException:
-        store.sweep(name)
-        raise
-    return entry.version
+    def step(catalogue: Catalogue, blobs: Blobs) -> tuple[Catalogue, Published]:
+        if saved := saved_before(store, name, catalogue, job):
+            return catalogue, saved
+        network = source(catalogue) if callable(source) else source
+        progress.report("saving", 0)
+        current = catalogue.find(None)
+        entry = write_version(catalogue, blobs, network, current)
+        for old in catalogue.versions:
+            old.former = [each for each in old.former if each != entry.version]
+            if old.version == entry.version:
+                entry = old.model_copy(update={"snapshot": entry.snapshot, "delta": entry.delta})
+        notes = []
+        if current:
+            entry.owed = sorted({*entry.owed, *current.owed})
+            notes = _carry_models(catalogue, blobs, current, entry, network)
+        catalogue.versions = [e for e in catalogue.versions if e.version != entry.version] + [entry]
+        if job:
+            catalogue.saved_by[job] = entry.version
+        progress.report("saving", 1)  # The last chance to hear of a cancellation.
+        return catalogue, Published(entry, network, notes)
+
+    catalogue, published = store.change(name, step)
+    if not published.repeated:
+        store.reserve_room(name)
+        store.keep_ready(name, catalogue, NETWORK, published.network.to_bundle())
+    return published
 
 
-def _entry(version: str, network: Network) -> VersionEntry:
-    return VersionEntry(
-        version=version,
-        created=datetime.now(UTC),
-        people=network.n_people,
-        skills=network.n_skills,
-        collaborations=network.n_collaborations,
-        works=len(network.works or ()),
-    )
+def saved_before(
+    store: Store, name: str, catalogue: Catalogue, job: str | None
+) -> Published | None:
+    """A job whose worker died after saving must not save again, over whatever came since."""
+    if job not in catalogue.saved_by:
+        return None
+    entry = catalogue.entry(catalogue.saved_by[job])
+    note = "An earlier attempt saved this. What it left out is not listed."
+    return Published(entry, store.read_network(name, entry.version), [note], repeated=True)
 
 
 def _carry_models(
-    store: Store,
-    name: str,
-    old: VersionEntry,
-    new: VersionEntry,
-    network: Network,
-    progress: Progress,
-) -> None:
-    previous = store.read_network(name, old.version)
-    missing = [model for model in old.models if model not in new.models]
-    for done, model in enumerate(missing):
-        progress.report(f"carrying over {model}", done / len(missing))
-        bundle = store.read_model(name, old.version, model, old.models[model].version)
-        carried = trainers()[model].carry(bundle, previous, network)
-        if carried is not None:
-            version = store.write_model(name, new.version, model, carried)
-            new.models[model] = ModelEntry(version=version, stale=True)
-            if model == old.default_ranker:
-                new.default_ranker = model
+    catalogue: Catalogue, blobs: Blobs, old: VersionEntry, new: VersionEntry, network: Network
+) -> list[str]:
+    """Give `new` the models of `old` that it lacks, and keep only those that fit it."""
+    stale = {name: ModelEntry(version=m.version, stale=True) for name, m in old.models.items()}
+    if old.default_ranker not in new.models and old.default_ranker in stale:
+        new.default_ranker = old.default_ranker
+    offered, new.models, notes = [*stale.items(), *new.models.items()], {}, {}
+    for name, model in offered:
+        try:
+            stored = blobs.read(catalogue.models[model_key(name, model.version)].blob)
+        except Damaged:
+            notes[name] = f"The model {name} was damaged, and is left out. Train it again."
+            continue
+        if fitted(trainers()[name], stored, network) is not None:
+            new.models[name] = model
+    if new.default_ranker not in new.models:
+        new.default_ranker = UNTRAINED_RANKER
+    return [note for name, note in notes.items() if name not in new.models]

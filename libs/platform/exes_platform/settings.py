@@ -7,7 +7,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator, model_v
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from exes_client.errors import BadInput
-from exes_platform.storage.store import default_home
+from exes_platform.storage.names import default_home
 
 MEBIBYTE = 2**20
 

@@ -17,6 +17,7 @@ from exes_core.definitions import SystemDefinition, SystemInputs
 from exes_core.network import Network
 from exes_core.registry import Registry
 from exes_core.systems import System
+from exes_platform.models import read_model
 from exes_platform.storage.catalogue import Catalogue
 from exes_platform.tenants import Tenant
 
@@ -111,15 +112,12 @@ def open_system(tenant: Tenant, ref: SystemRef) -> System:
     def build() -> System:
         stored_as = ref.network, ref.network_version
         network = tenant.network(*stored_as)
-        model = (
-            tenant.store.read_model(*stored_as, ref.name, ref.version)
-            if parts[0].trainer
-            else Bundle()
-        )
+        trainer = parts[0].trainer
+        model = read_model(tenant, *stored_as, trainer, ref.version) if trainer else Bundle()
         ranker = open_system(tenant, ref.ranker) if ref.ranker else None
         inputs = SystemInputs(network, model, ranker, not ref.forms_teams, stored_as, tenant.device)
         return parts[0].build(inputs)
 
     # A change of credentials or limits keeps a connection's version, yet must take effect.
     settings = (part.connection.model_dump_json() for part in parts if part.connection)
-    return tenant.cached((ref, *settings), build)
+    return tenant.cached(ref.network, ref.network_version, (ref, *settings), build)

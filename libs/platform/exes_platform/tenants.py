@@ -2,25 +2,29 @@
 
 import gc
 import logging
-import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import product
 from threading import RLock, Thread
 from typing import TypeVar, cast
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, ref
 
 from cachetools import LRUCache
 
-from exes_client.errors import ExesError
+from exes_client.errors import Damaged, ExesError
 from exes_client.schemas.connections import Connection
 from exes_core.network import Network
 from exes_platform.settings import Settings
-from exes_platform.storage.store import Store
+from exes_platform.storage.installation import storage_at
+from exes_platform.storage.store import NETWORK, Store
 
 _TENANTS_KEPT_READY = 64
+_VERSIONS_OF_A_NETWORK = 3
+_VERSIONS_IN_A_PROCESS = 48
+"""Each holds a file descriptor for its network and one for each model."""
 _WATCH_SECONDS = 1
 _WARMED_NETWORKS = 3
 
@@ -28,89 +32,125 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
+@dataclass
+class _Loaded:
+    """One version, and what was built on it."""
+
+    epoch: str
+    used: float = 0
+    ready: LRUCache[object, object] = field(default_factory=lambda: LRUCache(16))
+
+
 class Tenant:
     def __init__(self, store: Store, device: str | None = None) -> None:
         self.name, self.store, self.device = store.tenant, store, device
         self.local_connections: dict[str, dict[str, tuple[Connection, object]]] = {}
         """By network and name: functions and modules handed over as objects, and so not stored."""
-        self._ready: LRUCache[object, object] = LRUCache(32)
+        self._loaded: dict[tuple[str, str], _Loaded] = {}
         self._lock = RLock()
-        self._opened: set[tuple[str, str]] = set()
-        self._read: WeakValueDictionary[tuple[str, str], Network] = WeakValueDictionary()
+        self._read: WeakValueDictionary[tuple[str, str, str], Network] = WeakValueDictionary()
+        """By name, epoch and version: all that is in memory, kept ready or not."""
         _EVERY[id(self)] = self
 
     def network(self, name: str, version: str | None = None) -> Network:
         """By default the current version."""
-        key = name, version or self.store.catalogue(name).entry().version
+        exact = version or self.store.catalogue(name).entry().version
 
         def read() -> Network:
-            self.forget_deleted()
-            network = self._read[key] = self.store.read_network(*key)
-            self._opened.add(key)
+            key = name, self.store.last_seen(name).epoch, exact
+            network = self._read[key] = self.store.read_network(name, exact)
             return network
 
-        return self.cached(key, read)
+        return self.cached(name, exact, NETWORK, read)
 
-    def cached(self, key: object, build: Callable[[], T]) -> T:
+    def cached(self, name: str, version: str, key: object, build: Callable[[], T]) -> T:
+        """Kept for as long as this version of the network is."""
         with self._lock:
-            if key not in self._ready:
-                self._ready[key] = build()
-            return cast(T, self._ready[key])
+            epoch, loaded = self.store.last_seen(name).epoch, self._loaded.get((name, version))
+            if loaded is None or loaded.epoch != epoch:
+                self._make_room(name, epoch)
+                loaded = self._loaded[name, version] = _Loaded(epoch)
+            loaded.used = time.monotonic()
+            if key not in loaded.ready:
+                loaded.ready[key] = build()
+            return cast(T, loaded.ready[key])
 
     def forget(self) -> None:
-        with self._lock:
-            self._ready.clear()
-            self._opened.clear()
+        self._loaded.clear()
 
     def forget_deleted(self) -> None:
-        """Let go of everything if a version that was opened is gone, as after an erasure."""
-        with self._lock:
-            if not all(self.store.has_version(*each) for each in self._opened.copy()):
-                self.forget()
-            lingering = not all(self.store.has_version(*each) for each in list(self._read))
-        if lingering:
+        """Let go of whatever was loaded before data was taken away, as by an erasure."""
+        names = {key[0] for key in (*self._loaded.copy(), *list(self._read))}
+        epochs = {}
+        for name in names:
+            with suppress(Damaged):
+                epochs[name] = self.store.recorded(name).epoch
+        for key, loaded in self._loaded.copy().items():
+            if loaded.epoch != epochs.get(key[0]):
+                self._loaded.pop(key, None)
+        if any(epoch != epochs.get(name) for name, epoch, _ in list(self._read)):
             gc.collect()  # It may be held only by a cycle, such as a cancelled job's traceback.
+
+    def _make_room(self, name: str, epoch: str) -> None:
+        every = [(t, *each) for t in _tenants() for each in t._loaded.copy().items()]
+        every.sort(key=lambda each: -each[2].used)
+        kin = [each for each in every if each[0] is self and each[1][0] == name]
+        void = [each for each in kin if each[2].epoch != epoch]
+        surplus = kin[_VERSIONS_OF_A_NETWORK - 1 :] + every[_VERSIONS_IN_A_PROCESS - 1 :]
+        for tenant, key, _ in void + surplus:
+            tenant._loaded.pop(key, None)
 
 
 Tenants = Callable[[str], Tenant]
 _EVERY: WeakValueDictionary[int, Tenant] = WeakValueDictionary()
 
 
+def _tenants() -> list[Tenant]:
+    return list(filter(None, [reference() for reference in _EVERY.valuerefs()]))
+
+
 def open_tenants(settings: Settings, device: str | None = None) -> Tenants:
     @lru_cache(_TENANTS_KEPT_READY)
     def named(name: str) -> Tenant:
-        _watch_for_erasures(os.getpid())
         return Tenant(Store(settings.home, name), device)
 
     return named
 
 
-@cache
-def _watch_for_erasures(process: int) -> None:
-    """Once in each process, forked or not. Even an idle one must let go of an erased version."""
+def keep_ready(settings: Settings, tenants: Tenants, *steps: Callable[[Tenant, str], None]) -> None:
+    """Call this once in each server or worker process, after any fork. In the background, it runs
+    `steps` on the newest networks before anyone waits, and lets go of whatever gets erased."""
+    storage, in_use = storage_at(settings.home), ref(tenants)
 
     def watch() -> None:
-        while True:
+        stores = lru_cache(_TENANTS_KEPT_READY)(lambda name: Store(storage.home, name, storage))
+        while in_use():
+            _forget_everywhere()
+            for name, network in storage.cache.places():
+                with suppress(OSError, ExesError):
+                    stores(name).trim_cache(network)
             time.sleep(_WATCH_SECONDS)
-            with suppress(OSError):  # A shared volume may be away for a moment.
-                for tenant in filter(None, [reference() for reference in _EVERY.valuerefs()]):
-                    tenant.forget_deleted()
 
-    Thread(target=watch, name="exes-forgetting", daemon=True).start()
-
-
-def warm(settings: Settings, tenants: Tenants, *steps: Callable[[Tenant, str], None]) -> None:
-    """Load the newest networks and their kernels in the background, before anyone waits."""
-
-    def run() -> None:
-        catalogues = settings.home.glob("tenants/*/*/catalogue.json")
-        newest = sorted(catalogues, key=lambda path: -path.stat().st_mtime)[:_WARMED_NETWORKS]
-        for step, path in product(steps, newest):
+    def warm() -> None:
+        created = {}
+        with suppress(ExesError):
+            for name in {name for name, _ in storage.catalogues.places()}:
+                for network, catalogue in tenants(name).store.catalogues().items():
+                    created[name, network] = catalogue.entry().created
+        newest = sorted(created, key=created.__getitem__, reverse=True)[:_WARMED_NETWORKS]
+        for step, (name, network) in product(steps, newest):
             try:
-                step(tenants(path.parent.parent.name), path.parent.name)
+                step(tenants(name), network)
             except ExesError as error:
                 log.debug("Skipped a warm-up. %s", error)
         log.info("warm")
 
+    Thread(target=watch, name="exes-forgetting", daemon=True).start()
     if settings.warm and steps:
-        Thread(target=run, name="exes-warm-up", daemon=True).start()
+        Thread(target=warm, name="exes-warm-up", daemon=True).start()
+
+
+def _forget_everywhere() -> None:
+    for tenant in _tenants():
+        with suppress(OSError, ExesError):  # Storage may be away for a moment.
+            tenant.forget_deleted()

@@ -26,7 +26,7 @@ from exes_client.schemas.catalogue import (
     VersionList,
 )
 from exes_client.schemas.connections import CheckRequest, CheckResult, Code, Endpoint
-from exes_client.schemas.erasure import ErasureRequest, ErasureResult
+from exes_client.schemas.erasure import ErasureRequest, ErasureResult, Readmission
 from exes_client.schemas.evaluation import EvaluationRequest, EvaluationResult
 from exes_client.schemas.imports import ImportOptions, ImportResult, UpdateRequest
 
@@ -81,7 +81,7 @@ class Networks:
 
     @method()
     def export(self, network: str, version: str | None = None) -> Call[NetworkExport]:
-        """Read a whole version.
+        """Read a whole version, by default the current one.
 
         Returns: Its people, skills and collaborations.
         Example: workspace.export("demo")
@@ -127,13 +127,23 @@ class Networks:
 
     @method(ErasureRequest)
     def erase(self, network: str, person: str) -> Call[ErasureResult]:
-        """Remove a person, every older version of the network, and every job that mentions them.
+        """Take a person out of every version, model and job, and keep them out of later imports.
 
-        Returns: The version that is left, and how much was deleted.
+        Returns: The current version, and how much was changed.
         Example: workspace.erase("acme", "bo")
         """
         request, parse = request_of(ErasureRequest, {}, person=person), ErasureResult.model_validate
         return Call("POST networks/{}/erasures", [network], parse, request, is_job=True)
+
+    @method(Readmission)
+    def readmit(self, network: str, person: str) -> Call[None]:
+        """Let imports and updates bring an erased person in again. It restores nothing.
+
+        Returns: Nothing.
+        Example: workspace.readmit("acme", "bo")
+        """
+        request = request_of(Readmission, {}, person=person)
+        return Call("POST networks/{}/readmissions", [network], lambda _: None, request)
 
     @method(Code, Endpoint)
     def connect(
@@ -188,3 +198,14 @@ class Networks:
         request, parse = request_of(EvaluationRequest, options), EvaluationResult.model_validate
         refusal = "A server does not evaluate. Run `exes evaluate` there."
         return Call("POST networks/{}/evaluations", [network], parse, request, local_only=refusal)
+
+    @method()
+    def delete(self, network: str, version: str | None = None) -> Call[None]:
+        """Delete a network with all its versions or, if one is named, only that version.
+
+        Returns: Nothing.
+        Example: workspace.delete("acme")
+        """
+        if version is None:
+            return Call("DELETE networks/{}", [network], lambda _: None)
+        return Call("DELETE networks/{}/versions/{}", [network, version], lambda _: None)

@@ -18,6 +18,7 @@ class VersionInfo(Answer):
     skills: int
     collaborations: int
     works: int
+    former: list[str] = Field([], description="Its ids before erasures. They still name it.")
 
 
 class NetworkInfo(VersionInfo):
@@ -105,3 +106,4 @@ class NetworkExport(Answer):
     levels: dict[str, float]
     people: list[ExportedPerson]
     collaborations: list[tuple[str, str]]
+    notes: list[str] = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from exes_core.pruner import Pruner
@@ -40,6 +41,7 @@ def in_cluster(settings: Settings, broker: "Broker") -> Sources:
         # An endpoint has its owner's limits on concurrency and rate, which workers would multiply.
         if any(definition.remote for definition in definitions_of(tenant, ref)):
             return local
-        return tenant.cached(local, lambda: FannedOutSystem(local, ref, fan_out))
+        fanned_out = partial(FannedOutSystem, local, ref, fan_out)
+        return tenant.cached(ref.network, ref.network_version, local, fanned_out)
 
     return Sources(system, lambda tenant, ref: RemotePruner(pruning, ref))

@@ -24,6 +24,8 @@ def pin(tenant: Tenant, network: str, request: ExplanationRequest) -> Explanatio
     used = provenance_of(tenant, network, request)
     check(tenant.network(network, used.versions.network), request)
     versions = _with_pruner(tenant, used, request).versions
+    if asked := request.versions.network:  # If an erasure has changed its id, the answer says so.
+        versions = versions.model_copy(update={"network": asked})
     return request.model_copy(
         update={"system": used.system, "ranker": used.ranker, "versions": versions}
     )
@@ -48,7 +50,7 @@ def open_question(
 
 
 def _with_pruner(tenant: Tenant, used: Provenance, request: ExplanationRequest) -> Provenance:
-    entry = tenant.store.catalogue(used.network).entry(used.versions.network)
+    entry = tenant.store.last_seen(used.network).entry(used.versions.network)
     pruner = request.versions.pruner or pruner_version(entry)
     return used.model_copy(update={"versions": used.versions.model_copy(update={"pruner": pruner})})
 

@@ -6,6 +6,7 @@ from functools import partial
 from exes_client.errors import BadInput
 from exes_core.definitions import Trainer
 from exes_core.pruner import Pruner
+from exes_platform.models import read_model
 from exes_platform.storage.catalogue import VersionEntry
 from exes_platform.systems import UNTRAINED
 from exes_platform.tenants import Tenant
@@ -35,11 +36,11 @@ def open_pruner(tenant: Tenant, ref: PrunerRef) -> Pruner:
     def build() -> Pruner:
         if len(parts := ref.version.split("-")) != len(TRAINERS):
             raise BadInput(f"{ref.version!r} is not a pruner's version. Copy it from an answer.")
-        read = partial(tenant.store.read_model, ref.network, ref.network_version)
+        read = partial(read_model, tenant, ref.network, ref.network_version)
         models = (
-            None if part == UNTRAINED else read(trainer.name, part)
+            None if part == UNTRAINED else read(trainer, part)
             for trainer, part in zip(TRAINERS, parts, strict=True)
         )
         return VectorPruner(tenant.network(ref.network, ref.network_version), *models)
 
-    return tenant.cached(ref, build)
+    return tenant.cached(ref.network, ref.network_version, ref, build)

@@ -1,7 +1,7 @@
 """The probe worker's task."""
 
 from exes_platform.systems import open_system
-from exes_platform.tenants import open_tenants, warm
+from exes_platform.tenants import keep_ready, open_tenants
 from exes_platform.transport.broker import RUN_PROBES
 from exes_platform.transport.chunks import Chunks
 from exes_platform.transport.worker import Worker, WorkerOptions
@@ -18,4 +18,4 @@ def run_worker(options: WorkerOptions) -> int:
         chunks = Chunks(worker.broker.redis, name)
         chunks.answer_all(lambda ref: open_system(tenants(ref.tenant), ref))
 
-    return worker.run([options.queue], lambda: warm(worker.settings, tenants, warm_search))
+    return worker.run([options.queue], lambda: keep_ready(worker.settings, tenants, warm_search))

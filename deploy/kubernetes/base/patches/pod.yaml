@@ -18,6 +18,11 @@ spec:
           envFrom:
             - configMapRef: {name: settings}
             - secretRef: {name: secrets}
+          env:
+            # Required, or each pod would keep networks of its own and lose them.
+            - name: EXES_STORAGE_URL
+              valueFrom:
+                secretKeyRef: {name: secrets, key: EXES_STORAGE_URL}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -27,6 +32,6 @@ spec:
             - {name: scratch, mountPath: /tmp}
       volumes:
         - name: home
-          persistentVolumeClaim: {claimName: home}
+          emptyDir: {}
         - name: scratch
           emptyDir: {}

@@ -11,7 +11,7 @@ from exes_client.errors import BadInput, TooLarge, quoted
 from exes_core.arrays import Bools, Floats, Ints, Texts, canonical, offsets_of
 from exes_core.network import Network
 from exes_core.origin import DENIED, Origin, Recipe, Records, run_numbers
-from exes_ingest.building.deriving import Derivation, incidence
+from exes_ingest.building.deriving import Derivation, incidence, with_given
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.building.report import EXAMPLES
 from exes_ingest.building.terms import merge_spellings
@@ -26,8 +26,11 @@ _BOT = re.compile(
 )
 
 
-def assemble(draft: NetworkDraft) -> Network:
-    """Equal data gives an equal network, whatever the order in which it was drafted."""
+def assemble(draft: NetworkDraft, like: Network | None = None) -> Network:
+    """Equal data gives an equal network, whatever the order in which it was drafted.
+
+    With `like`, the draft holds no works and starts with all of its people: its works are used.
+    """
     records = draft.works.records()
     ids = list(draft.people)
     names = [draft.listed.get(p) or draft.names.get(p) or p for p in ids]
@@ -36,7 +39,10 @@ def assemble(draft: NetworkDraft) -> Network:
     )
     numbers = _renumbering(staying, len(ids))
     skill_names, skills = _given_skills(draft, numbers, len(staying))
-    records = _tidy_tokens(_tidy_members(draft, records, numbers))
+    if like and like.origin:
+        records = replace(like.origin.records, member_ids=numbers[like.origin.records.member_ids])
+    else:
+        records = _tidy_tokens(_tidy_members(draft, records, numbers))
     sizes = np.diff(incidence(records, len(staying)).indptr)
     origin = Origin(
         recipe=_recipe(draft, sizes, skills),
@@ -52,11 +58,11 @@ def assemble(draft: NetworkDraft) -> Network:
         len(crowded),
         (records.ids[work] for work in crowded),
     )
-    network = Derivation(origin).network(
-        Texts.of(ids[p] for p in staying),
-        Texts.of(names[p] for p in staying),
-        dict(sorted(draft.levels.items(), key=lambda level: level[::-1])),
-    )
+    people = Texts.of(ids[p] for p in staying), Texts.of(names[p] for p in staying)
+    network = like and with_given(like, numbers[: like.n_people], origin, *people)
+    if network is None:
+        levels = dict(sorted(draft.levels.items(), key=lambda level: level[::-1]))
+        network = Derivation(origin).network(*people, levels)
     _check_lengths(network)
     return network
 

@@ -1,6 +1,7 @@
 """Derive skills and collaborations from works, and lay what was given explicitly over them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
@@ -76,6 +77,49 @@ class Derivation:
         )
 
 
+def with_given(
+    old: Network, numbers: Ints, origin: Origin, ids: Texts, names: Texts
+) -> Network | None:
+    """What `Derivation` would give for the same works, or None if it takes that to find out.
+
+    `numbers` renumbers the old people. A given cell that hid a derived one must still be given.
+    """
+    assert old.origin is not None and old.works is not None
+    to_new = csr_array(
+        (np.ones(len(numbers), np.float32), (numbers, range(len(numbers)))),
+        (len(ids), len(numbers)),
+    )
+    spelled = [old.find_skill(name) for name in old.origin.skill_names]
+    cells = old.origin.skills.tocoo()
+    columns = np.array([UNUSED if skill is None else skill for skill in spelled], int)[cells.col]
+    held = columns != UNUSED
+    hiding = csr_array((cells.data[held], (cells.row[held], columns[held])), old.skills.shape)
+    derived = canonical(to_new @ _without(old.skills, hiding))
+    skill_names, skills = _overlaid_skills(origin, list(old.skill_names), derived)
+    # Which terms are skills, and how they are spelled, bears on what every work calls for.
+    changed = set(skill_names).symmetric_difference(old.skill_names)
+    changed |= set(old.origin.skill_names).difference(origin.skill_names)
+    if changed and not set(map(skill_key, changed)).isdisjoint(map(skill_key, old.works.terms)):
+        return None
+    places = {name: number for number, name in enumerate(skill_names)}
+    moves = [places.get(name, UNUSED) for name in old.skill_names]
+    shared = to_new @ _without(old.collaborations, old.origin.collaborations) @ to_new.T
+    return replace(
+        old,
+        person_ids=ids,
+        person_names=names,
+        skill_names=Texts.of(skill_names),
+        skills=skills,
+        collaborations=_overlaid(canonical(shared), origin.collaborations),
+        works=replace(
+            old.works,
+            members=_moved(old.works.members, numbers.tolist(), len(ids)),
+            skills=_moved(old.works.skills, moves, len(skill_names)),
+        ),
+        origin=origin,
+    )
+
+
 def incidence(records: Records, n_people: int, values: Floats | None = None) -> csr_array:
     """(works, people): the sum of `values`, by default ones, over each member's contributions."""
     values = np.ones(len(records.member_ids), np.float32) if values is None else values
@@ -117,9 +161,13 @@ def _overlaid_collaborations(origin: Origin, members: csr_array) -> csr_array:
 
 
 def _overlaid(derived: csr_array, given: csr_array) -> csr_array:
-    result = derived - derived.multiply(ones(given)) + given if derived.nnz else given.copy()
+    result = _without(derived, given) + given if derived.nnz else given.copy()
     result.data = np.maximum(result.data, 0)
     return canonical(result)
+
+
+def _without(table: csr_array, cells: csr_array) -> csr_array:
+    return table - table.multiply(ones(cells))
 
 
 def _moved(table: csr_array, columns: list[int], width: int) -> csr_array:

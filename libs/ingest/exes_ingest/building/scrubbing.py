@@ -1,6 +1,5 @@
 """Take removed people's ids and names out of titles, work ids, tags, words and skill names."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
@@ -10,12 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from exes_core.arrays import Bools, Ints, Texts, offsets_of
-from exes_core.name_patterns import bounded, loose, telling
+from exes_core.name_patterns import REMOVED, is_word, loose, pattern_of, telling
 from exes_core.network import Network, skill_key
 from exes_core.origin import Records, run_numbers
 from exes_ingest.building.words import words_of
 
-REMOVED = "[removed]"
 # Someone called Ruby does not take the language along: a label or a word in this much use
 # among others is not theirs. Prose must show more, since it also cites people by name.
 COMMON_LABEL, COMMON_WORD = 3, 50
@@ -31,22 +29,13 @@ class Scrubber:
         """Ids and names that stay in use, as ordinary words."""
         self._labels = telling(labels - set(self.kept))
 
-    def texts(self, texts: Sequence[str]) -> list[str]:
-        scrubbed = list(texts)
-        column = pa.array(scrubbed, pa.large_string())
-        for start in range(0, len(self._labels), _PATTERNS_AT_ONCE):
-            labels = self._labels[start : start + _PATTERNS_AT_ONCE]
-            exact = re.compile("|".join(map(bounded, labels)), re.IGNORECASE)
-            # Arrow's matcher takes linear time, but cannot look around a match.
-            near = pc.match_substring_regex(column, "|".join(map(loose, labels)), ignore_case=True)
-            for row in pc.indices_nonzero(near).to_pylist():
-                scrubbed[row] = exact.sub(REMOVED, scrubbed[row])
-        return scrubbed
-
-    def mentions(self, texts: Sequence[str]) -> Bools:
-        return np.array(
-            [new != old for new, old in zip(self.texts(texts), texts, strict=True)], bool
-        )
+    def names_someone(self, labels: Sequence[str]) -> Bools:
+        """For skills and tags. Someone called Max does not take "3ds Max" along."""
+        words = {label.casefold() for label in self._labels if is_word(label)}
+        whole: Bools = np.array([label.casefold() in words for label in labels], bool)
+        others = [label for label in self._labels if not is_word(label)]
+        whole |= _changed(_scrubbed(labels, others), labels)
+        return whole
 
     def records(self, records: Records) -> Records:
         if not self._labels:
@@ -59,7 +48,7 @@ class Scrubber:
         return replace(
             records,
             ids=Texts.of(self._work_ids(list(records.ids))),
-            titles=Texts.of(self.texts(records.titles)),
+            titles=Texts.of(_scrubbed(records.titles, self._labels)),
             title_lengths=np.bincount(works[in_title & ~gone], minlength=len(records)),
             token_offsets=offsets_of(np.bincount(works[~gone], minlength=len(records))),
             token_ids=records.token_ids[~gone],
@@ -68,16 +57,15 @@ class Scrubber:
     def _work_ids(self, ids: list[str]) -> list[str]:
         taken = set(ids)
         free = (name for number in count(1) if (name := f"removed-{number}") not in taken)
-        return [
-            next(free) if named else old for old, named in zip(ids, self.mentions(ids), strict=True)
-        ]
+        named = _changed(_scrubbed(ids, self._labels), ids)
+        return [next(free) if gone else old for old, gone in zip(ids, named, strict=True)]
 
     def _named_tokens(self, records: Records) -> Bools:
         """For each use of a token, whether it holds a name or is a word of one."""
         numbers = {
             token: n for n, token in enumerate(zip(records.tokens, records.stems, strict=True))
         }
-        named = self.mentions(records.tokens)
+        named = self.names_someone(records.tokens)
         phrases = []
         for label in self._labels:
             words = [word for chunk in label.split() for word in words_of(chunk)]
@@ -88,6 +76,25 @@ class Scrubber:
         for phrase in phrases:
             gone[_occurrences(records.token_ids, phrase)] = True
         return gone
+
+
+def _scrubbed(texts: Sequence[str], labels: Sequence[str]) -> list[str]:
+    scrubbed = list(texts)
+    for start in range(0, len(labels), _PATTERNS_AT_ONCE):
+        some, column = (
+            labels[start : start + _PATTERNS_AT_ONCE],
+            pa.array(scrubbed, pa.large_string()),
+        )
+        exact = pattern_of(some)
+        # Arrow's matcher takes linear time, but cannot look around a match.
+        near = pc.match_substring_regex(column, "|".join(map(loose, some)), ignore_case=True)
+        for row in pc.indices_nonzero(near).to_pylist():
+            scrubbed[row] = exact.sub(REMOVED, scrubbed[row])
+    return scrubbed
+
+
+def _changed(after: Sequence[str], before: Sequence[str]) -> Bools:
+    return np.array([new != old for new, old in zip(after, before, strict=True)], bool)
 
 
 def _occurrences(token_ids: Ints, phrase: list[int]) -> Ints:
@@ -111,8 +118,8 @@ def _common_words(network: Network, people: Sequence[int]) -> set[str]:
             run_numbers(records.token_offsets).astype(np.int64) << 32 | records.token_ids
         )
         uses = np.bincount(cells & 0xFFFFFFFF, minlength=len(records.tokens))
-        is_word = np.diff(records.stems.offsets) > 0
-        counted.append((records.tokens, uses >= np.where(is_word, COMMON_WORD, COMMON_LABEL)))
+        stemmed = np.diff(records.stems.offsets) > 0
+        counted.append((records.tokens, uses >= np.where(stemmed, COMMON_WORD, COMMON_LABEL)))
     return {
         skill_key(names[number])
         for names, common in counted

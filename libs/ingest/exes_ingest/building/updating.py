@@ -30,11 +30,15 @@ def updated(
     if not scrub and not any(changes for _, changes in request):
         raise BadInput("The update is empty. Name something to add or remove.")
     update = _Update(network, request, scrub)
-    update.carry_works()
+    same_works = network.origin and not (
+        scrub or request.remove_people or request.add_works or request.remove_works
+    )
+    if not same_works:
+        update.carry_works()
     update.add_people_and_works()
     update.carry_skills()
     update.carry_collaborations()
-    return assemble(update.draft), update.draft.report
+    return assemble(update.draft, network if same_works else None), update.draft.report
 
 
 class _Update:
@@ -107,21 +111,24 @@ class _Update:
         def number_of(name: str) -> int:
             return draft.skill_names[spellings.setdefault(skill_key(name), name)]
 
-        with_works = set(network.works.members.indices.tolist()) if network.works else set()
+        works = np.bincount(
+            network.works.members.indices if network.works else np.empty(0, int),
+            minlength=network.n_people,
+        )
         for removal in self.request.remove_skills:
             person = network.person(removal.person)
             if network.skill(removal.skill) not in network.skills_of(person):
                 raise BadInput(
                     f"{removal.person!r} does not have {removal.skill!r}. Leave that removal out."
                 )
-            changes[person, number_of(removal.skill)] = DENIED if person in with_works else 0
+            changes[person, number_of(removal.skill)] = DENIED if works[person] else 0
         for addition in self.request.add_skills:
             person, name = self._person(addition.person), _cleaned(addition.skill)
             weight = self._old_weight(person, name) or network.usual_weight
             level = addition.level
             changes[person, number_of(name)] = weight if level is None else network.weight_of(level)
         old = self.given.skills.tocoo()
-        kept = ~self.scrubber.mentions(self.given.skill_names)[old.col]
+        kept = ~self.scrubber.names_someone(self.given.skill_names)[old.col]
         draft.report.drop("skills held", "named after a removed person", np.count_nonzero(~kept))
         kept &= ~_among(old.row, old.col, list(changes))
         draft.skills.append((old.row[kept], old.col[kept], old.data[kept]))

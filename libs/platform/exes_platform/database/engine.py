@@ -1,7 +1,7 @@
 """Connections to the database, which fail quickly when it is down."""
 
 import logging
-import os
+import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -26,6 +26,7 @@ from sqlalchemy import (
 from exes_client.errors import Conflict, Unavailable
 from exes_platform.database.tables import metadata
 
+SQLITE_FILE = "exes.sqlite"
 POSTGRES_OPTIONS: dict[str, Any] = {
     "connect_timeout": 2,
     "keepalives_idle": 5,
@@ -54,6 +55,7 @@ class Database:
             json_serializer=lambda value: to_json(value).decode(),
             json_deserializer=from_json,
         )
+        self._bare = self._engine.execution_options(isolation_level="AUTOCOMMIT")
         if not self.is_shared:
             event.listen(self._engine, "connect", _tune_sqlite)
         self.now: ColumnElement[float] = literal_column(_CLOCKS[url.get_backend_name()], Double)
@@ -62,24 +64,20 @@ class Database:
     @classmethod
     def in_folder(cls, home: Path) -> "Database":
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = home / "exes.sqlite"
-        path.touch(mode=0o600)
+        if not (path := home / SQLITE_FILE).exists():
+            path.touch(mode=0o600)
         return cls(URL.create("sqlite", database=str(path)))
 
     @classmethod
     def on_server(cls, url: str) -> "Database":
         return cls(make_url(url).set(drivername="postgresql+psycopg"))
 
-    @classmethod
-    def of_installation(cls, home: Path) -> "Database":
-        """For work beside a server: the cluster's if EXES_DATABASE_URL is set, or the folder's."""
-        url = os.environ.get("EXES_DATABASE_URL")
-        database = cls.on_server(url) if url else cls.in_folder(home)
-        database.migrate()
-        return database
-
     def transaction(self) -> AbstractContextManager[Connection]:
         return self._connected(self._engine)
+
+    def statements(self) -> AbstractContextManager[Connection]:
+        """Outside any transaction."""
+        return self._connected(self._bare)
 
     @contextmanager
     def _connected(self, engine: Engine) -> Iterator[Connection]:
@@ -96,11 +94,16 @@ class Database:
 
     def compact(self) -> None:
         """Drop what deleted rows left behind: for SQLite, every byte, in its log too."""
-        with self._connected(self._engine.execution_options(isolation_level="AUTOCOMMIT")) as bare:
+        with self.statements() as bare:
             if self.is_shared:
                 bare.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(metadata.tables)}")
                 return
-            bare.exec_driver_sql("VACUUM")
+            # It needs room for a copy. Without one, `secure_delete` has still zeroed the rows.
+            if (
+                shutil.disk_usage(path := Path(str(self.url.database))).free
+                > 2 * path.stat().st_size
+            ):
+                bare.exec_driver_sql("VACUUM")
             if bare.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 raise Unavailable("Another process is holding the database open. Try again.")
 
@@ -126,6 +129,6 @@ class Database:
 
 
 def _tune_sqlite(connection: Any, _record: object) -> None:
-    # With a write-ahead log readers never wait, and a commit outlives the process without an fsync.
-    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
+    # With a write-ahead log readers never wait. FULL makes a commit outlive a power cut.
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
         connection.execute(f"PRAGMA {pragma}")

@@ -42,6 +42,7 @@ jobs = Table(
     Column("result", JSON(none_as_null=True)),
     Index("jobs_queue", "state", "lane", "turn", "created"),
     Index("jobs_listing", "tenant", "id"),
+    Index("jobs_order", "tenant", "network", "kind", "state", "created"),
     Index("jobs_subject", "subject"),
     Index("jobs_batch", "batch"),
     Index("jobs_idempotency", "tenant", "idempotency_key", "turn", unique=True),
@@ -109,3 +110,15 @@ erasures = Table(
     Column("finished", Double),
     Index("erasures_closed", "tenant", "network", "closed"),
 )
+
+catalogues = Table(
+    "catalogues",
+    metadata,
+    Column("tenant", Text, primary_key=True),
+    Column("network", Text, primary_key=True),
+    Column("stamp", Text, nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+# One row, by which a home knows its cluster's database.
+identity = Table("identity", metadata, Column("id", Text, primary_key=True))

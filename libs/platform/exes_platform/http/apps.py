@@ -15,7 +15,7 @@ from exes_client.schemas.jobs import Problem
 from exes_platform.http.edge import Admission, Edge, bearer
 from exes_platform.http.problems import HANDLERS, MEDIA_TYPE
 from exes_platform.settings import Settings
-from exes_platform.tenants import Tenant, Tenants, open_tenants, warm
+from exes_platform.tenants import Tenant, Tenants, keep_ready, open_tenants
 
 _PROBLEM = {
     "description": "An RFC 9457 problem document.",
@@ -86,7 +86,7 @@ def build_service(
 
     admission = Admission(authenticate, body_limit=lambda path: settings.max_upload_bytes)
     app = build_app(f"ExES {name}", [router(tenants)], admission, check_ready)
-    warm(settings, tenants, *warm_ups)
+    keep_ready(settings, tenants, *warm_ups)
 
     @app.get("/metrics", tags=["health"], response_class=Response)
     def metrics() -> Response:

@@ -21,6 +21,9 @@ from exes_platform.jobs.mentions import people_in
 
 ERASED = Erased("This job mentioned someone who has been erased, so it was erased too.")
 
+ANY_FINGERPRINT = "any"
+"""Of a job that lost part of its request to an erasure. Its digest could have confirmed a guess."""
+
 _MOST_FOR_A_SUBJECT = 20
 _SUMMARY = [jobs.c[name] for name in JobSummary.model_fields]
 _ONE = (jobs.c.tenant == bindparam("of_tenant"), jobs.c.id == bindparam("job_id"))
@@ -121,7 +124,7 @@ class Board:
             rows = connection.execute(query).mappings().all()
         if rows and rows[0]["fingerprint"] is None:
             raise Erased(*ERASED.args)
-        if rows and rows[0]["fingerprint"] != idempotency.fingerprint:
+        if rows and rows[0]["fingerprint"] not in (idempotency.fingerprint, ANY_FINGERPRINT):
             raise Conflict("This Idempotency-Key was sent with another request. Use a new key.")
         return [Job(**row) for row in rows]
 
@@ -169,8 +172,12 @@ class Board:
     def cancel_batch(self, tenant: str, batch: str) -> None:
         self._cancel(tenant, jobs.c.batch == batch)
 
-    def cancel_mentioning(self, tenant: str, network: str, person: str) -> None:
-        self._cancel(tenant, jobs.c.id.in_(self.mentioning(tenant, network, person, ACTIVE)))
+    def cancel_network(self, tenant: str, network: str) -> None:
+        self._cancel(tenant, (jobs.c.network == network) & (jobs.c.kind != "erasure"))
+
+    def cancel_explanations_of(self, tenant: str, network: str, person: str) -> None:
+        theirs = jobs.c.id.in_(self.mentioning(tenant, network, person, ACTIVE))
+        self._cancel(tenant, theirs & (jobs.c.kind == "explanation"))
 
     def _cancel(self, tenant: str, which: ColumnElement[bool]) -> None:
         change = (

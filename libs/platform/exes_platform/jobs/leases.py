@@ -8,13 +8,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Double, Update, bindparam, select
+from sqlalchemy import ColumnElement, Double, Update, bindparam, select, tuple_
 
-from exes_client.schemas.jobs import Problem
+from exes_client.schemas.jobs import ACTIVE, Problem
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import jobs
 from exes_platform.jobs.board import Lane
 from exes_platform.jobs.mentions import people_in
+
+_ORDERED = ("import", "update")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,20 @@ class Claim:
     request_id: str
 
 
+def may_start(database: Database) -> ColumnElement[bool]:
+    """A network's imports and updates run in the order accepted, and a training waits for them."""
+    earlier = jobs.alias()
+    ahead = select(earlier.c.id).where(
+        earlier.c.tenant == jobs.c.tenant,
+        earlier.c.network == jobs.c.network,
+        earlier.c.kind.in_(_ORDERED),
+        earlier.c.state.in_(ACTIVE),
+        tuple_(earlier.c.created, earlier.c.id) < tuple_(jobs.c.created, jobs.c.id),
+    )
+    in_turn = jobs.c.kind.not_in([*_ORDERED, "training"]) | ~ahead.exists()
+    return (jobs.c.state == "queued") & (jobs.c.due <= database.now) & in_turn
+
+
 class Leases:
     """Each write returns whether the claim still held."""
 
@@ -38,7 +54,7 @@ class Leases:
         # Ordering by turn makes big submissions take turns, job by job.
         first = (
             select(jobs.c.id)
-            .where(jobs.c.state == "queued", jobs.c.lane <= bindparam("last"), jobs.c.due <= now)
+            .where(may_start(database), jobs.c.lane <= bindparam("last"))
             .order_by(jobs.c.lane, jobs.c.turn, jobs.c.created)
             .limit(1)
             .with_for_update(skip_locked=True)

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, func, select, true
+from sqlalchemy import func, select
 
 from exes_client.schemas.jobs import ACTIVE, Problem
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import jobs
 from exes_platform.jobs.board import Lane
+from exes_platform.jobs.leases import may_start
 
 _DELETED_AT_ONCE = 1000
 
@@ -28,17 +29,30 @@ class Upkeep:
         self._database, self._max_crashes, self._changed = database, max_crashes, changed
 
     def reclaim_expired(self) -> None:
-        self._reclaim(jobs.c.due < self._database.now)
-
-    def reclaim_all(self) -> None:
-        """For a server that starts with the only workers there are."""
-        self._reclaim(true())
+        reason = Problem.about(
+            500,
+            "worker_lost",
+            f"The worker died or stopped answering in each of {self._max_crashes} attempts at this "
+            "job. It may crash the system or exhaust memory: see the workers' logs.",
+        )
+        crashed = (
+            jobs.update()
+            .where(jobs.c.state == "running", jobs.c.due < self._database.now)
+            .values(crashes=jobs.c.crashes + 1, stage=None, progress=0, due=0)
+            .returning(jobs.c.id)
+        )
+        give_up = crashed.where(jobs.c.crashes + 1 >= self._max_crashes).values(
+            state="failed", error=reason.model_dump(), finished=self._database.now
+        )
+        again = crashed.where(jobs.c.crashes + 1 < self._max_crashes).values(state="queued")
+        with self._database.transaction() as connection:
+            reclaimed = [*connection.scalars(give_up), *connection.scalars(again)]
+        for job_id in reclaimed:
+            self._changed(job_id)
 
     def ready_to_run(self) -> dict[Lane, int]:
         query = (
-            select(jobs.c.lane, func.count())
-            .where(jobs.c.state == "queued", jobs.c.due <= self._database.now)
-            .group_by(jobs.c.lane)
+            select(jobs.c.lane, func.count()).where(may_start(self._database)).group_by(jobs.c.lane)
         )
         with self._database.transaction() as connection:
             return {Lane(lane): count for lane, count in connection.execute(query)}
@@ -61,25 +75,3 @@ class Upkeep:
         query = select(*groups, func.count(), oldest, func.avg(jobs.c.finished - jobs.c.started))
         with self._database.transaction() as connection:
             return [Tally(*row) for row in connection.execute(query.group_by(*groups))]
-
-    def _reclaim(self, lost: ColumnElement[bool]) -> None:
-        reason = Problem.about(
-            500,
-            "worker_lost",
-            f"The worker died or stopped answering in each of {self._max_crashes} attempts at this "
-            "job. It may crash the system or exhaust memory: see the workers' logs.",
-        )
-        crashed = (
-            jobs.update()
-            .where(jobs.c.state == "running", lost)
-            .values(crashes=jobs.c.crashes + 1, stage=None, progress=0, due=0)
-            .returning(jobs.c.id)
-        )
-        give_up = crashed.where(jobs.c.crashes + 1 >= self._max_crashes).values(
-            state="failed", error=reason.model_dump(), finished=self._database.now
-        )
-        again = crashed.where(jobs.c.crashes + 1 < self._max_crashes).values(state="queued")
-        with self._database.transaction() as connection:
-            reclaimed = [*connection.scalars(give_up), *connection.scalars(again)]
-        for job_id in reclaimed:
-            self._changed(job_id)

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from threading import Lock
 from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, select
@@ -42,11 +41,8 @@ class Event:
 class Audit:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._noted: list[dict[str, Any]] = []
-        self._flushing = Lock()
         insert = postgresql.insert if database.is_shared else sqlite.insert
-        # A flush whose commit went unacknowledged sends the same rows again.
-        self._insert = insert(audit).values(time=database.now).on_conflict_do_nothing()
+        self._insert = insert(audit).values(time=database.now)
         self._assign = (
             insert(pseudonyms)
             .values(used=database.now)
@@ -73,20 +69,13 @@ class Audit:
         ]
         connection.execute(self._insert, rows)
 
-    def note(self, actor: Actor, action: str, network: str, details: dict[str, Any]) -> None:
-        """Something about nobody in particular, whose caller must not wait. `flush` writes it."""
-        self._noted.append(_row(actor, Event(action, network, details=details)))
-
-    def flush(self) -> None:
-        with self._flushing:
-            if rows := self._noted.copy():
-                with self._database.transaction() as connection:
-                    connection.execute(self._insert, rows)
-                del self._noted[: len(rows)]
+    def write(self, actor: Actor, event: Event) -> None:
+        """Before the caller is answered, so that nothing is seen without an entry."""
+        with self._database.transaction() as connection:
+            self.record(connection, actor, [event])
 
     def page(self, tenant: str, wanted: AuditFilter) -> AuditPage:
         """Newest first."""
-        self.flush()
         first, second = pseudonyms.alias(), pseudonyms.alias()
         query = (
             select(audit, first.c.person, second.c.person.label("versus"))

@@ -8,16 +8,18 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, Double, bindparam, select
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
 
-from exes_client.errors import Erased, Overtaken
-from exes_client.schemas.jobs import ACTIVE, Problem
+from exes_client.errors import Conflict, NotFound, Overtaken
+from exes_client.schemas.jobs import ACTIVE
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import erasures, jobs, pseudonyms
 from exes_platform.directory import Directory
 from exes_platform.jobs.board import Board, new_id
-from exes_platform.privacy.purging import Purge, cancelling
+from exes_platform.privacy.purging import Purge, requeued
+from exes_platform.storage.blobs import Blobs
+from exes_platform.storage.catalogue import Catalogue
+from exes_platform.tenants import Tenant
 
 _CLOCK_SLACK_SECONDS = 0.01
-_OUTDATED = Erased("An erasure deleted the version or upload that this job used. Submit it again.")
 
 again_if_overtaken = retry(
     retry=retry_if_exception_type(Overtaken),
@@ -37,7 +39,7 @@ class Erasure:
 
 class Erasures:
     def __init__(self, database: Database, changed: Callable[[str], None]) -> None:
-        self._database, self._changed = database, changed
+        self._database, self._changed, self.url = database, changed, database.url
         self._closed_since = select(erasures.c.id).where(
             erasures.c.tenant == bindparam("tenant"),
             erasures.c.network.in_(bindparam("networks", expanding=True)),
@@ -58,7 +60,7 @@ class Erasures:
             return [Erasure(*row) for row in connection.execute(query)]
 
     def labels_of(self, stored: Directory, tenant: str, network: str, person: str) -> list[str]:
-        """Refuses an id of which there is no trace: a typo must not cost the older versions."""
+        """Refuses an id of which there is no trace: a typo must not pass for an erasure."""
         names = stored.names_of(network, person)
         if not names and not self._may_hold(tenant, network, person):
             stored.person(network, person)
@@ -88,58 +90,57 @@ class Erasures:
         if connection.scalar(self._closed_since, place):
             raise Overtaken("Someone was being erased from this network just then. Try again.")
 
-    def close(
-        self, tenant: str, network: str, pending: Sequence[Erasure], left: str | None
-    ) -> None:
-        """Stop every job that could still write from the old data. Only version `left` remains."""
-        active = select(*jobs.c["id", "kind", "state", "request"]).where(
-            jobs.c.tenant == tenant, jobs.c.network == network, jobs.c.state.in_(ACTIVE)
-        )
+    def close(self, tenant: str, network: str, pending: Sequence[Erasure]) -> None:
+        """Restart every job that may have read the old data, and refuse what was checked on it."""
+        running = jobs.update().filter_by(tenant=tenant, network=network)
         with self._database.transaction() as connection:
             if self._database.is_shared:
                 connection.exec_driver_sql("LOCK TABLE jobs, keys IN SHARE ROW EXCLUSIVE MODE")
             self._set(connection, pending, closed=self._database.now)
-            outdated = [
-                job.id
-                for job in connection.execute(active)
-                if job.kind == "import"
-                or (job.kind == "training" and job.state == "running")
-                or (job.kind == "explanation" and job.request["versions"]["network"] != left)
-            ]
-            if outdated:
-                change = cancelling(self._database, Problem.of(_OUTDATED))
-                connection.execute(change, [{"job_id": job_id} for job_id in outdated])
-        for job_id in outdated:
+            again = requeued(running.where(jobs.c.kind != "erasure")).returning(jobs.c.id)
+            job_ids = connection.scalars(again).all()
+        for job_id in job_ids:
             self._changed(job_id)
 
     def purge(self, tenant: str, network: str, pending: Sequence[Erasure]) -> int:
-        """Rid every row of these people, these records too. Returns how many jobs were erased."""
+        """Rid every row but these records of the people. Returns how many jobs were emptied."""
         people = [each.labels for each in pending if each.labels]
         purge = Purge(self._database, tenant, network, people)
-        job_ids = purge.find()
+        purge.find()
         with self._database.transaction() as connection:
             purge.apply(connection)
-            self._set(connection, pending, labels=[])
-        for job_id in job_ids:
+        for job_id in purge.changed:
             self._changed(job_id)
-        return len(job_ids)
+        return purge.emptied
 
     def finish(self, pending: Sequence[Erasure]) -> None:
+        with self._database.transaction() as connection:
+            self._set(connection, pending, labels=[])
         self._database.compact()
         with self._database.transaction() as connection:
             self._set(connection, pending, finished=self._database.now)
 
-    def uploads_of(self, tenant: str, network: str) -> list[str]:
-        """Those whose import has ended."""
-        query = select(jobs.c.request).where(
-            jobs.c.tenant == tenant,
-            jobs.c.network == network,
-            jobs.c.kind == "import",
-            jobs.c.state.not_in(ACTIVE),
+    def uploads_of(self, tenant: str, network: str) -> dict[str, bool]:
+        """For each, whether its import has yet to end."""
+        query = select(*jobs.c["request", "state"]).filter_by(
+            tenant=tenant, network=network, kind="import"
         )
         with self._database.transaction() as connection:
-            return [each["upload"] for each in connection.scalars(query) if each]
+            return {r["upload"]: state in ACTIVE for r, state in connection.execute(query) if r}
 
     def _set(self, connection: Connection, pending: Sequence[Erasure], **columns: object) -> None:
         chosen = erasures.c.id.in_([each.id for each in pending])
         connection.execute(erasures.update().where(chosen).values(columns))
+
+
+def lift_erasure(tenant: Tenant, network: str, person: str) -> None:
+    """Let imports and updates bring this id in again."""
+
+    def lift(catalogue: Catalogue, blobs: Blobs) -> None:
+        if not catalogue.is_erased(person):
+            raise NotFound(f"Nobody with this id has been erased from {network!r}.")
+        if any(entry.owed for entry in catalogue.versions):
+            raise Conflict("An erasure from this network has yet to end. Readmit after that.")
+        catalogue.erased.remove(catalogue.hashed(person))
+
+    tenant.store.change(network, lift)

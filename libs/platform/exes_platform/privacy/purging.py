@@ -1,37 +1,23 @@
 """Find the rows that mention some people, and take the people out of them."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pydantic_core import to_json
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Row,
-    Table,
-    Text,
-    Update,
-    bindparam,
-    cast,
-    func,
-    select,
-)
+from sqlalchemy import ColumnElement, Connection, Row, Table, Update, func, select
 
 from exes_client.schemas.jobs import Problem
-from exes_core.name_patterns import bounded, telling
+from exes_core.name_patterns import REMOVED, is_word, pattern_of
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import audit, jobs, keys, pseudonyms
-from exes_platform.jobs.board import ERASED
+from exes_platform.jobs.board import ANY_FINGERPRINT, ERASED
+from exes_platform.privacy.redacting import is_empty, redacted
 
 _ROWS_AT_ONCE = 100
-
-
-def cancelling(database: Database, why: Problem) -> Update:
-    """Of the job `job_id`. Its worker, if it has one, can then write nothing more."""
-    ended = func.coalesce(jobs.c.finished, database.now)
-    change = jobs.update().where(jobs.c.id == bindparam("job_id"))
-    return change.values(state="cancelled", stage=None, finished=ended, error=why.model_dump())
+_FREE_TEXT = {"text", "context", "unknown_skills"}
+_LABELS = {"query", "skill", "skills", "title", "work"}
+"""Names of skills and works. One may be named after a person, but a mere word in it is not them."""
+_OURS = {"summary"}
+"""Sentences that are made from the other fields."""
 
 
 class Purge:
@@ -43,61 +29,129 @@ class Purge:
         """Each of `people` is an id, followed by any names."""
         self._database, self._tenant, self._network = database, tenant, network
         self._ids = {labels[0] for labels in people}
-        labels = telling({label for labels in people for label in labels})
-        as_stored = {form for label in labels for form in (label, to_json(label).decode()[1:-1])}
-        self._pattern = re.compile("|".join(map(bounded, as_stored)) or "(?!)", re.IGNORECASE)
-        self._changes: list[tuple[Update, dict[str, Any]]] = []
+        self._labels = {label for labels in people for label in labels}
+        self._in_text = pattern_of(self._labels)
+        self._in_label = pattern_of(label for label in self._labels if not is_word(label))
+        self._changes: list[Update] = []
+        self.changed: list[str] = []
+        self.emptied = 0
 
-    def find(self) -> list[str]:
-        """The ids of the jobs that will be erased."""
-        documents = [
-            cast(jobs.c[name], Text).label(name) for name in ("request", "result", "error")
-        ]
-        query = select(*jobs.c["id", "kind", "people", "batch", "request_id", "webhook_url"])
-        details = select(audit.c.id, cast(audit.c.details, Text))
-        found = {}
+    def find(self) -> None:
+        details = select(audit.c.id, audit.c.details).where(*self._here(audit))
         with self._database.transaction() as connection:
             connection.execution_options(yield_per=_ROWS_AT_ONCE)
-            for job in connection.execute(query.add_columns(*documents).where(*self._here(jobs))):
-                self._plan_labels(job)
-                texts = (job.request, job.result, job.error)
-                named = self._ids.intersection(job.people) or any(map(self._mentions, texts))
-                if named and job.kind != "erasure":
-                    found[job.id] = job.batch
-            audited = connection.execute(details.where(*self._here(audit)))
-            entries = [entry for entry, text in audited if self._mentions(text)]
-        self._plan_jobs(list(found), set(filter(None, found.values())))
-        blank = audit.update().where(audit.c.id == bindparam("entry")).values(details={})
-        self._changes += [(blank, {"entry": entry}) for entry in entries]
-        return list(found)
+            for job in connection.execute(select(jobs).where(*self._here(jobs))):
+                self._plan(job)
+            self._changes += [
+                audit.update().filter_by(id=entry.id).values(details={})
+                for entry in connection.execute(details)
+                if self._mentions(entry.details)
+            ]
 
     def apply(self, connection: Connection) -> None:
-        for change, parameters in self._changes:
-            connection.execute(change, parameters)
+        for change in self._changes:
+            connection.execute(change)
         for table in (keys, pseudonyms):
             theirs = table.c.person.in_(self._ids)
             connection.execute(table.delete().where(*self._here(table), theirs))
 
-    def _plan_jobs(self, job_ids: list[str], batches: set[str]) -> None:
-        """A row stays, empty, to say what became of the job."""
-        empty = cancelling(self._database, Problem.of(ERASED)).values(
-            request={}, result=None, people=[], subject=None, fingerprint=None
-        )
-        self._changes += [(empty, {"job_id": job_id}) for job_id in job_ids]
-        # A batch's fingerprint is a digest of all its requests, and so could confirm a guess.
-        unsigned = jobs.update().where(jobs.c.batch == bindparam("whole")).values(fingerprint=None)
-        self._changes += [(unsigned, {"whole": batch}) for batch in batches]
+    def _plan(self, job: Row[Any]) -> None:
+        row = jobs.update().filter_by(id=job.id)
+        values = self._without_labels(job) | self._without_people(job)
+        if "request" in values and job.batch:
+            # A batch's fingerprint is a digest of all its requests, and so could confirm a guess.
+            self._changes.append(jobs.update().filter_by(batch=job.batch).values(fingerprint=None))
+        if "request" in values:
+            # Its worker, if it has one, holds the old request. It can now write nothing more.
+            self._changes.append(requeued(row))
+        if values:
+            self._changes.append(row.values(values))
+            self.changed.append(job.id)
 
-    def _plan_labels(self, job: Row[Any]) -> None:
+    def _without_labels(self, job: Row[Any]) -> dict[str, Any]:
         """A client may put an id in these, even for the erasure's own job."""
-        change = jobs.update().where(jobs.c.id == job.id)
-        if self._mentions(job.request_id):
-            self._changes.append((change.values(request_id="erased"), {}))
-        if self._mentions(job.webhook_url):
-            self._changes.append((change.values(webhook=None, webhook_url=None), {}))
+        values: dict[str, Any] = {}
+        if self._in_text.search(job.request_id):
+            values |= {"request_id": "erased"}
+        if self._in_label.search(job.webhook_url or ""):
+            values |= {"webhook": None, "webhook_url": None}
+        return values
 
-    def _mentions(self, text: str | None) -> bool:
-        return bool(text and self._pattern.search(text))
+    def _without_people(self, job: Row[Any]) -> dict[str, Any]:
+        if job.kind == "erasure" or not job.request:
+            return {}
+        if job.kind not in ("import", "update"):
+            named = self._ids.intersection(job.people) or self._in_error(job)
+            return self._emptied() if named or self._mentions([job.request, job.result]) else {}
+        rest = {"request": self._rest_of(job), "result": job.result and self._report(job.result)}
+        if job.kind == "update" and is_empty(rest["request"]):
+            return self._emptied()
+        if self._in_error(job):
+            rest["error"] = job.error | {"detail": "The reason named someone who has been erased."}
+        # Only what differs, since the job may end before this is written.
+        if not (rest := {name: new for name, new in rest.items() if new != getattr(job, name)}):
+            return {}
+        others = [person for person in job.people if person not in self._ids]
+        return rest | {"people": others, "fingerprint": ANY_FINGERPRINT}
+
+    def _emptied(self) -> dict[str, Any]:
+        """A row stays, to say what became of the job."""
+        self.emptied += 1
+        ended = func.coalesce(jobs.c.finished, self._database.now)
+        state = {"state": "cancelled", "finished": ended, "error": Problem.of(ERASED).model_dump()}
+        blank = dict.fromkeys(("stage", "result", "subject", "fingerprint"))
+        return state | blank | {"request": {}, "people": []}
+
+    def _rest_of(self, job: Row[Any]) -> dict[str, Any]:
+        if job.kind == "update":
+            return redacted(job.request, self._ids.__contains__, self._labels)
+        options = dict(job.request["options"])
+        if "drop_people" in options:
+            options["drop_people"] = [p for p in options["drop_people"] if p not in self._ids]
+        return {**job.request, "options": options}
+
+    def _report(self, result: dict[str, Any]) -> dict[str, Any]:
+        """Its examples and notes quote the data."""
+        dropped = [
+            each | {"examples": [text for text in each["examples"] if not self._quotes(text)]}
+            for each in result["dropped"]
+        ]
+        notes = [self._in_label.sub(REMOVED, note) for note in result["notes"]]
+        for person in self._ids:
+            notes = [note.replace(repr(person), REMOVED) for note in notes]
+        return result | {"dropped": dropped, "notes": notes}
+
+    def _quotes(self, example: str) -> bool:
+        return example in self._ids or bool(self._in_text.search(example))
+
+    def _in_error(self, job: Row[Any]) -> bool:
+        """Messages put an id in quotes."""
+        detail = job.error["detail"] if job.error else ""
+        return bool(self._in_label.search(detail)) or any(repr(p) in detail for p in self._labels)
+
+    def _mentions(self, document: Any) -> bool:
+        return any(map(self._in_text.search, _texts(document, _FREE_TEXT))) or any(
+            map(self._in_label.search, _texts(document, _LABELS))
+        )
 
     def _here(self, table: Table) -> tuple[ColumnElement[bool], ...]:
         return table.c.tenant == self._tenant, table.c.network == self._network
+
+
+def requeued(rows: Update) -> Update:
+    """Those that are running start again, and it does not count against them."""
+    return rows.filter_by(state="running").values(state="queued", stage=None, progress=0, due=0)
+
+
+def _texts(node: Any, fields: set[str], field: str | None = None) -> Iterator[str]:
+    """The strings under these fields. In a `context`, the keys too are the user's."""
+    if isinstance(node, str) and field:
+        yield node
+    elif isinstance(node, list):
+        for item in node:
+            yield from _texts(item, fields, field)
+    elif isinstance(node, dict):
+        if field == "context":
+            yield from node
+        for name in node.keys() - (set() if field else _OURS):
+            yield from _texts(node[name], fields, field or (name if name in fields else None))

@@ -1,1 +1,1 @@
-"""Networks, models and uploads, as files."""
+"""Where networks, models and uploads are kept. docs/storage.md describes the format."""

@@ -1,144 +1,209 @@
-"""One tenant's networks and models, as files.
+"""One tenant's networks.
 
-    HOME/tenants/TENANT/NETWORK/catalogue.json
-                               /VERSION/network/            a bundle
-                               /VERSION/NAME.MODEL_VERSION/ a bundle
-
-Bundles never change, and the catalogue is replaced in one rename after they are on disk. So a
-reader needs no lock, and a crash leaves the last good state.
+Files never change, and a catalogue is swapped only after they are stored, and only if nobody else
+has swapped it meanwhile. So neither readers nor writers hold a lock, and a crash leaves the last
+good state.
 """
 
-import os
-import re
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import json
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import TypeVar
 
-from filelock import FileLock
-
-from exes_client.errors import BadInput, NotFound, did_you_mean
+from exes_client.errors import Conflict, Damaged, NotFound, Unavailable, did_you_mean
 from exes_core.bundle import Bundle
 from exes_core.network import Network
-from exes_platform.storage.bundles import check_format, read_bundle, write_bundle
-from exes_platform.storage.catalogue import Catalogue
+from exes_platform.storage.blobs import Blobs
+from exes_platform.storage.catalogue import FORMAT, Catalogue, VersionEntry
+from exes_platform.storage.catalogue_files import COPIES, TURN
+from exes_platform.storage.format_one import converted
+from exes_platform.storage.history import read_version
+from exes_platform.storage.installation import Storage, storage_at
+from exes_platform.storage.names import DEFAULT_TENANT, check_name, network_prefix
 
-DEFAULT_TENANT = "default"
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+T = TypeVar("T")
+Step = Callable[[Catalogue, Blobs], T]
+"""It runs again whenever another process changed the network first."""
 
-
-def default_home() -> Path:
-    return Path(os.environ.get("EXES_HOME") or "~/.exes").expanduser()
-
-
-def check_name(name: str, what: str) -> str:
-    """Names become folder names, so they must not be able to point elsewhere."""
-    if not _NAME.fullmatch(name):
-        raise BadInput(
-            f"{name[:80]!r} cannot name a {what}. Use up to 64 letters, digits, '.', '_' and '-', "
-            "starting with a letter or a digit."
-        )
-    return name
+NETWORK = "network"
+"""Beside the keys of its models, the other part of a version that is cached."""
 
 
 class Store:
-    def __init__(self, home: Path, tenant: str = DEFAULT_TENANT) -> None:
-        self.home = home
-        self.tenant = tenant
-        self._root = home / "tenants" / check_name(tenant, "tenant")
+    def __init__(
+        self, home: Path, tenant: str = DEFAULT_TENANT, storage: Storage | None = None
+    ) -> None:
+        self.home, self.tenant = home, check_name(tenant, "tenant")
+        self.storage = storage or storage_at(home)
+        self._known: dict[str, tuple[str, Catalogue]] = {}
 
-    def folder(self, name: str) -> Path:
-        return self._root / check_name(name, "network")
-
-    def names(self) -> list[str]:
-        found = self._root.glob("[!.]*/catalogue.json")
-        return sorted(path.parent.name for path in found)
+    def catalogues(self) -> dict[str, Catalogue]:
+        """Of each network, by name, except any whose catalogue is lost."""
+        found = {}
+        for _, name in sorted(self.storage.catalogues.places(self.tenant)):
+            with suppress(Damaged):
+                found[name] = self.recorded(name)
+        return {name: each for name, each in found.items() if each.versions}
 
     def catalogue(self, name: str) -> Catalogue:
-        path = self.folder(name) / "catalogue.json"
-        if not path.exists():
-            hint = did_you_mean(name, self.names()) or " Import one with `exes import`."
+        """It is shared, so change it only through `change`."""
+        if not (catalogue := self.recorded(name)).versions:
+            hint = did_you_mean(name, self.catalogues()) or " Import one with `exes import`."
             raise NotFound(f"No network is named {name!r}.{hint}")
-        catalogue = Catalogue.model_validate_json(path.read_bytes())
-        check_format(catalogue.format, path)
         return catalogue
 
-    @contextmanager
-    def changing(self, name: str) -> Iterator[Catalogue]:
-        """The catalogue (empty for a new network), locked, and saved if the block succeeds."""
-        with self.lock(name):
-            catalogue = self.catalogue(name) if name in self.names() else Catalogue()
-            yield catalogue
-            with self._staged(self.folder(name) / "catalogue.json") as path:
-                path.write_text(catalogue.model_dump_json(indent=1), encoding="utf-8")
+    def recorded(self, name: str) -> Catalogue:
+        """Like `catalogue`, but empty if there is no such network."""
+        stamp = self.storage.catalogues.stamp(self.tenant, check_name(name, "network"))
+        if not stamp:
+            self._known.pop(name, None)
+            return Catalogue()
+        if (known := self._known.get(name)) is None or known[0] != stamp:
+            known = self._known[name] = self._load(name)
+        return known[1]
 
-    def lock(self, name: str) -> FileLock:
-        """Held around any change to a network, across processes. A thread may nest it."""
-        self._make_root()
-        return FileLock(self._root / f".{self.folder(name).name}.lock", is_singleton=True)
+    def last_seen(self, name: str) -> Catalogue:
+        """Without asking the storage again."""
+        known = self._known.get(name)
+        return known[1] if known else self.recorded(name)
 
-    def read_network(self, name: str, version: str) -> Network:
-        return Network.from_bundle(self._read(name, version, "network"))
+    def read(self, name: str, step: Step[T]) -> T:
+        while True:
+            catalogue = self.recorded(name)
+            try:
+                return step(catalogue, self._blobs(name))
+            except Damaged:
+                if self.recorded(name).nonce == catalogue.nonce:
+                    raise
 
-    def read_model(self, name: str, version: str, model: str, model_version: str) -> Bundle:
-        return self._read(name, version, f"{model}.{model_version}")
+    def change(self, name: str, step: Step[T]) -> T:
+        """Save what `step` makes of the catalogue, which is empty for a new network."""
+        while True:
+            (stamp, catalogue), blobs = self._load(name), self._blobs(name)
+            try:
+                result = step(catalogue, blobs)
+            except BaseException as error:
+                blobs.discard()
+                if isinstance(error, Damaged | FileNotFoundError) and self._moved(name, stamp):
+                    continue
+                raise
+            if self._commit(name, stamp, catalogue, blobs):
+                return result
 
-    def write_network(self, name: str, network: Network) -> str:
-        bundle = network.to_bundle()
-        version = bundle.content_hash()
-        self._write(self.folder(name) / version / "network", bundle)
-        return version
+    def read_network(self, name: str, version: str | None = None) -> Network:
+        """By default the current version."""
+        return Network.from_bundle(self.part(name, version, NETWORK, read_version))
 
-    def write_model(self, name: str, version: str, model: str, bundle: Bundle) -> str:
-        model_version = bundle.content_hash()
-        self._write(self.folder(name) / version / f"{model}.{model_version}", bundle)
-        return model_version
+    def part(
+        self,
+        name: str,
+        version: str | None,
+        part: str,
+        make: Callable[[Catalogue, Blobs, VersionEntry], Bundle],
+    ) -> Bundle:
+        """From the disk cache, if it belongs to the current version."""
 
-    def has_version(self, name: str, version: str) -> bool:
-        return (self.folder(name) / check_name(version, "version")).is_dir()
+        def step(catalogue: Catalogue, blobs: Blobs) -> Bundle:
+            entry = (catalogue if catalogue.versions else self.catalogue(name)).entry(version)
+            if version not in (None, entry.version):
+                raise Unavailable("Someone was erased from this version just now. Try again.")
+            key = self.tenant, name, _item(catalogue, entry, part)
+            if found := self.storage.cache.get(key):
+                return found
+            made = make(catalogue, blobs, entry)
+            if key[2] not in _cached_items(catalogue):
+                return made
+            self.keep_ready(name, catalogue, part, made)
+            return self.storage.cache.get(key) or made
 
-    def delete(self, name: str) -> None:
-        with self.lock(name):
-            (self.folder(name) / "catalogue.json").unlink()
-            self.sweep(name)
+        return self.read(name, step)
 
-    def sweep(self, name: str) -> None:
-        """Delete the files of every version that the catalogue does not list."""
-        with self.lock(name):
-            if name not in self.names():
-                shutil.rmtree(self.folder(name), ignore_errors=True)
-                return
-            listed = {entry.version for entry in self.catalogue(name).versions}
-            for path in self.folder(name).iterdir():
-                if path.is_dir() and path.name not in listed:
-                    shutil.rmtree(path)
+    def keep_ready(self, name: str, catalogue: Catalogue, part: str, bundle: Bundle) -> None:
+        """Cache a part of this catalogue's current version."""
+        self.storage.cache.put(
+            (self.tenant, name, _item(catalogue, catalogue.entry(), part)), bundle
+        )
+        self.trim_cache(name)  # An erasure may have come meanwhile.
 
-    def _read(self, name: str, version: str, part: str) -> Bundle:
-        folder = self.folder(name) / check_name(version, "version") / check_name(part, "version")
-        if not folder.is_dir():
-            raise NotFound(f"Version {version!r} of {name!r} holds no {part!r}.")
-        return read_bundle(folder)
+    def trim_cache(self, name: str) -> None:
+        self.storage.cache.keep_only(self.tenant, name, _cached_items(self.recorded(name)))
 
-    def _write(self, folder: Path, bundle: Bundle) -> None:
-        if not folder.exists():
-            with self._staged(folder) as path:
-                write_bundle(bundle, path)
+    def delete(self, name: str, version: str | None = None) -> None:
+        """One version, or all. Who was erased stays on record."""
 
-    def _make_root(self) -> None:
-        # Personal data and endpoints' credentials are for the owner's eyes only.
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        def step(catalogue: Catalogue, blobs: Blobs) -> None:
+            if version is None:
+                catalogue.versions, catalogue.connections = [], {}
+            else:
+                catalogue.versions.remove(catalogue.entry(version))
+                if not catalogue.versions:
+                    raise Conflict(f"That is the only version of {name!r}. Delete the network.")
+            catalogue.void_caches()
 
-    @contextmanager
-    def _staged(self, final: Path) -> Iterator[Path]:
-        """A path to write a file or folder at, which then moves to `final`. Hold the lock."""
-        final.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=final.parent, prefix=".staged-") as staging:
-            path = Path(staging) / final.name
-            yield path
-            for written in Path(staging).rglob("*"):
-                if written.is_file():
-                    with written.open("r+b") as file:
-                        os.fsync(file.fileno())
-            path.replace(final)
+        try:
+            self.catalogue(name)
+        except Damaged:
+            if version is not None:
+                raise
+            stamp = self.storage.catalogues.stamp(self.tenant, name)
+            self._commit(name, stamp, Catalogue(), self._blobs(name))
+        self.change(name, step)
+
+    def reserve_room(self, name: str) -> None:
+        """Enough to write the largest file again, and a snapshot's deltas."""
+        if self.storage.reserve:
+            largest = max((blob.size for blob in self.recorded(name).blobs()), default=0)
+            self.storage.reserve.keep(2 * largest)
+
+    def _blobs(self, name: str) -> Blobs:
+        return Blobs(self.storage.objects, network_prefix(self.tenant, name))
+
+    def _moved(self, name: str, stamp: str) -> bool:
+        return self.storage.catalogues.stamp(self.tenant, name) != stamp
+
+    def _load(self, name: str) -> tuple[str, Catalogue]:
+        if not self._moved(check_name(name, "network"), ""):
+            return "", Catalogue()
+        stamp, body = self.storage.catalogues.read(self.tenant, name)
+        fields = json.loads(body)
+        if fields["format"] > FORMAT:
+            raise Conflict(
+                f"{name!r} has format {fields['format']}, and this ExES reads up to {FORMAT}. "
+                "Upgrade ExES."
+            )
+        if fields["format"] == FORMAT:
+            return stamp, Catalogue.model_validate(fields)
+        blobs = self._blobs(name)
+        try:
+            catalogue = converted(fields, self.home / network_prefix(self.tenant, name), blobs)
+        except BaseException:
+            blobs.discard()
+            raise
+        if self._commit(name, stamp, catalogue, blobs):
+            self.reserve_room(name)
+        return self._load(name)
+
+    def _commit(self, name: str, stamp: str, catalogue: Catalogue, blobs: Blobs) -> bool:
+        """Files that were there before the swap and are unused after it can go: whoever may still
+        be writing them began from an older catalogue, and so must start again."""
+        prefix, objects = network_prefix(self.tenant, name), self.storage.objects
+        catalogue.settle()
+        before = objects.listed(prefix)
+        body = catalogue.model_dump_json().encode()
+        if not self.storage.catalogues.swap(self.tenant, name, stamp, body):
+            blobs.discard()
+            return False
+        used = {*COPIES, TURN, *(blob.name.partition("/")[0] for blob in catalogue.blobs())}
+        objects.delete([k for k in before if k.removeprefix(prefix).partition("/")[0] not in used])
+        self.trim_cache(name)
+        return True
+
+
+def _item(catalogue: Catalogue, entry: VersionEntry, part: str) -> str:
+    return f"{catalogue.epoch[:12]}.{entry.version}.{part}"
+
+
+def _cached_items(catalogue: Catalogue) -> set[str]:
+    current = catalogue.versions[-1:]
+    return {_item(catalogue, e, part) for e in current for part in (NETWORK, *e.model_keys())}

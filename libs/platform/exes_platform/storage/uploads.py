@@ -1,33 +1,40 @@
 """Uploaded files, kept only until the job that imports them has ended."""
 
-import secrets
-import shutil
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import BinaryIO
 
-from exes_platform.storage.store import check_name
+from exes_platform.storage.interfaces import Objects
+from exes_platform.storage.names import check_name
 
 _UNCLAIMED_SECONDS = 3600
 
 
 class Uploads:
-    def __init__(self, home: Path) -> None:
-        self._root = home / "uploads"
+    def __init__(self, objects: Objects) -> None:
+        self._objects = objects
 
-    def folder(self, tenant: str, upload: str) -> Path:
-        return self._root / check_name(tenant, "tenant") / check_name(upload, "upload")
+    def save(self, tenant: str, upload: str, files: Mapping[str, BinaryIO]) -> None:
+        for name, file in files.items():
+            file.seek(0)
+            self._objects.put(_prefix(tenant, upload) + name, file)
 
-    def new_folder(self, tenant: str) -> Path:
-        return self.folder(tenant, secrets.token_hex(16))
+    def as_folder(self, tenant: str, upload: str) -> AbstractContextManager[Path]:
+        return self._objects.as_folder(_prefix(tenant, upload))
+
+    def delete(self, tenant: str, upload: str) -> None:
+        self._objects.delete(self._objects.listed(_prefix(tenant, upload)))
 
     def sweep(self, in_use: Callable[[], Mapping[str, bool]]) -> None:
         """Delete those whose job has ended, and those that never got a job."""
-        folders = list(self._root.glob("*/*"))
-        wanted = in_use() if folders else {}
-        for folder in folders:
-            with suppress(FileNotFoundError):  # Another replica got there first.
-                recent = time.time() - folder.stat().st_mtime < _UNCLAIMED_SECONDS
-                if not wanted.get(folder.name, recent):
-                    shutil.rmtree(folder)
+        if files := self._objects.listed("uploads/"):
+            wanted, recent = in_use(), time.time() - _UNCLAIMED_SECONDS
+            self._objects.delete(
+                [key for key, at in files.items() if not wanted.get(key.split("/")[2], at > recent)]
+            )
+
+
+def _prefix(tenant: str, upload: str) -> str:
+    return f"uploads/{check_name(tenant, 'tenant')}/{check_name(upload, 'upload')}/"

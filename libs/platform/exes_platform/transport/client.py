@@ -11,7 +11,7 @@ from exes_client.errors import Unavailable, error_for
 from exes_platform.http.problems import MEDIA_TYPE as PROBLEM
 from exes_platform.logs import request_id
 from exes_platform.settings import Settings
-from exes_platform.storage.store import check_name
+from exes_platform.storage.names import check_name
 from exes_platform.tenants import Tenant
 from exes_platform.transport import wire
 

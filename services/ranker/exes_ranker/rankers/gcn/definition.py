@@ -41,8 +41,9 @@ def _leads(model: Bundle) -> bool:
 
 
 _TRAIN, _CARRY = lazy(f"{__package__}.training.recipe:train"), lazy(f"{__package__}.skills:carry")
+_PREPARE = lazy(f"{__package__}.encoding:with_encoding")
 GCN = SystemDefinition(
     "gcn",
     lazy(f"{__package__}.encoding:build"),
-    Trainer("gcn", GcnSettings, _lacks, _TRAIN, _CARRY, by_default=True, leads=_leads),
+    Trainer("gcn", GcnSettings, _lacks, _TRAIN, _CARRY, True, _leads, _PREPARE),
 )

@@ -12,11 +12,11 @@ from exes_ranker.engine.active_units import Active, active_of
 from exes_ranker.engine.encoding import Encoding, with_values
 from exes_ranker.engine.ranker import BuiltInRanker
 from exes_ranker.engine.weights import LEVEL_GRID, Parameters, Weights
+from exes_ranker.rankers.gcn.skills import PER_SKILL
 
 GRID = 2.0**36
 FIRST_GRID = GRID / LEVEL_GRID
 """Levels and first-layer weights lie on grids whose product is GRID, so they multiply exactly."""
-PER_SKILL = ("first", "keywords", "gains")
 LEARNT = (*PER_SKILL, "bias", "second", "spread")
 """The float32 arrays that a `gcn` bundle holds, whatever the network."""
 _ACTIVE = [f"active_{field}" for field in Active._fields]

@@ -6,7 +6,8 @@ from scipy.sparse import coo_array, csr_array
 from exes_core.arrays import Floats
 from exes_core.bundle import Bundle
 from exes_core.network import Network
-from exes_ranker.rankers.gcn.encoding import PER_SKILL, with_encoding
+
+PER_SKILL = ("first", "keywords", "gains")
 
 
 def rarity_of(network: Network) -> Floats:
@@ -32,4 +33,4 @@ def carry(model: Bundle, old: Network, new: Network) -> Bundle | None:
     arrays = model.arrays | {name: moving.T @ model.arrays[name] for name in PER_SKILL}
     unseen = moving.sum(axis=0) == 0
     arrays["gains"][unseen] = model.meta["gain"] * rarity_of(new)[unseen] ** model.meta["power"]
-    return with_encoding(Bundle(arrays, model.meta), new)
+    return Bundle(arrays, model.meta)

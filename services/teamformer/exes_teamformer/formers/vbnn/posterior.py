@@ -84,7 +84,8 @@ def carry(model: Bundle, old: Network, new: Network) -> Bundle | None:
     """Keeps the skills and experts that remain. New ones count for nothing until retraining."""
     arrays: dict[str, Array] = dict(model.arrays)
     skills = np.array([-1 if (s := old.find_skill(n)) is None else s for n in new.skill_names], int)
-    people = [new.find_person(old.person_ids[expert]) for expert in arrays["experts"]]
+    ids, numbers = list(old.person_ids), {person: n for n, person in enumerate(new.person_ids)}
+    people = [numbers.get(ids[expert]) for expert in arrays["experts"].tolist()]
     kept = np.array([person is not None for person in people])
     if not kept.any() or not (skills >= 0).any():
         return None

@@ -11,7 +11,7 @@ from exes_core.torch_runtime import device_named, steady_torch
 from exes_ingest.building import Split, hold_out
 from exes_ranker.engine.ranker import BuiltInRanker
 from exes_ranker.rankers.gcn.definition import GcnSettings
-from exes_ranker.rankers.gcn.encoding import gcn_encoding, with_encoding
+from exes_ranker.rankers.gcn.encoding import gcn_encoding
 from exes_ranker.rankers.gcn.skills import rarity_of
 from exes_ranker.rankers.gcn.training.fitting import fit
 from exes_ranker.rankers.gcn.training.folds import Fold, in_skills_of
@@ -53,7 +53,7 @@ def train(network: Network, settings: GcnSettings, seed: int, progress: Progress
     progress.report("Encoding people", 0.95)
     bundle = _bundle(model, network, usual_weight)
     bundle.meta |= {"metrics": metrics, "settings": settings.model_dump(), "seed": seed}
-    return with_encoding(bundle, network)
+    return bundle
 
 
 def _dealt(network: Network, hands: int, rng: np.random.Generator) -> Ints:

@@ -16,11 +16,15 @@ def store(tmp_path):
     return Store(tmp_path / "home")
 
 
+def published(store, network):
+    return publish(store, "acme", network).entry.version
+
+
 def test_a_version_is_named_by_its_content_and_reads_back_whole(store):
     network = random_network(0)
-    version = publish(store, "acme", network)
-    assert publish(store, "acme", random_network(1)) != version
-    assert publish(store, "acme", random_network(0)) == version
+    version = published(store, network)
+    assert published(store, random_network(1)) != version
+    assert published(store, random_network(0)) == version
     assert len(store.catalogue("acme").versions) == 2
     assert store.catalogue("acme").entry().version == version
     read = store.read_network("acme", version)
@@ -35,14 +39,12 @@ def test_an_interrupted_publication_leaves_nothing(store):
 
     with pytest.raises(Cancelled):
         publish(store, "acme", random_network(0), Cancelling())
-    assert not store.folder("acme").exists()
+    assert not (store.home / "tenants/default/acme").exists()
 
 
 def test_concurrent_publications_are_all_kept(store):
     with ThreadPoolExecutor(4) as pool:
-        versions = set(
-            pool.map(lambda seed: publish(store, "acme", random_network(seed)), range(8))
-        )
+        versions = set(pool.map(lambda seed: published(store, random_network(seed)), range(8)))
     assert {entry.version for entry in store.catalogue("acme").versions} == versions
 
 
@@ -62,7 +64,7 @@ def test_tenants_see_nothing_of_each_other(store):
 
 def test_a_newer_format_is_refused(store):
     publish(store, "acme", random_network(0))
-    path = store.folder("acme") / "catalogue.json"
+    path = (store.home / "tenants/default/acme") / "catalogue.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
     with pytest.raises(Conflict, match="Upgrade ExES"):
         store.catalogue("acme")

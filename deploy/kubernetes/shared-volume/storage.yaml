@@ -1,4 +1,4 @@
-# Networks and models. Its storage class must support file locks across nodes, as NFS 4 does.
+# Networks and models. Every node must be able to mount its storage class, as with NFS.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

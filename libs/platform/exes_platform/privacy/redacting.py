@@ -1,0 +1,59 @@
+"""Take erased people's part out of an update, and leave everyone else's."""
+
+import secrets
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from exes_core.name_patterns import REMOVED, is_word, pattern_of
+
+REDACTED = "redacted"
+"""Set in a stored request once something was taken out of it."""
+
+IsErased = Callable[[str], bool]
+
+
+def redacted(
+    update: dict[str, Any], is_erased: IsErased, labels: Iterable[str] = ()
+) -> dict[str, Any]:
+    """Of an update's JSON. `labels` are ids and names to look for in text, besides its own."""
+    works = update.get("add_works", [])
+    listed = [*update.get("add_people", []), *(m for work in works for m in work["members"])]
+    theirs = [_person(each) for each in listed if is_erased(_person(each)["id"])]
+    labels = {*labels, *(label for person in theirs for label in person.values() if label)}
+    in_text, in_label = pattern_of(labels), pattern_of(each for each in labels if not is_word(each))
+
+    def concerns_them(change: Any) -> bool:
+        fields = _person(change)
+        people = (fields[name] for name in ("id", "person", "other") if name in fields)
+        return any(map(is_erased, people)) or bool(in_label.search(fields.get("skill", "")))
+
+    def without_them(work: dict[str, Any]) -> dict[str, Any]:
+        texts = {
+            key: in_text.sub(REMOVED, work[key]) for key in ("title", "abstract") if key in work
+        }
+        tags = (
+            {"tags": [tag for tag in work["tags"] if not in_label.search(tag)]}
+            if "tags" in work
+            else {}
+        )
+        members = [member for member in work["members"] if not concerns_them(member)]
+        unnamed = f"removed-{secrets.token_hex(4)}" if in_label.search(work["id"]) else work["id"]
+        return work | texts | tags | {"id": unnamed, "members": members}
+
+    def rest_of(name: str, changes: Any) -> Any:
+        if name == "add_works":
+            return [work for work in map(without_them, changes) if work["members"]]
+        if name == "remove_works":
+            return [work for work in changes if not in_label.search(work)]
+        return changes if name == REDACTED else [c for c in changes if not concerns_them(c)]
+
+    rest = {name: rest_of(name, changes) for name, changes in update.items()}
+    return update if rest == update else rest | {REDACTED: True}
+
+
+def is_empty(update: dict[str, Any]) -> bool:
+    return not any(changes for name, changes in update.items() if name != REDACTED)
+
+
+def _person(entry: Any) -> dict[str, Any]:
+    return {"id": entry} if isinstance(entry, str) else entry

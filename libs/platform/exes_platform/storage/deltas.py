@@ -1,0 +1,178 @@
+"""The difference between two networks' bundles, row by row.
+
+People, skills and works are numbered in order, so one newcomer changes numbers all through the
+arrays. A delta therefore says which old row each new row is, and holds only the rows that differ
+once they are renumbered. It carries its own layout, and stores whole any array outside it.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from exes_core.arrays import Array, Bools, Ints, gather_runs, offsets_of
+from exes_core.bundle import Bundle
+from exes_core.origin import run_numbers
+
+_NEW = -1
+
+
+class _Table(NamedTuple):
+    rows: str
+    """The space that has a row for each of its members."""
+    offsets: str | None
+    """The array that parts the values into rows. None for one value a row."""
+    values: Mapping[str, str | None]
+    """Each array, with the space whose numbers it holds, if any."""
+
+
+def _texts(rows: str, name: str) -> _Table:
+    return _Table(rows, f"{name}.offsets", {f"{name}.utf8": None})
+
+
+def _matrix(rows: str, name: str, columns: str) -> _Table:
+    return _Table(rows, f"{name}.indptr", {f"{name}.indices": columns, f"{name}.data": None})
+
+
+_SPACES = {
+    "people": ["person_ids"],
+    "skills": ["skill_names"],
+    "given": ["origin.skill_names"],
+    "works": ["works.ids"],
+    "terms": ["works.terms"],
+    "tokens": ["origin.tokens", "origin.stems"],
+}
+"""The texts that identify each member."""
+_TABLES = [
+    *(_texts(space, name) for space, names in _SPACES.items() for name in names),
+    _texts("people", "person_names"),
+    _texts("works", "works.titles"),
+    _matrix("people", "skills", "skills"),
+    _matrix("people", "collaborations", "people"),
+    _matrix("people", "origin.skills", "given"),
+    _matrix("people", "origin.collaborations", "people"),
+    _matrix("works", "works.members", "people"),
+    _matrix("works", "works.skills", "skills"),
+    _Table("works", "works.term_offsets", {"works.term_ids": "terms"}),
+    _Table("works", "origin.token_offsets", {"origin.token_ids": "tokens"}),
+    _Table(
+        "works",
+        "origin.member_offsets",
+        {"origin.member_ids": "people", "origin.member_dates": None},
+    ),
+    _Table("works", None, dict.fromkeys(("works.dates", "origin.tagged", "origin.title_lengths"))),
+]
+
+
+def difference(old: Bundle, new: Bundle) -> Bundle:
+    same = {name for name in new.arrays if _equal(old.arrays.get(name), new.arrays[name])}
+    shared = {
+        name
+        for name, a in new.arrays.items()
+        if name in old.arrays and old.arrays[name].dtype == a.dtype
+    }
+    delta = Bundle(meta={"meta": new.meta, "tables": [], "old_sizes": {}})
+    sources = {}
+    for space, names in _SPACES.items():
+        if f"{names[0]}.utf8" in shared:
+            sources[space] = _sources(old, new, names, same)
+            delta.meta["old_sizes"][space] = len(old.arrays[f"{names[0]}.offsets"]) - 1
+            # As steps, which are nearly all 1 and so compress to nothing.
+            delta.arrays[f"{space}:steps"] = np.diff(sources[space], prepend=_NEW)
+    rest = dict(new.arrays)
+    for table in _TABLES:
+        parts = {*table.values, *filter(None, [table.offsets])}
+        spaces = {table.rows, *filter(None, table.values.values())}
+        if parts <= shared and spaces <= sources.keys() and not parts <= same:
+            renumbered = _renumbered(old, table, sources, delta.meta["old_sizes"])
+            rows = np.flatnonzero(_differs(renumbered, new, table, sources[table.rows]))
+            offsets, values = _gathered(new, table, rows)
+            first = next(iter(table.values))
+            delta.arrays |= values | {f"{first}:rows": rows, f"{first}:sizes": np.diff(offsets)}
+            delta.meta["tables"].append(table)
+            rest = {name: array for name, array in rest.items() if name not in parts}
+    delta.meta["same"] = sorted(rest.keys() & same)
+    delta.meta["whole"] = sorted(rest.keys() - same)
+    delta.arrays |= {name: rest[name] for name in delta.meta["whole"]}
+    return delta
+
+
+def patched(old: Bundle, delta: Bundle, only: Collection[str] | None = None) -> Bundle:
+    """With `only`, it may lack all but the texts or matrices of those names."""
+    meta = delta.meta
+    new = Bundle({name: old.arrays[name] for name in meta["same"]}, meta["meta"])
+    new.arrays |= {name: delta.arrays[name] for name in meta["whole"]}
+    sources = {s: np.cumsum(delta.arrays[f"{s}:steps"]) + _NEW for s in meta["old_sizes"]}
+    for table in map(_Table._make, meta["tables"]):
+        first = next(iter(table.values))
+        if only is not None and first.rpartition(".")[0] not in only:
+            continue
+        # The old rows, followed by those of the delta; the new rows are a choice among them.
+        pool = _renumbered(old, table, sources, meta["old_sizes"])
+        for name in table.values:
+            pool.arrays[name] = np.concatenate([pool.arrays[name], delta.arrays[name]])
+        if table.offsets:
+            sizes = np.diff(old.arrays[table.offsets]), delta.arrays[f"{first}:sizes"]
+            pool.arrays[table.offsets] = offsets_of(np.concatenate(sizes))
+        chosen, changed = sources[table.rows].copy(), delta.arrays[f"{first}:rows"]
+        chosen[changed] = meta["old_sizes"][table.rows] + np.arange(len(changed))
+        offsets, values = _gathered(pool, table, chosen)
+        new.arrays |= values
+        if table.offsets:
+            new.arrays[table.offsets] = offsets.astype(old.arrays[table.offsets].dtype)
+    return new
+
+
+def _sources(old: Bundle, new: Bundle, names: list[str], same: set[str]) -> Ints:
+    """For each new member, its old number or `_NEW`."""
+    if {f"{name}.{part}" for name in names for part in ("utf8", "offsets")} <= same:
+        return np.arange(len(new.arrays[f"{names[0]}.offsets"]) - 1)
+    before, after = (zip(*each.get("", names).values(), strict=True) for each in (old, new))
+    numbers = {key: number for number, key in enumerate(before)}
+    return np.fromiter((numbers.get(key, _NEW) for key in after), np.int64)
+
+
+def _renumbered(
+    old: Bundle, table: _Table, sources: Mapping[str, Ints], old_sizes: Mapping[str, int]
+) -> Bundle:
+    """The table's old rows, with new numbers for values."""
+    result = Bundle(dict(old.arrays))
+    for name, space in table.values.items():
+        if space:
+            # The last place takes the new members, and stands for "none" among the values.
+            numbers = np.full(old_sizes[space] + 1, _NEW, old.arrays[name].dtype)
+            numbers[sources[space]] = np.arange(len(sources[space]))
+            numbers[_NEW] = _NEW
+            result.arrays[name] = numbers[old.arrays[name]]
+    return result
+
+
+def _differs(old: Bundle, new: Bundle, table: _Table, sources: Ints) -> Bools:
+    differs: Bools = sources == _NEW
+    if table.offsets:
+        old_sizes = np.diff(old.arrays[table.offsets], append=0)
+        differs |= old_sizes[sources] != np.diff(new.arrays[table.offsets])
+    alike = np.flatnonzero(~differs)
+    offsets, after = _gathered(new, table, alike)
+    rows = run_numbers(offsets)
+    for name, before in _gathered(old, table, sources[alike])[1].items():
+        differs[alike[rows[_bits(before) != _bits(after[name])]]] = True
+    return differs
+
+
+def _gathered(bundle: Bundle, table: _Table, rows: Ints) -> tuple[Ints, dict[str, Array]]:
+    offsets: Ints = np.arange(len(rows) + 1)
+    places = rows
+    if table.offsets:
+        bounds = bundle.arrays[table.offsets]
+        offsets, places = gather_runs(bounds, np.arange(bounds[-1], dtype=bounds.dtype), rows)
+    return offsets, {name: bundle.arrays[name][places] for name in table.values}
+
+
+def _bits(array: Array) -> Array:
+    """Under which an unknown date equals itself."""
+    return array.view(f"u{array.itemsize}")
+
+
+def _equal(one: Array | None, other: Array) -> bool:
+    return one is not None and one.dtype == other.dtype and np.array_equal(_bits(one), _bits(other))

@@ -1,0 +1,78 @@
+"""Versions as snapshots and deltas. Reading one takes one snapshot and at most one delta."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from exes_client.errors import Damaged
+from exes_core.arrays import Texts
+from exes_core.bundle import Bundle
+from exes_core.network import Network
+from exes_platform.storage.blobs import Blobs
+from exes_platform.storage.catalogue import Catalogue, VersionEntry
+from exes_platform.storage.deltas import difference, patched
+
+TRAINED_ON = "trained_on."
+"""A stored model holds, under this prefix, the ids and skills that its rows stand for."""
+_LABELS = ("person_ids", "person_names", "skill_names")
+
+
+def write_version(
+    catalogue: Catalogue, blobs: Blobs, network: Network, like: VersionEntry | None
+) -> VersionEntry:
+    """Store it as a change from the snapshot of `like`, and return an entry to be listed."""
+    bundle = network.to_bundle()
+    version = bundle.content_hash()
+    entry = VersionEntry(
+        version=version,
+        created=datetime.now(UTC),
+        people=network.n_people,
+        skills=network.n_skills,
+        collaborations=network.n_collaborations,
+        works=len(network.works or ()),
+        snapshot=version,
+    )
+    with suppress(Damaged):  # A new snapshot then stands in, or repairs the one of this version.
+        if version in catalogue.snapshots:
+            blobs.read(catalogue.snapshots[version])
+            return entry
+        if like is not None:
+            snapshot = catalogue.snapshots[like.snapshot]
+            base = blobs.read(snapshot)
+            delta = difference(base, bundle)
+            # A fault here would lose data, and show only once the cache is gone.
+            if patched(base, delta).content_hash() != version:
+                raise AssertionError("A delta does not give back its version.")
+            blob = blobs.write("delta", delta)
+            others = (e.delta for e in catalogue.versions if e.snapshot == like.snapshot)
+            # Deltas grow as a network drifts from its snapshot, until a new one pays.
+            if sum(each.size for each in (blob, *others) if each) < snapshot.size:
+                return entry.model_copy(update={"snapshot": like.snapshot, "delta": blob})
+    catalogue.snapshots[version] = blobs.write("snapshot", bundle)
+    return entry
+
+
+def read_version(catalogue: Catalogue, blobs: Blobs, entry: VersionEntry) -> Bundle:
+    snapshot = blobs.read(catalogue.snapshots[entry.snapshot])
+    return patched(snapshot, blobs.read(entry.delta)) if entry.delta else snapshot
+
+
+def with_labels(model: Bundle, network: Network) -> Bundle:
+    labelled = Bundle(dict(model.arrays), model.meta)
+    labelled.put(TRAINED_ON, network, ("person_ids", "skill_names"))
+    return labelled
+
+
+def labels_in_versions(catalogue: Catalogue, blobs: Blobs) -> Iterator[dict[str, Texts]]:
+    """The ids, names and skills of each snapshot and version that can be read."""
+    snapshot = lru_cache(1)(lambda key: blobs.read(catalogue.snapshots[key]))
+    for key in catalogue.snapshots:
+        with suppress(Damaged):
+            yield snapshot(key).get("", _LABELS)
+            for entry in catalogue.versions:
+                if entry.snapshot == key and entry.delta:
+                    with suppress(Damaged):
+                        yield patched(snapshot(key), blobs.read(entry.delta), _LABELS).get(
+                            "", _LABELS
+                        )
