@@ -99,6 +99,8 @@ class Tenant:
         surplus = kin[_VERSIONS_OF_A_NETWORK - 1 :] + every[_VERSIONS_IN_A_PROCESS - 1 :]
         for tenant, key, _ in void + surplus:
             tenant._loaded.pop(key, None)
+        if sum(key[0] == name for key in list(self._read)) > _VERSIONS_OF_A_NETWORK + 1:
+            gc.collect()  # A system that refers to itself holds its network until then.
 
 
 Tenants = Callable[[str], Tenant]

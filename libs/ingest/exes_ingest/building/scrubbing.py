@@ -12,6 +12,7 @@ from exes_core.arrays import Bools, Ints, Texts, offsets_of
 from exes_core.name_patterns import REMOVED, is_word, loose, pattern_of, telling
 from exes_core.network import Network, skill_key
 from exes_core.origin import Records, run_numbers
+from exes_ingest.building.terms import Terms
 from exes_ingest.building.words import words_of
 
 # Someone called Ruby does not take the language along: a label or a word in this much use
@@ -114,10 +115,9 @@ def _common_words(network: Network, people: Sequence[int]) -> set[str]:
     if network.origin and network.works:
         theirs = network.works.members @ ~staying
         records = network.origin.records.take(np.flatnonzero(theirs == 0))
-        cells = np.unique(
-            run_numbers(records.token_offsets).astype(np.int64) << 32 | records.token_ids
-        )
-        uses = np.bincount(cells & 0xFFFFFFFF, minlength=len(records.tokens))
+        every = Terms(list(records.tokens), np.arange(len(records.tokens), dtype=np.int32))
+        cells = every.counts(records.token_offsets, records.token_ids)
+        uses = np.bincount(cells.indices, minlength=len(records.tokens))
         stemmed = np.diff(records.stems.offsets) > 0
         counted.append((records.tokens, uses >= np.where(stemmed, COMMON_WORD, COMMON_LABEL)))
     return {

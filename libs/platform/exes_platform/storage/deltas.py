@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exes_core.arrays import Array, Bools, Ints, gather_runs, offsets_of
+from exes_core.arrays import Array, Bools, Ints, offsets_of
 from exes_core.bundle import Bundle
-from exes_core.origin import run_numbers
 
 _NEW = -1
 
@@ -123,6 +122,12 @@ def patched(old: Bundle, delta: Bundle, only: Collection[str] | None = None) -> 
     return new
 
 
+def is_same(one: Bundle, other: Bundle) -> bool:
+    return (one.meta, one.arrays.keys()) == (other.meta, other.arrays.keys()) and all(
+        _equal(array, other.arrays[name]) for name, array in one.arrays.items()
+    )
+
+
 def _sources(old: Bundle, new: Bundle, names: list[str], same: set[str]) -> Ints:
     """For each new member, its old number or `_NEW`."""
     if {f"{name}.{part}" for name in names for part in ("utf8", "offsets")} <= same:
@@ -154,19 +159,23 @@ def _differs(old: Bundle, new: Bundle, table: _Table, sources: Ints) -> Bools:
         differs |= old_sizes[sources] != np.diff(new.arrays[table.offsets])
     alike = np.flatnonzero(~differs)
     offsets, after = _gathered(new, table, alike)
-    rows = run_numbers(offsets)
     for name, before in _gathered(old, table, sources[alike])[1].items():
-        differs[alike[rows[_bits(before) != _bits(after[name])]]] = True
+        places = np.flatnonzero(_bits(before) != _bits(after[name]))
+        differs[alike[np.searchsorted(offsets, places, side="right") - 1]] = True
     return differs
 
 
 def _gathered(bundle: Bundle, table: _Table, rows: Ints) -> tuple[Ints, dict[str, Array]]:
-    offsets: Ints = np.arange(len(rows) + 1)
-    places = rows
-    if table.offsets:
-        bounds = bundle.arrays[table.offsets]
-        offsets, places = gather_runs(bounds, np.arange(bounds[-1], dtype=bounds.dtype), rows)
-    return offsets, {name: bundle.arrays[name][places] for name in table.values}
+    """Rows mostly come in long stretches, which are copied whole."""
+    if not table.offsets:
+        return np.arange(len(rows) + 1), {name: bundle.arrays[name][rows] for name in table.values}
+    bounds = bundle.arrays[table.offsets]
+    firsts, lasts = rows[np.diff(rows, prepend=-2) != 1], rows[np.diff(rows, append=-2) != 1]
+    stretches = [slice(0), *map(slice, bounds[firsts].tolist(), bounds[lasts + 1].tolist())]
+    values = {
+        name: np.concatenate([bundle.arrays[name][s] for s in stretches]) for name in table.values
+    }
+    return offsets_of(bounds[rows + 1] - bounds[rows]), values
 
 
 def _bits(array: Array) -> Array:

@@ -11,7 +11,7 @@ from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_platform.storage.blobs import Blobs
 from exes_platform.storage.catalogue import Catalogue, VersionEntry
-from exes_platform.storage.deltas import difference, patched
+from exes_platform.storage.deltas import difference, is_same, patched
 
 TRAINED_ON = "trained_on."
 """A stored model holds, under this prefix, the ids and skills that its rows stand for."""
@@ -42,7 +42,7 @@ def write_version(
             base = blobs.read(snapshot)
             delta = difference(base, bundle)
             # A fault here would lose data, and show only once the cache is gone.
-            if patched(base, delta).content_hash() != version:
+            if not is_same(patched(base, delta), bundle):
                 raise AssertionError("A delta does not give back its version.")
             blob = blobs.write("delta", delta)
             others = (e.delta for e in catalogue.versions if e.snapshot == like.snapshot)

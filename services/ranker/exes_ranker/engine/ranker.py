@@ -1,9 +1,11 @@
 """A built-in ranker as a `System`: it sends each probe down the cheapest exact path."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import compress
 from threading import Condition
-from typing import Any
+from typing import TypeVar
+from weakref import proxy
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -23,6 +25,7 @@ from exes_ranker.engine.keyword_screen import KeywordScreen
 from exes_ranker.engine.reference import recompute
 from exes_ranker.engine.scoring import Scoring, least_weights
 
+T = TypeVar("T")
 ProbePath = Callable[[Scoring, Probes], Outcomes]
 """Answers probes whose keyword edits the scoring already reflects."""
 
@@ -43,13 +46,15 @@ class BuiltInRanker:
     def __init__(
         self, network: Network, encoding: Encoding, edited: ProbePath | None = None
     ) -> None:
-        def cache(entries: int, people: int) -> LRUCache[Any, Any]:
-            return LRUCache(max(1, min(entries, people // max(network.n_people, 1))))
+        def remembered(method: Callable[..., T], entries: int, people: int) -> Callable[..., T]:
+            size = max(1, min(entries, people // max(network.n_people, 1)))
+            # Weakly, or a cycle would keep a replaced version in memory until a full collection.
+            return cached(LRUCache(size), condition=Condition())(partial(method, proxy(self)))
 
         self._network, self._unbarred = network, KeywordScreen(encoding)
         self._edited = edited or Incremental(network.n_people)
-        self._scoring = cached(cache(*_QUERIES_CACHED), condition=Condition())(self._score)
-        self._barred = cached(cache(*_BARS_CACHED), condition=Condition())(self._apply_bars)
+        self._scoring = remembered(BuiltInRanker._score, *_QUERIES_CACHED)
+        self._barred = remembered(BuiltInRanker._apply_bars, *_BARS_CACHED)
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
         rows, sets = blank_rows(probes), probes.sets
