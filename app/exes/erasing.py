@@ -4,6 +4,7 @@ Every step can be repeated, so an erasure that was cut short is finished by runn
 """
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from exes_client.errors import Damaged
 from exes_client.schemas.erasure import ErasureRequest, ErasureResult, Readmission
@@ -25,7 +26,9 @@ def erase(
     """Without a server, though one may be running on the same files and database."""
     tenant.store.recorded(network)
     tenant.store.storage.make_room()
-    with databases_of(tenant.store.home) as (database, *_):
+    with ExitStack() as stack:
+        stack.callback(tenant.store.reserve_room, network)
+        database = stack.enter_context(databases_of(tenant.store.home))[0]
         erasures = Erasures(database, changed=lambda job_id: None)
         labels = erasures.labels_of(Directory(tenant), tenant.name, network, request.person)
         with database.transaction() as connection:

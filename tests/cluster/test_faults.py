@@ -113,6 +113,9 @@ def test_nothing_is_answered_that_the_audit_log_lacks(cluster, api):
         holder.execute("LOCK TABLE audit IN EXCLUSIVE MODE")
         for reply in pool.map(ask, requests):
             problem(reply, 503)
+    with frozen(cluster, "postgres"), ThreadPoolExecutor() as pool:
+        for reply in pool.map(ask, requests):
+            problem(reply, 503)
     for action in requests:
         entries = partial(api.get, "/v1/audit", params={"action": action})
         before = {entry["id"] for entry in entries().json()["entries"]}

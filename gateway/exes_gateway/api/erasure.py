@@ -21,8 +21,8 @@ async def erase(network: str, request: ErasureRequest, admin: Admin, submit: Sub
     erasures, labels = admin.gateway.erasures, list[str]()
 
     def prepare() -> NewJob:
-        admin.data.store.storage.make_room()
         labels[:] = erasures.labels_of(admin.directory, admin.tenant, network, request.person)
+        admin.data.store.storage.make_room()
         return NewJob("erasure", network, {}, request.webhook)
 
     def record(connection: Connection, new_job: NewJob, job: Job) -> Event:

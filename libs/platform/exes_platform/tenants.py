@@ -3,8 +3,8 @@
 import gc
 import logging
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import product
@@ -129,13 +129,13 @@ def keep_ready(settings: Settings, tenants: Tenants, *steps: Callable[[Tenant, s
         while in_use():
             _forget_everywhere()
             for name, network in storage.cache.places():
-                with suppress(OSError, ExesError):
+                with _carrying_on():
                     stores(name).trim_cache(network)
             time.sleep(_WATCH_SECONDS)
 
     def warm() -> None:
         created = {}
-        with suppress(ExesError):
+        with _carrying_on():
             for name in {name for name, _ in storage.catalogues.places()}:
                 for network, catalogue in tenants(name).store.catalogues().items():
                     created[name, network] = catalogue.entry().created
@@ -154,5 +154,16 @@ def keep_ready(settings: Settings, tenants: Tenants, *steps: Callable[[Tenant, s
 
 def _forget_everywhere() -> None:
     for tenant in _tenants():
-        with suppress(OSError, ExesError):  # Storage may be away for a moment.
+        with _carrying_on():
             tenant.forget_deleted()
+
+
+@contextmanager
+def _carrying_on() -> Iterator[None]:
+    """If the watching thread ended, this process would keep whoever is erased later."""
+    try:
+        yield
+    except (OSError, ExesError):
+        pass  # Storage may be away for a moment.
+    except Exception:
+        log.exception("looking for erasures hit an unexpected error")

@@ -56,10 +56,14 @@ class Reserve:
     def __init__(self, home: Path) -> None:
         self._path = home / "reserve"
 
+    def exists(self) -> bool:
+        return self._path.exists()
+
     def keep(self, size: int) -> None:
-        """As far as there is room."""
+        """As far as there is room: it must not be what fills the disk."""
         with suppress(OSError), self._path.open("ab") as file:
-            file.write(bytes(max(size + _RESERVE_MARGIN - file.tell(), 0)))
+            room = shutil.disk_usage(self._path).free - _RESERVE_MARGIN
+            file.write(bytes(max(min(size + _RESERVE_MARGIN - file.tell(), room), 0)))
 
     def release(self) -> None:
         remove(self._path)

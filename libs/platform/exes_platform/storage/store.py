@@ -151,10 +151,15 @@ class Store:
         self.change(name, step)
 
     def reserve_room(self, name: str) -> None:
-        """Enough to write the largest file again, and a snapshot's deltas."""
-        if self.storage.reserve:
-            largest = max((blob.size for blob in self.recorded(name).blobs()), default=0)
-            self.storage.reserve.keep(2 * largest)
+        """Enough to write the home's largest file again, and a snapshot's deltas."""
+        if (reserve := self.storage.reserve) is None:
+            return
+        kept = [self.recorded(name)]
+        if not reserve.exists():
+            for tenant in {tenant for tenant, _ in self.storage.catalogues.places()}:
+                kept += Store(self.home, tenant, self.storage).catalogues().values()
+        if sizes := [blob.size for each in kept for blob in each.blobs()]:
+            reserve.keep(2 * max(sizes))
 
     def _blobs(self, name: str) -> Blobs:
         return Blobs(self.storage.objects, network_prefix(self.tenant, name))
