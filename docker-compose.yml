@@ -13,9 +13,11 @@ x-settings: &settings
   AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?Set it to the output of openssl rand -hex 24}
   EXES_CACHE_BYTES:
   EXES_SYSTEMS:
+  EXES_SYSTEM_HOSTS:
   EXES_LOG_LEVEL:
   EXES_THREADS:
   EXES_WARM:
+  EXES_MAX_UPLOAD_BYTES:
 
 x-listening: &listening
   EXES_HOST: 0.0.0.0
@@ -135,8 +137,8 @@ services:
       EXES_QUEUE_LIMIT:
       EXES_MAX_CRASHES:
       EXES_RETENTION_DAYS:
+      EXES_AUDIT_DAYS:
       EXES_MAX_BODY_BYTES:
-      EXES_MAX_UPLOAD_BYTES:
       EXES_WEBHOOK_HOSTS:
       EXES_WEBHOOK_SECRET:
 

@@ -16,8 +16,9 @@ from sqlalchemy import Row, select
 from exes_client.errors import BadInput
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import jobs
+from exes_platform.hosts import check_host
 from exes_platform.logs import about_request
-from exes_platform.settings import Settings
+from exes_platform.settings import Settings, webhook_key
 
 _PAUSES = (1, 2, 5, 15, 60, 300, 1800, 7200)
 _TIMEOUT_SECONDS = 10
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 
 def signature(secret: str, message_id: str, timestamp: str, body: bytes) -> str:
     signed = f"{message_id}.{timestamp}.".encode() + body
-    return f"v1,{base64.b64encode(hmac.digest(secret.encode(), signed, 'sha256')).decode()}"
+    return f"v1,{base64.b64encode(hmac.digest(webhook_key(secret), signed, 'sha256')).decode()}"
 
 
 class Webhooks:
@@ -45,18 +46,7 @@ class Webhooks:
         return httpx.Client(timeout=_TIMEOUT_SECONDS, follow_redirects=False)
 
     def check(self, url: str) -> None:
-        """Parsed by the client that will call it, so the two cannot disagree about the host."""
-        try:
-            target = httpx.URL(url)
-        except (httpx.InvalidURL, UnicodeError) as error:
-            raise BadInput(f"The webhook is not a URL: {error}") from None
-        if target.scheme not in ("http", "https"):
-            raise BadInput("The webhook must start with http:// or https://.")
-        host = target.netloc.decode()
-        if host not in self._settings.webhook_hosts:
-            raise BadInput(
-                f"Webhooks may not go to {host!r}. An operator can list it in EXES_WEBHOOK_HOSTS."
-            )
+        check_host(url, self._settings.webhook_hosts, "webhook", "EXES_WEBHOOK_HOSTS")
 
     def deliver_due(self) -> None:
         """Start as many as there are free senders for, so a slow receiver delays no other."""

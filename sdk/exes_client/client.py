@@ -28,7 +28,8 @@ def _http_settings(url: str, key: str) -> dict[str, Any]:
 class Client(Questions, Networks, ServerMethods):
     """Methods that start a job wait for it and return its result; `submit` does not wait.
 
-    A request is sent again up to `retries` times after a lost connection, a 429 or a 503.
+    A request is sent again up to `retries` times after a lost connection, a 429, a 503, or a
+    proxy's 502 or 504.
 
     Example:
         with exes.Client("http://127.0.0.1:8000", key) as client:

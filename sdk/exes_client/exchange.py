@@ -49,7 +49,7 @@ def _ask(http: httpx.Client | httpx.AsyncClient, call: Call[Any], retries: int) 
     while True:
         with ExitStack() as files:
             reply = yield _request(http, call, headers, files)
-        busy = isinstance(reply, httpx.Response) and reply.status_code in (429, 503)
+        busy = isinstance(reply, httpx.Response) and _may_pass(reply)
         if isinstance(reply, httpx.Response) and not (busy and attempt < retries):
             return _json_or_error(reply)
         if attempt == retries:
@@ -57,6 +57,17 @@ def _ask(http: httpx.Client | httpx.AsyncClient, call: Call[Any], retries: int) 
         asked = retry_after(reply) if isinstance(reply, httpx.Response) else 0
         yield min(max(asked, 0.25 * 2**attempt), MAX_WAIT)
         attempt += 1
+
+
+def _may_pass(reply: httpx.Response) -> bool:
+    """A proxy says 502 or 504 while the gateway restarts. ExES's own 502 is a system's fault."""
+    return reply.status_code in (429, 503) or (
+        reply.status_code in (502, 504) and not _is_problem(reply)
+    )
+
+
+def _is_problem(reply: httpx.Response) -> bool:
+    return bool(reply.headers.get("Content-Type", "").startswith("application/problem+json"))
 
 
 def _request(
@@ -85,7 +96,7 @@ def _request(
 def _json_or_error(reply: httpx.Response) -> Any:
     if reply.is_success:
         return reply.json() if reply.content else None
-    if reply.headers.get("Content-Type", "").startswith("application/problem+json"):
+    if _is_problem(reply):
         problem = reply.json()
         raise error_for(problem["code"], problem["detail"])
     raise Unavailable(f"{reply.url} answered HTTP {reply.status_code}, and not as ExES would.")

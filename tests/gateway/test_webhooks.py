@@ -3,6 +3,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
+import pytest
 from standardwebhooks import Webhook
 
 from tests.support.servers import embedded_server, eventually, problem
@@ -60,3 +61,14 @@ def test_only_listed_hosts_are_called_even_by_way_of_a_redirect(home, monkeypatc
         job = api.submit("/v1/explanations", question(webhook=f"http://{host}/"))
         eventually(lambda: api.job(job)["webhook"] == "abandoned")
     assert (len(calls), stray_calls) == (2, [])
+
+
+@pytest.mark.parametrize("length", [24, 32])
+def test_the_standards_library_verifies_with_the_same_whsec_secret(home, length):
+    secret = f"whsec_{base64.b64encode(bytes(range(length))).decode()}"
+    with (
+        receiver() as (host, calls),
+        embedded_server(home, webhook_hosts=host, webhook_secret=secret) as api,
+    ):
+        job = api.submit("/v1/explanations", question(webhook=f"http://{host}/hook"))
+        assert Webhook(secret).verify(*eventually(lambda: calls)[0])["data"]["id"] == job["id"]

@@ -135,7 +135,10 @@ def test_a_subject_gets_every_question_on_their_menu_and_no_other_page(api, work
 def test_another_tenant_has_no_networks_and_no_jobs(user, api):
     page = answer(user, ask="saliency-query", person="e001")
     with api.with_new_key(tenant="rival") as rival:
-        assert "nobody to search yet" in rival.get("/search", params=ASKED).text
+        empty = rival.get("/search", params=ASKED).text
+        assert "nobody to search yet" in empty
+        # That command would put their staff into the tenant `default`.
+        assert "exes import" not in empty + rival.get("/v1/networks/demo/versions").text
         assert rival.get(page.url.path).status_code == 404
         assert page.url.path not in rival.get("/jobs").text
 

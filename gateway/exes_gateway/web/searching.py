@@ -19,6 +19,7 @@ from exes_gateway.reports.document import Document, Format
 from exes_gateway.web.forms import Fields, SearchForm, name_of, person_in
 from exes_gateway.web.rendering import page, page_router
 from exes_platform.directory import Directory
+from exes_platform.storage.names import DEFAULT_TENANT
 
 _RUNNERS_UP = 10
 _EXAMPLES = 8
@@ -44,7 +45,7 @@ def _results(request: Request, caller: Caller, fields: dict[str, str], team: boo
     directory = caller.directory
     networks = directory.networks()
     if not networks:
-        return page(request, "no_networks", {})
+        return page(request, "no_networks", {"is_default": caller.tenant == DEFAULT_TENANT})
     asked = validated(SearchForm, {"network": networks[0].name, **fields, "team": team})
     systems = directory.systems(asked.network)
     kind = "team_former" if team else "ranker"

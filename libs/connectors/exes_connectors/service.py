@@ -15,7 +15,7 @@ from exes_core.definitions import SystemInputs
 from exes_platform.cases import open_case
 from exes_platform.directory import Directory
 from exes_platform.storage.names import check_name
-from exes_platform.systems import SYSTEMS, connected
+from exes_platform.systems import SYSTEMS, check_reach, connected
 from exes_platform.tenants import Tenant
 from exes_platform.training import trainers
 
@@ -31,6 +31,7 @@ def connect(
     if check_name(system, "system") in {*SYSTEMS, *trainers()}:
         raise BadInput(f"{system!r} is built in. Give your system another name.")
     stored = tenant.network(network)
+    check_reach(tenant, connection)
     if isinstance(connection, Code):
         connection = connection.model_copy(update={"folder": connection.folder or str(Path.cwd())})
     # A wrong import path or operation should fail now, not in someone's first job.

@@ -1,5 +1,6 @@
 """Settings of servers and workers. Each is read from `EXES_<NAME>` in the environment."""
 
+import base64
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -10,6 +11,16 @@ from exes_client.errors import BadInput
 from exes_platform.storage.names import default_home
 
 MEBIBYTE = 2**20
+
+
+def webhook_key(secret: str) -> bytes:
+    """Standard Webhooks writes a key as `whsec_` and base64. Any other secret is the key itself."""
+    if not secret.startswith("whsec_"):
+        return secret.encode()
+    try:
+        return base64.b64decode(secret.removeprefix("whsec_").rstrip("=") + "==")
+    except ValueError:
+        raise ValueError("After `whsec_`, EXES_WEBHOOK_SECRET must be base64") from None
 
 
 class Settings(BaseSettings):
@@ -30,6 +41,7 @@ class Settings(BaseSettings):
     max_upload_bytes: int = Field(2048 * MEBIBYTE, ge=1)
 
     webhook_hosts: Annotated[list[str], NoDecode] = []
+    system_hosts: Annotated[list[str], NoDecode] = []
     webhook_secret: SecretStr | None = None
 
     database_url: SecretStr | None = None
@@ -48,7 +60,7 @@ class Settings(BaseSettings):
     def _expand(cls, home: Path) -> Path:
         return home.expanduser()
 
-    @field_validator("webhook_hosts", mode="before")
+    @field_validator("webhook_hosts", "system_hosts", mode="before")
     @classmethod
     def _split(cls, hosts: str | list[str]) -> list[str]:
         return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
@@ -57,6 +69,8 @@ class Settings(BaseSettings):
     def _webhooks_are_signed(self) -> Self:
         if self.webhook_hosts and self.webhook_secret is None:
             raise ValueError("EXES_WEBHOOK_HOSTS needs EXES_WEBHOOK_SECRET, to sign with")
+        if self.webhook_secret:
+            webhook_key(self.webhook_secret.get_secret_value())
         return self
 
     @classmethod

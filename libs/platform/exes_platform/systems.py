@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from exes_client.errors import BadInput, NotFound, did_you_mean, quoted
-from exes_client.schemas.connections import Connection
+from exes_client.schemas.connections import Connection, Endpoint
 from exes_client.schemas.faults import describe_faults
 from exes_core.bundle import Bundle
 from exes_core.definitions import SystemDefinition, SystemInputs
@@ -84,6 +84,13 @@ def connected(name: str, connection: Connection, loaded: object) -> SystemDefini
     )
 
 
+def check_reach(tenant: Tenant, connection: Connection) -> None:
+    if tenant.hosts is not None and isinstance(connection, Endpoint):
+        from exes_platform.hosts import check_host
+
+        check_host(str(connection.url), tenant.hosts, "system", "EXES_SYSTEM_HOSTS")
+
+
 def version_of(connection: Connection) -> str:
     """Changes with which system is meant, not with credentials or limits."""
     return hashlib.sha256(connection.model_dump_json(include=_IDENTITY).encode()).hexdigest()[:16]
@@ -108,6 +115,10 @@ def definitions_of(tenant: Tenant, ref: SystemRef) -> list[SystemDefinition]:
 
 def open_system(tenant: Tenant, ref: SystemRef) -> System:
     parts = definitions_of(tenant, ref)
+    stored = tenant.store.last_seen(ref.network).connections
+    for part in parts:
+        if part.connection and part.name in stored:
+            check_reach(tenant, part.connection)
 
     def build() -> System:
         stored_as = ref.network, ref.network_version

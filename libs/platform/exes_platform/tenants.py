@@ -3,7 +3,7 @@
 import gc
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,6 +19,7 @@ from exes_client.schemas.connections import Connection
 from exes_core.network import Network
 from exes_platform.settings import Settings
 from exes_platform.storage.installation import storage_at
+from exes_platform.storage.names import DEFAULT_TENANT
 from exes_platform.storage.store import NETWORK, Store
 
 _TENANTS_KEPT_READY = 64
@@ -42,8 +43,12 @@ class _Loaded:
 
 
 class Tenant:
-    def __init__(self, store: Store, device: str | None = None) -> None:
+    def __init__(
+        self, store: Store, device: str | None = None, hosts: Collection[str] | None = None
+    ) -> None:
         self.name, self.store, self.device = store.tenant, store, device
+        self.hosts = hosts
+        """Where its connected systems may be. None for anywhere."""
         self.local_connections: dict[str, dict[str, tuple[Connection, object]]] = {}
         """By network and name: functions and modules handed over as objects, and so not stored."""
         self._loaded: dict[tuple[str, str], _Loaded] = {}
@@ -114,7 +119,9 @@ def _tenants() -> list[Tenant]:
 def open_tenants(settings: Settings, device: str | None = None) -> Tenants:
     @lru_cache(_TENANTS_KEPT_READY)
     def named(name: str) -> Tenant:
-        return Tenant(Store(settings.home, name), device)
+        # The admins of `default` run the installation. Any other's could reach into its network.
+        hosts = None if name == DEFAULT_TENANT else settings.system_hosts
+        return Tenant(Store(settings.home, name), device, hosts)
 
     return named
 

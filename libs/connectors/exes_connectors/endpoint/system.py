@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from exes_client.errors import BadInput
 from exes_client.schemas.connections import Endpoint
 from exes_connectors.endpoint import wire
-from exes_connectors.endpoint.transport import Transport
+from exes_connectors.endpoint.transport import LARGEST_REPLY, ReplyTooLarge, Transport
 from exes_connectors.system import NO_TEAM, ConnectedSystem
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.definitions import SystemInputs
@@ -116,6 +116,9 @@ class EndpointSystem(ConnectedSystem):
         # Neither the URL nor the reply's body is quoted: analysts read these errors.
         try:
             return self._transport.post_all(bodies)
+        except ReplyTooLarge:
+            limit = f"{LARGEST_REPLY // 2**20} MiB"
+            raise self.fault(f"sent a reply of over {limit}; lower its batch size") from None
         except httpx.TimeoutException:
             raise self.fault(f"timed out: no answer within {self._endpoint.timeout:g} s") from None
         except httpx.HTTPStatusError as error:

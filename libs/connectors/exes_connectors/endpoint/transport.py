@@ -1,6 +1,7 @@
 """Post to a user's endpoint within its limits, retrying what may pass."""
 
 import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 
@@ -12,6 +13,11 @@ from exes_client.schemas.connections import Endpoint
 
 _MAY_PASS = frozenset({408, 429, 500, 502, 503, 504})
 _LONGEST_WAIT = 120.0
+LARGEST_REPLY = 64 * 2**20
+
+
+class ReplyTooLarge(Exception):
+    pass
 
 
 class Transport:
@@ -19,7 +25,7 @@ class Transport:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        headers = {"Content-Type": "application/json"}
+        headers = {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
         if endpoint.auth_header is not None:
             name, _, value = endpoint.auth_header.partition(":")
             headers[name] = value.strip()
@@ -43,7 +49,11 @@ class Transport:
 
     def _post(self, body: str) -> bytes:
         self._wait_for_turn()
-        response = self._client.post(str(self._endpoint.url), content=body)
+        with self._client.stream("POST", str(self._endpoint.url), content=body) as response:
+            self._heed_retry_after(response)
+            return _content(response.raise_for_status())
+
+    def _heed_retry_after(self, response: httpx.Response) -> None:
         if (
             response.status_code in _MAY_PASS
             and 0 < (delay := retry_after(response)) <= _LONGEST_WAIT
@@ -51,7 +61,6 @@ class Transport:
             # The endpoint asks for quiet, so every thread waits, not just this one.
             with self._schedule:
                 self._next_start = max(self._next_start, time.monotonic() + delay)
-        return response.raise_for_status().content
 
     def _wait_for_turn(self) -> None:
         rate = self._endpoint.requests_per_second
@@ -62,6 +71,24 @@ class Transport:
                     self._next_start = time.monotonic() + (1 / rate if rate else 0)
                     return
             time.sleep(wait)
+
+
+def _content(response: httpx.Response) -> bytes:
+    """Unpacked here, since httpx would unpack each piece whole, however large it came out."""
+    unpacker = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)
+    packed = response.headers.get("Content-Encoding", "").lower() == "gzip"
+    content, received = bytearray(), 0
+    for piece in response.iter_raw():
+        received += len(piece)
+        try:
+            content += (
+                unpacker.decompress(piece, LARGEST_REPLY + 1 - len(content)) if packed else piece
+            )
+        except zlib.error as error:
+            raise httpx.DecodingError(str(error)) from error
+        if max(received, len(content)) > LARGEST_REPLY:
+            raise ReplyTooLarge
+    return bytes(content)
 
 
 def _may_pass(error: BaseException) -> bool:

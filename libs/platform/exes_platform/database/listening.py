@@ -10,10 +10,11 @@ from exes_platform.database.engine import POSTGRES_OPTIONS, Database
 
 def listen(database: Database, changed: Callable[[str], None], stop: Event) -> None:
     """Call `changed(job_id)` until `stop` is set. Changes during an outage are missed."""
-    url = database.url.set(drivername="postgresql").render_as_string(hide_password=False)
+    # As the pool's connections are made. A URL written out again is not read the same by libpq.
+    options = database.url.get_dialect()().create_connect_args(database.url)[1]
     while not stop.is_set():
         try:
-            with psycopg.connect(url, autocommit=True, **POSTGRES_OPTIONS) as connection:
+            with psycopg.connect(autocommit=True, **{**options, **POSTGRES_OPTIONS}) as connection:
                 connection.execute("LISTEN exes_jobs")
                 while not stop.is_set():
                     for notice in connection.notifies(timeout=0.5):

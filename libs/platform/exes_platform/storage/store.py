@@ -49,7 +49,9 @@ class Store:
     def catalogue(self, name: str) -> Catalogue:
         """It is shared, so change it only through `change`."""
         if not (catalogue := self.recorded(name)).versions:
-            hint = did_you_mean(name, self.catalogues()) or " Import one with `exes import`."
+            # The command would put another tenant's people into `default`.
+            how = " with `exes import`" if self.tenant == DEFAULT_TENANT else ""
+            hint = did_you_mean(name, self.catalogues()) or f" Import one{how}."
             raise NotFound(f"No network is named {name!r}.{hint}")
         return catalogue
 

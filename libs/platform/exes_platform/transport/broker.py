@@ -4,6 +4,7 @@ import logging
 import socket
 from queue import SimpleQueue
 from threading import Thread
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from celery import Celery
 from kombu.exceptions import OperationalError
@@ -37,7 +38,7 @@ class Broker:
     def __init__(self, url: str) -> None:
         timeouts = {"socket_timeout": _SOCKET_SECONDS, "socket_connect_timeout": _SOCKET_SECONDS}
         self.redis: Redis = Redis.from_url(url, retry=Retry(NoBackoff(), 0), **timeouts)
-        self.celery = Celery("exes", broker=url)
+        self.celery = Celery("exes", broker=_verifying(url))
         self.celery.conf.update(
             accept_content=["json"],
             task_ignore_result=True,
@@ -68,6 +69,15 @@ class Broker:
                 self.celery.send_task(task, [argument], queue=queue, ignore_result=True)
         except (OperationalError, RedisError) as error:
             raise Unavailable(f"Redis is not answering: {error}") from error
+
+
+def _verifying(url: str) -> str:
+    """Celery checks no certificate unless the URL tells it to."""
+    parts = urlsplit(url)
+    if parts.scheme != "rediss":
+        return url
+    checks = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+    return parts._replace(query=urlencode(checks | dict(parse_qsl(parts.query)))).geturl()
 
 
 class CeleryWaker:
