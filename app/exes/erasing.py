@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from exes_client.errors import Damaged
 from exes_client.schemas.erasure import ErasureRequest, ErasureResult, Readmission
 from exes_core.progress import Progress
-from exes_platform.directory import Directory
 from exes_platform.home_databases import databases_of
 from exes_platform.privacy.audit import Actor, Audit, Event
 from exes_platform.privacy.erasures import Erasure, Erasures, lift_erasure
@@ -30,7 +29,7 @@ def erase(
         stack.callback(tenant.store.reserve_room, network)
         database = stack.enter_context(databases_of(tenant.store.home))[0]
         erasures = Erasures(database, changed=lambda job_id: None)
-        labels = erasures.labels_of(Directory(tenant), tenant.name, network, request.person)
+        labels = erasures.labels_of(tenant, network, request.person)
         with database.transaction() as connection:
             erasures.add(connection, tenant.name, network, labels)
             event = Event("erasure", network, person=request.person)

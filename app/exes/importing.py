@@ -8,7 +8,6 @@ from exes_client.schemas.imports import Counts, ImportOptions, ImportResult, Upd
 from exes_core.name_patterns import pattern_of
 from exes_core.network import Network
 from exes_core.progress import Progress
-from exes_ingest.building.cleaning import clean
 from exes_ingest.building.report import Report
 from exes_ingest.building.updating import updated
 from exes_ingest.readers import Source, read_sources
@@ -36,8 +35,11 @@ def import_network(
     network, report = read_sources(sources, options, progress.part(0, _BUILDING))
 
     def without_erased(catalogue: Catalogue) -> Network:
-        gone = list(filter(catalogue.is_erased, network.person_ids if catalogue.erased else ()))
-        named = pattern_of([*gone, *(network.person_names[network.person(p)] for p in gone)])
+        if not catalogue.erased:
+            return network
+        read = report.left_out | dict(zip(network.person_ids, network.person_names, strict=True))
+        gone = list(filter(catalogue.is_erased, read))
+        named = pattern_of(labels := [*gone, *map(read.__getitem__, gone)])
         for each in report.dropped:
             each.examples = [
                 text
@@ -47,7 +49,8 @@ def import_network(
         if not gone:
             return network
         report.notes = [*(note for note in report.notes if note != _LEFT_OUT), _LEFT_OUT]
-        return updated(network, UpdateRequest(remove_people=gone))[0]
+        held = [person for person in gone if person not in report.left_out]
+        return updated(network, UpdateRequest(remove_people=held), labels)[0]
 
     published = publish(store, name, without_erased, progress.part(_BUILDING, 1), job)
     return _result(name, published, report)
@@ -70,17 +73,30 @@ def apply_update(
         progress.report("building the network", 0)
         network, rest = tenant.store.read_network(name), changes
         if catalogue.erased:
-            rest = redacted(changes, lambda person: catalogue.is_erased(clean(person)))
-        if REDACTED in rest and is_empty(rest):
+            rest = _without_lost_works(redacted(changes, catalogue.is_erased), network)
+        if is_empty(rest) and (REDACTED in rest or rest != changes):
             report = Report()
         else:
             request = UpdateRequest(**{key: each for key, each in rest.items() if key != REDACTED})
             network, report = updated(network, request)
         report.notes += [_LEFT_OUT] * (REDACTED in rest)
+        if lost := len(changes.get("remove_works", [])) - len(rest.get("remove_works", [])):
+            report.notes.append(
+                f"Of the works to remove, {lost} could not be found. An erasure takes a person's "
+                "sole works, and renames those that are named after them."
+            )
         return network
 
     published = publish(tenant.store, name, changed, progress.part(_BUILDING, 1), job)
     return _result(name, published, report)
+
+
+def _without_lost_works(changes: dict[str, Any], network: Network) -> dict[str, Any]:
+    """The source still has the works that an erasure took, and may ask to remove them."""
+    if not (asked := changes.get("remove_works")):
+        return changes
+    known = set(network.works.ids if network.works else ())
+    return changes | {"remove_works": [work for work in asked if work in known]}
 
 
 def _result(name: str, published: Published, report: Report) -> ImportResult:

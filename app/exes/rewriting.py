@@ -18,7 +18,7 @@ from exes_ingest.building.updating import updated
 from exes_platform.models import fitted, outline, trained_on
 from exes_platform.privacy.erasures import Erasure
 from exes_platform.storage.blobs import Blobs
-from exes_platform.storage.catalogue import Blob, Catalogue, VersionEntry
+from exes_platform.storage.catalogue import Catalogue, VersionEntry
 from exes_platform.storage.history import (
     labels_in_versions,
     read_version,
@@ -48,6 +48,7 @@ class Rewriting:
         """From now on, imports and updates leave the people out."""
 
         def mark(catalogue: Catalogue, blobs: Blobs) -> None:
+            self._rescue_current(catalogue, blobs)
             fresh = sorted(self._ours.difference(catalogue.erasures))
             catalogue.erasures += fresh
             catalogue.erased |= set(map(catalogue.hashed, self._people))
@@ -66,6 +67,17 @@ class Rewriting:
             total.deleted += done.deleted
             total.notes += [note for note in done.notes if note not in total.notes]
         return total
+
+    def _rescue_current(self, catalogue: Catalogue, blobs: Blobs) -> None:
+        """If its files are damaged, the cache that is about to go may be the last good copy."""
+        for entry in catalogue.versions[-1:]:
+            try:
+                read_version(catalogue, blobs, entry)
+            except Damaged:
+                with suppress(Damaged):
+                    cached = self._store.read_network(self._name)
+                    if write_version(catalogue, blobs, cached, None).version == entry.version:
+                        entry.snapshot, entry.delta = entry.version, None
 
     def _next(self, progress: Progress, catalogue: Catalogue, blobs: Blobs) -> Rewritten | None:
         """The newest version first, since it is the one in use."""
@@ -86,10 +98,9 @@ class Rewriting:
         try:
             network = Network.from_bundle(read_version(catalogue, blobs, old))
         except Damaged:
-            old.snapshot, old.delta, old.owed = "lost", None, owed
-            catalogue.snapshots["lost"] = Blob(name="lost")
-            note = f"Version {old.version} was damaged, so what was left of it has been deleted."
-            return Rewritten(notes=[note])
+            del catalogue.versions[place]
+            note = f"Version {old.version} was damaged, so it was deleted. Import its data again."
+            return Rewritten(deleted=1, notes=[note])
         held = [person for person in self._people if network.find_person(person) is not None]
         if len(held) == network.n_people:
             del catalogue.versions[place]
@@ -108,6 +119,10 @@ class Rewriting:
             model.stale |= changed
         catalogue.versions[place] = new
         merged = _merge_twins(catalogue, new.version)
+        if any(
+            each.what == "skills held" and "named after" in each.reason for each in report.dropped
+        ):
+            report.notes.append("A skill had their id or name as its own, so others lost it too.")
         return Rewritten(int(changed), merged, report.notes)
 
     def _model(self, catalogue: Catalogue, blobs: Blobs, key: str) -> Rewritten:

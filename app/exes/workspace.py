@@ -70,8 +70,7 @@ class Workspace(Questions, Networks):
             case "POST", change:
                 return lazy(_LONG_WORK[change])(tenant, *parts, request, progress, *call.attached)
             case "DELETE", "networks" | "versions":
-                tenant.store.delete(*parts)
-                return tenant.forget_deleted()
+                return lazy("exes_platform.deleting:delete_locally")(tenant, *parts)
             case "PUT", _:
                 return connect(tenant, parts[0], parts[1], request, *call.attached)
         return disconnect(tenant, *parts)

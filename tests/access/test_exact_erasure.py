@@ -5,7 +5,17 @@ import json
 import pytest
 
 import exes
-from tests.support.erasing import ID, NAME, QUERY, TRACE, about, erase, files_with_traces, upload
+from tests.support.erasing import (
+    ID,
+    NAME,
+    QUERY,
+    TRACE,
+    about,
+    erase,
+    files_with_traces,
+    upload,
+    works_file,
+)
 from tests.support.servers import embedded_server, eventually, problem
 from tests.support.serving import closed_gate
 
@@ -102,8 +112,8 @@ def test_imports_and_updates_leave_the_person_out_until_an_admin_readmits_them(
 ):
     erased = admin.erase("staff", ID)
     admin.delete("staff")
-    imported = api.result(upload(api, "staff"))
-    assert (imported["version"], "left out" in imported["notes"][0]) == (erased.version, True)
+    again = api.result(upload(api, "staff"))
+    assert (again["version"], "left out" in again["notes"][0]) == (erased.version, True)
     assert "left out" in admin.update("staff", add_people=[{"id": ID, "name": NAME}]).notes[0]
     exes.Workspace(staff_home).update("staff", add_people=[{"id": f" {ID}"}])
     assert ID not in ids(admin)
@@ -140,3 +150,75 @@ def test_someone_who_is_left_only_in_a_deleted_versions_files_is_erased(staff_ho
     workspace.erase("staff", ID)
     assert files_with_traces(staff_home) == []
     assert workspace.search("staff", QUERY, system="vbnn").results
+
+
+def imported(tmp_path, people, works=()):
+    (tmp_path / "s.csv").write_text("person,name,skill\n" + "\n".join(map(",".join, people)))
+    lines = [json.dumps({"id": f"w{n}"} | work) for n, work in enumerate(works)]
+    (tmp_path / "w.jsonl").write_text("\n".join(lines))
+    workspace = exes.Workspace(tmp_path / "home")
+    files = [tmp_path / "s.csv", *[tmp_path / "w.jsonl"] * bool(works)]
+    workspace.import_network("hr", *files, skills_from="tags_or_text")
+    return workspace
+
+
+@pytest.mark.parametrize("skills", [["AWS EC2", "EC2"], ["AWS EC2"]])
+def test_others_keep_a_skill_that_is_spelled_like_the_id(tmp_path, skills):
+    others = [(f"p{n}", "", skill) for n in range(4) for skill in skills]
+    workspace = imported(tmp_path, [("ec2", "Eve Cho", "SQL"), *others])
+    workspace.erase("hr", "ec2")
+    assert workspace.export("hr").skills == skills
+
+
+def test_longer_names_and_a_surname_that_is_others_skill_stay(tmp_path):
+    works = [{"title": "random forest", "members": [f"p{n}"]} for n in range(12)]
+    titles = ["By Anna Forestier", "By Joanna Forest", "ThanksAnnaForest", "By Anna Forest."]
+    works += [{"title": title, "members": ["p0"]} for title in titles]
+    workspace = imported(tmp_path, [("af-1", "Anna Forest", "SQL")], works)
+    workspace.erase("hr", "af-1")
+    left = set(workspace.tenant.network("hr").works.titles)
+    assert left == {"random forest", *titles[:2], "Thanks[removed]", "By [removed]."}
+    assert "forest" in workspace.export("hr").skills
+
+
+def test_the_next_sync_may_remove_what_the_erasure_took(tmp_path):
+    works = [{"title": "alone", "members": ["ana"]}, {"title": "other", "members": ["bo"]}]
+    workspace = imported(tmp_path, [(person, "", "SQL") for person in ("ana", "bo", "cy")], works)
+    workspace.erase("hr", "ana")
+    changes = {"remove_people": ["ana", "cy"], "add_people": [{"id": "di"}]}
+    notes = workspace.update("hr", remove_works=["w0"], **changes).notes
+    assert [each.person for each in workspace.people("hr").people] == ["bo", "di"]
+    assert "1 could not be found" in " ".join(notes)
+    with pytest.raises(exes.NotFound, match="already been erased"):
+        workspace.erase("hr", "ana")
+
+
+def test_dropping_an_erased_person_or_padding_their_id_brings_nothing_back(
+    api, admin, staff_home, tmp_path
+):
+    admin.erase("staff", ID)
+    (tmp_path / "works.jsonl").write_bytes(works_file())
+    exes.Workspace(staff_home).import_network("staff", tmp_path / "works.jsonl", drop_people=[ID])
+    admin.update("staff", add_people=[{"id": f"{ID} ", "name": NAME}, {"id": "new"}])
+    assert files_with_traces(staff_home) == []
+
+
+def test_someone_whom_only_an_imports_report_names_can_be_erased(api, staff_home):
+    lines = [json.dumps({"id": n, "members": [person]}) for n, person in enumerate([ID, "b", "b"])]
+    sent = {
+        "files": [("files", ("w.jsonl", "\n".join(lines)))],
+        "data": {"options": '{"min_works": 2}'},
+    }
+    job = api.post("/v1/networks/few/imports", **sent).json()
+    assert ID in json.dumps(api.result(job))
+    erase(api, "few")
+    assert ID not in json.dumps(api.result(job))
+
+
+def test_an_id_from_before_an_erasure_deletes_no_other_version(admin):
+    undone = admin.update("staff", add_people=[{"id": "by-mistake"}]).version
+    admin.erase("staff", "by-mistake")
+    admin.update("staff", add_people=[{"id": "new"}])
+    with pytest.raises(exes.ExesError, match="part of version"):
+        admin.delete("staff", undone)
+    assert len(admin.versions("staff")) == 2

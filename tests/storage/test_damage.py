@@ -91,3 +91,26 @@ def test_an_erasure_deletes_what_it_cannot_read(staff_home):
     assert f"Version {middle} was damaged" in workspace.erase("staff", ID).notes[0]
     assert files_with_traces(staff_home) == []
     assert found(staff_home)
+
+
+def test_a_missing_catalogue_forgets_neither_the_history_nor_who_was_erased(staff_home, works):
+    erased = exes.Workspace(staff_home).erase("staff", ID).version
+    damage(staff_home, "catalogue.json", lambda path: path.unlink())
+    workspace = exes.Workspace(staff_home)
+    assert [each.version for each in workspace.networks()] == [erased]
+    assert workspace.import_network("staff", works).version == erased
+
+
+def test_an_erasure_saves_a_damaged_current_version_from_the_cache(staff_home):
+    zero_4_kb(next(staff_home.rglob("snapshot-*")))
+    assert exes.Workspace(staff_home).erase("staff", ID).versions_rewritten == 1
+    assert found(staff_home)
+
+
+def test_someone_who_is_only_in_a_damaged_version_can_be_erased(staff_home):
+    workspace = exes.Workspace(staff_home)
+    first = workspace.versions("staff")[0].version
+    workspace.update("staff", add_people=[{"id": "newcomer"}])
+    damage(staff_home, "delta-*")
+    result = exes.Workspace(staff_home).erase("staff", "newcomer")
+    assert (result.version, result.versions_deleted) == (first, 1)

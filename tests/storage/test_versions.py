@@ -10,9 +10,9 @@ import exes
 from exes.cli import main
 from exes_core.network import Network
 from exes_platform.publishing import publish
-from tests.support.erasing import QUERY, about
+from tests.support.erasing import QUERY, about, upload
 from tests.support.networks import random_network
-from tests.support.servers import embedded_server, problem
+from tests.support.servers import Api, embedded_server, problem
 from tests.support.serving import closed_gate, stock
 from tests.support.storing import stored_bytes
 
@@ -94,3 +94,12 @@ def test_deleting_a_network_frees_its_files_and_cancels_its_jobs(staff_home, tmp
         problem(api.delete("/v1/networks/staff"), 404)
         assert api.get("/v1/audit").json()["entries"][0]["action"] == "deletion"
     assert not [*staff_home.rglob("*.zst"), *(staff_home / "cache").iterdir()]
+
+
+def test_a_token_does_not_outlive_its_network(staff_home):
+    with embedded_server(staff_home) as api:
+        token = api.post("/v1/networks/staff/tokens", json={"person": "p3"}).json()["token"]
+        exes.Workspace(staff_home).delete("staff")
+        api.result(upload(api, "staff"))
+        with Api(api.url, token) as subject:
+            problem(subject.post("/v1/explanations", json=about("p3")), 401)

@@ -21,7 +21,7 @@ async def erase(network: str, request: ErasureRequest, admin: Admin, submit: Sub
     erasures, labels = admin.gateway.erasures, list[str]()
 
     def prepare() -> NewJob:
-        labels[:] = erasures.labels_of(admin.directory, admin.tenant, network, request.person)
+        labels[:] = erasures.labels_of(admin.data, network, request.person)
         admin.data.store.storage.make_room()
         return NewJob("erasure", network, {}, request.webhook)
 

@@ -1,11 +1,9 @@
 """List networks and their parts, search them, form teams, and start training."""
 
-from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Query
 
-from exes_client.errors import Damaged
 from exes_client.schemas.catalogue import (
     NetworkList,
     PageRequest,
@@ -21,6 +19,7 @@ from exes_client.schemas.search import SearchRequest, SearchResult
 from exes_client.schemas.teams import TeamRequest, TeamResult
 from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Admin, Analyst, Asker, Caller
+from exes_platform.deleting import delete
 from exes_platform.directory import Directory
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
@@ -45,20 +44,22 @@ def list_versions(network: str, caller: Analyst) -> VersionList:
 
 @router.delete("/networks/{network}", status_code=204)
 def delete_network(network: str, admin: Admin) -> None:
-    """With all its versions, models and connections. Its unfinished jobs are cancelled."""
-    with suppress(Damaged):
-        admin.data.store.catalogue(network)
-    admin.audit(Event("deletion", network))
-    admin.gateway.board.cancel_network(admin.tenant, network)
-    admin.data.store.delete(network)
+    """With all its versions, models, connections and tokens. Its unfinished jobs are cancelled."""
+    _delete(admin, network, None)
 
 
 @router.delete("/networks/{network}/versions/{version}", status_code=204)
 def delete_version(network: str, version: str, admin: Admin) -> None:
     """If it is the current one, the one before it becomes current."""
-    admin.data.store.catalogue(network).entry(version)
-    admin.audit(Event("deletion", network, details={"versions": {"network": version}}))
-    admin.data.store.delete(network, version)
+    _delete(admin, network, version)
+
+
+def _delete(admin: Caller, network: str, version: str | None) -> None:
+    gateway = admin.gateway
+    delete(
+        admin.data, network, version, admin.principal, [gateway.database], gateway.watcher.changed
+    )
+    gateway.keyring.forget()
 
 
 @router.get("/networks/{network}/systems")

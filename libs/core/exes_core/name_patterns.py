@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 REMOVED = "[removed]"
 _UNMISTAKABLE_LENGTH = 8
+_BETWEEN_WORDS = "(?-i:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
+"""Also those of ThanksAdaLovelace."""
 
 
 def telling(labels: Iterable[str]) -> list[str]:
@@ -29,7 +31,9 @@ def loose(label: str) -> str:
 
 
 def bounded(label: str) -> str:
-    """`loose`, but not as part of a longer word or number."""
+    """`loose`, but not as part of a longer word or number: Alex Chen is not Alex Cheng."""
     if len(label) >= _UNMISTAKABLE_LENGTH:
-        return loose(label) + (r"(?!\d)" if label[-1].isdigit() else "")
+        return (
+            _BETWEEN_WORDS + loose(label) + (r"(?!\d)" if label[-1].isdigit() else _BETWEEN_WORDS)
+        )
     return rf"(?<![a-z0-9]){loose(label)}(?![a-z0-9])"

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -84,7 +83,7 @@ class Directory:
         return describe_person(current, current.person(person))
 
     def names_of(self, network: str, person: str) -> list[str]:
-        """The names that this id has in any stored file. Empty if none has it."""
+        """The names that this id has in any stored file. Empty only if none can have it."""
 
         def find(catalogue: Catalogue, blobs: Blobs) -> list[str]:
             names = set()
@@ -92,12 +91,7 @@ class Directory:
                 ids = labels["person_ids"]
                 if (row := bisect_left(ids, person)) < len(ids) and ids[row] == person:
                     names.add(labels["person_names"][row])
-            if not names:  # A model outlives the version that it was trained on.
-                for model in catalogue.models.values():
-                    with suppress(Damaged):
-                        if trained_on(blobs.read(model.blob)).find_person(person) is not None:
-                            return [person]
-            return sorted(names)
+            return sorted(names) or [person] * _may_hold(catalogue, blobs, person)
 
         return self._store.read(network, find)
 
@@ -123,6 +117,17 @@ class Directory:
             collaborations=[(ids[one], ids[other]) for one, other in zip(*pairs, strict=True)],
             notes=catalogue.notes_on(asked),
         )
+
+
+def _may_hold(catalogue: Catalogue, blobs: Blobs, person: str) -> bool:
+    """A model outlives the version that it was trained on, and a damaged file may hold anyone."""
+    try:
+        for blob in catalogue.blobs():
+            blobs.checked(blob)
+        trained = (trained_on(blobs.read(model.blob)) for model in catalogue.models.values())
+        return any(each.find_person(person) is not None for each in trained)
+    except Damaged:
+        return True
 
 
 def _rows(

@@ -100,6 +100,7 @@ def _who_stays(draft: NetworkDraft, records: Records, ids: list[str], names: lis
         gone = np.flatnonzero(leaving & stays)
         busiest = gone[np.argsort(-works[gone], kind="stable")[:EXAMPLES]]
         draft.report.drop("people", reason, len(gone), (ids[p] for p in busiest))
+        draft.report.left_out.update((ids[p], names[p]) for p in gone.tolist())
         stays &= ~leaving
     if not stays.any():
         raise BadInput(_why_nobody(draft, works))

@@ -12,6 +12,8 @@ EXAMPLES = 5
 class Report:
     def __init__(self) -> None:
         self.notes: list[str] = []
+        self.left_out: dict[str, str] = {}
+        """The name of each person who was read and then dropped, by id. It is never shown."""
         self._dropped: dict[tuple[str, str], Dropped] = {}
 
     @property

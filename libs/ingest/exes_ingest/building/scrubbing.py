@@ -17,7 +17,7 @@ from exes_ingest.building.words import words_of
 
 # Someone called Ruby does not take the language along: a label or a word in this much use
 # among others is not theirs. Prose must show more, since it also cites people by name.
-COMMON_LABEL, COMMON_WORD = 3, 50
+COMMON_LABEL, COMMON_SKILL, COMMON_WORD = 3, 10, 50
 _PATTERNS_AT_ONCE = 200
 
 
@@ -120,9 +120,15 @@ def _common_words(network: Network, people: Sequence[int]) -> set[str]:
         uses = np.bincount(cells.indices, minlength=len(records.tokens))
         stemmed = np.diff(records.stems.offsets) > 0
         counted.append((records.tokens, uses >= np.where(stemmed, COMMON_WORD, COMMON_LABEL)))
+        is_skill = np.zeros(len(uses), bool)
+        for token in np.flatnonzero(uses >= COMMON_SKILL).tolist():
+            is_skill[token] = network.find_skill(records.tokens[token]) is not None
+        counted.append((records.tokens, is_skill))
+    labels = (names[number] for names, common in counted for number in np.flatnonzero(common))
+    # A word with a digit, like EC2, would otherwise take "AWS EC2" along.
     return {
-        skill_key(names[number])
-        for names, common in counted
-        for number in np.flatnonzero(common).tolist()
-        if names[number].isalpha()
+        word
+        for label in map(skill_key, labels)
+        for word in label.split()
+        if word.isalnum() and (word == label or not word.isalpha())
     }

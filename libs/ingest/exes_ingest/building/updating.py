@@ -10,10 +10,10 @@ from scipy.sparse import triu
 from exes_client.errors import BadInput, NotFound
 from exes_client.schemas.imports import Collaboration, ImportOptions, NewPerson, UpdateRequest
 from exes_core.arrays import Bools, Ints
+from exes_core.cleaning import clean
 from exes_core.network import Network, skill_key
 from exes_core.origin import DENIED
 from exes_ingest.building.assembly import assemble
-from exes_ingest.building.cleaning import clean
 from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.building.report import Report

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from exes_client.errors import BadInput, quoted
 from exes_client.schemas.imports import ImportOptions
+from exes_core.cleaning import clean
 from exes_core.network import skill_key
-from exes_ingest.building.cleaning import clean
 
 HEADER_WITHIN = 50
 

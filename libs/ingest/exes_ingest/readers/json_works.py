@@ -9,7 +9,8 @@ from typing import Any
 import orjson
 
 from exes_client.errors import BadInput, TooLarge
-from exes_ingest.building.cleaning import clean, split_list
+from exes_core.cleaning import clean
+from exes_ingest.building.cleaning import split_list
 from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.readers.files import MB, File

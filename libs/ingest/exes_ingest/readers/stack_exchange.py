@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from exes_client.errors import BadInput
-from exes_ingest.building.cleaning import clean
+from exes_core.cleaning import clean
 from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.readers.files import File

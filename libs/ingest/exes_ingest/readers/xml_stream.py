@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree
 
 from exes_client.errors import BadInput
-from exes_ingest.building.cleaning import clean
+from exes_core.cleaning import clean
 from exes_ingest.readers.files import File
 
 Element = Any

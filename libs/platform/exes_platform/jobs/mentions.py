@@ -25,5 +25,7 @@ def _ids(node: Any, are_people: bool) -> Iterator[str]:
                 yield from value
             elif name in _PERSON_FIELDS or name.endswith("people") or (are_people and name == "id"):
                 yield from _ids(value, are_people=True)
+            elif name == "examples" and node.get("what") == "people":
+                yield from value
             elif isinstance(value, dict | list):
                 yield from _ids(value, are_people=False)

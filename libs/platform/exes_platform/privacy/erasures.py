@@ -59,11 +59,13 @@ class Erasures:
         with self._database.transaction() as connection:
             return [Erasure(*row) for row in connection.execute(query)]
 
-    def labels_of(self, stored: Directory, tenant: str, network: str, person: str) -> list[str]:
+    def labels_of(self, tenant: Tenant, network: str, person: str) -> list[str]:
         """Refuses an id of which there is no trace: a typo must not pass for an erasure."""
-        names = stored.names_of(network, person)
-        if not names and not self._may_hold(tenant, network, person):
-            stored.person(network, person)
+        names = Directory(tenant).names_of(network, person)
+        if not names and not self._may_hold(tenant.name, network, person):
+            if tenant.store.recorded(network).is_erased(person):
+                raise NotFound(f"The person with this id has already been erased from {network!r}.")
+            Directory(tenant).person(network, person)
         return [person, *names]
 
     def _may_hold(self, tenant: str, network: str, person: str) -> bool:

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from exes_core.cleaning import clean
 from exes_core.name_patterns import REMOVED, is_word, pattern_of
 
 REDACTED = "redacted"
@@ -16,16 +17,20 @@ def redacted(
     update: dict[str, Any], is_erased: IsErased, labels: Iterable[str] = ()
 ) -> dict[str, Any]:
     """Of an update's JSON. `labels` are ids and names to look for in text, besides its own."""
+
+    def is_them(person: str) -> bool:
+        return is_erased(clean(person))
+
     works = update.get("add_works", [])
     listed = [*update.get("add_people", []), *(m for work in works for m in work["members"])]
-    theirs = [_person(each) for each in listed if is_erased(_person(each)["id"])]
-    labels = {*labels, *(label for person in theirs for label in person.values() if label)}
+    theirs = [_person(each) for each in listed if is_them(_person(each)["id"])]
+    labels = {*labels, *(clean(label) for person in theirs for label in person.values() if label)}
     in_text, in_label = pattern_of(labels), pattern_of(each for each in labels if not is_word(each))
 
     def concerns_them(change: Any) -> bool:
         fields = _person(change)
         people = (fields[name] for name in ("id", "person", "other") if name in fields)
-        return any(map(is_erased, people)) or bool(in_label.search(fields.get("skill", "")))
+        return any(map(is_them, people)) or bool(in_label.search(fields.get("skill", "")))
 
     def without_them(work: dict[str, Any]) -> dict[str, Any]:
         texts = {

@@ -30,15 +30,19 @@ class Blobs:
         self._objects.put(self._prefix + name, BytesIO(content))
         return Blob(name=name, size=len(content), checksum=xxh3_128_hexdigest(content))
 
-    def read(self, blob: Blob) -> Bundle:
-        from zstandard import ZstdDecompressor, frame_content_size
-
+    def checked(self, blob: Blob) -> bytes:
         try:
             content = self._objects.read(self._prefix + blob.name) if blob.checksum else b""
         except FileNotFoundError:
             raise self._damaged(blob, "missing") from None
         if xxh3_128_hexdigest(content) != blob.checksum:
             raise self._damaged(blob, "damaged")
+        return content
+
+    def read(self, blob: Blob) -> Bundle:
+        from zstandard import ZstdDecompressor, frame_content_size
+
+        content = self.checked(blob)
         plain = np.empty(frame_content_size(content), np.uint8)
         ZstdDecompressor().stream_reader(content).readinto(plain.data)
         return unpacked(plain)

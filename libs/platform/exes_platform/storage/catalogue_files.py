@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 
 from xxhash import xxh3_128_hexdigest
@@ -36,16 +37,15 @@ class CatalogueFiles:
         self._home = home
 
     def places(self, tenant: str | None = None) -> Iterator[tuple[str, str]]:
-        for path in self._home.glob(f"tenants/{tenant or '*'}/[!.]*/{COPIES[0]}"):
-            yield path.parent.parent.name, path.parent.name
+        found = (self._home.glob(f"tenants/{tenant or '*'}/[!.]*/{name}") for name in COPIES)
+        return iter({(path.parent.parent.name, path.parent.name) for path in chain(*found)})
 
     def stamp(self, tenant: str, network: str) -> str:
-        try:
-            path = self._home / f"{network_prefix(tenant, network)}{COPIES[0]}"
-            with path.open("rb", buffering=0) as file:
+        for name in COPIES:
+            path = self._home / f"{network_prefix(tenant, network)}{name}"
+            with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
                 return _stamp(file.read(_HEAD))
-        except FileNotFoundError:
-            return ""
+        return ""
 
     def read(self, tenant: str, network: str) -> tuple[str, bytes]:
         prefix, stamp = network_prefix(tenant, network), None

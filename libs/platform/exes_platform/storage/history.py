@@ -35,7 +35,7 @@ def write_version(
     )
     with suppress(Damaged):  # A new snapshot then stands in, or repairs the one of this version.
         if version in catalogue.snapshots:
-            blobs.read(catalogue.snapshots[version])
+            blobs.checked(catalogue.snapshots[version])
             return entry
         if like is not None:
             snapshot = catalogue.snapshots[like.snapshot]

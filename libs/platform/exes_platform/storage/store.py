@@ -138,7 +138,12 @@ class Store:
             if version is None:
                 catalogue.versions, catalogue.connections = [], {}
             else:
-                catalogue.versions.remove(catalogue.entry(version))
+                catalogue.versions.remove(entry := catalogue.entry(version))
+                if entry.version != version:  # It may now stand for several versions.
+                    raise Conflict(
+                        f"An erasure made {version} part of version {entry.version}. To delete "
+                        "that, name it."
+                    )
                 if not catalogue.versions:
                     raise Conflict(f"That is the only version of {name!r}. Delete the network.")
             catalogue.void_caches()
@@ -156,7 +161,9 @@ class Store:
         """Enough to write the home's largest file again, and a snapshot's deltas."""
         if (reserve := self.storage.reserve) is None:
             return
-        kept = [self.recorded(name)]
+        kept = []
+        with suppress(Damaged):
+            kept.append(self.recorded(name))
         if not reserve.exists():
             for tenant in {tenant for tenant, _ in self.storage.catalogues.places()}:
                 kept += Store(self.home, tenant, self.storage).catalogues().values()
