@@ -1,8 +1,10 @@
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
+import psutil
 import psycopg
 
 from benchmarks.cluster.faults import fault_run
@@ -16,13 +18,17 @@ FANNED_OUT = question(system="slow", over="skills", budget=32)
 def frozen(cluster, name):
     """Worse than dead: connections are accepted, and never answered."""
     processes = cluster.processes_of(name)
-    for process in processes:
-        process.suspend()
+
+    def send(number):
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):  # PostgreSQL's come and go with connections.
+                process.send_signal(number)
+
+    send(signal.SIGSTOP)
     try:
         yield
     finally:
-        for process in processes:
-            process.resume()
+        send(signal.SIGCONT)
 
 
 def test_every_job_ends_once_and_correctly_though_each_part_is_killed(cluster):

@@ -10,7 +10,7 @@ from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.progress import SILENT
 from exes_ingest.building import Work
 from exes_platform.systems import SYSTEMS
-from exes_ranker.rankers.gcn.definition import GcnSettings
+from exes_ranker.rankers.gcn.definition import GCN, GcnSettings
 from exes_ranker.rankers.gcn.encoding import FIRST_GRID
 from exes_ranker.rankers.match.encoding import MATCH_SPREAD
 from tests.support.building import network_from_works
@@ -89,4 +89,6 @@ def organisation(seed, people=120, works=600, fields=12):
 
 def quick_gcn(network, seed=0, **options):
     settings = GcnSettings(**{"steps": 30, "hidden": 16, "embedding": 8} | options)
-    return SYSTEMS["gcn"].trainer.train(network, settings, seed, SILENT)
+    return GCN.trainer.prepare(
+        SYSTEMS["gcn"].trainer.train(network, settings, seed, SILENT), network
+    )
