@@ -135,7 +135,7 @@ def test_a_model_never_answers_from_the_encoding_of_another_network(company, tra
 def test_a_carried_model_keeps_old_skills_knows_new_ones_and_forgets_leavers(company, trained):
     works = [Work("a", ["x", "y"], tags=["aardvarks", "f3-1"]), Work("b", ["z"], tags=["f0-0"])]
     new = network_from_works(works)
-    carried = GCN.trainer.carry(trained, company, new)
+    carried = GCN.trainer.prepare(GCN.trainer.carry(trained, company, new), new)
     np.testing.assert_array_equal(
         carried.arrays["first"][new.skill("f3-1")], trained.arrays["first"][company.skill("f3-1")]
     )
