@@ -4,7 +4,6 @@ Every step can be repeated, so an erasure that was cut short is finished by runn
 """
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 
 from exes_client.errors import Damaged
 from exes_client.schemas.erasure import ErasureRequest, ErasureResult, Readmission
@@ -24,10 +23,7 @@ def erase(
 ) -> ErasureResult:
     """Without a server, though one may be running on the same files and database."""
     tenant.store.recorded(network)
-    tenant.store.storage.make_room()
-    with ExitStack() as stack:
-        stack.callback(tenant.store.reserve_room, network)
-        database = stack.enter_context(databases_of(tenant.store.home))[0]
+    with tenant.store.using_reserve(network), databases_of(tenant.store.home) as (database, *_):
         erasures = Erasures(database, changed=lambda job_id: None)
         labels = erasures.labels_of(tenant, network, request.person)
         with database.transaction() as connection:
@@ -42,8 +38,7 @@ def carry_out(tenant: Tenant, own: Erasures, name: str, progress: Progress) -> E
     from exes.rewriting import Rewriting
 
     store = tenant.store
-    store.storage.make_room()
-    with databases_of(store.home) as databases:
+    with store.using_reserve(name), databases_of(store.home) as databases:
         others = [Erasures(each, lambda job_id: None) for each in databases if each.url != own.url]
         every = [own, *others]
         pending = [erasure for each in every for erasure in each.unfinished(tenant.name, name)]
@@ -64,7 +59,6 @@ def carry_out(tenant: Tenant, own: Erasures, name: str, progress: Progress) -> E
         for erasures in reversed(every):
             erasures.finish(pending)
     tenant.forget_deleted()
-    store.reserve_room(name)
     current = store.recorded(name).find(None)
     return ErasureResult(
         network=name,

@@ -8,6 +8,7 @@ from threading import Event, Thread
 
 from exes_client.errors import Unavailable
 from exes_gateway.gateway import Gateway
+from exes_platform.jobs.upkeep import uploads_in_use
 
 _SECONDS_A_DAY = 86_400
 _INTERVAL_SECONDS = 0.5
@@ -24,7 +25,7 @@ async def housekeeping(gateway: Gateway) -> AsyncIterator[None]:
     chores: list[Callable[[], None]] = [partial(_revive, gateway), partial(_tidy, gateway)]
     if gateway.settings.webhook_hosts:
         chores.append(gateway.webhooks.deliver_due)
-    sweep = partial(gateway.uploads.sweep, gateway.upkeep.uploads_in_use)
+    sweep = partial(gateway.uploads.sweep, partial(uploads_in_use, gateway.database))
     for chore, pause in [
         *((chore, _INTERVAL_SECONDS) for chore in chores),
         (sweep, _SWEEP_SECONDS),

@@ -4,7 +4,7 @@ import pytest
 
 import exes
 from tests.support.erasing import works_file
-from tests.support.fixtures import api, systems  # noqa: F401
+from tests.support.fixtures import admin, api, systems  # noqa: F401
 
 
 @pytest.fixture(scope="session")

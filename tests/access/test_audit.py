@@ -1,20 +1,7 @@
-import pytest
-
 import exes
 from tests.support.erasing import ID, QUERY, about
+from tests.support.fixtures import staff_api  # noqa: F401
 from tests.support.servers import embedded_server, eventually, problem
-
-
-@pytest.fixture
-def api(staff_home):
-    with embedded_server(staff_home) as server:
-        yield server
-
-
-@pytest.fixture
-def admin(api):
-    with exes.Client(api.url, api.key) as client:
-        yield client
 
 
 def test_it_says_who_asked_what_about_whom_on_which_versions(api, admin):

@@ -28,7 +28,8 @@ from tests.support.erasing import (
     upload,
     works_file,
 )
-from tests.support.servers import embedded_server, eventually, problem
+from tests.support.fixtures import staff_api  # noqa: F401
+from tests.support.servers import eventually, problem
 from tests.support.serving import closed_gate
 
 STEPS = [
@@ -39,12 +40,6 @@ STEPS = [
     (Erasures, "purge"),
     (Erasures, "finish"),
 ]
-
-
-@pytest.fixture
-def api(staff_home):
-    with embedded_server(staff_home) as server:
-        yield server
 
 
 def fail_once(monkeypatch, owner, step, error):

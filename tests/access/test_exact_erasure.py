@@ -16,20 +16,9 @@ from tests.support.erasing import (
     upload,
     works_file,
 )
-from tests.support.servers import embedded_server, eventually, problem
+from tests.support.fixtures import staff_api  # noqa: F401
+from tests.support.servers import eventually, problem
 from tests.support.serving import closed_gate
-
-
-@pytest.fixture
-def api(staff_home):
-    with embedded_server(staff_home) as server:
-        yield server
-
-
-@pytest.fixture
-def admin(api):
-    with exes.Client(api.url, api.key) as client:
-        yield client
 
 
 def ids(client, version=None):

@@ -1,5 +1,6 @@
 """List networks and their parts, search them, form teams, and start training."""
 
+from contextlib import nullcontext
 from typing import Annotated
 
 from fastapi import Query
@@ -55,10 +56,8 @@ def delete_version(network: str, version: str, admin: Admin) -> None:
 
 
 def _delete(admin: Caller, network: str, version: str | None) -> None:
-    gateway = admin.gateway
-    delete(
-        admin.data, network, version, admin.principal, [gateway.database], gateway.watcher.changed
-    )
+    gateway, opened = admin.gateway, nullcontext([admin.gateway.database])
+    delete(admin.data, network, version, admin.principal, opened, gateway.watcher.changed)
     gateway.keyring.forget()
 
 

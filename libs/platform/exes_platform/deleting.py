@@ -1,7 +1,7 @@
 """Delete a version, or a network with the jobs and tokens that would outlive it."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 from exes_client.errors import Damaged
 from exes_platform.database.engine import Database
@@ -17,14 +17,13 @@ def delete(
     name: str,
     version: str | None,
     actor: Actor,
-    databases: Sequence[Database],
+    opening: AbstractContextManager[Sequence[Database]],
     changed: Callable[[str], None] = lambda job_id: None,
 ) -> None:
     """The first database gets the audit entry."""
     with suppress(Damaged):
         tenant.store.catalogue(name).entry(version)
-    tenant.store.storage.make_room()
-    try:
+    with tenant.store.using_reserve(name), opening as databases:
         for database in databases if version is None else ():
             Board(database, 0, changed).cancel_network(tenant.name, name)
             with database.transaction() as connection:
@@ -33,15 +32,9 @@ def delete(
         tenant.store.delete(name, version)
         details = {"versions": {"network": version}} if version else {}
         Audit(databases[0]).write(actor, Event("deletion", name, details=details))
-    finally:
-        tenant.store.reserve_room(name)
     tenant.forget_deleted()
 
 
 def delete_locally(tenant: Tenant, name: str, version: str | None = None) -> None:
     """Without a server, though one may be running."""
-    with suppress(Damaged):
-        tenant.store.catalogue(name).entry(version)
-    tenant.store.storage.make_room()
-    with databases_of(tenant.store.home) as databases:
-        delete(tenant, name, version, Actor.local(tenant.name), databases)
+    delete(tenant, name, version, Actor.local(tenant.name), databases_of(tenant.store.home))

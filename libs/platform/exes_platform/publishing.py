@@ -62,7 +62,7 @@ def publish(
     catalogue, published = store.change(name, step)
     if not published.repeated:
         store.reserve_room(name)
-        store.keep_ready(name, catalogue, NETWORK, published.network.to_bundle())
+        store.cache_part(name, catalogue, NETWORK, published.network.to_bundle())
     return published
 
 

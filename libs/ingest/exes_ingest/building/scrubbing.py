@@ -81,11 +81,9 @@ class Scrubber:
 
 def _scrubbed(texts: Sequence[str], labels: Sequence[str]) -> list[str]:
     scrubbed = list(texts)
+    column = pa.array(scrubbed, pa.large_string())
     for start in range(0, len(labels), _PATTERNS_AT_ONCE):
-        some, column = (
-            labels[start : start + _PATTERNS_AT_ONCE],
-            pa.array(scrubbed, pa.large_string()),
-        )
+        some = labels[start : start + _PATTERNS_AT_ONCE]
         exact = pattern_of(some)
         # Arrow's matcher takes linear time, but cannot look around a match.
         near = pc.match_substring_regex(column, "|".join(map(loose, some)), ignore_case=True)

@@ -17,7 +17,7 @@ from exes_platform.jobs.board import Lane
 from exes_platform.jobs.leases import Claim, Leases
 from exes_platform.logs import about_request
 
-REPORT_SECONDS = 0.2
+_REPORT_SECONDS = 0.2
 _MOST_ATTEMPTS = 60
 _LONGEST_PAUSE = 30
 
@@ -37,7 +37,7 @@ class _RowProgress(Progress):
         self._written = time.monotonic()
 
     def report(self, stage: str, fraction: float) -> None:
-        if time.monotonic() - self._written >= REPORT_SECONDS:
+        if time.monotonic() - self._written >= _REPORT_SECONDS:
             with suppress(Unavailable):
                 fraction = min(max(float(fraction), 0), 1)
                 self.lost |= not self._leases.report(self._claim, stage, fraction)

@@ -57,13 +57,6 @@ class Upkeep:
         with self._database.transaction() as connection:
             return {Lane(lane): count for lane, count in connection.execute(query)}
 
-    def uploads_in_use(self) -> dict[str, bool]:
-        """For each upload that has a job, whether the job has yet to end."""
-        query = select(jobs.c.request, jobs.c.state)
-        with self._database.transaction() as connection:
-            imports = connection.execute(query.where(jobs.c.kind == "import"))
-            return {request["upload"]: state in ACTIVE for request, state in imports if request}
-
     def delete_older_than(self, seconds: float) -> None:
         old = select(jobs.c.id).where(jobs.c.finished < self._database.now - seconds)
         with self._database.transaction() as connection:
@@ -75,3 +68,11 @@ class Upkeep:
         query = select(*groups, func.count(), oldest, func.avg(jobs.c.finished - jobs.c.started))
         with self._database.transaction() as connection:
             return [Tally(*row) for row in connection.execute(query.group_by(*groups))]
+
+
+def uploads_in_use(database: Database, **place: str) -> dict[str, bool]:
+    """For each upload that has a job, whether the job has yet to end."""
+    query = select(jobs.c.request, jobs.c.state).filter_by(kind="import", **place)
+    with database.transaction() as connection:
+        imports = connection.execute(query)
+        return {request["upload"]: state in ACTIVE for request, state in imports if request}

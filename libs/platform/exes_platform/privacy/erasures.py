@@ -9,11 +9,11 @@ from sqlalchemy import Connection, Double, bindparam, select
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
 
 from exes_client.errors import Conflict, NotFound, Overtaken
-from exes_client.schemas.jobs import ACTIVE
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import erasures, jobs, pseudonyms
 from exes_platform.directory import Directory
 from exes_platform.jobs.board import Board, new_id
+from exes_platform.jobs.upkeep import uploads_in_use
 from exes_platform.privacy.purging import Purge, requeued
 from exes_platform.storage.blobs import Blobs
 from exes_platform.storage.catalogue import Catalogue
@@ -123,12 +123,7 @@ class Erasures:
             self._set(connection, pending, finished=self._database.now)
 
     def uploads_of(self, tenant: str, network: str) -> dict[str, bool]:
-        """For each, whether its import has yet to end."""
-        query = select(*jobs.c["request", "state"]).filter_by(
-            tenant=tenant, network=network, kind="import"
-        )
-        with self._database.transaction() as connection:
-            return {r["upload"]: state in ACTIVE for r, state in connection.execute(query) if r}
+        return uploads_in_use(self._database, tenant=tenant, network=network)
 
     def _set(self, connection: Connection, pending: Sequence[Erasure], **columns: object) -> None:
         chosen = erasures.c.id.in_([each.id for each in pending])

@@ -25,7 +25,6 @@ class Storage:
         return not isinstance(self.objects, Folder)
 
     def make_room(self) -> None:
-        """For an erasure, which must work on a full disk."""
         if self.reserve:
             self.reserve.release()
 

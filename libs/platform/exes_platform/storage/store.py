@@ -6,8 +6,8 @@ good state.
 """
 
 import json
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -57,7 +57,7 @@ class Store:
 
     def recorded(self, name: str) -> Catalogue:
         """Like `catalogue`, but empty if there is no such network."""
-        stamp = self.storage.catalogues.stamp(self.tenant, check_name(name, "network"))
+        stamp = self._stamp(name)
         if not stamp:
             self._known.pop(name, None)
             return Catalogue()
@@ -87,7 +87,7 @@ class Store:
                 result = step(catalogue, blobs)
             except BaseException as error:
                 blobs.discard()
-                if isinstance(error, Damaged | FileNotFoundError) and self._moved(name, stamp):
+                if isinstance(error, Damaged | FileNotFoundError) and self._stamp(name) != stamp:
                     continue
                 raise
             if self._commit(name, stamp, catalogue, blobs):
@@ -116,12 +116,12 @@ class Store:
             made = make(catalogue, blobs, entry)
             if key[2] not in _cached_items(catalogue):
                 return made
-            self.keep_ready(name, catalogue, part, made)
+            self.cache_part(name, catalogue, part, made)
             return self.storage.cache.get(key) or made
 
         return self.read(name, step)
 
-    def keep_ready(self, name: str, catalogue: Catalogue, part: str, bundle: Bundle) -> None:
+    def cache_part(self, name: str, catalogue: Catalogue, part: str, bundle: Bundle) -> None:
         """Cache a part of this catalogue's current version."""
         self.storage.cache.put(
             (self.tenant, name, _item(catalogue, catalogue.entry(), part)), bundle
@@ -153,8 +153,7 @@ class Store:
         except Damaged:
             if version is not None:
                 raise
-            stamp = self.storage.catalogues.stamp(self.tenant, name)
-            self._commit(name, stamp, Catalogue(), self._blobs(name))
+            self._commit(name, self._stamp(name), Catalogue(), self._blobs(name))
         self.change(name, step)
 
     def reserve_room(self, name: str) -> None:
@@ -170,14 +169,23 @@ class Store:
         if sizes := [blob.size for each in kept for blob in each.blobs()]:
             reserve.keep(2 * max(sizes))
 
+    @contextmanager
+    def using_reserve(self, name: str) -> Iterator[None]:
+        """For an erasure or a deletion, which must work on a full disk."""
+        self.storage.make_room()
+        try:
+            yield
+        finally:
+            self.reserve_room(name)
+
     def _blobs(self, name: str) -> Blobs:
         return Blobs(self.storage.objects, network_prefix(self.tenant, name))
 
-    def _moved(self, name: str, stamp: str) -> bool:
-        return self.storage.catalogues.stamp(self.tenant, name) != stamp
+    def _stamp(self, name: str) -> str:
+        return self.storage.catalogues.stamp(self.tenant, check_name(name, "network"))
 
     def _load(self, name: str) -> tuple[str, Catalogue]:
-        if not self._moved(check_name(name, "network"), ""):
+        if not self._stamp(name):
             return "", Catalogue()
         stamp, body = self.storage.catalogues.read(self.tenant, name)
         fields = json.loads(body)
