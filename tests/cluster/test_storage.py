@@ -3,12 +3,18 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+import psycopg
 import pytest
+from alembic import command, config
 
 import exes
+from exes_platform.database.engine import Database
+from exes_platform.jobs.board import Board, Lane, NewJob, Submission
+from exes_platform.jobs.leases import Leases
+from exes_platform.storage.catalogue_table import CatalogueTable
 from tests.support.erasing import ID, about, upload
 from tests.support.servers import Api, problem
 
@@ -30,11 +36,9 @@ def test_an_upload_is_refused_while_the_storage_is_down(cluster, api):
 @contextmanager
 def make_cluster(home):
     """Yields an admin's client, the database's URL and its folder."""
-    command, root = [sys.executable, "-u", "-m", "deploy.local"], Path(__file__).parents[2]
+    words, root = [sys.executable, "-u", "-m", "deploy.local"], Path(__file__).parents[2]
     settings = os.environ | {"EXES_HOME": str(home), "EXES_WARM": "0"}
-    with subprocess.Popen(
-        command, env=settings, cwd=root, stdout=subprocess.PIPE, text=True
-    ) as run:
+    with subprocess.Popen(words, env=settings, cwd=root, stdout=subprocess.PIPE, text=True) as run:
         try:
             address, key, database, kept = (run.stdout.readline().split() for _ in range(4))
             with Api(address[4].rstrip(","), key[-1]) as api:
@@ -62,3 +66,22 @@ def test_make_cluster_keeps_its_database_and_an_erasure_beside_it_must_reach_tha
         monkeypatch.setenv("EXES_DATABASE_URL", database)
         assert exes.Workspace(tmp_path).erase("staff", ID).jobs_erased == 1
         assert api.job(job)["error"]["code"] == "erased"
+
+
+def test_a_postgresql_database_of_the_release_keeps_its_rows(shared_cluster):
+    url = shared_cluster.services["gateway"].environment["EXES_DATABASE_URL"]
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute("CREATE DATABASE released")
+    with closing(Database.on_server(f"{url.rpartition('/')[0]}/released")) as database:
+        setup = config.Config()
+        setup.set_main_option("script_location", "exes_platform.database:migrations")
+        with database.transaction() as connection:
+            setup.attributes["connection"] = connection
+            command.upgrade(setup, "1")
+        board = Board(database, 10, lambda job_id: None)
+        update = NewJob("update", "staff", {"add_people": [{"id": "ana"}]})
+        (job,) = board.add(Submission("default", [update], Lane.BULK, "request"))
+        database.migrate()
+        assert board.get("default", job.id) == job
+        assert Leases(database, 5, lambda job_id: None).claim(Lane.BULK).request == update.request
+        assert list(CatalogueTable(database).places()) == []
