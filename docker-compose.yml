@@ -135,6 +135,8 @@ services:
       EXES_TEAMFORMER_URL: http://teamformer:8000
       EXES_EXPLAINER_URL: http://explainer:8000
       EXES_QUEUE_LIMIT:
+      EXES_SUBJECT_QUESTIONS:
+      EXES_DEADLINE_SECONDS:
       EXES_MAX_CRASHES:
       EXES_RETENTION_DAYS:
       EXES_AUDIT_DAYS:

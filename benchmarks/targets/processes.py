@@ -5,7 +5,7 @@ import secrets
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,19 +30,27 @@ def run_command(*words: str) -> tuple[float, float]:
 
 
 @contextmanager
-def server(workspace: exes.Workspace) -> Iterator[tuple[exes.Client, psutil.Process]]:
-    """Serves the workspace's networks, with a job database that is thrown away."""
+def serving(
+    workspace: exes.Workspace, variables: Mapping[str, str] = {}
+) -> Iterator[tuple[str, str, psutil.Process]]:
+    """Serves the workspace's home, with a job database that is thrown away. Yields the URL, an
+    admin's key and the process."""
     key = secrets.token_urlsafe()
     with TemporaryDirectory() as home:
         Path(home, "tenants").symlink_to((workspace.tenant.store.home / "tenants").resolve())
         settings = {"HOME": home, "API_KEY": key, "LOG_LEVEL": "WARNING", "WARM": "0"}
-        environment = os.environ | {f"EXES_{name}": value for name, value in settings.items()}
+        environment = {**os.environ, **variables} | {f"EXES_{n}": v for n, v in settings.items()}
         with subprocess.Popen(
             [_EXES, "serve", "--port", "0"], env=environment, stdout=subprocess.PIPE, text=True
         ) as process:
             try:
                 assert process.stdout is not None
-                with exes.Client(process.stdout.readline().split()[-1], key) as client:
-                    yield client, psutil.Process(process.pid)
+                yield process.stdout.readline().split()[-1], key, psutil.Process(process.pid)
             finally:
                 process.terminate()
+
+
+@contextmanager
+def server(workspace: exes.Workspace) -> Iterator[tuple[exes.Client, psutil.Process]]:
+    with serving(workspace) as (url, key, process), exes.Client(url, key) as client:
+        yield client, process

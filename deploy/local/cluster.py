@@ -103,6 +103,15 @@ class LocalCluster:
         for replica in [replica for replica in self._processes if replica[0] == name]:
             self._processes.pop(replica).wait()
 
+    def restart(self, name: str) -> None:
+        """Stop and start one replica at a time, with the signal that its container would get."""
+        # PostgreSQL's image asks for SIGINT, since on SIGTERM it waits for every client to leave.
+        stop = signal.SIGINT if name == "postgres" else signal.SIGTERM
+        for replica in [replica for replica in self._processes if replica[0] == name]:
+            self._processes[replica].send_signal(stop)
+            self._processes[replica].wait(_START_SECONDS)
+            self.restore()
+
     def scale(self, name: str, replicas: int) -> None:
         if replicas < self.replicas[name]:
             self.kill(name)

@@ -4,6 +4,7 @@ from functools import partial
 
 from fastapi import FastAPI
 
+from exes_gateway.allowances import allowance_for
 from exes_gateway.api import (
     audit,
     connections,
@@ -20,7 +21,7 @@ from exes_gateway.async_database import from_database
 from exes_gateway.gateway import Gateway
 from exes_gateway.housekeeping import housekeeping
 from exes_gateway.web import explaining, searching, signing_in, what_if
-from exes_gateway.web.sessions import SIGN_IN, SIGN_IN_BYTES, Sessions
+from exes_gateway.web.sessions import SIGN_IN, Sessions
 from exes_platform.http.apps import build_app
 from exes_platform.http.edge import HEALTH_PATHS, Admission
 
@@ -30,16 +31,14 @@ _PAGES = (signing_in, searching, what_if, explaining)
 
 def create_app(gateway: Gateway) -> FastAPI:
     settings = gateway.settings
-
-    def body_limit(path: str) -> int:
-        if path == SIGN_IN:
-            return SIGN_IN_BYTES
-        return settings.max_upload_bytes if path.endswith("/imports") else settings.max_body_bytes
-
-    admission = Admission(gateway.keyring.authenticate, body_limit, HEALTH_PATHS | {SIGN_IN})
+    allowance = partial(allowance_for, settings)
+    admission = Admission(gateway.keyring.authenticate, allowance, HEALTH_PATHS | {SIGN_IN})
     routers = [module.router for module in (*_API, *_PAGES)]
     check_ready = partial(from_database, gateway.database.ping)
-    app = build_app("ExES", routers, admission, check_ready, lambda app: housekeeping(gateway))
+    app = build_app(
+        "ExES", routers, admission, settings.home, check_ready, lambda app: housekeeping(gateway)
+    )
     app.add_middleware(Sessions)
     app.state.gateway = gateway
+    app.state.when_stopping = [gateway.watcher.close]
     return app

@@ -9,6 +9,7 @@ from typing import Annotated
 
 from anyio import from_thread
 from fastapi import Depends, Request
+from fastapi.dependencies.models import Dependant
 
 from exes_client.errors import Forbidden, NotFound
 from exes_client.schemas.catalogue import NetworkInfo
@@ -106,8 +107,7 @@ Asker = Annotated[Caller, Depends(_asker)]
 
 
 async def _analyst(caller: Asker) -> Caller:
-    if caller.is_subject:
-        raise Forbidden(_NOT_FOR_SUBJECTS)
+    _require(_analyst, caller.principal)
     return caller
 
 
@@ -115,9 +115,22 @@ Analyst = Annotated[Caller, Depends(_analyst)]
 
 
 async def _admin(caller: Analyst) -> Caller:
-    if caller.principal.role != "admin":
-        raise Forbidden("This needs an admin key.")
+    _require(_admin, caller.principal)
     return caller
 
 
 Admin = Annotated[Caller, Depends(_admin)]
+
+
+def check_role(route: Dependant, principal: Principal) -> None:
+    """Refuse now whomever the route's dependencies would."""
+    for dependency in route.dependencies:
+        check_role(dependency, principal)
+    _require(route.call, principal)
+
+
+def _require(dependency: object, principal: Principal) -> None:
+    if dependency is _analyst and principal.subject is not None:
+        raise Forbidden(_NOT_FOR_SUBJECTS)
+    if dependency is _admin and principal.role != "admin":
+        raise Forbidden("This needs an admin key.")

@@ -17,7 +17,7 @@ from exes_platform.settings import Settings
 from exes_platform.storage.installation import storage_at
 from exes_platform.storage.moving import move_files_into
 from exes_platform.tenants import keep_ready, open_tenants
-from exes_platform.transport.broker import Broker, CeleryWaker
+from exes_platform.transport.broker import PROBE_QUEUES, Broker, CeleryWaker
 from exes_platform.transport.client import ServiceClient
 
 
@@ -30,7 +30,12 @@ def cluster_gateway(settings: Settings) -> Iterator[Gateway]:
         ranker.use_case("check_system", CheckResult),
         ServiceClient("explainer", settings).use_case("pin", ExplanationRequest),
     )
-    waker, watcher, stop = CeleryWaker(Broker(settings.required("redis_url"))), Watcher(), Event()
+    broker = Broker(settings.required("redis_url"))
+    waker, watcher, stop = CeleryWaker(broker), Watcher(), Event()
+
+    def probe_backlog() -> dict[str, int]:
+        return {queue: broker.backlog(queue) for queue in PROBE_QUEUES}
+
     with closing(Database.on_server(settings.required("database_url"))) as database:
         database.migrate()
         claim_storage(storage := storage_at(settings.home), database)
@@ -39,6 +44,6 @@ def cluster_gateway(settings: Settings) -> Iterator[Gateway]:
         keep_ready(settings, tenants := open_tenants(settings))
         Thread(target=listen, args=[database, watcher.changed, stop], daemon=True).start()
         try:
-            yield Gateway(settings, database, tenants, services, waker, watcher)
+            yield Gateway(settings, database, tenants, services, waker, watcher, probe_backlog)
         finally:
             stop.set()

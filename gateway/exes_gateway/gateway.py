@@ -1,6 +1,6 @@
 """What the gateway is made of. The wiring supplies the parts that differ between the two modes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from exes_client.schemas.connections import CheckResult
@@ -41,10 +41,14 @@ class Gateway:
     services: Services
     waker: Waker
     watcher: Watcher
+    probe_backlog: Callable[[], Mapping[str, int]] = dict
+    """By queue, the wake-ups that wait for probe workers."""
 
     def __post_init__(self) -> None:
         settings, database = self.settings, self.database
-        self.board = Board(database, settings.queue_limit, self.watcher.changed)
+        self.board = Board(
+            database, settings.queue_limit, self.watcher.changed, settings.subject_questions
+        )
         self.upkeep = Upkeep(database, settings.max_crashes, self.watcher.changed)
         self.audit = Audit(database)
         self.erasures = Erasures(database, self.watcher.changed)

@@ -28,6 +28,13 @@ class _Watch:
 class Watcher:
     def __init__(self) -> None:
         self._watches: dict[str, _Watch] = {}
+        self._closed = False
+
+    def close(self) -> None:
+        """End every wait with the job as it stands, so that its client asks another replica."""
+        self._closed = True
+        for job_id in self._watches.copy():
+            self.changed(job_id)
 
     def changed(self, job_id: str) -> None:
         """Any thread may call this, after the change is committed."""
@@ -47,7 +54,7 @@ class Watcher:
                 watch.readings[tenant] = loop.create_task(from_database(board.get, tenant, job_id))
             job = await asyncio.shield(watch.readings[tenant])
             yield job
-            if not job.is_active or loop.time() >= until:
+            if not job.is_active or loop.time() >= until or self._closed:
                 return
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(until):

@@ -21,6 +21,11 @@ class TooLarge(BadInput):
     code = "too_large"
 
 
+class TooSlow(ExesError):
+    status = 408
+    code = "too_slow"
+
+
 class NotFound(ExesError):
     status = 404
     code = "not_found"
@@ -57,6 +62,13 @@ class Erased(ExesError):
 class QueueFull(ExesError):
     status = 429
     code = "queue_full"
+
+
+class TooManyQuestions(ExesError):
+    """A subject has asked all that they may in a day."""
+
+    status = 429
+    code = "too_many_questions"
 
 
 class SystemFault(ExesError):

@@ -15,7 +15,7 @@ from uuid import uuid4
 import httpx
 
 from exes_client.call import Call
-from exes_client.errors import BadInput, Cancelled, Unavailable, error_for
+from exes_client.errors import BadInput, Cancelled, TooManyQuestions, Unavailable, error_for
 from exes_client.schemas.jobs import MAX_WAIT, Job, Wait
 from exes_client.uploads import files_to_upload
 
@@ -61,9 +61,9 @@ def _ask(http: httpx.Client | httpx.AsyncClient, call: Call[Any], retries: int) 
 
 def _may_pass(reply: httpx.Response) -> bool:
     """A proxy says 502 or 504 while the gateway restarts. ExES's own 502 is a system's fault."""
-    return reply.status_code in (429, 503) or (
-        reply.status_code in (502, 504) and not _is_problem(reply)
-    )
+    if _is_problem(reply):
+        return reply.status_code in (429, 503) and reply.json()["code"] != TooManyQuestions.code
+    return reply.status_code in (429, 502, 503, 504)
 
 
 def _is_problem(reply: httpx.Response) -> bool:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import exes
+from exes_platform.jobs.leases import Leases
 from tests.support.erasing import (
     ID,
     NAME,
@@ -18,7 +19,6 @@ from tests.support.erasing import (
 )
 from tests.support.fixtures import staff_api  # noqa: F401
 from tests.support.servers import eventually, problem
-from tests.support.serving import closed_gate
 
 
 def ids(client, version=None):
@@ -53,7 +53,7 @@ def test_a_namesakes_jobs_stay(api, admin):
     assert api.result(job)["name"] == NAME
 
 
-def test_an_update_loses_only_that_persons_part(api, admin, staff_home, tmp_path):
+def test_an_update_loses_only_that_persons_part(api, admin, staff_home, monkeypatch):
     work = {"id": "new", "title": f"With {NAME}", "tags": ["t9"], "members": [ID, "p7"]}
     update = {
         "add_people": [{"id": ID, "name": NAME}, {"id": "ana"}],
@@ -62,10 +62,8 @@ def test_an_update_loses_only_that_persons_part(api, admin, staff_home, tmp_path
         "add_works": [work],
     }
     sent = {"json": update, "headers": {"idempotency-key": "nightly"}}
-    with closed_gate(tmp_path) as gate:
-        stuck = about("p3", system="gated", context=gate["context"], exclude=[ID])
-        for job in api.submit("/v1/batches", {"explanations": [stuck] * 2})["jobs"]:
-            api.running(job)
+    with monkeypatch.context() as no_workers:
+        no_workers.setattr(Leases, "claim", lambda *_: None)
         job = api.post("/v1/networks/staff/updates", **sent).json()
         exes.Workspace(staff_home).erase("staff", ID)
         assert files_with_traces(staff_home) == []

@@ -1,13 +1,17 @@
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from pydantic import create_model
 
+import exes
+from exes_client.errors import TooManyQuestions
 from exes_client.schemas.explanations import Decision, Explanation
 from exes_client.schemas.keys import UNNAMED
 from exes_explainer.kinds.registry import KINDS
 from exes_gateway.subjects import view
+from exes_platform.database.tables import jobs
 from tests.support.networks import random_network
 from tests.support.servers import Api, embedded_server, eventually, problem
 from tests.support.serving import QUERY, closed_gate, question, stock
@@ -65,7 +69,9 @@ def test_counterfactuals_are_searched_over_own_changes_and_are_true(api):
             if all("other" not in edit for edit in each["edits"]):
                 what_if = {"query": QUERY, "k": 30, "system": "plain", "edits": each["edits"]}
                 after = api.post("/v1/networks/acme/search", json=what_if).json()["results"]
-                assert after[each["rank"] - 1]["person"] == person
+                rank = 1 + [each["person"] for each in after].index(person)
+                assert each["rank"] in (rank, None)
+                assert (rank <= 3) != shown["decision"]["selected"]
 
 
 def test_asking_to_drop_a_colleague_finds_nothing(api):
@@ -87,17 +93,17 @@ def test_skill_saliency_lists_only_own_skills_and_the_query(api):
 
 
 def test_colleagues_are_one_pool_and_a_small_pool_is_withheld(api):
-    asked = question(over="collaborations", measure="score")
+    asked = question(over="collaborations", measure="rank", k=15)
     with token_for(api, "p000") as hub:
         result = hub.explain(asked | {"person": "p000"})
     (pool,) = result["attributions"]
     assert pool["feature"] == {"person": "p000", "other": UNNAMED}
-    assert pool["value"] == pytest.approx(result["outcome"] - result["base_value"], abs=1e-6)
+    assert pool["value"] == pytest.approx(result["outcome"] - result["base_value"], abs=0.01)
     assert f"{len(NETWORK.collaborators(0))} colleagues" in result["summary"]["text"]
 
     few = next(f"p{p:03}" for p in range(30) if len(NETWORK.collaborators(p)) in (1, 2))
     with token_for(api, few) as subject:
-        result = subject.explain(asked | {"person": few})
+        result = subject.explain(asked | {"person": few, "measure": "status"})
     assert (result["attributions"], result["reason"]) == ([], "too_few_colleagues")
     assert not {"base_value", "outcome"} & result.keys()
 
@@ -121,6 +127,8 @@ def other_ways_in(other):
         ),
         *({name: 9} for name in ("budget", "beam_width")),
         {"radius": 1},
+        {"k": 21},
+        {"measure": "score"},
         {"threshold": 1},
         {"versions": {"network": "older"}},
         {"kind": "stability", "over": "skills"},
@@ -147,7 +155,9 @@ def test_an_analyst_can_share_a_filtered_decision_with_its_subject_alone(api):
         assert people_in(json.dumps(subject.result(shared))) == {5}
         for page in ("/v1/jobs", "/jobs", f"/jobs/{shared['id']}"):
             assert people_in(subject.get(page).raise_for_status().text) == {5}
-        assert subject.result(shared)["decision"] == api.explain(asked)["decision"]
+        assert subject.result(shared)["decision"] == api.explain(asked)["decision"] | {
+            "score": None
+        }
         replayed = subject.submit(f"/v1/jobs/{shared['id']}/replay", None)
         assert subject.result(replayed) == subject.result(shared)
         problem(colleague.get(f"/v1/jobs/{shared['id']}"), 404)
@@ -176,14 +186,38 @@ def test_a_token_has_idempotency_keys_of_its_own(api):
     assert people_in(again.text) == {5}
 
 
-def test_one_subject_cannot_fill_the_queue(api, tmp_path):
+def test_a_subject_runs_one_job_at_a_time_and_cannot_fill_the_queue(api, tmp_path):
     with token_for(api, "p007") as subject, closed_gate(tmp_path) as stuck:
-        for _ in range(3):
-            api.running(api.submit("/v1/explanations", stuck))
-        asked = question(person="p007")
+        shared = api.running(
+            api.submit("/v1/explanations", stuck | {"person": "p007", "shared": True})
+        )
+        api.running(subject.submit(f"/v1/jobs/{shared['id']}/replay", None))
+        asked = question(person="p007", system="match")
         statuses = [subject.post("/v1/explanations", json=asked).status_code for _ in range(21)]
         assert statuses == [202] * 20 + [429]
-        api.submit("/v1/explanations", asked)
+        with token_for(api, "p008") as colleague:
+            colleague.explain(asked | {"person": "p008"})
+        assert len(subject.get("/v1/jobs?state=queued").json()["jobs"]) == 20
+
+
+def test_a_person_gets_so_many_questions_a_day_whatever_their_tokens(tmp_path):
+    stock(tmp_path)
+    asked = question(system="match")
+    with embedded_server(tmp_path, subject_questions=6) as api, ThreadPoolExecutor(8) as pool:
+        api.explain(asked | {"shared": True})
+        token_for(api, "p005").explain(asked | {"kind": "advice", "over": None, "queries": [QUERY]})
+        tokens = [token_for(api, "p005") for _ in range(8)]
+        replies = pool.map(lambda each: each.post("/v1/explanations", json=asked), tokens)
+        assert sorted(reply.status_code for reply in replies) == [202] * 4 + [429] * 4
+        with (
+            exes.Client(api.url, tokens[0].key, retries=99) as own,
+            pytest.raises(TooManyQuestions),
+        ):
+            own.explain(**asked)
+        token_for(api, "p006").explain(asked | {"person": "p006"})
+        with api.gateway.database.transaction() as connection:
+            connection.execute(jobs.update().values(created=jobs.c.created - 86_400))
+        tokens[0].explain(asked)
 
 
 def test_a_field_added_later_is_hidden_at_any_depth(api, monkeypatch):

@@ -23,6 +23,7 @@ READERS = {
     "systems threads storage_url cache_bytes": SERVERS | JOBS | PROBES,
     "max_upload_bytes": SERVERS,
     "api_key queue_limit max_crashes retention_days audit_days max_body_bytes": {"gateway"},
+    "subject_questions deadline_seconds": {"gateway"},
     "webhook_hosts webhook_secret ranker_url teamformer_url explainer_url": {"gateway"},
     "redis_url": {"gateway"} | JOBS | PROBES,
     "lease_seconds pruning_url probe_queue fan_out_seconds": JOBS,

@@ -1,3 +1,4 @@
+import re
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ import psutil
 import psycopg
 
 from benchmarks.cluster.faults import fault_run
+from benchmarks.cluster.restarts import restart_run
 from tests.support.servers import eventually, problem
 from tests.support.serving import QUERY, closed_gate, question
 
@@ -127,3 +129,26 @@ def test_nothing_is_answered_that_the_audit_log_lacks(cluster, api):
         before = {entry["id"] for entry in entries().json()["entries"]}
         ask(action).raise_for_status()
         assert {entry["id"] for entry in entries().json()["entries"]} > before
+
+
+def test_a_rolling_restart_shows_a_client_no_error(cluster):
+    assert restart_run(cluster, 60, ("gateway", "explainer", "job-worker")) == []
+
+
+def test_a_job_starts_while_another_key_holds_every_worker(cluster, api, tmp_path):
+    with closed_gate(tmp_path) as held:
+        jobs = [api.submit("/v1/explanations", held) for _ in range(3)]
+        for job in jobs[:2]:
+            api.running(job)
+        assert api.with_new_key().explain(question())["probes"] == 4
+        assert api.job(jobs[2])["state"] == "queued"
+    for job in jobs:
+        api.result(job)
+
+
+def test_the_backlog_of_probes_is_a_metric(cluster, api):
+    idle = 'exes_queue_probes{queue="probes"} 0.0'
+    eventually(lambda: idle in api.get("/metrics").text)
+    cluster.scale("probe-worker", 0)
+    api.explain(FANNED_OUT)
+    assert float(re.search(r'queue="probes"} (.*)', api.get("/metrics").text)[1]) > 0

@@ -52,6 +52,7 @@ def test_a_job_outlives_a_stop_and_a_kill_and_its_request_id_follows_it(home, tm
         eventually(lambda: "job succeeded" in (home / "log").read_text())
     lines = map(json.loads, (home / "log").read_text().splitlines())
     followed = [line["message"] for line in lines if line.get("request_id") == job["request_id"]]
+    followed = [message for message in followed if message != "job abandoned"]
     assert sorted(followed) == ["job started"] * 3 + ["job succeeded", "request"]
 
 

@@ -10,6 +10,7 @@ from exes_client.schemas.common import Tie
 from exes_platform.jobs.board import Board, Lane, NewJob, Submission
 from exes_platform.jobs.leases import Leases
 from exes_platform.jobs.runner import Runner
+from exes_platform.jobs.shares import Shares
 from exes_platform.jobs.upkeep import Upkeep
 from tests.support.servers import eventually
 
@@ -38,7 +39,8 @@ class Table:
         (job_id,) = self.add()
         kinds = {"test": lambda claim, progress: handler(claim.id, progress)}
         with closing(Runner(self.leases(seconds), kinds)) as runner:
-            eventually(lambda: not runner.run_next(Lane.BULK) and not self.job(job_id).is_active)
+            while self.job(job_id).is_active:
+                eventually(lambda: runner.claim(Lane.BULK, Shares(1, 1)))()
         return self.job(job_id)
 
 

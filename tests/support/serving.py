@@ -72,7 +72,9 @@ def busy(network, query):
 
 
 def fatal(network, query):
-    os.kill(os.getpid(), signal.SIGKILL)
+    """Ends the worker that asks it."""
+    os.kill(os.getppid(), signal.SIGKILL)
+    time.sleep(10)
 
 
 def systems_setting():

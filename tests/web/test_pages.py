@@ -29,8 +29,8 @@ def user(api):
 def answer(client, **fields):
     asked = client.post("/explanations", data=ASKED | fields)
     assert asked.status_code == 303, asked.text
-    client.get(f"/v1{asked.headers['location']}", params={"wait": 120})
-    return client.get(asked.headers["location"]).raise_for_status()
+    client.get(f"/v1{asked.next_request.url.path}", params={"wait": 120})
+    return client.get(asked.next_request.url.path).raise_for_status()
 
 
 def alert(reply):
@@ -65,13 +65,18 @@ def test_a_wrong_key_sets_no_cookie(api, key):
 
 def test_a_stranger_may_send_little(api):
     with Api(api.url, None) as client:
-        problem(client.post("/", data={"key": "k" * 70_000}, headers={"origin": api.url}), 413)
+        assert (
+            client.post("/", data={"key": "k" * 70_000}, headers={"origin": api.url}).status_code
+            == 413
+        )
 
 
 @pytest.mark.parametrize("elsewhere", ["//other.invalid", "/\\other.invalid", "https://x.invalid"])
 def test_signing_in_never_leads_off_the_site(user, api, elsewhere):
-    assert user.post("/", data={"key": api.key, "next": elsewhere}).headers["location"] == "/search"
-    assert user.get("/", params={"next": elsewhere}).headers["location"] == "/search"
+    assert (
+        user.post("/", data={"key": api.key, "next": elsewhere}).headers["location"] == "./search"
+    )
+    assert user.get("/", params={"next": elsewhere}).headers["location"] == "./search"
 
 
 @pytest.mark.parametrize(

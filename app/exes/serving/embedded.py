@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
 from exes.tasks import changing_jobs
 from exes_client.errors import BadInput
@@ -12,9 +13,11 @@ from exes_explainer.tasks import explanation_jobs
 from exes_gateway.gateway import Gateway, Services
 from exes_gateway.job_watcher import Watcher
 from exes_platform.database.engine import Database
+from exes_platform.jobs.board import Lane
 from exes_platform.jobs.leases import Leases
 from exes_platform.jobs.pool import ThreadPool
 from exes_platform.jobs.runner import Runner
+from exes_platform.jobs.shares import Shares
 from exes_platform.privacy.erasures import Erasures
 from exes_platform.settings import Settings
 from exes_platform.storage.installation import storage_at
@@ -34,7 +37,10 @@ def embedded_gateway(settings: Settings) -> Iterator[Gateway]:
         handlers = changing_jobs(tenants, Erasures(database, watcher.changed))
         handlers |= explanation_jobs(tenants, IN_PROCESS)
         runner = Runner(Leases(database, settings.lease_seconds, watcher.changed), handlers)
-        pool = stack.enter_context(closing(ThreadPool(runner, settings.job_threads)))
+        # One more for single explanations, so that none waits for its own key's batch.
+        shares = Shares(settings.job_threads + 1, settings.job_threads)
+        pool = stack.enter_context(closing(ThreadPool(partial(runner.claim, Lane.BULK, shares))))
+        stack.callback(runner.close)
         services = Services(search, form_team, check_system, pin)
         gateway = Gateway(settings, database, tenants, services, pool, watcher)
         keep_ready(settings, tenants, warm_search, warm_explanations, warm_team)

@@ -12,13 +12,14 @@ from fastapi import FastAPI
 from exes_core.definitions import lazy
 from exes_platform.http.server import bind, server_for, url_of
 from exes_platform.logs import log_as_json
-from exes_platform.settings import Settings
+from exes_platform.settings import Settings, check_writable
 
 
 def serve(name: str | None, host: str, port: int, say: Callable[[str], None]) -> None:
     """Run one part of the cluster, or with no name the embedded server, until it is stopped."""
     settings = Settings.from_environment()
     log_as_json(settings.log_level)
+    check_writable(settings.home)
     # A job's Python would otherwise keep a poll waiting 5 ms each time that the poll does I/O.
     sys.setswitchinterval(0.0005)
     # Once it has stopped, uvicorn raises the signal again, and jobs are yet to be handed back.

@@ -7,6 +7,7 @@ from exes_explainer.loading import in_cluster
 from exes_explainer.service import warm_explanations
 from exes_explainer.tasks import explanation_jobs
 from exes_platform.database.engine import Database
+from exes_platform.jobs.board import Lane
 from exes_platform.jobs.leases import Leases
 from exes_platform.jobs.runner import Runner
 from exes_platform.privacy.erasures import Erasures
@@ -25,7 +26,8 @@ def run_worker(options: WorkerOptions) -> int:
     leases = Leases(database, settings.lease_seconds, changed=lambda job_id: None)
     erasures = Erasures(database, changed=lambda job_id: None)
     handlers = explanation_jobs(tenants, sources) | changing_jobs(tenants, erasures)
-    worker.add_jobs(cache(lambda: Runner(leases, handlers)))
+    last_lane = Lane.BULK if options.queue == "jobs" else Lane.INTERACTIVE
+    worker.add_jobs(cache(lambda: Runner(leases, handlers)), last_lane)
     queues = list(LANE_QUEUES.values()) if options.queue == "jobs" else [options.queue]
     warm_ups = partial(warm_explanations, sources=sources), warm_team
     return worker.run(queues, lambda: keep_ready(settings, tenants, *warm_ups))

@@ -9,6 +9,8 @@ from exes_gateway.subjects.confinement import check_own, confined
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob, new_id
 
+_LONGEST_FOR_A_SUBJECT = 30
+
 router = feature_router("explanations")
 
 
@@ -50,4 +52,7 @@ def _new_job(caller: Caller, job: ExplanationJob) -> NewJob:
         # The error may suggest other people, if this one has left the network.
         raise NotFound("The network does not have this person, system or skill.") from None
     request = pinned.model_dump(mode="json", exclude_unset=True)
+    request["deadline"] = job.deadline or caller.gateway.settings.deadline_seconds
+    if subject:
+        request["deadline"] = min(request["deadline"], _LONGEST_FOR_A_SUBJECT)
     return NewJob("explanation", job.network, request, job.webhook, reader)

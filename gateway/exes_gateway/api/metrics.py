@@ -1,10 +1,12 @@
 """This process's metrics, and those of the jobs, which come from their table."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
-from exes_client.errors import Forbidden
+from exes_client.errors import Forbidden, Unavailable
 from exes_gateway.async_database import from_database
 from exes_gateway.callers import Admin
 from exes_platform.jobs.board import Lane
@@ -37,4 +39,8 @@ async def metrics(admin: Admin) -> Response:
     if not admin.principal.is_operator:
         raise Forbidden("Metrics cover every tenant, so they need an admin key of `default`.")
     jobs = _job_metrics(await from_database(admin.gateway.upkeep.tallies))
+    probes = Gauge("exes_queue_probes", "Calls that wait.", ["queue"], registry=jobs)
+    with suppress(Unavailable):
+        for queue, waiting in (await from_database(admin.gateway.probe_backlog)).items():
+            probes.labels(queue).set(waiting)
     return Response(generate_latest() + generate_latest(jobs), media_type=CONTENT_TYPE_LATEST)

@@ -84,7 +84,7 @@ class _Submitter:
             request_id.get(),
             batch,
             idempotency,
-            caller.is_subject,
+            None if caller.is_subject else caller.principal.key_id,
             alongside,
         )
         size = int(self.request.headers.get("content-length", gateway.settings.max_body_bytes))

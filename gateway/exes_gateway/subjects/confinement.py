@@ -21,6 +21,8 @@ _OWN_CONSTRAINTS = {
     *("operations", "forbidden_operations", "skills", "forbidden_skills"),
     *("least_plausibility", "max_cost", "people"),
 }
+MOST_PICKED = 20
+"""With any `k`, the decision alone would give away the rank."""
 
 
 def check_own(job: ExplanationJob, subject: Subject) -> None:
@@ -33,6 +35,11 @@ def check_own(job: ExplanationJob, subject: Subject) -> None:
         *(f"constraints.{name}" for name in limits),
     ]:
         raise Forbidden(f"A subject's token cannot set {quoted(refused)}. Leave that out.")
+    if (job.k or 0) > MOST_PICKED:
+        raise Forbidden(
+            f"A subject's token can ask about the top {MOST_PICKED} at most. For a longer list, "
+            "whoever ran the search can share an explanation."
+        )
 
 
 def _changed(request: BaseModel, besides: Collection[str]) -> list[str]:
@@ -50,9 +57,11 @@ def confined(job: ExplanationJob) -> ExplanationJob:
     if not kind.subject_families or job.versus is not None or job.person is None:
         kinds = quoted(name for name, each in KINDS.items() if each.subject_families)
         raise Forbidden(f"A subject sees only {kinds}, about themselves and without `versus`.")
+    if job.measure == "score":
+        raise Forbidden("A subject sees no scores. Use the measure `status` or `rank`.")
     families = families_of(job) if job.over else kind.subject_families[:1]
     if not set(families) <= set(kind.subject_families):
         allowed = quoted(family.name for family in kind.subject_families)
         raise Forbidden(f"A subject sees `{job.kind}` only over {allowed}.")
-    job = job.model_copy(update={"over": [family.name for family in families]})
+    job = job.model_copy(update={"over": [family.name for family in families], "shared": True})
     return job.model_copy(update=kind.confine(job))

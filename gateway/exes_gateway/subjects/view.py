@@ -24,16 +24,18 @@ _SAFE: dict[type[BaseModel], str] = {
     Job: _JOB,
     JobSummary: _JOB,
     Explanation: """network system ranker versions unknown_skills notes person name query kind over
-        k forms_teams decision probes method seed parameters partial reason relative_to""",
+        k forms_teams decision method seed parameters partial reason relative_to""",
     Versions: "network system ranker pruner",
     QuerySkill: "skill weight least_level",
     Tie: "people places",
-    Decision: "selected rank score eligible tie",
+    Decision: "selected rank eligible tie",
 }
 # What stands in for the hidden fields that a schema requires.
 _NOBODY: dict[str, Any] = {
     "other": UNNAMED,
     "batch": None,
+    "probes": 0,
+    "examined": 0,
     **{name: [] for name in ("picked", "joins", "leaves", "features", "similar_people")},
 }
 # Errors that are about the request. Any other may repeat what a system said about anyone.

@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import RedirectResponse
 
 from exes_client.errors import BadInput, ExesError
 from exes_client.schemas.common import validated
@@ -21,7 +20,7 @@ from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Asker, Caller
 from exes_gateway.web.forms import Fields, SearchForm, person_in
 from exes_gateway.web.menu import MENU, chosen, repeating
-from exes_gateway.web.rendering import page, page_router
+from exes_gateway.web.rendering import page, page_router, redirect
 
 _PATIENCE_SECONDS = 0.7
 """Most explanations end within this, and so never show a progress bar."""
@@ -34,7 +33,7 @@ router = page_router()
 def own_page(request: Request, caller: Asker) -> Response:
     """The home page of someone who may ask only about themselves."""
     if (subject := caller.principal.subject) is None:
-        return RedirectResponse("/search", 303)
+        return redirect(request, "/search")
     systems = [each for each in list_systems(subject.network, caller).systems if each.ready]
     systems.sort(key=lambda each: (each.kind, not each.default))
     labels = {"ranker": "An expert search", "team_former": "A team"}
@@ -43,10 +42,10 @@ def own_page(request: Request, caller: Asker) -> Response:
 
 
 @router.post("/explanations")
-async def ask(caller: Asker, submit: Submitter, fields: Fields) -> Response:
+async def ask(request: Request, caller: Asker, submit: Submitter, fields: Fields) -> Response:
     job = await explain(await run_in_threadpool(_request, caller, fields), caller, submit)
     await caller.job(job.id, _PATIENCE_SECONDS)
-    return RedirectResponse(f"/jobs/{job.id}", 303)
+    return redirect(request, f"/jobs/{job.id}")
 
 
 def _request(caller: Caller, fields: dict[str, str]) -> ExplanationJob:
@@ -90,9 +89,9 @@ def _explanation_page(request: Request, caller: Caller, job: Job) -> Response:
 
 
 @router.post("/jobs/{job_id}/cancel")
-async def cancel(job_id: str, caller: Asker) -> Response:
+async def cancel(request: Request, job_id: str, caller: Asker) -> Response:
     job = await cancel_job(await caller.job(job_id), caller)
-    return RedirectResponse(f"/jobs/{job.id}", 303)
+    return redirect(request, f"/jobs/{job.id}")
 
 
 @router.get("/jobs")

@@ -3,17 +3,15 @@
 from urllib.parse import unquote_to_bytes, urlencode
 
 from starlette.requests import Request
-from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from exes_client.errors import Forbidden
 from exes_client.schemas.jobs import Problem
+from exes_gateway.web.rendering import redirect
 from exes_platform.http.problems import problem_response
 
 COOKIE = "exes_key"
 SIGN_IN = "/"
-SIGN_IN_BYTES = 2**16
-"""All that a stranger may send."""
 
 
 def bearing(key: bytes) -> tuple[bytes, bytes]:
@@ -59,7 +57,7 @@ def _to_sign_in(request: Request, receive: Receive, send: Send) -> Send:
             query = request.scope["query_string"]
             wanted = request.scope["raw_path"] + (query and b"?" + query)
             back = f"?{urlencode({'next': wanted})}" if request.method == "GET" else ""
-            await RedirectResponse(SIGN_IN + back, 303)(request.scope, receive, send)
+            await redirect(request, SIGN_IN + back)(request.scope, receive, send)
         elif not refused:
             await send(message)
 

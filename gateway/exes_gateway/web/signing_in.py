@@ -4,13 +4,12 @@ import re
 from urllib.parse import quote
 
 from fastapi import Request, Response
-from fastapi.responses import RedirectResponse
 from starlette.datastructures import Headers
 
 from exes_client.errors import Unauthorized
 from exes_gateway.keyring import Principal
 from exes_gateway.web.forms import Fields
-from exes_gateway.web.rendering import SCRIPT, STYLE, page, page_router
+from exes_gateway.web.rendering import SCRIPT, STYLE, page, page_router, redirect
 from exes_gateway.web.sessions import COOKIE, SIGN_IN, bearing
 
 _OWN_PATH = re.compile(r"/[a-z][!-~]*")
@@ -24,8 +23,8 @@ def _destination(fields: dict[str, str], otherwise: str = "") -> str:
     return wanted if _OWN_PATH.fullmatch(wanted) else otherwise
 
 
-def _onwards(fields: dict[str, str], principal: Principal) -> Response:
-    return RedirectResponse(_destination(fields, "/me" if principal.subject else "/search"), 303)
+def _onwards(request: Request, fields: dict[str, str], principal: Principal) -> Response:
+    return redirect(request, _destination(fields, "/me" if principal.subject else "/search"))
 
 
 @router.get(SIGN_IN)
@@ -38,7 +37,7 @@ async def sign_in_page(request: Request, fields: Fields) -> Response:
         retry = request.headers.get("sec-fetch-site") == "cross-site"
         context = {"next": _destination(fields), "retry": retry, "error": None}
         return page(request, "sign_in", context)
-    return _onwards(fields, principal)
+    return _onwards(request, fields, principal)
 
 
 @router.post(SIGN_IN)
@@ -52,19 +51,20 @@ async def sign_in(request: Request, fields: Fields) -> Response:
         error = "That key is not valid. It may have expired, or been revoked."
         context = {"next": _destination(fields), "retry": False, "error": error}
         return page(request, "sign_in", context, 401)
-    response = _onwards(fields, principal)
+    response = _onwards(request, fields, principal)
     # The page's own origin tells the truth even behind a proxy that ends TLS.
     secure = request.headers.get("origin", "").startswith("https:")
+    # With no path, a browser sends it only under the app's own, and not to the rest of the site.
     response.set_cookie(
-        COOKIE, quote(key, safe=""), secure=secure, httponly=True, samesite="strict"
+        COOKIE, quote(key, safe=""), path=None, secure=secure, httponly=True, samesite="strict"
     )
     return response
 
 
 @router.post("/sign-out")
-async def sign_out() -> Response:
-    response = RedirectResponse(SIGN_IN, 303)
-    response.delete_cookie(COOKIE, httponly=True, samesite="strict")
+async def sign_out(request: Request) -> Response:
+    response = redirect(request, SIGN_IN)
+    response.set_cookie(COOKIE, max_age=0, path=None, httponly=True, samesite="strict")
     return response
 
 

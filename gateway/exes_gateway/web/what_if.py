@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from fastapi import Request, Response
-from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field, Json
 
 from exes_client.errors import ExesError
@@ -22,7 +21,7 @@ from exes_gateway.reports.before_after import Moves, Side
 from exes_gateway.reports.document import Document
 from exes_gateway.reports.figures import moves_figure
 from exes_gateway.web.forms import Fields, SearchForm, name_of, person_in
-from exes_gateway.web.rendering import page, page_router
+from exes_gateway.web.rendering import page, page_router, redirect
 from exes_platform.directory import Directory
 
 _MOST_EDITS = 100
@@ -50,7 +49,7 @@ def what_if_page(request: Request, caller: Analyst, fields: Fields) -> Response:
             edits = [*state.edits, _added(fields, directory, asked.network)]
             _outcome(caller, asked, edits, None)
             follow = state.follow or getattr(edits[-1], "person", None)
-            return RedirectResponse(asked.what_if_link(edits, follow), 303)
+            return redirect(request, asked.what_if_link(edits, follow))
         except ExesError as refusal:
             error = refusal
     context = _compared(caller, asked, state)

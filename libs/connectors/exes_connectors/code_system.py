@@ -16,6 +16,7 @@ from exes_core.definitions import SystemInputs
 from exes_core.edits import EditTable
 from exes_core.edits.dispatch import edited_query
 from exes_core.inquiry import Inquiry
+from exes_core.interrupts import checkpoint
 from exes_core.probes import Outcomes, Probes
 from exes_core.ranking.ranker import Scores, ScoringRanker
 
@@ -30,8 +31,9 @@ class CodeSystem(ConnectedSystem, ScoringRanker):
     def __init__(self, name: str, code: Code, loaded: object, inputs: SystemInputs) -> None:
         ConnectedSystem.__init__(self, name, code, inputs.network)
         ScoringRanker.__init__(self, inputs.network, self.traits)
-        self.code, self._thread = code, OwnThread()
+        self.code = code
         self.loaded: Any = _import(code) if loaded is None else loaded
+        self._thread = OwnThread.of(self.loaded, inputs.isolated)
 
     @abstractmethod
     def answers(
@@ -40,6 +42,7 @@ class CodeSystem(ConnectedSystem, ScoringRanker):
         """For each set of edits: a team, scores, or ids in rank order."""
 
     def call(self, users_code: Callable[[], T]) -> T:
+        checkpoint()
         finished = self._thread.run(users_code, self.code.timeout)
         if finished is None:
             raise self.fault(f"timed out: no answer within {self.code.timeout:g} s")

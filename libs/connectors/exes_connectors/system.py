@@ -10,7 +10,7 @@ from exes_client.schemas.connections import Declarations
 from exes_connectors.views import Query, Roster, query_view
 from exes_core import inquiry as inquiries
 from exes_core.arrays import Ints
-from exes_core.edits import FAMILIES, EditTable
+from exes_core.edits import EditTable
 from exes_core.edits.dispatch import describe_edits, operation
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
@@ -23,14 +23,7 @@ NO_TEAM = Outcomes(np.zeros((1, 0), np.int32))
 class ConnectedSystem:
     def __init__(self, name: str, declared: Declarations, network: Network) -> None:
         self.name, self.network, self.roster = name, network, Roster(network)
-        self.traits = Traits(
-            forms_teams=declared.forms_teams,
-            families=frozenset(map(FAMILIES.named, declared.families)),
-            ignores=frozenset(map(operation, declared.ignores)),
-            cheap=declared.cheap,
-            needs_leader=declared.needs_leader,
-            reads_text=True,
-        )
+        self.traits = Traits.declared(declared)
 
     def fault(self, what: str) -> SystemFault:
         return SystemFault(f"The system {self.name!r} {what}.")

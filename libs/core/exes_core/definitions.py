@@ -45,6 +45,8 @@ class SystemInputs:
     """The network's name and version, which a system that runs elsewhere needs."""
     device: str | None = None
     """Where a GPU worker would have it run."""
+    isolated: bool = False
+    """Whether this process is for that system alone, and so may be ended if it hangs."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class SystemDefinition:
     """For a customer's own system."""
     remote: bool = False
     """It runs elsewhere, within its owner's limits, and knows only stored versions."""
+    importable: bool = False
+    """It is a customer's Python, which another process can load too."""
 
 
 def lazy(path: str) -> Callable[..., Any]:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, Self
 
 from exes_client.errors import BadInput
-from exes_core.edits import COLLABORATIONS, KEYWORDS, SKILLS, EditSets, Family, Operation
-from exes_core.edits.dispatch import family_of
+from exes_client.schemas.connections import Declarations
+from exes_core.edits import COLLABORATIONS, FAMILIES, KEYWORDS, SKILLS, EditSets, Family, Operation
+from exes_core.edits.dispatch import family_of, operation
 from exes_core.inquiry import Inquiry
 from exes_core.probes import Outcomes, Probes
 
@@ -26,6 +27,18 @@ class Traits:
     """The team grows around `Inquiry.leader`, which the caller resolves once."""
     reads_text: bool = False
     """It can answer from `Query.text` or unknown skills, so a query needs no known skill."""
+
+    @classmethod
+    def declared(cls, declarations: Declarations) -> Self:
+        """Those of a customer's own system."""
+        return cls(
+            forms_teams=declarations.forms_teams,
+            families=frozenset(map(FAMILIES.named, declarations.families)),
+            ignores=frozenset(map(operation, declarations.ignores)),
+            cheap=declarations.cheap,
+            needs_leader=declarations.needs_leader,
+            reads_text=True,
+        )
 
     @cached_property
     def responds_to(self) -> frozenset[Operation]:

@@ -8,8 +8,14 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from threading import Lock
+from time import perf_counter
+
+from exes_core.interrupts import checkpoint
 
 _SPANS_PER_THREAD = 4  # Probes differ widely in cost, so equal halves would leave a core idle.
+_SPAN_SECONDS = 0.01  # A kernel cannot be interrupted.
+_GROWTH = 16
 
 
 def thread_count() -> int:
@@ -24,12 +30,46 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix="exes-kernel")
 
 
+class _Spans:
+    """Hands out stretches of a range. Each thread sizes its next one by timing its last."""
+
+    def __init__(self, count: int, first: int, largest: int) -> None:
+        self._count, self._first, self._largest = count, first, largest
+        self._next, self._lock = 0, Lock()
+
+    def run(self, work: Callable[[int, int], object]) -> None:
+        size = self._first
+        while (start := self.take(size)) < self._count:
+            with self._lock:  # If the caller is made to pause here, so are its helpers.
+                checkpoint()
+            began = perf_counter()
+            work(start, min(start + size, self._count))
+            growth = min(_SPAN_SECONDS / (perf_counter() - began + 1e-9), _GROWTH)
+            size = max(self._first, min(int(size * growth), self._largest))
+
+    def take(self, size: int) -> int:
+        with self._lock:
+            self._next += size
+            return self._next - size
+
+
 def for_spans(work: Callable[[int, int], object], count: int, least: int = 16) -> None:
-    """Call `work(start, stop)` over `range(count)`, in spans of at least `least`. Do not nest."""
-    threads = thread_count()
-    spans = min(threads * _SPANS_PER_THREAD, count // least)
-    if threads == 1 or spans < 2:
+    """Call `work(start, stop)` over `range(count)`, with a thread for every `least` at most.
+
+    The caller works too, so it never waits for helpers that are busy with another's request.
+    """
+    threads, first = thread_count(), max(1, least // _GROWTH)
+    if count <= 2 * first:
+        checkpoint()
         work(0, count)
         return
-    bounds = [count * span // spans for span in range(spans + 1)]
-    list(_pool(threads, os.getpid()).map(work, bounds[:-1], bounds[1:]))
+    spans = _Spans(count, first, max(least, count // (threads * _SPANS_PER_THREAD)))
+    pool = _pool(threads, os.getpid())
+    helpers = [pool.submit(spans.run, work) for _ in range(min(threads, count // least) - 1)]
+    try:
+        spans.run(work)
+    finally:
+        spans.take(count)
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()

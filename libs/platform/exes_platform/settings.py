@@ -1,13 +1,14 @@
 """Settings of servers and workers. Each is read from `EXES_<NAME>` in the environment."""
 
 import base64
+import os
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from exes_client.errors import BadInput
+from exes_client.errors import BadInput, Unavailable
 from exes_platform.storage.names import default_home
 
 MEBIBYTE = 2**20
@@ -33,6 +34,8 @@ class Settings(BaseSettings):
 
     job_threads: int = Field(2, ge=1)
     queue_limit: int = Field(10_000, ge=1)
+    subject_questions: int = Field(40, ge=0)
+    deadline_seconds: float = Field(600, gt=0)
     lease_seconds: float = Field(15, ge=1)
     max_crashes: int = Field(4, ge=1)
     retention_days: float = Field(7, gt=0)
@@ -88,3 +91,10 @@ class Settings(BaseSettings):
         if value is None:
             raise BadInput(f"Set EXES_{name.upper()}: this part of the cluster needs it.")
         return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+
+
+def check_writable(home: Path) -> None:
+    """Every process keeps a cache there, and would otherwise fail only at its first request."""
+    nearest = next(folder for folder in (home, *home.absolute().parents) if folder.exists())
+    if not os.access(nearest, os.R_OK | os.W_OK | os.X_OK):
+        raise Unavailable(f"This user, {os.getuid()}, cannot write to EXES_HOME. Change its owner.")

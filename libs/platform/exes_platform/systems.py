@@ -5,15 +5,15 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
+from typing import Any, cast
 
 from pydantic import TypeAdapter, ValidationError
 
 from exes_client.errors import BadInput, NotFound, did_you_mean, quoted
-from exes_client.schemas.connections import Connection, Endpoint
+from exes_client.schemas.connections import Code, Connection, Endpoint
 from exes_client.schemas.faults import describe_faults
 from exes_core.bundle import Bundle
-from exes_core.definitions import SystemDefinition, SystemInputs
+from exes_core.definitions import SystemDefinition, SystemInputs, lazy
 from exes_core.network import Network
 from exes_core.registry import Registry
 from exes_core.systems import System
@@ -81,6 +81,7 @@ def connected(name: str, connection: Connection, loaded: object) -> SystemDefini
         consults_ranker=connection.needs_leader,
         connection=connection,
         remote=connector.remote,
+        importable=isinstance(connection, Code) and loaded is None,
     )
 
 
@@ -120,15 +121,24 @@ def open_system(tenant: Tenant, ref: SystemRef) -> System:
         if part.connection and part.name in stored:
             check_reach(tenant, part.connection)
 
+    apart = tenant.code_runs == "apart" and parts[0].importable
+
     def build() -> System:
+        if apart:
+            isolate = lazy("exes_platform.isolation.system:IsolatedSystem")
+            return cast(System, isolate(tenant, ref, parts[0].connection))
         stored_as = ref.network, ref.network_version
         network = tenant.network(*stored_as)
         trainer = parts[0].trainer
         model = read_model(tenant, *stored_as, trainer, ref.version) if trainer else Bundle()
         ranker = open_system(tenant, ref.ranker) if ref.ranker else None
-        inputs = SystemInputs(network, model, ranker, not ref.forms_teams, stored_as, tenant.device)
+        place = stored_as, tenant.device, tenant.code_runs == "alone"
+        inputs = SystemInputs(network, model, ranker, not ref.forms_teams, *place)
         return parts[0].build(inputs)
 
     # A change of credentials or limits keeps a connection's version, yet must take effect.
     settings = (part.connection.model_dump_json() for part in parts if part.connection)
-    return tenant.cached(ref.network, ref.network_version, (ref, *settings), build)
+    system = tenant.cached(ref.network, ref.network_version, (ref, *settings), build)
+    if apart:
+        cast(Any, system).load()  # Not in `build`, which holds up the tenant's other requests.
+    return system

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import product
 from threading import RLock, Thread
-from typing import TypeVar, cast
+from typing import Literal, TypeVar, cast
 from weakref import WeakValueDictionary, ref
 
 from cachetools import LRUCache
@@ -30,6 +30,9 @@ _WATCH_SECONDS = 1
 _WARMED_NETWORKS = 3
 
 T = TypeVar("T")
+CodeRuns = Literal["here", "apart", "alone"]
+"""Where a customer's Python runs: beside its caller, in another process, or in this one, which was
+started for it."""
 log = logging.getLogger(__name__)
 
 
@@ -44,10 +47,14 @@ class _Loaded:
 
 class Tenant:
     def __init__(
-        self, store: Store, device: str | None = None, hosts: Collection[str] | None = None
+        self,
+        store: Store,
+        device: str | None = None,
+        hosts: Collection[str] | None = None,
+        code_runs: CodeRuns = "here",
     ) -> None:
         self.name, self.store, self.device = store.tenant, store, device
-        self.hosts = hosts
+        self.code_runs, self.hosts = code_runs, hosts
         """Where its connected systems may be. None for anywhere."""
         self.local_connections: dict[str, dict[str, tuple[Connection, object]]] = {}
         """By network and name: functions and modules handed over as objects, and so not stored."""
@@ -121,7 +128,7 @@ def open_tenants(settings: Settings, device: str | None = None) -> Tenants:
     def named(name: str) -> Tenant:
         # The admins of `default` run the installation. Any other's could reach into its network.
         hosts = None if name == DEFAULT_TENANT else settings.system_hosts
-        return Tenant(Store(settings.home, name), device, hosts)
+        return Tenant(Store(settings.home, name), device, hosts, "apart")
 
     return named
 

@@ -21,7 +21,7 @@ OtherName = SkipJsonSchema[Name]
 """Beside a list of names: a server may know more. OpenAPI shows only the list."""
 Weight = Annotated[float, Field(ge=1e-6, le=1e9)]
 Level = Weight | Name
-PeopleIds = Annotated[list[Name], Field(max_length=MAX_PEOPLE_NAMED)]
+PeopleIds = Annotated[list[Name], Field(fail_fast=True, max_length=MAX_PEOPLE_NAMED)]
 
 
 Reason = (
@@ -41,6 +41,8 @@ Reason = (
         "no_effect",
         "no_firm_boundary",
         "too_few_colleagues",
+        "not_by_these",
+        "nothing_of_their_own",
     ]
     | OtherName
 )
@@ -96,7 +98,7 @@ class Versions(Request):
     pruner: Name | None = None
 
 
-Skills = Annotated[list[Name | QuerySkill], Field(max_length=MAX_KEYWORDS)]
+Skills = Annotated[list[Name | QuerySkill], Field(fail_fast=True, max_length=MAX_KEYWORDS)]
 
 
 class QueryRequest(Request):

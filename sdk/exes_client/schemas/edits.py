@@ -57,7 +57,9 @@ Edit = Annotated[
     | Annotated[OtherEdit, SkipJsonSchema(), Tag("OtherEdit")],
     Discriminator(_schema_of),
 ]
-Edits = Annotated[list[Edit], Field(max_length=MAX_EDITS, description="Make it a what-if.")]
+Edits = Annotated[
+    list[Edit], Field(fail_fast=True, max_length=MAX_EDITS, description="Make it a what-if.")
+]
 
 
 class SkillFeature(Answer):

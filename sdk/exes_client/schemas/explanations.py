@@ -76,11 +76,12 @@ class ExplanationRequest(Parameters, TeamQuery, extra="allow"):
     deadline: float | None = Field(
         None, gt=0, description="Seconds of running, after which the best so far is returned."
     )
+    shared: bool = Field(False, description="Run it as for the person's token, which may read it.")
 
 
 class Decision(Answer):
     selected: bool
-    rank: int | None = Field(description="Null for teams, and for someone who is not ranked.")
+    rank: int | None = Field(description="Null for teams, if not ranked, or if kept private.")
     score: float | None = None
     eligible: bool = True
     tie: Tie | None = None

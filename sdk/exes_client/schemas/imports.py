@@ -93,31 +93,33 @@ class NewWork(Request):
     abstract: Text = ""
     year: int | None = Field(None, ge=1, le=9999)
     date: Name | None = Field(None, description="YYYY-MM-DD")
-    tags: list[Name] = []
-    members: list[NewPerson | Name] = Field(min_length=1)
+    tags: list[Name] = Field([], fail_fast=True)
+    members: list[NewPerson | Name] = Field(min_length=1, fail_fast=True)
 
 
 class UpdateRequest(Request):
     """Removals happen before additions, so one request can replace a work or a person."""
 
-    add_people: list[NewPerson] = Field([], max_length=MAX_CHANGES, description="{id, name}")
+    add_people: list[NewPerson] = Field(
+        [], fail_fast=True, max_length=MAX_CHANGES, description="{id, name}"
+    )
     remove_people: PeopleIds = Field([], description="Ids.")
     add_skills: list[NewSkill] = Field(
-        [], max_length=MAX_CHANGES, description="{person, skill, level}"
+        [], fail_fast=True, max_length=MAX_CHANGES, description="{person, skill, level}"
     )
     remove_skills: list[HeldSkill] = Field(
-        [], max_length=MAX_CHANGES, description="{person, skill}"
+        [], fail_fast=True, max_length=MAX_CHANGES, description="{person, skill}"
     )
     add_collaborations: list[Collaboration] = Field(
-        [], max_length=MAX_CHANGES, description="{person, other}"
+        [], fail_fast=True, max_length=MAX_CHANGES, description="{person, other}"
     )
     remove_collaborations: list[Collaboration] = Field(
-        [], max_length=MAX_CHANGES, description="{person, other}"
+        [], fail_fast=True, max_length=MAX_CHANGES, description="{person, other}"
     )
     add_works: list[NewWork] = Field(
-        [], max_length=MAX_CHANGES, description="{id, title, tags, members, ...}"
+        [], fail_fast=True, max_length=MAX_CHANGES, description="{id, title, tags, members, ...}"
     )
-    remove_works: list[Name] = Field([], max_length=MAX_CHANGES, description="Ids.")
+    remove_works: list[Name] = Field([], fail_fast=True, max_length=MAX_CHANGES, description="Ids.")
 
 
 class Counts(Answer):

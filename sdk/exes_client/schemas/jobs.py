@@ -42,10 +42,8 @@ class Problem(Answer):
 
 
 class ExplanationJob(ExplanationRequest, JobOptions, extra="allow"):
-    shared: bool = Field(False, description="Run it as for the person's token, which may read it.")
-
     def question(self) -> ExplanationRequest:
-        asked = self.model_fields_set - {"webhook", "shared"}
+        asked = self.model_fields_set - {"webhook"}
         return ExplanationRequest(**{name: value for name, value in self if name in asked})
 
 
@@ -63,7 +61,7 @@ class TrainingJob(TrainRequest, JobOptions):
 
 class BatchRequest(Request):
     explanations: list[ExplanationJob] = Field(
-        min_length=1, max_length=MAX_BATCH, description="Requests."
+        min_length=1, fail_fast=True, max_length=MAX_BATCH, description="Requests."
     )
 
 

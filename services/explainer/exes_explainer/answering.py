@@ -1,5 +1,7 @@
 """Answer one request: settle the decision, hand over to its kind, and assemble the result."""
 
+from contextlib import suppress
+
 from exes_client.errors import BadInput, Conflict
 from exes_client.schemas.common import Findings
 from exes_client.schemas.explanations import Decision, Explanation, ExplanationRequest, Parameters
@@ -11,6 +13,7 @@ from exes_core.resolving import resolve_query
 from exes_core.wording.descriptions import summarised
 from exes_explainer.counterfactuals.restrictions import Restrictions
 from exes_explainer.crowding import crowding_of
+from exes_explainer.deadlines import LAST_GRACE, Overdue, first_answer, stopping
 from exes_explainer.kinds.base import Kind
 from exes_explainer.kinds.registry import KINDS, families_of, kind_of
 from exes_explainer.shapley.games import Unfinished
@@ -34,11 +37,14 @@ def answer(
     kind = KINDS[request.kind]
     unset = {name: v for name, v in kind.defaults.items() if name not in request.model_fields_set}
     request = request.model_copy(update=unset)
-    study = _open_study(case, pruner, request, kind, progress.until(request.deadline))
+    progress = progress.until(request.deadline)
+    with first_answer(progress):
+        study = _open_study(case, pruner, request, kind, progress)
     names, person, leader = study.names, study.focus.person, case.inquiry.leader
     decision = None if request.person is None else _decision(study)
     plain = kind.plain and request.versus is None
-    found = _findings(study, kind, decision, plain)
+    with stopping(progress, LAST_GRACE + study.main.first_seconds):
+        found = _findings(study, kind, decision, plain)
     if study.late:
         study.notes.append("The deadline passed, so this is the best answer found until then.")
     # The result repeats the constraints, so it mentions whomever they name.
@@ -99,13 +105,21 @@ def _decision(study: Study) -> Decision:
     decision = study.decision_of(focus.person, study.main)
     if observed is not None and study.traits.forms_teams:
         raise BadInput("A team has no ranks. Leave `observed_rank` out.")
-    if observed not in (None, decision.rank):
-        found = f"at {decision.rank}" if decision.rank else "nowhere"
+    if observed is not None and not _is_as_observed(study, decision, observed):
+        unknown = "elsewhere" if study.request.shared else "nowhere"
+        found = f"at {decision.rank}" if decision.rank else unknown
         raise Conflict(
             f"The system ranks this person {found}, not at {observed}, so this would explain "
             "a different decision. Pass the `versions`, query and filters of the search you saw."
         )
     return decision
+
+
+def _is_as_observed(study: Study, decision: Decision, rank: int) -> bool:
+    """As far as may be known: were private ranks compared too, a subject could guess at them."""
+    if study.request.shared and rank > study.last_rank:
+        return decision.rank is None and decision.selected == (rank <= study.case.k)
+    return decision.rank == rank
 
 
 def _findings(study: Study, kind: Kind, decision: Decision | None, plain: bool) -> Findings:
@@ -115,12 +129,17 @@ def _findings(study: Study, kind: Kind, decision: Decision | None, plain: bool) 
         found = kind.answer(study)
     except NoAnswer as cause:
         found = Findings(reason=cause.reason)
+    except Overdue:
+        study.note_late()
+        return Findings(reason="deadline")
     except Unfinished:
         if study.late:
             return Findings(reason="deadline")
         return study.nothing("budget", "The budget is too small for this question. Raise it.")
-    study.main.confirm_unedited()
-    if plain and study.main.used > 1 and study.main.saw_no_change:
+    if not study.late:
+        with suppress(Overdue):
+            study.main.confirm_unedited()
+    if plain and not study.request.shared and study.main.used > 1 and study.main.saw_no_change:
         study.notes.append("No edit that was probed moved this person's outcome at all.")
     return found
 

@@ -1,6 +1,7 @@
 """The one wrapper around `System.probe`: caching, counting, budget, deadline and progress."""
 
 from dataclasses import replace
+from time import monotonic
 
 import numpy as np
 
@@ -8,12 +9,14 @@ from exes_client.errors import SystemFault
 from exes_core.arrays import Array, Bools, Ints
 from exes_core.case import Case
 from exes_core.edits import EditSets
+from exes_core.interrupts import checkpoint
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import Progress
 from exes_explainer.criteria import READING, Criterion, Readings
+from exes_explainer.deadlines import BATCH_GRACE, Overdue, stopping
 from exes_explainer.fingerprints import set_prints
 
-# Large enough to share among workers, small enough that a cancellation is noticed in seconds.
+# Large enough to share among workers.
 CHEAP_BATCH = 4096
 COSTLY_BATCH = 256
 
@@ -28,7 +31,9 @@ class Prober:
         self._progress = progress
         self._batch = CHEAP_BATCH if case.system.traits.cheap else COSTLY_BATCH
         progress.report("probing", 0.0)
+        began = monotonic()
         self.unedited = self._ask(criterion.probes(EditSets.single(), listing=True))
+        self.first_seconds = self._seconds_each = monotonic() - began
         self._readings = criterion.read(self.unedited)
         self._prints = set_prints(EditSets.single())
         self.base, self.used = self._readings[0], 1
@@ -46,22 +51,39 @@ class Prober:
     def run(self, sets: EditSets, spare: int = 0) -> Readings:
         """Readings of the sets, cut short at the first that the deadline refuses or that would
         leave fewer than `spare` probes."""
+        checkpoint()
         prints = set_prints(sets)
         _, firsts = np.unique(prints, return_index=True)
         fresh = np.sort(firsts[~self._find(prints[firsts])[1]])[: max(0, self.left - spare)]
         parts: list[Readings] = []
-        for start in range(0, len(fresh), self._batch):
-            self._progress.report("probing", self.used / self.budget)
-            self.late = self.late or self._progress.out_of_time()
-            if self.late:
-                break
-            batch = sets.take(fresh[start : start + self._batch])
-            parts.append(self.criterion.read(self._ask(self.criterion.probes(batch))))
-            self.used += len(batch)
+        waiting = fresh
+        while len(waiting) and len(part := self._next_batch(sets, waiting)):
+            parts.append(part)
+            waiting = waiting[len(part) :]
         readings = np.concatenate([np.zeros(0, READING), *parts])
         self._remember(prints[fresh[: len(readings)]], readings)
         places, known = self._find(prints)
         return self._readings[places[np.logical_and.accumulate(known)]]
+
+    def _next_batch(self, sets: EditSets, waiting: Ints) -> Readings:
+        """Readings of the first of the waiting sets: as many as surely fit before the deadline."""
+        self._progress.report("probing", self.used / self.budget)
+        self.late = self.late or self._progress.out_of_time()
+        if self.late:
+            return np.zeros(0, READING)
+        fitting = self._progress.seconds_left() / 2 / (self._seconds_each or 1e-9)
+        batch, began = sets.take(waiting[: int(np.clip(fitting, 1, self._batch))]), monotonic()
+        try:
+            with stopping(self._progress, BATCH_GRACE):
+                outcomes = self._ask(self.criterion.probes(batch))
+        except Overdue:
+            self.late = self._progress.out_of_time()
+            if not self.late:
+                raise  # Another prober keeps the deadline for this one.
+            return np.zeros(0, READING)
+        self._seconds_each = (monotonic() - began) / len(batch)
+        self.used += len(batch)
+        return self.criterion.read(outcomes)
 
     def confirm(self, sets: EditSets) -> Outcomes:
         """Recompute sets that were probed, with no shortcut, and insist on the same decisions."""

@@ -1,22 +1,29 @@
 """Admit a request for an explanation, and answer it."""
 
+import time
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
+from exes_client.errors import NotFound, Unavailable
 from exes_client.schemas.common import Provenance, validated
 from exes_client.schemas.explanations import Explanation, ExplanationRequest
 from exes_core.case import Case
 from exes_core.edits import FAMILIES
+from exes_core.interrupts import Check, interruptible
 from exes_core.progress import SILENT, Progress
 from exes_core.pruner import Pruner
 from exes_explainer.answering import answer, check
+from exes_explainer.deadlines import first_answer
 from exes_explainer.kinds.registry import KINDS
 from exes_explainer.loading import IN_PROCESS, Sources
 from exes_platform.cases import open_case, provenance_of
+from exes_platform.systems import SYSTEMS, definitions
 from exes_platform.tenants import Tenant
 from exes_pruning.loading import PrunerRef, pruner_version
 
 _WARM_BUDGET = 256
+_LOOK_SECONDS = 1
 
 
 def pin(tenant: Tenant, network: str, request: ExplanationRequest) -> ExplanationRequest:
@@ -34,7 +41,27 @@ def pin(tenant: Tenant, network: str, request: ExplanationRequest) -> Explanatio
 def explain(
     tenant: Tenant, request: ExplanationRequest, progress: Progress, sources: Sources = IN_PROCESS
 ) -> Explanation:
-    return answer(*open_question(tenant, request, sources), request, progress)
+    with interruptible(_while_connected(tenant, request)):
+        with first_answer(progress.until(request.deadline)):  # A ranker may be asked for a leader.
+            case, pruner = open_question(tenant, request, sources)
+        return answer(case, pruner, request, progress)
+
+
+def _while_connected(tenant: Tenant, request: ExplanationRequest) -> Check:
+    """Disconnecting a system stops the jobs that are asking it."""
+    connected = {request.system, request.ranker} - {None, *SYSTEMS}
+    looked = time.monotonic()
+
+    def check(waiting: bool) -> None:
+        nonlocal looked
+        if connected and time.monotonic() - looked > _LOOK_SECONDS:
+            looked = time.monotonic()
+            with suppress(Unavailable):
+                catalogue = tenant.store.catalogue(request.network)
+                for name in connected - definitions(tenant, request.network, catalogue).keys():
+                    raise NotFound(f"The system {name!r} was disconnected.")
+
+    return check
 
 
 def open_question(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,15 @@ from exes_core.progress import Progress
 from exes_core.pruner import Pruner
 from exes_core.selection import best_first
 from exes_explainer.criteria import Criterion, Readings, selection_of
+from exes_explainer.deadlines import LAST_GRACE
 from exes_explainer.mentions import Mentions
+from exes_explainer.privacy import LEAST_POOLED, Censored, last_visible_rank
 from exes_explainer.prober import COSTLY_BATCH, Prober
 from exes_explainer.shapley.games import Unfinished
 
 _SHARED_SKILLS = 5
+_CONFIRM_SECONDS = 0.1
+"""Allowed for each answer, since its first probe may have come from a cache."""
 
 
 class NoAnswer(Exception):
@@ -51,6 +56,10 @@ class Study:
         self._listings, self._late = 0, False
         # A question about a whole query watches anyone, since it needs only who was picked.
         self.focus = self.focus_on(case.network.person(request.person) if request.person else 0)
+        self.last_rank = case.network.n_people
+        """Any rank past this one is not told."""
+        if request.shared:
+            self.last_rank = last_visible_rank(case, self.focus.person)
         self.main = Prober(case, self.selection(self.focus.person), budget, self.meter(True))
         """Watches whether the person is picked."""
         self._probers.append(self.main)
@@ -59,11 +68,12 @@ class Study:
         self.versus: Versus | None = None
 
     def focus_on(self, person: int, case: Case | None = None) -> Focus:
-        return Focus(self.network, (case or self.case).inquiry.query, self.pruner, person)
+        query = (case or self.case).inquiry.query
+        return Focus(self.network, query, self.pruner, person, self.request.shared)
 
     def rank_of(self, rank: Any) -> int | None:
-        """None for a team, and for someone who is not ranked."""
-        return int(rank) if 1 <= rank <= self.network.n_people else None
+        """None for a team, for someone who is not ranked, and for a rank that is private."""
+        return int(rank) if 1 <= rank <= self.last_rank else None
 
     def decision_of(self, person: int, prober: Prober) -> Decision:
         base, eligible = prober.base, self.case.inquiry.eligible(self.network.n_people)[person]
@@ -103,7 +113,9 @@ class Study:
         return outside
 
     def selection(self, person: int) -> Criterion:
-        return selection_of(self.case, person, only_keywords=all(f.on_query for f in self.families))
+        only_keywords = all(family.on_query for family in self.families)
+        criterion = selection_of(self.case, person, only_keywords=only_keywords)
+        return Censored(criterion, self.last_rank) if self.request.shared else criterion
 
     def watch(
         self, criterion: Criterion, budget: int, *, case: Case | None = None, timed: bool = True
@@ -156,6 +168,8 @@ class Study:
     def shared_skills(self, besides: Ints) -> Ints:
         """Skills that at least half of those picked hold, the rarest among the others first."""
         network, picked = self.network, max(len(self.picked), 1)
+        if self.request.shared and picked < LEAST_POOLED:
+            return np.zeros(0, np.int32)
         holders = np.bincount(network.skills[self.picked].indices, minlength=network.n_skills)
         skills = np.setdiff1d(np.flatnonzero(2 * holders >= picked), besides)
         usual = np.diff(network.holders.indptr)[skills] / network.n_people
@@ -189,6 +203,13 @@ class Study:
         self.notes.append(note)
         return Findings(reason=reason)
 
+    def time_for(self, count: int) -> int:
+        """How many of this many answers can still be confirmed, which is at least one."""
+        seconds = self._progress.seconds_left() + LAST_GRACE / 2
+        fitting = int(np.clip(seconds / max(self.main.first_seconds, _CONFIRM_SECONDS), 1, count))
+        self._late |= fitting < count
+        return fitting
+
     def note_late(self) -> None:
         self._late = True
 
@@ -206,6 +227,9 @@ class _Meter(Progress):
 
     def report(self, stage: str, fraction: float) -> None:
         self._whole.report(stage, self._study.used / self._study.budget)
+
+    def seconds_left(self) -> float:
+        return self._whole.seconds_left() if self._timed else inf
 
     def out_of_time(self) -> bool:
         if self._timed and self._whole.out_of_time():

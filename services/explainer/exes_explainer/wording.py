@@ -18,20 +18,28 @@ _REASONS = {
     "no_features": "Nothing of this kind near them has any bearing on it.",
     "budget": "Nothing was found, but there were too many possibilities to try them all.",
     "deadline": "Time ran out before anything was found.",
+    "too_few_colleagues": "So few colleagues are involved that their effect is kept private.",
     "already_selected": "They are already picked, so there is nothing to make up.",
 }
 
 
 def describe_explanation(result: Explanation) -> Description:
-    kind, small_print = KINDS.named(result.kind), []
+    kind, small_print = KINDS.named(result.kind), list[str]()
     over = listed([FAMILIES.named(name).noun for name in result.over])
-    if space := result.space:
-        tried = f"{space.examined:,} {'was' if space.examined == 1 else 'were'} tried alone"
-        small_print.append(f"{space.description} Of {counted(space.edits, 'such edit')}, {tried}.")
-    probes = counted(result.probes, "probe")
-    small_print += [f"{probes}, by the method {result.method}, seed {result.seed}.", RELATIVE_TO]
+    if result.probes:  # A subject is not told how much work it took.
+        small_print += _work_done(result)
+    elif result.space:
+        small_print.append(result.space.description)
+    small_print.append(RELATIVE_TO)
     topic = "Comparison" if result.versus else kind.topic.format(over=over)
     return describe(result, topic, explanation_sentences(result), kind.tables(result), small_print)
+
+
+def _work_done(result: Explanation) -> Iterator[str]:
+    if space := result.space:
+        tried = f"{space.examined:,} {'was' if space.examined == 1 else 'were'} tried alone"
+        yield f"{space.description} Of {counted(space.edits, 'such edit')}, {tried}."
+    yield f"{counted(result.probes, 'probe')}, by the method {result.method}, seed {result.seed}."
 
 
 def explanation_sentences(result: Explanation) -> Iterator[Sentence]:

@@ -2,6 +2,7 @@
 "use strict";
 
 const SHOWN = 8;
+const API = new URL("../v1", document.currentScript.src);
 
 /** Where the last item of a list starts. A comma inside double quotes separates nothing. */
 function lastItemStart(text) {
@@ -12,7 +13,7 @@ async function suggestions(input, typed) {
   const kind = input.dataset.complete;
   const network = encodeURIComponent(input.dataset.network);
   const query = new URLSearchParams({ contains: typed.slice(0, 200), limit: 200 });
-  const reply = await fetch(`/v1/networks/${network}/${kind}?${query}`).catch(() => null);
+  const reply = await fetch(`${API}/networks/${network}/${kind}?${query}`).catch(() => null);
   if (!reply?.ok) return [];
   const wanted = typed.toLowerCase();
   const fit = ({ name, person }) =>
@@ -96,7 +97,7 @@ function complete(input) {
 
 async function followJob(form) {
   for (;;) {
-    const reply = await fetch(`/v1/jobs/${form.dataset.job}?wait=0.5`).catch(() => null);
+    const reply = await fetch(`${API}/jobs/${form.dataset.job}?wait=0.5`).catch(() => null);
     if (!reply || reply.status >= 500) {
       await new Promise((resume) => setTimeout(resume, 2000));
       continue;

@@ -119,7 +119,7 @@ class EndpointSystem(ConnectedSystem):
         except ReplyTooLarge:
             limit = f"{LARGEST_REPLY // 2**20} MiB"
             raise self.fault(f"sent a reply of over {limit}; lower its batch size") from None
-        except httpx.TimeoutException:
+        except TimeoutError:
             raise self.fault(f"timed out: no answer within {self._endpoint.timeout:g} s") from None
         except httpx.HTTPStatusError as error:
             raise self.fault(f"answered HTTP {error.response.status_code}") from None

@@ -1,15 +1,19 @@
 """Post to a user's endpoint within its limits, retrying what may pass."""
 
+import asyncio
+import os
 import time
+import weakref
 import zlib
-from concurrent.futures import ThreadPoolExecutor
-from threading import Lock
+from functools import cache
+from threading import Thread
 
 import httpx
 import tenacity
 
 from exes_client.exchange import retry_after
 from exes_client.schemas.connections import Endpoint
+from exes_core.interrupts import wait_for
 
 _MAY_PASS = frozenset({408, 429, 500, 502, 503, 504})
 _LONGEST_WAIT = 120.0
@@ -18,6 +22,15 @@ LARGEST_REPLY = 64 * 2**20
 
 class ReplyTooLarge(Exception):
     pass
+
+
+@cache
+def _event_loop(process: int) -> asyncio.AbstractEventLoop:
+    """Unlike a blocking request, one on a loop can be stopped at any moment. It is keyed by
+    process, since a forked child has none of its parent's threads."""
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, name="exes-endpoints", daemon=True).start()
+    return loop
 
 
 class Transport:
@@ -29,56 +42,71 @@ class Transport:
         if endpoint.auth_header is not None:
             name, _, value = endpoint.auth_header.partition(":")
             headers[name] = value.strip()
-        self._client = httpx.Client(headers=headers, timeout=endpoint.timeout)
-        self._pool = ThreadPoolExecutor(endpoint.concurrency, thread_name_prefix="exes-endpoint")
-        self._schedule = Lock()
-        self._next_start = 0.0
+        self._client = httpx.AsyncClient(headers=headers, timeout=None)
+        self._slots, self._next_start = asyncio.Semaphore(endpoint.concurrency), 0.0
+        self._loop = _event_loop(os.getpid())
+        weakref.finalize(self, _close, self._client, self._loop).atexit = False
 
     def post_all(self, bodies: list[str]) -> list[bytes]:
-        """The replies, in order. Raises `httpx.HTTPError` once retries are spent."""
-        return list(self._pool.map(self._post_with_retries, bodies))
+        """The replies, in order. Once retries are spent, raises `httpx.HTTPError` or
+        `TimeoutError`."""
+        replies = asyncio.run_coroutine_threadsafe(self._post_all(bodies), self._loop)
+        wait_for(replies)
+        return replies.result()
 
-    def _post_with_retries(self, body: str) -> bytes:
-        retrying = tenacity.Retrying(
+    async def _post_all(self, bodies: list[str]) -> list[bytes]:
+        try:
+            async with asyncio.TaskGroup() as group:
+                posts = [group.create_task(self._post_with_retries(body)) for body in bodies]
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        return [post.result() for post in posts]
+
+    async def _post_with_retries(self, body: str) -> bytes:
+        retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception(_may_pass),
             stop=tenacity.stop_after_attempt(self._endpoint.retries + 1),
             wait=tenacity.wait_exponential_jitter(multiplier=0.1, max=10, jitter=0.1),
             reraise=True,
         )
-        return retrying(self._post, body)
+        async with self._slots:
+            return await retrying(self._post, body)
 
-    def _post(self, body: str) -> bytes:
-        self._wait_for_turn()
-        with self._client.stream("POST", str(self._endpoint.url), content=body) as response:
+    async def _post(self, body: str) -> bytes:
+        await self._wait_for_turn()
+        # The limit is for the whole reply. httpx's own is for each byte of it.
+        async with (
+            asyncio.timeout(self._endpoint.timeout),
+            self._client.stream("POST", str(self._endpoint.url), content=body) as response,
+        ):
             self._heed_retry_after(response)
-            return _content(response.raise_for_status())
+            return await _content(response.raise_for_status())
 
     def _heed_retry_after(self, response: httpx.Response) -> None:
         if (
             response.status_code in _MAY_PASS
             and 0 < (delay := retry_after(response)) <= _LONGEST_WAIT
         ):
-            # The endpoint asks for quiet, so every thread waits, not just this one.
-            with self._schedule:
-                self._next_start = max(self._next_start, time.monotonic() + delay)
+            # The endpoint asks for quiet, so every request waits, not just this one.
+            self._next_start = max(self._next_start, time.monotonic() + delay)
 
-    def _wait_for_turn(self) -> None:
+    async def _wait_for_turn(self) -> None:
+        while (wait := self._next_start - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
         rate = self._endpoint.requests_per_second
-        while True:
-            with self._schedule:
-                wait = self._next_start - time.monotonic()
-                if wait <= 0:
-                    self._next_start = time.monotonic() + (1 / rate if rate else 0)
-                    return
-            time.sleep(wait)
+        self._next_start = time.monotonic() + (1 / rate if rate else 0)
 
 
-def _content(response: httpx.Response) -> bytes:
+def _close(client: httpx.AsyncClient, loop: asyncio.AbstractEventLoop) -> None:
+    asyncio.run_coroutine_threadsafe(client.aclose(), loop)
+
+
+async def _content(response: httpx.Response) -> bytes:
     """Unpacked here, since httpx would unpack each piece whole, however large it came out."""
     unpacker = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)
     packed = response.headers.get("Content-Encoding", "").lower() == "gzip"
     content, received = bytearray(), 0
-    for piece in response.iter_raw():
+    async for piece in response.aiter_raw():
         received += len(piece)
         try:
             content += (
@@ -95,4 +123,4 @@ def _may_pass(error: BaseException) -> bool:
     if isinstance(error, httpx.HTTPStatusError):
         response = error.response
         return response.status_code in _MAY_PASS and retry_after(response) <= _LONGEST_WAIT
-    return isinstance(error, httpx.TransportError)
+    return isinstance(error, httpx.TransportError | TimeoutError)

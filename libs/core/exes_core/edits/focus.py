@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from exes_core.arrays import Floats, Ints
+from exes_core.arrays import Bools, Floats, Ints
 from exes_core.inquiry import Query
 from exes_core.network import Network
 from exes_core.pruner import Pruner
@@ -22,8 +22,12 @@ class Neighbourhood:
 class Focus:
     """The guesses only order the work. What is returned always comes from probes."""
 
-    def __init__(self, network: Network, query: Query, pruner: Pruner, person: int) -> None:
+    def __init__(
+        self, network: Network, query: Query, pruner: Pruner, person: int, private: bool = False
+    ) -> None:
         self.network, self.query, self.pruner, self.person = network, query, pruner, person
+        self.private = private
+        """Whether the person will read the answer, which must then tell nothing of colleagues."""
         self.centres = [person]
         """Whom the question is about."""
         self.asked = query.known_skills(network)
@@ -48,6 +52,11 @@ class Focus:
         relevance[self.asked] = 1
         return np.asarray(relevance, np.float64)
 
+    def may_vary_keywords(self, skills: Ints) -> Bools:
+        """A keyword for a skill that the person lacks acts only through others, so its effect
+        would tell the person who has it."""
+        return np.isin(skills, self.own_skills) | (not self.private)
+
     def neighbourhood(self, radius: int) -> Neighbourhood:
         if radius not in self._neighbourhoods:
             people = self.network.neighbourhood(self.person, radius)
@@ -58,7 +67,7 @@ class Focus:
 
     def moved_to(self, person: int) -> "Focus":
         """Another person, with the guesses about the query that are made already."""
-        moved = Focus(self.network, self.query, self.pruner, person)
+        moved = Focus(self.network, self.query, self.pruner, person, self.private)
         moved.relevance = self.relevance
         return moved
 

@@ -14,6 +14,7 @@ from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import NOBODY, EditSets, EditTable
 from exes_core.edits.dispatch import edited_query, on_query
 from exes_core.inquiry import Inquiry, Query
+from exes_core.interrupts import checkpoint
 from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
 from exes_core.ranking.rows import (
@@ -104,6 +105,7 @@ class ScoringRanker(ABC):
         )
         size = min(_MOST_AT_ONCE, _SCORES_AT_ONCE // self.network.n_people + 1)
         while batch := list(islice(groups, size)):
+            checkpoint()
             known = self._unedited(inquiry) if reusing and not len(batch[0][0]) else []
             fresh = self._scores(
                 inquiry, [edits for edits, _ in batch[len(known) :]], probes.reference

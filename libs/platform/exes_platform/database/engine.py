@@ -88,6 +88,13 @@ class Database:
             log.warning("The database failed: %s", getattr(error, "orig", error))
             raise Unavailable("The database is not answering. Try again shortly.") from error
 
+    def take_turn(self, connection: Connection, name: str) -> None:
+        """First in a transaction, this keeps out any other that gives the same name."""
+        if self.is_shared:
+            connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(name))))
+        else:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+
     def ping(self) -> None:
         with self.transaction() as connection:
             connection.execute(select(1))

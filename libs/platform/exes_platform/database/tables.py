@@ -40,7 +40,10 @@ jobs = Table(
     Column("people", JSON, nullable=False),
     Column("request", JSON, nullable=False),
     Column("result", JSON(none_as_null=True)),
-    Index("jobs_queue", "state", "lane", "turn", "created"),
+    # The id of the key that submitted it. A tenant's subjects count as one more.
+    Column("caller", Text, nullable=False, server_default=""),
+    # It holds enough to pass over a caller's whole backlog without reading a row.
+    Index("jobs_queue", "state", "lane", "turn", "created", "caller", "tenant", "kind"),
     Index("jobs_listing", "tenant", "id"),
     Index("jobs_order", "tenant", "network", "kind", "state", "created"),
     Index("jobs_subject", "subject"),

@@ -1,11 +1,14 @@
 """Build a FastAPI app with health checks, problem documents and the edge in front."""
 
+import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterable
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, FastAPI, Response
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.datastructures import Headers
 from starlette.types import Lifespan
@@ -14,7 +17,8 @@ from exes_client.errors import Unauthorized, Unavailable
 from exes_client.schemas.jobs import Problem
 from exes_platform.http.edge import Admission, Edge, bearer
 from exes_platform.http.problems import HANDLERS, MEDIA_TYPE
-from exes_platform.settings import Settings
+from exes_platform.http.turns import Allowance, Turns
+from exes_platform.settings import Settings, check_writable
 from exes_platform.tenants import Tenant, Tenants, keep_ready, open_tenants
 
 _PROBLEM = {
@@ -39,6 +43,7 @@ def build_app(
     title: str,
     routers: Iterable[APIRouter],
     admission: Admission,
+    home: Path,
     check_ready: Callable[[], Awaitable[None]],
     lifespan: Lifespan[FastAPI] | None = None,
 ) -> FastAPI:
@@ -53,6 +58,7 @@ def build_app(
         exception_handlers=HANDLERS,
         responses={"4XX": _PROBLEM, "5XX": _PROBLEM},
     )
+    app.state.admission, app.state.turns = admission, Turns()
     app.add_middleware(Edge, admission=admission)
     for router in routers:
         app.include_router(router)
@@ -64,6 +70,7 @@ def build_app(
     @app.get("/readyz", tags=["health"], openapi_extra=_NO_KEY)
     async def ready() -> dict[str, str]:
         await check_ready()
+        await asyncio.to_thread(check_writable, home)
         return {"status": "ready"}
 
     return app
@@ -84,8 +91,11 @@ def build_service(
         if not settings.home.is_dir():
             raise Unavailable("EXES_HOME is not mounted.")
 
-    admission = Admission(authenticate, body_limit=lambda path: settings.max_upload_bytes)
-    app = build_app(f"ExES {name}", [router(tenants)], admission, check_ready)
+    def allowance(route: APIRoute, request: Request) -> Allowance:
+        return Allowance(settings.max_upload_bytes, request.path_params.get("tenant"))
+
+    admission = Admission(authenticate, allowance)
+    app = build_app(f"ExES {name}", [router(tenants)], admission, settings.home, check_ready)
     keep_ready(settings, tenants, *warm_ups)
 
     @app.get("/metrics", tags=["health"], response_class=Response)

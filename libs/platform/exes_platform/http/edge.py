@@ -1,5 +1,6 @@
-"""What each request meets before any route: an id, the key check, a size limit, a log line."""
+"""What each request meets before any route: an id, the key check, a log line."""
 
+import asyncio
 import logging
 import re
 import secrets
@@ -7,14 +8,17 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from fastapi import Request
+from fastapi.routing import APIRoute
 from prometheus_client import Histogram
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from exes_client.errors import ExesError, TooLarge, Unauthorized
+from exes_client.errors import ExesError, Unauthorized, Unavailable
 from exes_client.schemas.jobs import Problem
 from exes_platform.http.problems import problem_response
+from exes_platform.http.turns import Allowance
 from exes_platform.logs import about_request, request_id
 
 HEALTH_PATHS = frozenset({"/healthz", "/readyz"})
@@ -31,8 +35,8 @@ log = logging.getLogger(__name__)
 class Admission:
     authenticate: Callable[[Headers], Awaitable[object]]
     """Who is asking, for `scope["user"]`. Raises `Unauthorized`."""
-    body_limit: Callable[[str], int]
-    """The most bytes that a request to this path may send."""
+    allowance: Callable[[APIRoute, Request], Allowance]
+    """Raises `Forbidden` if the route is not for this caller."""
     public_paths: frozenset[str] = HEALTH_PATHS
 
 
@@ -81,9 +85,9 @@ class Edge:
         try:
             if scope["path"] not in self._admission.public_paths:
                 scope["user"] = await self._admission.authenticate(headers)
-            limit = self._admission.body_limit(scope["path"])
-            _check_size(int(headers.get("content-length", 0)), limit)
-            await self._app(scope, _limited(receive, limit), send)
+            await self._app(scope, receive, send)
+        except asyncio.CancelledError:
+            return Problem.of(Unavailable("This server is stopping. Try again."))
         except ExesError as error:
             return Problem.of(error)
         except ClientDisconnect:
@@ -93,24 +97,6 @@ class Edge:
             detail = f"ExES failed unexpectedly. Its logs say why: {request_id.get()}."
             return Problem.of(ExesError(detail))
         return None
-
-
-def _check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise TooLarge(f"The request is over the limit of {limit:,} bytes. Send less at a time.")
-
-
-def _limited(receive: Receive, limit: int) -> Receive:
-    received = 0
-
-    async def counting() -> Message:
-        nonlocal received
-        message = await receive()
-        received += len(message.get("body", b""))
-        _check_size(received, limit)
-        return message
-
-    return counting
 
 
 def _observe(scope: Scope, status: int, seconds: float) -> None:

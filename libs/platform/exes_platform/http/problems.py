@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from exes_client.errors import BadInput, ExesError
+from exes_client.errors import BadInput, ExesError, TooManyQuestions
 from exes_client.schemas.faults import describe_faults
 from exes_client.schemas.jobs import Problem
 
@@ -22,7 +22,8 @@ _HEADERS = {
 
 
 def problem_response(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
-    headers = headers or _HEADERS.get(problem.status)
+    if problem.code != TooManyQuestions.code:
+        headers = headers or _HEADERS.get(problem.status)
     return Response(problem.model_dump_json(), problem.status, headers, MEDIA_TYPE)
 
 

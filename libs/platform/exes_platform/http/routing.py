@@ -1,4 +1,4 @@
-"""Routers that read JSON strictly."""
+"""Routes that admit a request before they read it, and read JSON strictly."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -7,43 +7,59 @@ import orjson
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
-from exes_client.errors import BadInput
+from exes_client.errors import BadInput, TooLarge
 from exes_client.schemas import common
+from exes_platform.http.bodies import declared_size, limited_body
+from exes_platform.http.turns import Allowance
 from exes_platform.tenants import Tenant, Tenants
+
+_DEEPEST = 100
+_MOST_VALUES, _MOST_GROUPS, _MOST_FIELDS = 3_000_000, 1_000_000, 200_000
 
 
 class _StrictRequest(Request):
     async def json(self) -> Any:
         """Python's own parser lets in NaN and lone surrogates, which cannot be written out."""
-        parsed = orjson.loads(await self.body())
-        if _is_deeper(parsed, 100):
-            raise BadInput("The body's JSON is nested over 100 levels deep. Flatten it.")
+        body = await self.body()
+        # Small values cost many times their bytes, so they are counted before any is built.
+        if body.count(b",") > _MOST_VALUES or body.count(b"[") + body.count(b"{") > _MOST_GROUPS:
+            raise TooLarge("The body's JSON has too many parts. Send less at a time.")
+        _check_shape(parsed := orjson.loads(body))
         return parsed
 
 
-def _is_deeper(document: Any, levels: int) -> bool:
-    nodes = [document]
-    for _ in range(levels):
-        groups = (
-            n.values() if isinstance(n, dict) else n for n in nodes if isinstance(n, dict | list)
-        )
-        if not (nodes := [child for group in groups for child in group]):
-            return False
-    return True
+def _check_shape(document: Any) -> None:
+    groups = [[document]]
+    for _ in range(_DEEPEST + 1):
+        values = (group.values() if isinstance(group, dict) else group for group in groups)
+        groups = [child for each in values for child in each if type(child) in (dict, list)]
+        # Each unknown field would be an error of its own.
+        if sum(len(g) for g in groups if len(g) > 100 and isinstance(g, dict)) > _MOST_FIELDS:
+            raise TooLarge("The body's JSON has too many fields. Send less at a time.")
+        if not groups:
+            return
+    raise BadInput(f"The body's JSON is nested over {_DEEPEST} levels deep. Flatten it.")
 
 
-class _StrictRoute(APIRoute):
+class GuardedRoute(APIRoute):
+    """FastAPI parses a body before it runs dependencies, so they are too late to refuse one."""
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def strictly(request: Request) -> Response:
-            return await handle(_StrictRequest(request.scope, request.receive))
+        async def guarded(request: Request) -> Response:
+            allowance: Allowance = request.app.state.admission.allowance(self, request)
+            receive = limited_body(request, allowance.body_bytes)
+            chunked = "transfer-encoding" in request.headers
+            size = allowance.body_bytes if chunked else declared_size(request)
+            async with request.app.state.turns.take(self.name, allowance, size):
+                return await handle(_StrictRequest(request.scope, receive))
 
-        return strictly
+        return guarded
 
 
 def feature_router(tag: str) -> APIRouter:
-    return APIRouter(prefix="/v1", tags=[tag], route_class=_StrictRoute)
+    return APIRouter(prefix="/v1", tags=[tag], route_class=GuardedRoute)
 
 
 def use_case_router(tenants: Tenants, *use_cases: Callable[[Tenant, str, Any], Any]) -> APIRouter:

@@ -1,11 +1,18 @@
 """Put an app on a port."""
 
+import asyncio
 import socket
+from typing import cast
 
 import uvicorn
+from anyio import to_thread
 from fastapi import FastAPI
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from exes_client.errors import Conflict
+from exes_platform.http import bodies
+
+_MOST_THREADS = 1000
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -22,9 +29,53 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+class _Protocol(HttpToolsProtocol):
+    """Closes a connection whose next request is slow to arrive. By itself, uvicorn waits for ever
+    for the rest of a request's headers, or of a body that was refused."""
+
+    _closing: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._close_unless_asked()
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self.cycle is None or self.cycle.response_complete:
+            self._close_unless_asked()
+
+    def on_headers_complete(self) -> None:
+        if self._closing:
+            self._closing.cancel()
+        self._closing = None
+        super().on_headers_complete()
+
+    def on_response_complete(self) -> None:
+        if self.cycle.more_body:
+            self._close_unless_asked()
+        super().on_response_complete()
+
+    def _close_unless_asked(self) -> None:
+        seconds = bodies.PATIENCE_SECONDS
+        self._closing = self._closing or self.loop.call_later(seconds, self.transport.close)
+
+
+class _Server(uvicorn.Server):
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        # Turns limit each tenant. A shared limit would let a few of them hold up the rest.
+        to_thread.current_default_thread_limiter().total_tokens = _MOST_THREADS
+        await super().startup(sockets)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for call in getattr(cast(FastAPI, self.config.app).state, "when_stopping", ()):
+            call()
+        await super().shutdown(sockets)
+
+
 def server_for(app: FastAPI) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
+        http=_Protocol,
         ws="none",
         log_config=None,
         access_log=False,
@@ -33,4 +84,4 @@ def server_for(app: FastAPI) -> uvicorn.Server:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=3,
     )
-    return uvicorn.Server(config)
+    return _Server(config)

@@ -7,13 +7,14 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from math import inf
 from typing import Any, get_args
 
 from pydantic_core import to_json
 from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, func, select
 from sqlalchemy.exc import IntegrityError
 
-from exes_client.errors import Conflict, Erased, NotFound, QueueFull, TooLarge
+from exes_client.errors import Conflict, Erased, NotFound, QueueFull, TooLarge, TooManyQuestions
 from exes_client.schemas.jobs import ACTIVE, Job, JobFilter, JobPage, JobSummary, State
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import jobs
@@ -24,7 +25,10 @@ ERASED = Erased("This job mentioned someone who has been erased, so it was erase
 ANY_FINGERPRINT = "any"
 """Of a job that lost part of its request to an erasure. Its digest could have confirmed a guess."""
 
+SUBJECTS = "subjects of "
+"""With the tenant's name, the `caller` of the jobs that its subjects submit."""
 _MOST_FOR_A_SUBJECT = 20
+_SECONDS_A_DAY = 86_400
 _SUMMARY = [jobs.c[name] for name in JobSummary.model_fields]
 _ONE = (jobs.c.tenant == bindparam("of_tenant"), jobs.c.id == bindparam("job_id"))
 _READ = select(*_SUMMARY, jobs.c.result).where(*_ONE)
@@ -71,9 +75,14 @@ class Submission:
     request_id: str
     batch: str | None = None
     idempotency: Idempotency | None = None
-    by_subject: bool = False
+    key_id: str | None = ""
+    """None for a subject."""
     alongside: Callable[[Connection, list[Job]], None] | None = None
     """Runs in the transaction that adds the jobs. If it raises, none is added."""
+
+    @property
+    def caller(self) -> str:
+        return SUBJECTS + self.tenant if self.key_id is None else self.key_id
 
 
 def new_id() -> str:
@@ -87,8 +96,13 @@ def no_such_job(job_id: str) -> NotFound:
 
 class Board:
     def __init__(
-        self, database: Database, queue_limit: int, changed: Callable[[str], None]
+        self,
+        database: Database,
+        queue_limit: int,
+        changed: Callable[[str], None],
+        daily_questions: float = inf,
     ) -> None:
+        self._daily_questions = daily_questions
         self._database, self._queue_limit, self._changed = database, queue_limit, changed
         self._insert = (
             jobs.insert()
@@ -102,6 +116,8 @@ class Board:
         rows = [_row(submission, turn) for turn in range(len(submission.new_jobs))]
         try:
             with self._database.transaction() as connection:
+                if submission.key_id is None:
+                    self._check_subject(connection, submission)
                 self._check_room(connection, submission)
                 added = connection.execute(self._insert, rows).mappings()
                 queued = [Job(**row, result=None) for row in added]
@@ -207,10 +223,30 @@ class Board:
         waiting = connection.execute(_WAITING, place).scalar_one()
         if waiting + len(submission.new_jobs) > limit:
             raise QueueFull(f"{waiting:,} jobs are waiting, of {limit:,} at most. Try again later.")
-        if submission.by_subject:
-            theirs = _WAITING.where(jobs.c.subject == submission.new_jobs[0].subject)
-            if connection.execute(theirs, place).scalar_one() >= _MOST_FOR_A_SUBJECT:
-                raise QueueFull("Too many of your explanations are waiting. Try again later.")
+
+    def _check_subject(self, connection: Connection, submission: Submission) -> None:
+        """Each answer tells a little about colleagues, so a person gets only so many, whatever
+        tokens they hold."""
+        (new_job,) = submission.new_jobs
+        self._database.take_turn(connection, f"{submission.caller} {new_job.subject}")
+        recent = select(jobs.c.state, jobs.c.request).where(
+            jobs.c.subject == new_job.subject,
+            jobs.c.network == new_job.network,
+            jobs.c.caller == submission.caller,
+            jobs.c.created > self._database.now - _SECONDS_A_DAY,
+        )
+        theirs = connection.execute(recent).all()
+        if sum(job.state == "queued" for job in theirs) >= _MOST_FOR_A_SUBJECT:
+            raise QueueFull("Too many of your explanations are waiting. Try again later.")
+        requests = [new_job.request, *(job.request for job in theirs)]
+        if (
+            sum(1 + len(request.get("queries") or []) for request in requests)
+            > self._daily_questions
+        ):
+            raise TooManyQuestions(
+                f"You can ask {self._daily_questions:,} questions in 24 hours, and have no more "
+                "left for now. Your earlier answers are still there to read."
+            )
 
 
 def _row(submission: Submission, turn: int) -> dict[str, Any]:
@@ -221,6 +257,7 @@ def _row(submission: Submission, turn: int) -> dict[str, Any]:
         "kind": new_job.kind,
         "network": new_job.network,
         "subject": new_job.subject,
+        "caller": submission.caller,
         "lane": submission.lane,
         "batch": submission.batch,
         "turn": turn,

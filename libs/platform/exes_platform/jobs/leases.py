@@ -4,16 +4,16 @@ A claim carries an attempt number, and every write is conditional on it. So a wo
 up for dead, or whose job was cancelled, can no longer change the row, and each job ends once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Double, Update, bindparam, select, tuple_
+from sqlalchemy import Boolean, ColumnElement, Double, Update, and_, bindparam, select, tuple_
 
 from exes_client.schemas.jobs import ACTIVE, Problem
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import jobs
-from exes_platform.jobs.board import Lane
+from exes_platform.jobs.board import SUBJECTS, Lane
 from exes_platform.jobs.mentions import people_in
 
 _ORDERED = ("import", "update")
@@ -28,10 +28,30 @@ class Claim:
     network: str
     request: dict[str, Any]
     request_id: str
+    caller: str
+    lane: int
+
+
+@dataclass(frozen=True)
+class Barred:
+    """Whose jobs a claim passes over."""
+
+    tenants: Sequence[str] = ()
+    callers: Sequence[str] = ()
+    bulk_callers: Sequence[str] = ()
+    erasing_tenants: Sequence[str] = ()
+    everyone: bool = False
+    """But for erasures."""
+    younger_than: float = 0
+    """Seconds."""
+
+
+NOBODY_BARRED = Barred()
 
 
 def may_start(database: Database) -> ColumnElement[bool]:
-    """A network's imports and updates run in the order accepted, and a training waits for them."""
+    """A network's imports and updates run in the order accepted, and a training waits for them.
+    A subject's questions run one at a time."""
     earlier = jobs.alias()
     ahead = select(earlier.c.id).where(
         earlier.c.tenant == jobs.c.tenant,
@@ -41,7 +61,29 @@ def may_start(database: Database) -> ColumnElement[bool]:
         tuple_(earlier.c.created, earlier.c.id) < tuple_(jobs.c.created, jobs.c.id),
     )
     in_turn = jobs.c.kind.not_in([*_ORDERED, "training"]) | ~ahead.exists()
+    theirs = select(earlier.c.id).where(
+        *(earlier.c[name] == jobs.c[name] for name in ("subject", "network", "caller")),
+        earlier.c.state == "running",
+    )
+    in_turn &= ~jobs.c.caller.startswith(SUBJECTS) | ~theirs.exists()
     return (jobs.c.state == "queued") & (jobs.c.due <= database.now) & in_turn
+
+
+def _not_barred(database: Database) -> ColumnElement[bool]:
+    def outside(column: str, names: str) -> ColumnElement[bool]:
+        return jobs.c[column].not_in(bindparam(names, expanding=True))
+
+    within_shares = and_(
+        outside("tenant", "tenants"),
+        outside("caller", "callers"),
+        (jobs.c.lane == Lane.INTERACTIVE) | outside("caller", "bulk_callers"),
+        ~bindparam("everyone", type_=Boolean),
+    )
+    erasure = jobs.c.kind == "erasure"
+    return and_(
+        (~erasure & within_shares) | (erasure & outside("tenant", "erasing_tenants")),
+        jobs.c.created <= database.now - bindparam("younger_than", type_=Double),
+    )
 
 
 class Leases:
@@ -54,7 +96,7 @@ class Leases:
         # Ordering by turn makes big submissions take turns, job by job.
         first = (
             select(jobs.c.id)
-            .where(may_start(database), jobs.c.lane <= bindparam("last"))
+            .where(_not_barred(database), may_start(database), jobs.c.lane <= bindparam("last"))
             .order_by(jobs.c.lane, jobs.c.turn, jobs.c.created)
             .limit(1)
             .with_for_update(skip_locked=True)
@@ -73,9 +115,10 @@ class Leases:
         self._extend = held.values(due=now + bindparam("seconds", type_=Double))
         self._end = held.values(finished=now, stage=None)
 
-    def claim(self, last_lane: Lane) -> Claim | None:
+    def claim(self, last_lane: Lane, barred: Barred = NOBODY_BARRED) -> Claim | None:
         with self._database.transaction() as connection:
-            row = connection.execute(self._claim, {"last": last_lane}).mappings().first()
+            wanted = {"last": last_lane, **vars(barred)}
+            row = connection.execute(self._claim, wanted).mappings().first()
         if row is None:
             return None
         self._changed(row["id"])

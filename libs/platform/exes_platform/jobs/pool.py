@@ -1,11 +1,15 @@
-"""Wake workers, and the embedded server's own: threads."""
+"""Wake workers, and the threads in which a process runs its jobs."""
 
 import logging
+from collections.abc import Callable
 from threading import Condition, Thread
 from typing import Protocol
 
 from exes_platform.jobs.board import Lane
-from exes_platform.jobs.runner import Runner
+from exes_platform.jobs.runner import RunnableJob
+
+_MOST_THREADS = 256
+"""Far above what shares allow. It holds when claims hang on the database."""
 
 log = logging.getLogger(__name__)
 
@@ -16,35 +20,49 @@ class Waker(Protocol):
 
 
 class ThreadPool:
-    """`threads` run any job. One more is kept for interactive ones, so none waits for a batch."""
+    """Runs whatever `claim` gives, each job on a thread. There are as many as were ever needed."""
 
-    def __init__(self, runner: Runner, threads: int) -> None:
-        self._runner = runner
-        self._alarm = Condition()
-        self._rings = 0
-        self._closed = False
-        for last_lane in [Lane.INTERACTIVE] + [Lane.BULK] * threads:
-            Thread(target=self._work, args=[last_lane], name="exes-job", daemon=True).start()
+    def __init__(self, claim: Callable[[], RunnableJob | None]) -> None:
+        self._claim, self._changed = claim, Condition()
+        self._rung, self._closed = False, False
+        self._threads = self._busy = 0
 
-    def wake(self, lane: Lane, jobs: int) -> None:
-        with self._alarm:
-            self._rings += 1
-            self._alarm.notify_all()
+    def wake(self, lane: Lane = Lane.BULK, jobs: int = 1) -> None:
+        with self._changed:
+            self._rung = True
+            if self._busy == self._threads <= _MOST_THREADS:
+                self._threads += 1
+                Thread(target=self._work, name="exes-job", daemon=True).start()
+            self._changed.notify_all()
+
+    def wake_if_busy(self) -> None:
+        with self._changed:
+            if self._busy:
+                self.wake()
+
+    def wait_until_idle(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not (self._rung or self._busy))
 
     def close(self) -> None:
-        self._closed = True
-        self._runner.close()
-        self.wake(Lane.BULK, 0)
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
 
-    def _work(self, last_lane: Lane) -> None:
-        heard = 0
-        while not self._closed:
-            with self._alarm:
-                while self._rings == heard:
-                    self._alarm.wait()
-                heard = self._rings
+    def _work(self) -> None:
+        while self._woken():
             try:
-                while self._runner.run_next(last_lane):
-                    pass
+                while job := self._claim():
+                    self.wake()  # There may be more.
+                    job()
             except Exception:
                 log.exception("worker hit an unexpected error")
+            with self._changed:
+                self._busy -= 1
+                self._changed.notify_all()
+
+    def _woken(self) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: self._rung or self._closed)
+            self._rung, self._busy = False, self._busy + 1
+            return not self._closed

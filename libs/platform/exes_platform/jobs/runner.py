@@ -4,6 +4,8 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from threading import Event, Lock, Thread
 from typing import Any
 
@@ -15,7 +17,9 @@ from exes_client.schemas.jobs import Problem
 from exes_core.progress import Progress
 from exes_platform.jobs.board import Lane
 from exes_platform.jobs.leases import Claim, Leases
+from exes_platform.jobs.shares import Shares
 from exes_platform.logs import about_request
+from exes_platform.time_sharing import TimeShare
 
 _REPORT_SECONDS = 0.2
 _MOST_ATTEMPTS = 60
@@ -28,19 +32,27 @@ Handler = Callable[[Claim, Progress], BaseModel]
 """Runs one kind of job, and gives its result."""
 
 
+RunnableJob = Callable[[], None]
+
+
 class _RowProgress(Progress):
     """Writes to the job's row a few times a second, and so learns that it was cancelled."""
 
     def __init__(self, leases: Leases, claim: Claim) -> None:
         self.lost = False
         self._leases, self._claim = leases, claim
-        self._written = time.monotonic()
+        self._written, self._reported = time.monotonic(), ("starting", 0.0)
+        self._share = TimeShare(claim.tenant)
 
     def report(self, stage: str, fraction: float) -> None:
+        self._reported = stage, min(max(float(fraction), 0), 1)
+        self.check()
+
+    def check(self) -> None:
+        self._share.give_way()
         if time.monotonic() - self._written >= _REPORT_SECONDS:
             with suppress(Unavailable):
-                fraction = min(max(float(fraction), 0), 1)
-                self.lost |= not self._leases.report(self._claim, stage, fraction)
+                self.lost |= not self._leases.report(self._claim, *self._reported)
             self._written = time.monotonic()
         if self.lost:
             raise Cancelled("The job was cancelled, or given to another worker.")
@@ -55,24 +67,25 @@ class Runner:
         self._claiming, self._closed = Lock(), Event()
         Thread(target=self._keep_leases, name="exes-heartbeat", daemon=True).start()
 
-    def run_next(self, last_lane: Lane) -> bool:
-        """Run the first waiting job of these lanes. False if there was none to be had."""
-        try:
-            # Threads that met at SQLite's own lock would sleep for milliseconds.
-            with self._claiming:
-                claim = None if self._closed.is_set() else self._leases.claim(last_lane)
-        except Unavailable:
-            return False
-        if claim is None:
-            return False
-        progress = _RowProgress(self._leases, claim)
-        self._held[progress] = claim
+    def claim(self, last_lane: Lane, shares: Shares, deferring: float = 0) -> RunnableJob | None:
+        """The first waiting job of these lanes that the shares allow. While any job is running,
+        those under `deferring` seconds old are left to idle workers."""
+        # Also, threads that met at SQLite's own lock would sleep for milliseconds.
+        with self._claiming, suppress(Unavailable):
+            running = self._held.copy().values()
+            barred = replace(shares.barred(running), younger_than=deferring * bool(running))
+            if not self._closed.is_set() and (claim := self._leases.claim(last_lane, barred)):
+                progress = _RowProgress(self._leases, claim)
+                self._held[progress] = claim
+                return partial(self._hold, claim, progress)
+        return None
+
+    def _hold(self, claim: Claim, progress: _RowProgress) -> None:
         try:
             with about_request(claim.request_id), suppress(Unavailable):
                 self._run(claim, progress)
         finally:
             del self._held[progress]
-        return True
 
     def close(self) -> None:
         """Hand running jobs back, without counting it against them."""

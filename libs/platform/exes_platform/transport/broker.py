@@ -2,6 +2,9 @@
 
 import logging
 import socket
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from queue import SimpleQueue
 from threading import Thread
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -19,6 +22,8 @@ RUN_JOBS = "exes.run_jobs"
 RUN_PROBES = "exes.run_probes"
 LANE_QUEUES = {Lane.INTERACTIVE: "interactive", Lane.BULK: "bulk"}
 
+PROBE_QUEUES = ("probes", "gpu-probes")
+_ANNOUNCEMENTS = "exes:jobs"
 _SOCKET_SECONDS = 2
 _MOST_WAKE_UPS = 32
 # Without these, a worker would wait for ever on a Redis whose host has vanished.
@@ -63,6 +68,25 @@ class Broker:
         except RedisError as error:
             raise Unavailable(f"Redis is not answering: {error}") from error
 
+    def announce(self) -> None:
+        """Tell busy workers that jobs wait. They take no messages from the queues."""
+        try:
+            self.redis.publish(_ANNOUNCEMENTS, b"")
+        except RedisError as error:
+            raise Unavailable(f"Redis is not answering: {error}") from error
+
+    def announcements(self) -> Iterator[None]:
+        """For ever. Those that came while the last was handled count as one."""
+        while True:
+            with suppress(RedisError), closing(self.redis.pubsub()) as channel:
+                channel.subscribe(_ANNOUNCEMENTS)
+                while True:
+                    if channel.get_message(timeout=60):
+                        while channel.get_message():
+                            pass
+                        yield
+            time.sleep(1)
+
     def send(self, task: str, queue: str, argument: object, times: int) -> None:
         try:
             for _ in range(times):
@@ -99,6 +123,7 @@ class CeleryWaker:
             try:
                 room = _MOST_WAKE_UPS - self._broker.backlog(LANE_QUEUES[lane])
                 self._broker.send(RUN_JOBS, LANE_QUEUES[lane], int(lane), min(jobs, room))
+                self._broker.announce()
                 failing = False
             except Unavailable as error:
                 if not failing:

@@ -1,6 +1,7 @@
 """Calls from one part of the cluster to a service."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx
@@ -8,6 +9,7 @@ from pydantic import BaseModel
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from exes_client.errors import Unavailable, error_for
+from exes_core.interrupts import interruptibly
 from exes_platform.http.problems import MEDIA_TYPE as PROBLEM
 from exes_platform.logs import request_id
 from exes_platform.settings import Settings
@@ -27,6 +29,7 @@ class ServiceClient:
             base_url=settings.required(f"{name}_url"),
             headers={"authorization": f"Bearer {settings.required('service_token')}"},
             timeout=_TIMEOUT,
+            limits=httpx.Limits(max_connections=None),  # Or one tenant could hold them all.
             trust_env=False,
         )
 
@@ -43,7 +46,7 @@ class ServiceClient:
     def post(self, path: str, body: bytes, media_type: str = wire.MEDIA_TYPE) -> bytes:
         """The service's errors are raised here as they were there."""
         try:
-            reply = self._send(path, body, media_type)
+            reply = interruptibly(partial(self._send, path, body, media_type))
         except httpx.TransportError as error:
             raise Unavailable(f"The {self._name} service is not answering. Try again.") from error
         if reply.is_success:

@@ -14,6 +14,7 @@ from redis import RedisError
 
 from exes_client.errors import Unavailable
 from exes_core.inquiry import Inquiry
+from exes_core.interrupts import checkpoint
 from exes_core.probes import Outcomes, Probes
 from exes_core.systems import System
 from exes_platform.systems import SystemRef
@@ -105,6 +106,7 @@ class FannedOutSystem:
         helping = self.traits.cheap
         wait, heard = 0 if helping else _GRACE_SECONDS, time.monotonic()
         while len(answers) < len(calls):
+            checkpoint(waiting=True)
             if answer := chunks.next_answer(wait):
                 answers[answer[0]], heard = answer[1], time.monotonic()
                 continue

@@ -1,25 +1,28 @@
 """A Celery worker. Nothing here connects or starts a thread until after the fork."""
 
 import gc
+import mmap
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from threading import Thread
 from typing import Any, NamedTuple
 
 from celery import signals
 
-from exes_client.errors import Unavailable
 from exes_platform.jobs.board import Lane
-from exes_platform.jobs.runner import Runner
+from exes_platform.jobs.pool import ThreadPool
+from exes_platform.jobs.runner import RunnableJob, Runner
+from exes_platform.jobs.shares import Shares
 from exes_platform.logs import log_as_json
-from exes_platform.settings import Settings
-from exes_platform.transport.broker import LANE_QUEUES, RUN_JOBS, Broker
+from exes_platform.settings import Settings, check_writable
+from exes_platform.transport.broker import RUN_JOBS, Broker
 
 _ALIVE_SECONDS = 5
-_SHIFT_SECONDS = 2
+_SHARES = Shares(jobs=1, bulk_jobs=1)
+_DEFERRING_SECONDS = 0.02
 _NICENESS = 15
 
 
@@ -35,20 +38,37 @@ class Worker:
         log_as_json(self.settings.log_level)
         # Where they share cores, a poll should never wait behind a job.
         os.nice(_NICENESS)
+        check_writable(self.settings.home)
         self.broker = Broker(self.settings.required("redis_url"))
 
-    def add_jobs(self, runner: Callable[[], Runner]) -> None:
-        """`runner` gives this process's own, since connections and threads do not survive forks."""
+    def add_jobs(self, runner: Callable[[], Runner], last_lane: Lane) -> None:
+        """`runner` gives this process's own, since connections and threads do not survive forks.
+
+        A message wakes an idle process. Until it is idle again, it also takes in the jobs of
+        other callers that no idle process took, so that nobody waits for another's long job.
+        """
+        stopping = mmap.mmap(-1, 1)  # Shared with the forks.
+        signals.worker_shutting_down.connect(lambda **_: stopping.write_byte(1), weak=False)
+
+        def claim() -> RunnableJob | None:
+            return None if stopping[0] else runner().claim(last_lane, _SHARES, _DEFERRING_SECONDS)
+
+        @cache
+        def pool() -> ThreadPool:
+            runner()
+            threads = ThreadPool(claim)
+            Thread(target=self._take_in, args=[threads], name="exes-listener", daemon=True).start()
+            return threads
 
         @self.broker.celery.task(name=RUN_JOBS, shared=False)
         def run_jobs(lane: int) -> None:
-            until = time.monotonic() + _SHIFT_SECONDS
-            while runner().run_next(Lane(lane)):
-                if time.monotonic() > until:
-                    # Celery stops a worker only between tasks, so pass on what may be left.
-                    with suppress(Unavailable):
-                        self.broker.send(RUN_JOBS, LANE_QUEUES[Lane(lane)], lane, times=1)
-                    return
+            pool().wake()
+            pool().wait_until_idle()
+
+    def _take_in(self, pool: ThreadPool) -> None:
+        for _ in self.broker.announcements():
+            time.sleep(1.2 * _DEFERRING_SECONDS)
+            pool.wake_if_busy()
 
     def run(self, queues: list[str], after_fork: Callable[[], None]) -> int:
         """Serve until stopped, and return the exit status."""

@@ -19,7 +19,7 @@ from exes_client.schemas.edits import Edit, Edits, OperationName
 
 MAX_SKILLS_NAMED = 100_000
 Minimality = Literal["proven", "irreducible", "unchecked"]
-SkillNames = Annotated[list[Name], Field(max_length=MAX_SKILLS_NAMED)]
+SkillNames = Annotated[list[Name], Field(fail_fast=True, max_length=MAX_SKILLS_NAMED)]
 Operations = Annotated[list[OperationName], Field(max_length=128)]
 
 

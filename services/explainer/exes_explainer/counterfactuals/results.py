@@ -62,6 +62,7 @@ def results_of(
 def confirmed(study: Study, search: Search, found: Sequence[Found]) -> list[Counterfactual]:
     if not found:
         return []
+    found = found[: study.time_for(len(found))]
     sets = EditSets.from_lists(search.space.edits, [each.rows for each in found])
     outcomes = search.prober.confirm(sets)
     return [

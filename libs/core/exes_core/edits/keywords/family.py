@@ -16,6 +16,8 @@ from exes_core.inquiry import Keyword, Query
 from exes_core.network import Network, skill_key
 from exes_core.wording.phrases import Names, quote
 
+_OWN = "any of the person's skills"
+
 
 class _Keywords(Family):
     name, noun = "query", "keywords"
@@ -46,11 +48,23 @@ class _Keywords(Family):
         return f"The search {verb} for {quote(edit.skill)}"
 
     def usual(self, focus: Focus, selected: bool) -> list[Operation]:
-        return [ADD_KEYWORD]
+        # Asking for more of someone's own skills will not push them out.
+        return [REMOVE_KEYWORD if focus.private and selected else ADD_KEYWORD]
+
+    def describe_space(self, op: Operation, focus: Focus, selected: bool, near: str) -> str:
+        if focus.private:
+            return op.space.format(skill=_OWN, keyword=_OWN)
+        return op.space.format(skill="any skill", keyword="any keyword")
 
     def features(self, focus: Focus, radius: int, budget: int) -> Features:
         skills = [keyword.skill for keyword in focus.query.keywords]
-        return Features(Players.one_each(EditTable.of(REMOVE_KEYWORD, NOBODY, skills, 0)))
+        keywords = EditTable.of(REMOVE_KEYWORD, NOBODY, skills, 0)
+        varied = focus.may_vary_keywords(keywords.target)
+        features = Features(Players.one_each(keywords.take(varied)))
+        if not varied.all():
+            features.unexamined.append(keywords.take(~varied))
+            features.notes.append("Keywords for skills that the person lacks were left as asked.")
+        return features
 
     def label(self, feature: SkillFeature, person: str | None, names: Names) -> Label:
         return Label(

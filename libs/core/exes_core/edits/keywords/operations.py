@@ -18,7 +18,7 @@ def additions(request: SpaceRequest) -> Candidates:
         rivals = network.skills[request.leading[request.leading != focus.person][:20]]
         relevance[np.setdiff1d(rivals.indices, focus.own_skills)] += 0.5
     skills = np.flatnonzero(request.limits.open_skills[: network.n_skills])
-    skills = np.setdiff1d(skills, focus.asked)
+    skills = np.setdiff1d(skills[focus.may_vary_keywords(skills)], focus.asked)
     kept = skills[best_first(relevance[skills], request.room(len(skills)))]
     edits = EditTable.of(ADD_KEYWORD, NOBODY, kept, 1)
     plausibility = focus.like_query[kept]
@@ -31,7 +31,7 @@ def removals(request: SpaceRequest) -> Candidates:
     """A keyword is plausible to drop as far as the rest of the query implies it."""
     focus = request.focus
     asked = np.array([keyword.skill for keyword in focus.query.keywords], np.int32)
-    asked = asked[request.limits.open_skills[asked]]
+    asked = asked[request.limits.open_skills[asked] & focus.may_vary_keywords(asked)]
     plausibility = [
         focus.pruner.skill_similarity(focus.asked[focus.asked != skill])[skill]
         if skill in focus.asked
@@ -47,13 +47,13 @@ ADD_KEYWORD = Operation(
     5,
     "add_keyword",
     additions,
-    "adding any skill to the query",
+    "adding {skill} to the query",
     form=("The search gains a skill", "skill"),
 )
 REMOVE_KEYWORD = Operation(
     6,
     "remove_keyword",
     removals,
-    "removing any keyword from the query",
+    "removing {keyword} from the query",
     form=("The search loses a skill", "skill"),
 )

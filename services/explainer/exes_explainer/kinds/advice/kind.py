@@ -61,9 +61,10 @@ class _Advice(Searching):
         yield Table("searches", "The searches today", ["Search", "Picked", "Rank"], asked)
 
     def for_subject(self, result: Explanation) -> dict[str, Any]:
-        changes = map(_without_names, super().for_subject(result)["counterfactuals"])
-        miss = result.nearest_miss and _without_names(result.nearest_miss)
-        return {"counterfactuals": list(changes), "nearest_miss": miss}
+        kept = super().for_subject(result)
+        changes = list(map(_without_names, kept["counterfactuals"]))
+        miss = kept["nearest_miss"] and _without_names(kept["nearest_miss"])
+        return {"counterfactuals": changes, "nearest_miss": miss}
 
 
 ADVICE = _Advice()

@@ -145,8 +145,8 @@ def _confirmed_for_all(
 ) -> list[Counterfactual]:
     """Ranks and who is picked are those of the first query."""
     plans = confirmed(study, Search(probers[0], search.space, search.goal), found)
-    if found:
-        sets = EditSets.from_lists(search.space.edits, [each.rows for each in found])
+    if plans:
+        sets = EditSets.from_lists(search.space.edits, [each.rows for each in found[: len(plans)]])
         after = [prober.criterion.read(prober.confirm(sets)) for prober in probers]
         for row, plan in enumerate(plans):
             plan.queries = _outcomes(study, [readings[row] for readings in after])

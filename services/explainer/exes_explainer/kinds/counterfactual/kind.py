@@ -36,7 +36,7 @@ class Searching(Kind):
         Counterfactuals: "counterfactuals space nearest_miss",
         Change: _CHANGE,
         Counterfactual: f"{_CHANGE} minimality tie",
-        Space: "description operations edits left_out examined swept_size",
+        Space: "description operations edits left_out swept_size",
     }
 
     def empty(self, study: Study) -> Findings:
@@ -54,7 +54,13 @@ class Searching(Kind):
         for each in result.counterfactuals or []:
             edits = (edit.model_dump_json(exclude={"other"}) for edit in each.edits)
             distinct.setdefault(tuple(sorted(edits)), each)
-        return {"counterfactuals": list(distinct.values())}
+        # Without a rank to show for it, the nearest miss was chosen by its score alone.
+        miss = result.nearest_miss
+        closer = miss and miss.rank and result.decision and miss.rank != result.decision.rank
+        return {
+            "counterfactuals": list(distinct.values()),
+            "nearest_miss": miss if closer else None,
+        }
 
 
 class _Counterfactual(Searching):

@@ -1,6 +1,8 @@
 """Data errors for one person or, without one, for everyone who came close."""
 
 from collections.abc import Iterable
+from math import ceil
+from typing import Any
 
 from exes_client.schemas.common import Findings
 from exes_client.schemas.explanations import Explanation
@@ -44,6 +46,14 @@ class _DataErrors(Kind):
                 f"({percent(error.likelihood)} likely). If so, {names[error.person]} would "
                 f"{outcome}{at_rank(error.rank)}.",
             )
+
+    def for_subject(self, result: Explanation) -> dict[str, Any]:
+        """Exact likelihoods could be solved for each colleague's part."""
+        coarse = [
+            error.model_copy(update={"likelihood": ceil(20 * error.likelihood) / 20})
+            for error in result.data_errors or []
+        ]
+        return {"data_errors": coarse}
 
     def tables(self, result: Explanation) -> Iterable[Table]:
         names = Names(result.people)

@@ -15,9 +15,10 @@ from exes_core.selection import best_first
 from exes_explainer.counterfactuals.restrictions import Restrictions
 from exes_explainer.counterfactuals.space import constrained_ops
 from exes_explainer.criteria import Readings
+from exes_explainer.privacy import LEAST_POOLED
 from exes_explainer.prober import Prober
 from exes_explainer.shapley.games import Unfinished
-from exes_explainer.study import Study
+from exes_explainer.study import NoAnswer, Study
 
 ADDITIONS = (ADD_SKILL, ADD_COLLABORATION)
 _CONTENDERS = 100
@@ -38,6 +39,8 @@ def find_errors(study: Study) -> Findings:
     request = study.request
     if request.person is not None and study.selected:
         return study.nothing("already_selected", "This person is picked already.")
+    if request.shared and 0 < len(study.network.collaborators(study.focus.person)) < LEAST_POOLED:
+        raise NoAnswer("too_few_colleagues")  # What looks missing is what colleagues have.
     ops = study.heeded(constrained_ops(study.operations(ADDITIONS), request.constraints))
     edits, likelihood = _suspects(study, ops)
     if not len(edits):
@@ -96,6 +99,8 @@ def _findings(study: Study, person: int, edits: EditTable, likelihood: Floats) -
     prober = study.watch(study.selection(person), 1)
     readings = study.read(prober, EditSets.from_rows(edits, np.arange(len(edits))[:, None]))
     effect = _effect(prober, readings, study.case.k)
+    if study.request.shared and not prober.base["rank"]:
+        effect = readings["selected"].astype(float)  # A share of the margin would give it away.
     return [
         _Finding(prober, edits.take(np.array([row])), likelihood[row], effect[row], readings[row])
         for row in np.flatnonzero(effect > 0)

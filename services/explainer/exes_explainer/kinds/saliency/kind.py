@@ -16,10 +16,8 @@ from exes_explainer.comparison import Pair, compare
 from exes_explainer.kinds.base import Kind
 from exes_explainer.kinds.saliency.valuing import value_features
 from exes_explainer.kinds.saliency.wording import effect_sentences, effect_table
+from exes_explainer.privacy import LEAST_POOLED
 from exes_explainer.study import Study
-
-LEAST_POOLED = 3
-"""The joint effect of fewer colleagues would say too much about each."""
 
 
 class _Saliency(Kind):
@@ -31,7 +29,8 @@ class _Saliency(Kind):
     heading, versus_prompt = "What mattered?", "Why this order?"
     prompts = {"skills": "Skills", "collaborations": "Collaborations", "query": "Search keywords"}
     reasons = {
-        "too_few_colleagues": "So few colleagues are involved that their effect is kept private."
+        "not_by_these": "Taking any of these away would not alter that.",
+        "nothing_of_their_own": "They have nothing of this kind that bears on the search.",
     }
     safe_fields = {
         Saliency: "measure base_value outcome attributions exact unexamined",
@@ -73,19 +72,33 @@ class _Saliency(Kind):
         return {"radius": 1, "threshold": 0}
 
     def for_subject(self, result: Explanation) -> dict[str, Any]:
-        if not result.attributions or result.over != [COLLABORATIONS.name]:
+        if not (attributions := result.attributions):
             return {}
-        if len(result.attributions) < LEAST_POOLED:
-            withheld = dict.fromkeys(Saliency.model_fields)
-            return withheld | {"attributions": [], "notes": [], "reason": "too_few_colleagues"}
-        together = Attribution(
-            feature=CollaborationFeature(person=result.person or "", other=UNNAMED),
-            over=COLLABORATIONS.name,
-            value=round(sum(each.value for each in result.attributions), 9),
-            stderr=0,  # Sampled or not, Shapley values add up to the outcome less the base.
-        )
-        everyone = Person(person=UNNAMED, name=counted(len(result.attributions), "colleague"))
-        return {"attributions": [together], "people": [*result.people, everyone]}
+        changes: dict[str, Any] = {}
+        if result.over == [COLLABORATIONS.name]:
+            if len(attributions) < LEAST_POOLED:
+                withheld = dict.fromkeys(Saliency.model_fields)
+                return withheld | {"attributions": [], "notes": [], "reason": "too_few_colleagues"}
+            everyone = Person(person=UNNAMED, name=counted(len(attributions), "colleague"))
+            attributions, changes = [_pooled(result)], {"people": [*result.people, everyone]}
+        if not any(each.value for each in result.attributions):
+            changes["reason"] = "not_by_these"
+        return changes | {"attributions": list(map(_rounded, attributions))}
 
 
 SALIENCY = _Saliency()
+
+
+def _pooled(result: Explanation) -> Attribution:
+    return Attribution(
+        feature=CollaborationFeature(person=result.person or "", other=UNNAMED),
+        over=COLLABORATIONS.name,
+        value=sum(each.value for each in result.attributions or []),
+        stderr=0,  # Sampled or not, Shapley values add up to the outcome less the base.
+    )
+
+
+def _rounded(attribution: Attribution) -> Attribution:
+    """A sampled value's last digits come from the scores."""
+    coarse = {name: round(getattr(attribution, name), 2) for name in ("value", "stderr")}
+    return attribution.model_copy(update=coarse)

@@ -10,6 +10,7 @@ from exes_core.arrays import Ints
 from exes_core.edits import EditTable, Family
 from exes_core.edits.features import Features, Players
 from exes_core.edits.focus import Focus
+from exes_core.interrupts import checkpoint
 from exes_core.selection import best_first
 from exes_explainer.prober import Prober
 from exes_explainer.shapley.estimators import Estimator
@@ -37,6 +38,7 @@ def search_outwards(
     queued, valued = set(focus.centres), []
     kept, passed = [], []
     while queue:
+        checkpoint()
         person, distance = queue.popleft()
         valued.append(person)
         links = family.features(focus.moved_to(person), 0, 0).players.edits

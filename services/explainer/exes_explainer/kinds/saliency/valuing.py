@@ -27,13 +27,16 @@ def value_features(study: Study, focus: Focus, prober: Prober) -> Saliency:
     request = study.request
     if request.measure == "rank" and study.traits.forms_teams:
         raise BadInput("A team has no ranks. Use the measure `status`.")
+    if request.measure == "rank" and not study.last_rank:
+        raise NoAnswer("too_few_colleagues")
     if request.measure == "score" and np.isnan(prober.base["score"]):
         raise BadInput("This system gives no scores. Use the measure `status`.")
     ops = study.heeded(family.removal for family in study.families)
     estimator, rng = Estimator(request.method, request.seed), np.random.default_rng(request.seed)
     try:
         features = _line_up(study, focus, prober, ops, estimator)
-        guessed = request.method == "auto" and _bench_idle(features, focus, prober, rng)
+        guessed = request.method == "auto" and not request.shared
+        guessed = guessed and _bench_idle(features, focus, prober, rng)
         if guessed:
             study.notes.append(
                 "Skills outside the query changed nothing in any probe, so their value is zero."
@@ -48,7 +51,11 @@ def value_features(study: Study, focus: Focus, prober: Prober) -> Saliency:
             f"The person was picked in {'every' if study.selected else 'no'} probe, so "
             f"these values are for their {estimate.measure} instead."
         )
-    if not len(features.players) and not features.zeros:
+    if estimate.measure == "rank" and study.last_rank < study.network.n_people:
+        study.notes.append(f"Every rank past {study.last_rank} counts as {study.last_rank + 1}.")
+    if not len(features.players) and not features.zeros and request.shared:
+        saliency.reason = "nothing_of_their_own"
+    elif not len(features.players) and not features.zeros:
         saliency.reason = "no_features"
         over = " or ".join(family.name for family in study.families)
         study.notes.append(f"No {over} near this person bear on the outcome.")

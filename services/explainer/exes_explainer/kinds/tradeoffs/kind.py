@@ -59,7 +59,7 @@ class _Tradeoffs(Searching):
         gains = [[-each.cost, each.plausibility] for each in found]
         front = np.flatnonzero(undominated(np.c_[gains, robustness, -disruption, generality]))
         results = results_of(study, search, [found[row] for row in front], ops)
-        for row, counterfactual in zip(front, results.counterfactuals or [], strict=True):
+        for row, counterfactual in zip(front, results.counterfactuals or [], strict=False):
             counterfactual.merits = Merits(
                 robustness=robustness[row],
                 disruption=disruption[row],

@@ -1,0 +1,1 @@
+"""One tenant does all the harm that it can, while another works."""

@@ -1,0 +1,43 @@
+"""Hold back one tenant's long jobs while the same process is serving another tenant.
+
+A process runs Python on one thread at a time, and a short request must wait for that turn dozens
+of times. So a few busy jobs would slow it far more than their share of the cores.
+"""
+
+import time
+
+_LONG_SECONDS = 0.5
+_RECENT_SECONDS = 1
+_SHARE = 0.4
+"""Of one core, for all of a tenant's long jobs together."""
+_SLICE_SECONDS = 0.005
+_LONGEST_PAUSE = 0.25
+
+_served: dict[str, float] = {}
+_paid_up_at: dict[str, float] = {}
+
+
+def note_serving(tenant: str) -> None:
+    now = time.monotonic()
+    for name, last in _served.copy().items():
+        if now - last > _RECENT_SECONDS:
+            _served.pop(name, None)
+    _served[tenant] = now
+
+
+class TimeShare:
+    """For one job, on its own thread."""
+
+    def __init__(self, tenant: str) -> None:
+        note_serving(tenant)
+        self._tenant, self._began, self._used = tenant, time.monotonic(), time.thread_time()
+
+    def give_way(self) -> None:
+        if time.thread_time() - self._used < _SLICE_SECONDS:
+            return
+        now, before, self._used = time.monotonic(), self._used, time.thread_time()
+        recent = (name for name, last in _served.copy().items() if now - last < _RECENT_SECONDS)
+        if now - self._began > _LONG_SECONDS and any(name != self._tenant for name in recent):
+            start = min(max(_paid_up_at.get(self._tenant, 0), now), now + _RECENT_SECONDS)
+            _paid_up_at[self._tenant] = due = start + (self._used - before) * (1 / _SHARE - 1)
+            time.sleep(min(due - now, _LONGEST_PAUSE))
