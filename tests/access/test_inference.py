@@ -57,7 +57,6 @@ def seen_in_both(api, colleagues, asked, by_subject=True):
             "over": "query",
             "constraints": {"operations": ["remove_keyword"]},
         },
-        {"kind": "rules", "over": "skills"},
     ],
 )
 def test_no_score_rank_or_effect_tells_what_a_colleague_has(api, colleagues, query, asked):

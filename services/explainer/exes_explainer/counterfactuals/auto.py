@@ -31,7 +31,7 @@ def auto(search: Search) -> list[Found]:
         search.spare = spare // 2
         soften(search)
         found = choose_irreducible(search)
-        if len(found) == goal.answers or prober.used == before:
+        if len(found) == goal.answers or prober.used == before or prober.late:
             break
     return found
 

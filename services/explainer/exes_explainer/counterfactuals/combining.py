@@ -17,7 +17,7 @@ def combine(search: Search, effort: Effort) -> None:
     parents = search.probe(pool[:, None])
     worth = search.single_gain[pool]
     for size in range(2, search.goal.max_edits + 1):
-        if search.settled(size) or not len(parents):
+        if search.settled(size) or not len(parents) or search.prober.late:
             return
         parents = parents.take(best_first(parents.gain, max(effort.combining, effort.pool)))
         parents, worth = _extend(search, parents, pool, worth, effort)
@@ -80,6 +80,8 @@ def _extend(
         predicted = parents.gain[parent] + (total / count)[edit] + nudge
         chosen = _best(search, sets, np.where(waiting, predicted, -np.inf), effort.combining)
         tried = search.probe(sets[chosen])
+        if search.prober.late:
+            break
         chosen = chosen[: len(tried)]
         waiting &= ~np.isin(prints, prints[chosen])
         total += np.bincount(edit[chosen], tried.gain - parents.gain[parent[chosen]], len(pool))

@@ -8,6 +8,7 @@ from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Bools, Floats, offsets_of
 from exes_core.edits import EditSets
 from exes_core.edits.features import Players
+from exes_core.interrupts import checkpoint
 from exes_explainer.criteria import Readings
 from exes_explainer.prober import Prober
 
@@ -34,6 +35,7 @@ class Game:
 
     def apply(self, applied: Bools) -> Readings:
         """A reading for each of the (sets, edits), for games finer than whole players."""
+        checkpoint()
         rows = np.broadcast_to(np.arange(applied.shape[1], dtype=np.int32), applied.shape)[applied]
         sets = EditSets(self.players.edits, offsets_of(applied.sum(axis=1)), rows)
         readings = self.prober.run(sets)

@@ -2,11 +2,13 @@
 
 import threading
 import warnings
+from typing import Any
 
 import numpy as np
 
 from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Floats
+from exes_core.interrupts import checkpoint
 from exes_explainer.criteria import Readings
 from exes_explainer.shapley.games import Estimate, Game, measured, telling_measure
 
@@ -29,7 +31,12 @@ def _explain(game: Game, measure: Measure, budget: int, seed: int) -> tuple[Esti
         seen.append(game.play(present > 0.5))
         return measured(seen[-1], measure)
 
-    explainer = shap.KernelExplainer(model, np.zeros((1, len(game))))
+    class Interruptible(shap.KernelExplainer):
+        def addsample(self, *sample: Any) -> None:
+            checkpoint()
+            super().addsample(*sample)
+
+    explainer = Interruptible(model, np.zeros((1, len(game))))
     # shap draws from NumPy's global state, so that state is borrowed and put back.
     with _GLOBAL_RANDOM_STATE, warnings.catch_warnings(action="ignore"):
         borrowed = np.random.get_state()  # noqa: NPY002
@@ -38,6 +45,7 @@ def _explain(game: Game, measure: Measure, budget: int, seed: int) -> tuple[Esti
             values = explainer.shap_values(np.ones(len(game)), nsamples=budget - 2, l1_reg=False)
         finally:
             np.random.set_state(borrowed)  # noqa: NPY002
+    checkpoint()
     base = float(explainer.expected_value)
     worth = np.asarray(explainer.ey)[:, 0] - base
     stderr = _stderr(explainer.maskMatrix, explainer.kernelWeights, worth, values)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from exes_core.arrays import Bools, Floats, Ints
+from exes_core.interrupts import checkpoint
 from exes_core.selection import best_first
 
 _KNOTS = 7
@@ -94,9 +95,11 @@ class Threshold:
 
 def _ridge(design: Floats, target: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """Terms, fitted values and left-out values, at the penalty that predicts those best."""
+    checkpoint()
     root = np.sqrt(weights / weights.mean())
     scaled, wanted = design * root[:, None], target * root
     spectrum, basis = np.linalg.eigh(scaled.T @ scaled)
+    checkpoint()
     rotated = scaled @ basis
     shrink = 1 / (np.maximum(spectrum, 0)[:, None] + _RIDGES)
     terms = (rotated.T @ wanted)[:, None] * shrink

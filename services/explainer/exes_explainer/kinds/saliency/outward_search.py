@@ -35,14 +35,14 @@ def search_outwards(
     threshold = 0 if request.method == "exhaustive" else request.threshold
     stop, first_share = prober.used + budget, budget // (len(focus.centres) + 1)
     queue = deque((centre, 0) for centre in focus.centres if radius)
-    queued, valued = set(focus.centres), []
-    kept, passed = [], []
+    queued, valued = set(focus.centres), np.zeros(focus.network.n_people, bool)
+    kept, passed, met = [], [], 0
     while queue:
         checkpoint()
         person, distance = queue.popleft()
-        valued.append(person)
+        valued[person] = True
         links = family.features(focus.moved_to(person), 0, 0).players.edits
-        links = links.take(~np.isin(links.target, valued))
+        links = links.take(~valued[links.target])
         share = max(budget // 16, PROBES_PER_PLAYER * len(links)) if distance else first_share
         share = min(share, stop - prober.used)
         strong: Ints = np.arange(len(links))
@@ -56,7 +56,9 @@ def search_outwards(
                 strong = np.arange(len(game))  # They were examined, so they are shown as zeros.
         kept.append(links.take(strong))
         passed.append(links.take(np.setdiff1d(np.arange(len(links)), strong)))
-        if distance + 1 < radius:
+        # Past as many as could be valued, looking further would only take time.
+        met += len(strong)
+        if distance + 1 < radius and met < prober.budget:
             reached = [other for other in links.target[onward].tolist() if other not in queued]
             queued.update(reached)
             queue.extend((other, distance + 1) for other in reached)
