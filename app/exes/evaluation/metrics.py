@@ -1,38 +1,35 @@
-"""Score lists of people against the works' real members, with ir_measures."""
+"""Score lists of people against the works' real members, as trec_eval does."""
 
 from collections.abc import Sequence
 
-import ir_measures
 import numpy as np
 
 from exes_client.schemas.evaluation import Quality
 from exes_core.arrays import Floats, Ints
 
-MEASURES = {
-    "recall": ir_measures.R,
-    "map": ir_measures.AP,
-    "mrr": ir_measures.RR,
-    "ndcg": ir_measures.nDCG,
-}
+MEASURES = ("recall", "map", "mrr", "ndcg")
 
 
 def per_query(listed: Sequence[Ints], members: Sequence[Ints], cutoffs: Sequence[int]) -> Floats:
     """(queries, cutoffs, measures). An empty list scores 0."""
-    truth = {str(row): dict.fromkeys(map(str, people), 1) for row, people in enumerate(members)}
-    run = {
-        str(row): {str(person): float(-place) for place, person in enumerate(people)}
-        for row, people in enumerate(listed)
-        if len(people)
-    }
-    cells = {
-        measure @ k: (row, column)
-        for row, k in enumerate(cutoffs)
-        for column, measure in enumerate(MEASURES.values())
-    }
     values = np.zeros((len(members), len(cutoffs), len(MEASURES)))
-    for metric in ir_measures.iter_calc(list(cells), truth, run):
-        values[int(metric.query_id), *cells[metric.measure]] = metric.value
+    for row, (people, wanted) in enumerate(zip(listed, members, strict=True)):
+        places = 1 + np.flatnonzero(np.isin(people, wanted))
+        for column, k in enumerate(cutoffs):
+            if len(found := places[places <= k]):
+                values[row, column] = _measures(found, len(wanted), k)
     return values
+
+
+def _measures(places: Ints, wanted: int, k: int) -> tuple[float, float, float, float]:
+    """From the places, counted from 1, at which members were found."""
+    precisions = np.arange(1, len(places) + 1) / places
+    ndcg = _gain(places) / _gain(np.arange(1, min(wanted, k) + 1))
+    return len(places) / wanted, precisions.sum() / wanted, precisions[0], ndcg
+
+
+def _gain(places: Ints) -> float:
+    return float(np.sum(1 / np.log2(places + 1)))
 
 
 def summarise(values: Floats, cutoffs: Sequence[int]) -> list[Quality]:
