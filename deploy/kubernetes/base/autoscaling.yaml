@@ -1,5 +1,7 @@
-# exes_queue_jobs is the gateway's metric. It needs an external metrics adapter, such as
+# The backlogs are the gateway's metrics. They need an external metrics adapter, such as
 # prometheus-adapter; without one, workers scale up on CPU alone, and never down.
+# The CPU target keeps busy workers when nothing waits. It is below one core, since a worker is
+# one process, and often fills no more than that.
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
@@ -12,7 +14,7 @@ spec:
     - type: Resource
       resource:
         name: cpu
-        target: {type: Utilization, averageUtilization: 70}
+        target: {type: AverageValue, averageValue: 700m}
     - type: External
       external:
         metric:
@@ -33,7 +35,7 @@ spec:
     - type: Resource
       resource:
         name: cpu
-        target: {type: Utilization, averageUtilization: 70}
+        target: {type: AverageValue, averageValue: 700m}
     - type: External
       external:
         metric:
@@ -54,4 +56,11 @@ spec:
     - type: Resource
       resource:
         name: cpu
-        target: {type: Utilization, averageUtilization: 70}
+        target: {type: AverageValue, averageValue: 700m}
+    - type: External
+      external:
+        metric:
+          name: exes_queue_probes
+          selector:
+            matchLabels: {queue: probes}
+        target: {type: AverageValue, averageValue: "2"}

@@ -19,3 +19,15 @@ metadata:
   name: probe-worker
 spec:
   maxReplicas: 4
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target: {type: AverageValue, averageValue: 700m}
+    - type: External
+      external:
+        metric:
+          name: exes_queue_probes
+          selector:
+            matchLabels: {queue: gpu-probes}
+        target: {type: AverageValue, averageValue: "2"}

@@ -19,3 +19,8 @@ spec:
           readinessProbe:
             httpGet: {path: /readyz, port: 8000}
             timeoutSeconds: 5
+          # Requests still arrive for a moment after a pod is told to stop.
+          lifecycle:
+            preStop:
+              exec:
+                command: [sleep, "5"]
