@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,9 +21,29 @@ def compiled(*, fastmath: set[str] | bool = False) -> Callable[[Function], Funct
         # copies of the kernels that this one calls. It names the cache after the function.
         function.__qualname__ += f"_{_digest(function.__module__.partition('.')[0])}"
         jit = njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath)
-        return cast(Function, jit(function))
+        dispatcher: Any = jit(function)
+        if folder := os.environ.get("EXES_KERNELS"):
+            dispatcher._cache = _PrebuiltFirst(function, Path(folder))
+        return cast(Function, dispatcher)
 
     return decorate
+
+
+class _PrebuiltFirst(FunctionCache):
+    """Looks in a read-only copy of a cache before its own. numba reads only where it can write."""
+
+    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
+        super().__init__(function)
+        self._prebuilt = FunctionCache(function)
+        self._prebuilt._cache_file = IndexDataCacheFile(
+            folder / Path(self.cache_path).name,
+            self._impl.filename_base,
+            self._impl.locator.get_source_stamp(),
+        )
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        found = self._prebuilt.load_overload(sig, target_context)
+        return found or super().load_overload(sig, target_context)
 
 
 @cache
