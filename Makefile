@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint cluster
+.PHONY: install demo test test-image lint cluster
 
 install: .venv/installed
 
@@ -15,6 +15,9 @@ demo: install
 
 test: install
 	$(BIN)/pytest
+
+test-image:
+	deploy/image.sh
 
 lint: install
 	$(BIN)/ruff check

@@ -10,13 +10,18 @@ ARG TORCH_INDEX=
 COPY constraints.txt .
 RUN pip install --constraint constraints.txt ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch
 COPY . .
-RUN pip install --constraint constraints.txt .
+RUN pip install --constraint constraints.txt . \
+    && site=$(python -c 'import site; print(site.getsitepackages()[0])') \
+    && cp deploy/image/portable_cpu.py "$site" \
+    && echo 'import portable_cpu; portable_cpu.choose()' >"$site/portable_cpu.pth" \
+    && NUMBA_CACHE_DIR=/opt/exes/kernels python -m deploy.image.warm
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home exes && install -d -m 700 -o exes -g exes /data
 COPY --from=build /opt/exes /opt/exes
-# The rest of the file system is read-only, so compiled kernels are kept beside the cache.
-ENV PATH=/opt/exes/bin:$PATH EXES_HOME=/data NUMBA_CACHE_DIR=/data/kernels HOME=/tmp
+ENV PATH=/opt/exes/bin:$PATH EXES_HOME=/data HOME=/tmp
+# Kernels that the image lacks, such as an extension's, are compiled into the writable folder.
+ENV EXES_KERNELS=/opt/exes/kernels NUMBA_CACHE_DIR=/data/kernels
 USER 10001:10001
 WORKDIR /data
 EXPOSE 8000
