@@ -31,7 +31,7 @@ def restart_run(cluster: LocalCluster, jobs: int, parts: tuple[str, ...] = VICTI
             turn = number % len(_QUESTIONS)
             client.search("acme", QUERY)
             assert client.explain(**_QUESTIONS[turn]) == expected[turn], "The answer differs."
-            client.form_team("acme", QUERY)
+            client.team("acme", QUERY)
 
         calls = []
         for turn, part in enumerate(parts):

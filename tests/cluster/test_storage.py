@@ -80,7 +80,10 @@ def test_a_postgresql_database_of_the_release_keeps_its_rows(shared_cluster):
             command.upgrade(setup, "1")
         board = Board(database, 10, lambda job_id: None)
         update = NewJob("update", "staff", {"add_people": [{"id": "ana"}]})
-        (job,) = board.add(Submission("default", [update], Lane.BULK, "request"))
+        with database.statements() as bare:  # So that today's board can write the release's row.
+            bare.exec_driver_sql("ALTER TABLE jobs ADD caller text")
+            (job,) = board.add(Submission("default", [update], Lane.BULK, "request"))
+            bare.exec_driver_sql("ALTER TABLE jobs DROP caller")
         database.migrate()
         assert board.get("default", job.id) == job
         assert Leases(database, 5, lambda job_id: None).claim(Lane.BULK).request == update.request

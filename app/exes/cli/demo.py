@@ -54,5 +54,5 @@ def _prepare(workspace: Workspace) -> str:
         with progress_bar() as progress:
             trained = open_workspace(progress).train(name)
         show(trained)
-    say("The first run also compiles the probe engine, which takes a minute.", "dim")
+    say("A first run may also compile the probe engine, which takes a minute.", "dim")
     return name

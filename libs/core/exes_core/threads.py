@@ -7,6 +7,7 @@ in a child that was forked after it ran.
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from functools import cache
 from threading import Lock
 from time import perf_counter
@@ -16,6 +17,8 @@ from exes_core.interrupts import checkpoint
 _SPANS_PER_THREAD = 4  # Probes differ widely in cost, so equal halves would leave a core idle.
 _SPAN_SECONDS = 0.01  # A kernel cannot be interrupted.
 _GROWTH = 16
+WITHOUT_HELPERS = ContextVar("without_helpers", default=False)
+"""Set by a thread that should leave the other cores to others."""
 
 
 def thread_count() -> int:
@@ -58,7 +61,7 @@ def for_spans(work: Callable[[int, int], object], count: int, least: int = 16) -
 
     The caller works too, so it never waits for helpers that are busy with another's request.
     """
-    threads, first = thread_count(), max(1, least // _GROWTH)
+    threads, first = 1 if WITHOUT_HELPERS.get() else thread_count(), max(1, least // _GROWTH)
     if count <= 2 * first:
         checkpoint()
         work(0, count)

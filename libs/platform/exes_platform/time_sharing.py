@@ -6,12 +6,14 @@ of times. So a few busy jobs would slow it far more than their share of the core
 
 import time
 
+from exes_core.threads import WITHOUT_HELPERS
+
 _LONG_SECONDS = 0.5
 _RECENT_SECONDS = 1
-_SHARE = 0.4
+_SHARE = 1 / 3
 """Of one core, for all of a tenant's long jobs together."""
 _SLICE_SECONDS = 0.005
-_LONGEST_PAUSE = 0.25
+_LONGEST_PAUSE = 0.5
 
 _served: dict[str, float] = {}
 _paid_up_at: dict[str, float] = {}
@@ -30,6 +32,7 @@ class TimeShare:
 
     def __init__(self, tenant: str) -> None:
         note_serving(tenant)
+        WITHOUT_HELPERS.set(False)
         self._tenant, self._began, self._used = tenant, time.monotonic(), time.thread_time()
 
     def give_way(self) -> None:
@@ -37,7 +40,9 @@ class TimeShare:
             return
         now, before, self._used = time.monotonic(), self._used, time.thread_time()
         recent = (name for name, last in _served.copy().items() if now - last < _RECENT_SECONDS)
-        if now - self._began > _LONG_SECONDS and any(name != self._tenant for name in recent):
+        giving = now - self._began > _LONG_SECONDS and any(name != self._tenant for name in recent)
+        WITHOUT_HELPERS.set(giving)
+        if giving:
             start = min(max(_paid_up_at.get(self._tenant, 0), now), now + _RECENT_SECONDS)
             _paid_up_at[self._tenant] = due = start + (self._used - before) * (1 / _SHARE - 1)
             time.sleep(min(due - now, _LONGEST_PAUSE))

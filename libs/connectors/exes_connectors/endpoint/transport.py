@@ -18,6 +18,7 @@ from exes_core.interrupts import wait_for
 _MAY_PASS = frozenset({408, 429, 500, 502, 503, 504})
 _LONGEST_WAIT = 120.0
 LARGEST_REPLY = 64 * 2**20
+_PIECE_BYTES = 2**18
 
 
 class ReplyTooLarge(Exception):
@@ -102,21 +103,24 @@ def _close(client: httpx.AsyncClient, loop: asyncio.AbstractEventLoop) -> None:
 
 
 async def _content(response: httpx.Response) -> bytes:
-    """Unpacked here, since httpx would unpack each piece whole, however large it came out."""
+    """Unpacked here and in pieces, since httpx would unpack all at once, however large it came
+    out, and a large copy stops every thread."""
     unpacker = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)
     packed = response.headers.get("Content-Encoding", "").lower() == "gzip"
-    content, received = bytearray(), 0
-    async for piece in response.aiter_raw():
-        received += len(piece)
-        try:
-            content += (
-                unpacker.decompress(piece, LARGEST_REPLY + 1 - len(content)) if packed else piece
-            )
-        except zlib.error as error:
-            raise httpx.DecodingError(str(error)) from error
-        if max(received, len(content)) > LARGEST_REPLY:
-            raise ReplyTooLarge
-    return bytes(content)
+    pieces, size, received = [], 0, 0
+    async for raw in response.aiter_raw():
+        received, rest = received + len(raw), raw
+        while True:
+            try:
+                pieces.append(unpacker.decompress(rest, _PIECE_BYTES) if packed else rest)
+            except zlib.error as error:
+                raise httpx.DecodingError(str(error)) from error
+            size, rest = size + len(pieces[-1]), unpacker.unconsumed_tail
+            if max(received, size) > LARGEST_REPLY:
+                raise ReplyTooLarge
+            if not packed or len(pieces[-1]) < _PIECE_BYTES:
+                break
+    return b"".join(pieces)
 
 
 def _may_pass(error: BaseException) -> bool:

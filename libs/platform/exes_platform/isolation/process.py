@@ -19,7 +19,7 @@ from exes_platform.systems import open_system
 from exes_platform.tenants import Tenant
 from exes_platform.transport.wire import ProbeCall, outcomes_bundle, pack
 
-_NICENESS = 10
+_NICENESS = 12
 """The server's own requests go first, even past code that spins."""
 
 log = logging.getLogger(__name__)

@@ -107,11 +107,12 @@ class Leases:
             .values(state="running", attempts=jobs.c.attempts + 1, started=now, due=now + seconds)
             .returning(*(jobs.c[name] for name in Claim.__dataclass_fields__))
         )
-        held = jobs.update().where(
+        holder = (
             jobs.c.id == bindparam("job_id"),
             jobs.c.attempts == bindparam("attempt"),
             jobs.c.state == "running",
         )
+        self._holder, held = select(jobs.c.id).where(*holder), jobs.update().where(*holder)
         self._extend = held.values(due=now + bindparam("seconds", type_=Double))
         self._end = held.values(finished=now, stage=None)
 
@@ -123,6 +124,11 @@ class Leases:
             return None
         self._changed(row["id"])
         return Claim(**row)
+
+    def holds(self, claim: Claim) -> bool:
+        with self._database.transaction() as connection:
+            holder = {"job_id": claim.id, "attempt": claim.attempts}
+            return connection.scalar(self._holder, holder) is not None
 
     def renew(self, claim: Claim) -> bool:
         return self._write(claim, self._extend, {"seconds": self.seconds})

@@ -21,7 +21,7 @@ from exes_platform.jobs.shares import Shares
 from exes_platform.logs import about_request
 from exes_platform.time_sharing import TimeShare
 
-_REPORT_SECONDS = 0.2
+_LOOK_SECONDS = 0.2
 _MOST_ATTEMPTS = 60
 _LONGEST_PAUSE = 30
 
@@ -36,12 +36,13 @@ RunnableJob = Callable[[], None]
 
 
 class _RowProgress(Progress):
-    """Writes to the job's row a few times a second, and so learns that it was cancelled."""
+    """Looks at the job's row a few times a second, and so learns that it was cancelled."""
 
     def __init__(self, leases: Leases, claim: Claim) -> None:
         self.lost = False
         self._leases, self._claim = leases, claim
-        self._written, self._reported = time.monotonic(), ("starting", 0.0)
+        self._looked, self._reported = time.monotonic(), ("starting", 0.0)
+        self._written: object = None
         self._share = TimeShare(claim.tenant)
 
     def report(self, stage: str, fraction: float) -> None:
@@ -50,12 +51,20 @@ class _RowProgress(Progress):
 
     def check(self) -> None:
         self._share.give_way()
-        if time.monotonic() - self._written >= _REPORT_SECONDS:
+        if time.monotonic() - self._looked >= _LOOK_SECONDS:
             with suppress(Unavailable):
-                self.lost |= not self._leases.report(self._claim, *self._reported)
-            self._written = time.monotonic()
+                self.lost |= not self._look()
+            self._looked = time.monotonic()
         if self.lost:
             raise Cancelled("The job was cancelled, or given to another worker.")
+
+    def _look(self) -> bool:
+        """A write holds up every other, so it is made only for progress that can be seen."""
+        shown = self._reported[0], round(self._reported[1], 2)
+        if shown == self._written:
+            return self._leases.holds(self._claim)
+        self._written = shown
+        return self._leases.report(self._claim, *self._reported)
 
 
 class Runner:

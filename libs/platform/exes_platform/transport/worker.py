@@ -23,7 +23,7 @@ from exes_platform.transport.broker import RUN_JOBS, Broker
 _ALIVE_SECONDS = 5
 _SHARES = Shares(jobs=1, bulk_jobs=1)
 _DEFERRING_SECONDS = 0.02
-_NICENESS = 15
+_NICENESS = 7
 
 
 class WorkerOptions(NamedTuple):
