@@ -113,6 +113,8 @@ def _result(name: str, published: Published, report: Report) -> ImportResult:
         counts=counts_of(network),
         dropped=report.dropped,
         levels=network.levels,
+        attributes=[each.name for each in network.attributes or () if not each.protected],
+        protected=[each.name for each in network.attributes or () if each.protected],
         notes=notes,
     )
 

@@ -12,7 +12,8 @@ from functools import partial
 from exes_client.errors import Damaged
 from exes_client.schemas.imports import UpdateRequest
 from exes_core.arrays import Texts
-from exes_core.network import Network, skill_key
+from exes_core.cleaning import skill_key
+from exes_core.network import Network
 from exes_core.progress import Progress
 from exes_ingest.building.updating import updated
 from exes_platform.models import fitted, outline, trained_on

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from benchmarks.teams.rivals import RIVALS
-from exes.evaluation.baselines import BASELINES
+from exes.evaluation.baselines import baselines_for
 from exes.evaluation.entrants import Workshop, plan
 from exes.evaluation.folds import Fold, rows_of
 from exes.evaluation.metrics import per_query
@@ -52,7 +52,7 @@ class Run:
 
 def runs_on(fold: Fold, seed: int, scope: str) -> Iterator[Run]:
     members = rows_of(fold.members)
-    for name, baseline in BASELINES.items():
+    for name, baseline in baselines_for("folds").items():
         values = per_query(baseline(fold, CUTOFFS[-1]), members, CUTOFFS)
         yield Run(name, 1, 0, values, np.full(len(members), np.nan))
     for name, share, build in _contenders(fold, seed):

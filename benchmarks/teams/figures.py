@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.teams.contenders import CUTOFFS, DEFAULT, GRAPH_FORMERS, VARIANTS, Run
 from benchmarks.teams.rivals import RIVALS
-from exes.evaluation.baselines import BASELINES
+from exes.evaluation.baselines import baselines_for
 from exes_core.arrays import Ints
 
 _LABELS = ("Recall", "MAP", "MRR", "NDCG")
@@ -24,7 +24,7 @@ def draw(runs: list[Run], query_sizes: Ints, folder: Path) -> None:
             full[name] for name in (*VARIANTS, "popularity") if name in full
         ),
         "baselines": _effectiveness(
-            full[name] for name in (DEFAULT, *RIVALS, *GRAPH_FORMERS, *BASELINES)
+            full[name] for name in (DEFAULT, *RIVALS, *GRAPH_FORMERS, *baselines_for("folds"))
         ),
         "help-hurt": _help_and_hurt(full),
         "timing": _timing(runs, full, query_sizes),

@@ -12,13 +12,15 @@ from exes_client.errors import BadInput
 
 
 def files_to_upload(sources: Sequence[Any], opened: ExitStack) -> Iterator[tuple[str, IO[bytes]]]:
+    sent: set[Path] = set()
     for number, source in enumerate(sources, 1):
         if isinstance(source, str | PathLike):
             path = Path(source).expanduser()
             if not path.exists():
                 raise BadInput(f"There is no file or folder {str(path)!r}.")
             for file in sorted(path.glob("[!.]*")) if path.is_dir() else [path]:
-                if file.is_file():
+                if file.is_file() and file.resolve() not in sent:
+                    sent.add(file.resolve())
                     yield file.name, opened.enter_context(file.open("rb"))
         elif hasattr(source, "to_csv"):
             yield _frame(source, number)

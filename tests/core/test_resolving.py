@@ -8,7 +8,8 @@ from exes_client.schemas.common import validated
 from exes_client.schemas.search import SearchRequest
 from exes_core.edits.dispatch import describe_edits, resolve_edits
 from exes_core.inquiry import Inquiry, Keyword
-from exes_core.resolving import resolve_eligible, resolve_k, resolve_query
+from exes_core.resolving import resolve_k, resolve_query
+from exes_core.screening import Screening
 from tests.support.networks import inquiry_for, network_of, random_edit_sets, random_network
 
 NETWORK = replace(
@@ -50,10 +51,12 @@ def test_a_system_that_reads_text_needs_no_known_skill():
 
 
 def test_exclusion_wins_over_candidacy():
-    bits = resolve_eligible(NETWORK, request(candidates=["p000", "p002"], exclude=["p000"]))
+    bits = Screening.of(
+        NETWORK, request(candidates=["p000", "p002"], exclude=["p000"])
+    ).eligible_bits()
     assert Inquiry(None, bits).eligible(3).tolist() == [False, False, True]
     with pytest.raises(BadInput, match="Nobody is eligible"):
-        resolve_eligible(NETWORK, request(candidates=[]))
+        Screening.of(NETWORK, request(candidates=[])).eligible_bits()
 
 
 def test_an_unknown_person_is_answered_with_the_nearest_by_id_or_name():

@@ -1,7 +1,5 @@
 """Print an explanation, with bars for saliency."""
 
-from functools import partial
-
 from exes.cli.printing import print_table, say, show_description, show_table
 from exes_client.schemas.explanations import Explanation
 from exes_core.wording.tables import Table
@@ -12,7 +10,13 @@ _BAR = 12
 
 
 def show_explanation(result: Explanation) -> None:
-    show = partial(_show_effects, result) if result.attributions else show_table
+    def show(table: Table) -> None:
+        return (
+            _show_effects(result, table)
+            if table.name == "effects" and table.rows
+            else show_table(table)
+        )
+
     show_description(describe_explanation(result), result.notes, show)
 
 

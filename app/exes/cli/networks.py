@@ -18,6 +18,8 @@ _FIELDS = {
     "add_skills": ("person", "skill"),
     "set_levels": ("person", "skill", "level"),
     "remove_skills": ("person", "skill"),
+    "set_attributes": ("person", "attribute", "value"),
+    "add_aliases": ("alias", "skill"),
     "add_collaborations": ("person", "other"),
     "remove_collaborations": ("person", "other"),
 }
@@ -76,7 +78,7 @@ def people(**options: Any) -> None:
     multiple=True,
     metavar="ROLE=HEADER",
     help="Name a column: person, name, skill, skills, skill_id, level, source, target, work, "
-    "title, text, tags, members or date. Repeatable.",
+    "title, text, tags, members, date or link. Repeatable.",
 )
 @list_option("--skill-columns", "HEADERS", "The skills of a wide table.")
 @list_option("--ignore-columns", "HEADERS", "Do not read these.")
@@ -88,6 +90,10 @@ def people(**options: Any) -> None:
     metavar="NAME=WEIGHT",
     help="Weigh a named level; 0 means not held. Repeatable.",
 )
+@list_option("--attributes", "HEADERS", "Keep these columns, for filters and connected systems.")
+@list_option("--protected", "HEADERS", "Keep these too, from all but systems that declare them.")
+@click.option("--aliases", metavar="FILE", help="A CSV file with rows such as k8s,Kubernetes.")
+@click.option("--link-format", metavar="URL", help="For works without a link, with {id} in it.")
 @list_option("--sheets", "NAMES", "Read only these sheets.")
 @click.option("--date-format", help="For dates not in ISO form, as in %d/%m/%Y.")
 @click.option("--encoding", help="Of text without a byte-order mark.  [default: utf-8]")
@@ -121,12 +127,15 @@ def _change(flag: str, field: str, values: str, text: str) -> Any:
 @_change("--add-collaboration", "add_collaborations", "ID ID", "Link two people.")
 @_change("--remove-collaboration", "remove_collaborations", "ID ID", "Unlink two people.")
 @_change("--remove-work", "remove_works", "ID", "Remove a work.")
+@_change("--set-attribute", "set_attributes", "ID ATTRIBUTE VALUE", "Set one; '' takes it away.")
+@_change("--add-alias", "add_aliases", "ALIAS SKILL", "Give a skill another name.")
+@_change("--remove-alias", "remove_aliases", "ALIAS", "Forget that name.")
 @json_option
 def update(network: str, changes: IO[bytes] | None, as_json: bool, **options: Any) -> None:
     """Change a network, making its next version.
 
     Every option can be repeated. CHANGES is a JSON file (or - for standard input) with lists
-    under add_ and remove_ people, skills, collaborations and works.
+    under add_ and remove_ people, skills, collaborations, works and aliases, and set_attributes.
     """
     from exes_client.schemas.common import validated
     from exes_client.schemas.imports import UpdateRequest
@@ -141,6 +150,8 @@ def update(network: str, changes: IO[bytes] | None, as_json: bool, **options: An
 
 def _item(keys: tuple[str, ...], values: tuple[str, ...]) -> dict[str, Any]:
     item: dict[str, Any] = dict(zip(keys, values, strict=True))
+    if item.get("value") == "":
+        item["value"] = None
     if "level" in item and item["level"].replace(".", "", 1).isdecimal():
         item["level"] = float(item["level"])
     return item

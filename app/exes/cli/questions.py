@@ -6,13 +6,22 @@ import click
 
 from exes.cli.group import main, show_run
 from exes.cli.options import JSON, QUERY, json_option, list_option, together
+from exes_core.wording.typed import parse_filters
 
 question_options = together(
     click.argument("network"),
-    click.argument("query", type=QUERY),
+    click.argument("query", type=QUERY, required=False),
     click.option("-k", type=int, help="How many to pick.  [default: 10, or half the people]"),
     click.option("--system", help="A ranker or team former.  [default: the network's]"),
-    click.option("--text", help="Free text, for a system of your own."),
+    click.option("--text", help="Free text, beside QUERY or in its place."),
+    click.option(
+        "--filter",
+        "filters",
+        multiple=True,
+        callback=lambda context, parameter, items: parse_filters(items) or None,
+        metavar="FILTER",
+        help="Such as site=Pune,Berlin or 'grade>=3'. Repeatable.",
+    ),
     click.option("--context", type=JSON, help="Any JSON, for a system of your own."),
     list_option("--candidates", "IDS", "Pick only among these."),
     list_option("--exclude", "IDS", "Never pick these."),
@@ -92,7 +101,9 @@ def team(**options: Any) -> None:
 @main.command()
 @person_option
 @click.option("--kind", required=True, help="saliency or counterfactual, or any other kind.")
-@list_option("--over", "LIST", "skills, query or collaborations; or several.")
+@list_option(
+    "--over", "LIST", "skills, collaborations, works, attributes, query or text; or several."
+)
 @asking_options
 @search_options
 @radius_option
@@ -104,7 +115,7 @@ def team(**options: Any) -> None:
 def explain(**options: Any) -> None:
     """Explain why someone was or was not picked.
 
-    Saliency says how much each skill, keyword or collaboration mattered. A counterfactual is a
+    Saliency says how much each skill, work, phrase and so on mattered. A counterfactual is a
     smallest change that flips the decision. Both need --over. Name a team former as --system to
     explain membership. The other kinds have commands of their own, with more options.
     """
@@ -115,14 +126,14 @@ def explain(**options: Any) -> None:
 @person_option
 @click.option("--also", "queries", type=QUERY, multiple=True, help="Another query. Repeatable.")
 @click.option("--wording", type=JSON, help='Such as {"add_skill": "Answer a {skill} question"}.')
-@facts_option
+@list_option("--over", "LIST", "skills, collaborations or works.  [default: the first two]")
 @asking_options
 @search_options
 @answers_option
 def advise(**options: Any) -> None:
     """Say what someone can do to be picked.
 
-    Advice holds only the person's own new skills, higher levels and new collaborations. With
+    Advice holds only the person's own new skills, higher levels, collaborations and works. With
     --also, it is the smallest plan that gets them picked for the most queries.
     """
     show_run("advise", **options)

@@ -103,6 +103,9 @@ def _import(result: ImportResult) -> None:
     print_table(["", "count"], [(name.replace("_", " "), n) for name, n in result.counts])
     if result.levels:
         say(f"\nLevels: {', '.join(f'{name} = {n:g}' for name, n in result.levels.items())}.")
+    for label, names in (("Attributes", result.attributes), ("Protected", result.protected)):
+        if names:
+            say(f"{label}: {', '.join(names)}.")
     if result.dropped:
         say("\nLeft out:", "bold")
     for each in result.dropped:

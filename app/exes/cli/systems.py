@@ -17,7 +17,13 @@ from exes.cli.options import JSON, QUERY, json_option, list_option
 @click.option("--remove", is_flag=True, help="Disconnect it.")
 @click.option("--team", "forms_teams", is_flag=True, help="It forms teams.")
 @click.option("--needs-leader", is_flag=True, help="With no leader, name the top-ranked person.")
-@list_option("--families", "LIST", "The edits it takes.  [default: skills,query,collaborations]")
+@list_option(
+    "--families",
+    "LIST",
+    "The edits it takes.  [default: skills,query,collaborations; all for a plain function]",
+)
+@list_option("--reads", "NAMES", "The protected attributes that it needs.")
+@click.option("--skills-only", is_flag=True, help="It reads no text, so send it the text's skills.")
 @list_option("--ignores", "OPS", "Edits that cannot change its answer.")
 @click.option("--cheap", is_flag=True, help="It can afford hundreds of thousands of probes.")
 @click.option("--revision", help="A label to change whenever the system changes.")
@@ -66,6 +72,7 @@ def check(**options: Any) -> None:
     "[default: the network's ranker and team former]",
 )
 @list_option("-k", "CUTOFFS", "[default: 1,5,10]")
+@click.option("--queries", type=click.Choice(["skills", "text", "both"]), help="[default: skills]")
 @click.option("--split", type=click.Choice(["folds", "time"]), help="[default: folds]")
 @click.option("--folds", type=int, help="[default: 5]")
 @click.option("--run-folds", type=int, help="Run only this many of the folds.")

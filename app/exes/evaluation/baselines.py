@@ -42,7 +42,16 @@ def _unit_rows(skills: csr_array, rarity: Floats) -> csr_array:
     return weighted
 
 
-BASELINES: dict[str, Callable[[Fold, int], list[Ints]]] = {
-    "popularity": popularity,
-    "nearest past works": nearest_works,
-}
+def recent_activity(fold: Fold, count: int) -> list[Ints]:
+    """Those who took most part in the latest tenth of the contributions, whatever the query."""
+    assert fold.train.origin is not None
+    records = fold.train.origin.records
+    dates = np.sort(records.member_dates[~np.isnat(records.member_dates)])
+    latest = records.member_ids[records.member_dates >= dates[len(dates) * 9 // 10]]
+    counts = np.bincount(latest, minlength=fold.train.n_people).astype(float)
+    return [first_ranked(counts, counts > 0, count)] * len(fold.titles)
+
+
+def baselines_for(split: str) -> dict[str, Callable[[Fold, int], list[Ints]]]:
+    recent = {"recent activity": recent_activity} if split == "time" else {}
+    return {"popularity": popularity, **recent, "nearest past works": nearest_works}

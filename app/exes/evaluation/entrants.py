@@ -60,7 +60,9 @@ class Workshop:
     def lister(self, plan: Plan, count: int, progress: Progress) -> Lister:
         """Gives a ranker's first `count` people, or a team of at most that size."""
         ranker = self._build(plan.ranker, progress, as_ranker=True) if plan.ranker else None
-        system = self._build(plan, progress, ranker=ranker)
+        system = self._build(
+            plan, progress, ranker=ranker, as_ranker=not plan.definition.forms_teams
+        )
 
         def listed(inquiry: Inquiry) -> Ints:
             if not system.traits.forms_teams:

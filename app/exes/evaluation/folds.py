@@ -1,15 +1,17 @@
 """Choose the works to test on, and derive each fold's network without them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from exes_client.errors import BadInput
+from exes_client.schemas.common import MAX_TEXT
 from exes_core.arrays import Bools, Ints
 from exes_core.inquiry import Keyword, Query
 from exes_core.network import Network
+from exes_core.text.skills import SkillFinder
 from exes_core.works import Works
 from exes_ingest.building import hold_out
 
@@ -26,13 +28,19 @@ class Fold:
     members: csr_array
     """(test works, people)"""
     titles: list[str]
+    texts: list[str]
+    """Each with its title."""
     skipped: int
 
-    def queries(self) -> list[Query]:
-        return [
-            Query(tuple(map(Keyword, skills.tolist())), text=title or None)
-            for skills, title in zip(rows_of(self.skills), self.titles, strict=True)
-        ]
+    def queries(self, form: str, reads_text: bool) -> list[Query]:
+        """A system that reads no text is asked for the skills that the text names."""
+        queries = []
+        for skills, title, text in zip(rows_of(self.skills), self.titles, self.texts, strict=True):
+            asked, found = skills.tolist() * (form != "text"), form == "text" and not reads_text
+            asked = sorted(SkillFinder.of(self.train).find(text).skills) if found else asked
+            wording = title if form == "skills" else text
+            queries.append(Query(tuple(map(Keyword, asked)), text=wording or None, from_text=found))
+        return queries
 
 
 def rows_of(matrix: csr_array) -> list[Ints]:
@@ -72,10 +80,29 @@ def time_split(works: Works, since: date | None) -> tuple[Bools, Bools, date]:
 
 def make_fold(network: Network, tested: Bools, held: Bools, most: int, seed: int) -> Fold:
     """Hold out `held`, and sample up to `most` queries from `tested`, a subset of them."""
-    assert network.works is not None
+    assert network.origin is not None
     split = hold_out(network, held)
     rows = np.flatnonzero(tested[held] & (np.diff(split.queries.indptr) > 0))
     skipped = int(tested.sum()) - len(rows)
     rows = np.sort(np.random.default_rng(seed).permutation(rows)[:most])
-    titles = [network.works.titles[work] for work in np.flatnonzero(held)[rows]]
-    return Fold(split.train, split.queries[rows], split.members[rows], titles, skipped)
+    records = network.origin.records.take(np.flatnonzero(held)[rows])
+    titles, bodies = list(records.titles), records.texts
+    texts = [
+        f"{title}\n{body}".strip()[:MAX_TEXT] for title, body in zip(titles, bodies, strict=True)
+    ]
+    return Fold(split.train, split.queries[rows], split.members[rows], titles, texts, skipped)
+
+
+def without_dates(fold: Fold) -> Fold:
+    """Works held out at random come from all times, so recency says nothing about them."""
+    train = fold.train
+    if train.origin is None or train.works is None:
+        return fold
+    records = train.origin.records
+    dates, member_dates = (
+        np.full_like(each, "NaT") for each in (records.dates, records.member_dates)
+    )
+    origin = replace(train.origin, records=replace(records, dates=dates, member_dates=member_dates))
+    return replace(
+        fold, train=replace(train, origin=origin, works=replace(train.works, dates=dates))
+    )

@@ -5,9 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from exes.evaluation.baselines import BASELINES
+from exes.evaluation.baselines import baselines_for
 from exes.evaluation.entrants import Plan, Workshop, plan
-from exes.evaluation.folds import DEFAULT_FOLDS, Fold, make_fold, random_folds, rows_of, time_split
+from exes.evaluation.folds import (
+    DEFAULT_FOLDS,
+    Fold,
+    make_fold,
+    random_folds,
+    rows_of,
+    time_split,
+    without_dates,
+)
 from exes.evaluation.metrics import per_query, summarise
 from exes_client.errors import BadInput
 from exes_client.schemas.evaluation import (
@@ -20,6 +28,7 @@ from exes_core.arrays import Bools, Ints
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
 from exes_core.progress import Progress
+from exes_platform.cases import TEXT_RANKER
 from exes_platform.systems import SYSTEMS, default_former, definition_named, definitions
 from exes_platform.tenants import Tenant
 
@@ -37,9 +46,10 @@ def evaluate(
             "Import it with its projects, papers or threads."
         )
     named = partial(definition_named, definitions(tenant, network_name, catalogue))
+    default = TEXT_RANKER if request.queries == "text" else entry.default_ranker
     plans = [
-        plan(Entrant(system=e) if isinstance(e, str) else e, named, entry.default_ranker)
-        for e in request.systems or [entry.default_ranker, default_former(network)]
+        plan(Entrant(system=e) if isinstance(e, str) else e, named, default)
+        for e in request.systems or [default, default_former(network)]
     ]
     folds, since = request.folds or DEFAULT_FOLDS, None
     if request.split == "time":
@@ -50,7 +60,7 @@ def evaluate(
     masks = masks[: request.run_folds]
     members, listed, skipped = _run(network, masks, plans, request, progress)
     cutoffs = sorted(set(request.k))
-    everyone: list[Plan | str] = [*plans, *BASELINES]
+    everyone: list[Plan | str] = [*plans, *baselines_for(request.split)]
     return EvaluationResult(
         network=network_name,
         version=entry.version,
@@ -78,12 +88,13 @@ def _run(
 ) -> tuple[list[Ints], list[list[Ints]], int]:
     """The members of each test work, whom each system lists for it, and the works skipped."""
     members: list[Ints] = []
-    listed: list[list[Ints]] = [[] for _ in (*plans, *BASELINES)]
+    listed: list[list[Ints]] = [[] for _ in (*plans, *baselines_for(request.split))]
     skipped = 0
     for number, (tested, held) in enumerate(masks):
         stretch = progress.part(number / len(masks), (number + 1) / len(masks))
         stretch.report(f"holding out fold {number + 1} of {len(masks)}", 0)
         fold = make_fold(network, tested, held, request.max_queries, request.seed)
+        fold = fold if request.split == "time" else without_dates(fold)
         skipped += fold.skipped
         if fold.titles:
             members += rows_of(fold.members)
@@ -100,16 +111,17 @@ def _run(
 def _ask(
     fold: Fold, plans: list[Plan], request: EvaluationRequest, progress: Progress
 ) -> Iterator[list[Ints]]:
-    workshop, queries = Workshop(fold, request.seed), fold.queries()
+    workshop = Workshop(fold, request.seed)
     count = min(max(request.k), fold.train.n_people)
     for number, entrant in enumerate(plans):
         stretch = progress.part(number / len(plans), (number + 1) / len(plans))
         lister, lists = workshop.lister(entrant, count, stretch.part(0, 0.8)), []
+        queries = fold.queries(request.queries, entrant.definition.reads_text)
         for done, query in enumerate(queries):
             stretch.report(f"asking {entrant.entrant.system}", 0.8 + 0.2 * done / len(queries))
             lists.append(lister(Inquiry(query)))
         yield lists
-    for baseline in BASELINES.values():
+    for baseline in baselines_for(request.split).values():
         yield baseline(fold, count)
 
 

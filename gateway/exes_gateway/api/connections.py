@@ -1,6 +1,11 @@
 """Register and check a user's endpoint, and hand it the network that it is asked about."""
 
-from exes_client.schemas.catalogue import NetworkExport, SystemInfo
+from typing import Annotated
+
+from fastapi import Query
+
+from exes_client.errors import Forbidden
+from exes_client.schemas.catalogue import ExportRequest, NetworkExport, SystemInfo
 from exes_client.schemas.connections import CheckRequest, CheckResult, Endpoint
 from exes_connectors import service
 from exes_connectors.service import SystemCheck
@@ -32,8 +37,13 @@ def check(network: str, system: str, request: CheckRequest, admin: Admin) -> Che
 
 
 @router.get("/networks/{network}/versions/{version}/export")
-def export(network: str, version: str, caller: Analyst) -> NetworkExport:
-    """People, skills and collaborations. `current` names the newest version."""
-    exported = caller.directory.export(network, version)
-    caller.audit(Event("export", network, details={"versions": {"network": exported.version}}))
+def export(
+    network: str, version: str, wanted: Annotated[ExportRequest, Query()], caller: Analyst
+) -> NetworkExport:
+    """People, skills, collaborations, works and attributes. `current` names the newest version."""
+    if wanted.system is not None and caller.principal.role != "admin":
+        raise Forbidden("Exporting what a system reads needs an admin key.")
+    exported = caller.directory.export(network, version, wanted)
+    details = {"versions": {"network": exported.version}} | wanted.model_dump(exclude_none=True)
+    caller.audit(Event("export", network, details=details))
     return exported

@@ -43,7 +43,8 @@ def _new_job(caller: Caller, job: ExplanationJob) -> NewJob:
         check_own(job, subject)
     reader = None
     if subject or job.shared:
-        job, reader = confined(job), job.person
+        has_works = bool(tenant.store.catalogue(job.network).entry().works)
+        job, reader = confined(job, has_works), job.person
     try:
         pinned = caller.gateway.services.pin(tenant, job.network, job.question())
     except NotFound:

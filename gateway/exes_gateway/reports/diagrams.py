@@ -44,7 +44,7 @@ def people_drawn(result: Explanation) -> list[str]:
 
 
 def draw_collaborations(result: Explanation, ranks: Mapping[str, int], width: int) -> str:
-    names, valued = Names(result.people), collaborations(result)
+    names, valued = Names.of(result), collaborations(result)
     known = dict(ranks)
     if not result.forms_teams:
         known |= {person: rank for rank, person in enumerate(result.picked, 1)}

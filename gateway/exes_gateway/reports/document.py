@@ -42,7 +42,7 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.globals |= {"WIDE": WIDE, "NARROW": NARROW}
-TEMPLATES.filters |= {"cell": cell_text, "query": phrases.query_phrase}
+TEMPLATES.filters |= {"cell": cell_text, "question": phrases.question_phrase}
 TEMPLATES.tests |= {"numeric": is_number}
 STYLE = TEMPLATES.get_template("report.css").render()
 
@@ -102,7 +102,7 @@ def _option(result: Explanation, change: Counterfactual, number: int) -> Option:
         facts.append(f"costs {phrases.number(change.cost)}")
     return Option(
         change,
-        change_phrases(change, phrases.Names(result.people)),
+        change_phrases(change, phrases.Names.of(result)),
         f"This would {flip_phrase(result, change)}.",
         facts + ["rests on a tie"] * bool(change.tie),
         change_figure(result, change, number),

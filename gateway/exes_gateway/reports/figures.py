@@ -61,7 +61,7 @@ def change_figure(result: Explanation, change: Change, number: int) -> Figure | 
     moves = Moves(
         Side(result.picked, before),
         Side(change.picked, after),
-        Names(result.people),
+        Names.of(result),
         ranked=not result.forms_teams,
         followed=list(before),
     )
@@ -82,7 +82,7 @@ def _scores(result: SearchResult) -> Iterator[Figure]:
 
 
 def _saliency(result: Explanation, ranks: Mapping[str, int]) -> Iterator[Figure]:
-    names, shown = Names(result.people), len(notable(result))
+    names, shown = Names.of(result), len(notable(result))
     bars = [
         Bar(feature_label(each, result, names), each.value, each.stderr)
         for each in result.attributions or []

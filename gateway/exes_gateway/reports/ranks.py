@@ -49,6 +49,8 @@ class Ranks:
             return {}
         request = SearchRequest(
             query=result.query,
+            text=result.text,
+            filters=result.filters or {},
             system=system,
             versions=Versions(network=pinned.network, system=version),
         )
@@ -56,6 +58,6 @@ class Ranks:
             found = self.until(result.network, request, wanted)
         except ExesError:
             return {}
-        # A result lacks its request's filters and text, which may have changed the ranking.
+        # A result lacks its request's candidates and context, which may have changed the ranking.
         same = [each.person for each in found[: len(result.picked)]] == result.picked
         return {each.person: each.rank for each in found} if same or result.forms_teams else {}

@@ -6,12 +6,16 @@ from pydantic import BaseModel
 
 from exes_client.errors import Forbidden, quoted
 from exes_client.schemas.jobs import ExplanationJob
+from exes_core.edits import WORKS
 from exes_explainer.kinds.registry import KINDS, families_of
 from exes_gateway.keyring import Subject
+from exes_platform.cases import TEXT_RANKER
+from exes_platform.systems import SYSTEMS
 
 # What is not listed is refused, whatever its value, so that no answer confirms that an id exists.
 # `budget`, `threshold` and `versions` are left out because the difference between two answers
-# would be one colleague's effect, and `text` and `context` because a system may filter by them.
+# would be one colleague's effect, and `filters` and `context` because they can single one out. So
+# can `text`, unless the system is built in.
 _OWN_FIELDS = {
     *("network", "person", "query", "kind", "over", "k", "system", "ranker"),
     *("method", "seed", "answers", "max_edits", "measure", "observed_rank"),
@@ -30,8 +34,9 @@ def check_own(job: ExplanationJob, subject: Subject) -> None:
     if job.person != subject.person or job.constraints.people not in (None, [subject.person]):
         raise Forbidden("This token is for explanations about its own person only.")
     limits = _changed(job.constraints, _OWN_CONSTRAINTS)
+    built_in = {job.system, job.ranker} <= {None, *SYSTEMS}
     if refused := [
-        *_changed(job, {*_OWN_FIELDS, *KINDS[job.kind].subject_options}),
+        *_changed(job, {*_OWN_FIELDS, *KINDS[job.kind].subject_options, *["text"] * built_in}),
         *(f"constraints.{name}" for name in limits),
     ]:
         raise Forbidden(f"A subject's token cannot set {quoted(refused)}. Leave that out.")
@@ -51,7 +56,7 @@ def _changed(request: BaseModel, besides: Collection[str]) -> list[str]:
     ]
 
 
-def confined(job: ExplanationJob) -> ExplanationJob:
+def confined(job: ExplanationJob, has_works: bool) -> ExplanationJob:
     """The job as it runs for a subject: only their own facts are varied."""
     kind = KINDS[job.kind]
     if not kind.subject_families or job.versus is not None or job.person is None:
@@ -59,7 +64,9 @@ def confined(job: ExplanationJob) -> ExplanationJob:
         raise Forbidden(f"A subject sees only {kinds}, about themselves and without `versus`.")
     if job.measure == "score":
         raise Forbidden("A subject sees no scores. Use the measure `status` or `rank`.")
-    families = families_of(job) if job.over else kind.subject_families[:1]
+    by_works = job.system == TEXT_RANKER or (job.system is None and not job.query and has_works)
+    usual = WORKS if by_works and WORKS in kind.subject_families else kind.subject_families[0]
+    families = families_of(job) if job.over else [usual]
     if not set(families) <= set(kind.subject_families):
         allowed = quoted(family.name for family in kind.subject_families)
         raise Forbidden(f"A subject sees `{job.kind}` only over {allowed}.")

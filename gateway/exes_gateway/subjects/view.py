@@ -9,8 +9,14 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from exes_client.schemas.common import Person, QuerySkill, Tie, Versions
-from exes_client.schemas.explanations import Decision, Explanation, Parameters
+from exes_client.schemas.common import Person, QuerySkill, Range, Tie, Versions
+from exes_client.schemas.explanations import (
+    Decision,
+    Explanation,
+    FailedFilter,
+    Filtering,
+    Parameters,
+)
 from exes_client.schemas.jobs import Job, JobSummary, Problem
 from exes_client.schemas.keys import UNNAMED
 from exes_core.edits import FAMILIES
@@ -23,12 +29,16 @@ _PARAMETERS = "method seed budget answers max_edits measure"
 _SAFE: dict[type[BaseModel], str] = {
     Job: _JOB,
     JobSummary: _JOB,
-    Explanation: """network system ranker versions unknown_skills notes person name query kind over
+    Explanation: """network system ranker versions unknown_skills dropped_skills suggestions read_as
+        skills_from_text unmet_levels works notes person name query kind over
         k forms_teams decision method seed parameters partial reason relative_to""",
     Versions: "network system ranker pruner",
     QuerySkill: "skill weight least_level",
     Tie: "people places",
-    Decision: "selected rank eligible tie",
+    Decision: "selected rank eligible tie stage failed_filters without_filters",
+    Filtering: "failed selected rank",
+    FailedFilter: "attribute wanted value",
+    Range: "least most",
 }
 # What stands in for the hidden fields that a schema requires.
 _NOBODY: dict[str, Any] = {

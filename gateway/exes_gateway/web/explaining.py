@@ -11,6 +11,8 @@ from exes_client.errors import BadInput, ExesError
 from exes_client.schemas.common import validated
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.jobs import ExplanationJob, Job, JobFilter, JobSummary
+from exes_core.edits import TEXT
+from exes_core.wording.phrases import question_phrase
 from exes_explainer.wording import describe_explanation
 from exes_gateway.api.explanations import explain
 from exes_gateway.api.jobs import cancel_job
@@ -21,6 +23,7 @@ from exes_gateway.callers import Asker, Caller
 from exes_gateway.web.forms import Fields, SearchForm, person_in
 from exes_gateway.web.menu import MENU, chosen, repeating
 from exes_gateway.web.rendering import page, page_router, redirect
+from exes_platform.directory import Directory
 
 _PATIENCE_SECONDS = 0.7
 """Most explanations end within this, and so never show a progress bar."""
@@ -38,7 +41,8 @@ def own_page(request: Request, caller: Asker) -> Response:
     systems.sort(key=lambda each: (each.kind, not each.default))
     labels = {"ranker": "An expert search", "team_former": "A team"}
     choices = [(each.name, f"{labels[each.kind]} ({each.name})") for each in systems]
-    return page(request, "me", {"subject": subject, "systems": choices})
+    families = Directory(caller.data_of(subject.network)).families(subject.network)
+    return page(request, "me", {"subject": subject, "systems": choices, "families": families})
 
 
 @router.post("/explanations")
@@ -84,8 +88,18 @@ def _explanation_page(request: Request, caller: Caller, job: Job) -> Response:
     }
     if caller.is_subject:
         links["what_if"] = asked.leader = None
+        asked.text = caller.gateway.board.own_text(caller.tenant, job.id)
+    families = Directory(caller.data_of(job.network)).families(job.network)
     context = {"document": document, "result": result, "asked": asked, "links": links, "job": job}
-    return page(request, "explanation", context | {"repeat": repeating(result).key})
+    return page(
+        request,
+        "explanation",
+        context
+        | {
+            "repeat": repeating(result).key,
+            "families": families - (set() if asked.text else {TEXT.name}),
+        },
+    )
 
 
 @router.post("/jobs/{job_id}/cancel")
@@ -111,4 +125,8 @@ async def _row(caller: Caller, job: JobSummary) -> dict[str, Any]:
     except ExesError:  # It was deleted just after it was listed.
         return row
     said = describe_explanation(result)
-    return row | {"title": said.sentences[0].text, "topic": said.topic, "query": result.query}
+    return row | {
+        "title": said.sentences[0].text,
+        "topic": said.topic,
+        "query": question_phrase(result),
+    }

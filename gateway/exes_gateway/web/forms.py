@@ -1,5 +1,6 @@
 """What pages send: the search that they are about, and people named by typing."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 from urllib.parse import urlencode
@@ -13,10 +14,11 @@ from exes_client.schemas.common import MAX_TEXT, Name, validated
 from exes_client.schemas.edits import Edit
 from exes_client.schemas.explanations import Explanation
 from exes_core.wording.phrases import listed, query_phrase
-from exes_core.wording.typed import parse_query
+from exes_core.wording.typed import parse_filters, parse_query, typed_filters
 from exes_platform.directory import Directory
 
 _MOST_MATCHES = 5000
+_FILTER = re.compile(r'(?:"[^"]*"|[^;"])+')
 
 
 async def _fields(request: Request) -> dict[str, str]:
@@ -33,6 +35,8 @@ class SearchForm(BaseModel):
 
     network: Name
     skills: str = Field("", max_length=MAX_TEXT)
+    text: str = Field("", max_length=MAX_TEXT)
+    filters: str = Field("", max_length=MAX_TEXT)
     team: bool = False
     system: Name | None = None
     k: int | None = None
@@ -41,15 +45,25 @@ class SearchForm(BaseModel):
 
     @classmethod
     def behind(cls, result: Explanation) -> Self:
-        shared = result.model_dump(include=set(cls.model_fields))
-        return cls(**shared, skills=query_phrase(result.query)[:MAX_TEXT], team=result.forms_teams)
+        shared = result.model_dump(include=set(cls.model_fields) - {"filters"})
+        filters = "; ".join(typed_filters(result.filters or {}))[:MAX_TEXT]
+        return cls(
+            **shared,
+            filters=filters,
+            skills=query_phrase(result.query)[:MAX_TEXT],
+            team=result.forms_teams,
+        )
 
     def question(self) -> dict[str, Any]:
         """The fields of a request."""
         names = {"system", "k", *(("leader", "ranker") if self.team else ())}
-        return self.model_dump(include=names, exclude_none=True) | {
-            "query": parse_query(self.skills)
-        }
+        typed = {"text": self.text, "filters": parse_filters(_FILTER.findall(self.filters))}
+        given = {name: value for name, value in typed.items() if value}
+        return (
+            self.model_dump(include=names, exclude_none=True)
+            | given
+            | {"query": parse_query(self.skills)}
+        )
 
     def fields(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)

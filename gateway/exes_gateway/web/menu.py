@@ -33,7 +33,9 @@ class Menu:
         kinds = [kind for kind in KINDS.values() if kind.subject_families or not for_subject]
         self.about_a_person: dict[str, list[Prompt]] = {}
         for kind in kinds:
-            prompts = (Prompt(kind.name, over, label) for over, label in kind.prompts.items())
+            own = {None, *(family.name for family in kind.subject_families)}
+            offered = (each for each in kind.prompts.items() if each[0] in own or not for_subject)
+            prompts = (Prompt(kind.name, over, label) for over, label in offered)
             self.about_a_person.setdefault(kind.heading, []).extend(prompts)
         self.personal = [prompt for group in self.about_a_person.values() for prompt in group]
         self.comparing = [

@@ -18,6 +18,7 @@ from exes_gateway.callers import Analyst, Caller
 from exes_gateway.reports.document import Document, Format
 from exes_gateway.web.forms import Fields, SearchForm, name_of, person_in
 from exes_gateway.web.rendering import page, page_router
+from exes_platform.cases import TEXT_RANKER
 from exes_platform.directory import Directory
 from exes_platform.storage.names import DEFAULT_TENANT
 
@@ -48,16 +49,22 @@ def _results(request: Request, caller: Caller, fields: dict[str, str], team: boo
         return page(request, "no_networks", {"is_default": caller.tenant == DEFAULT_TENANT})
     asked = validated(SearchForm, {"network": networks[0].name, **fields, "team": team})
     systems = directory.systems(asked.network)
-    kind = "team_former" if team else "ranker"
-    default = next(each.name for each in systems if each.default and each.kind == kind)
-    asked.system = asked.system or default
     context: dict[str, Any] = {"asked": asked, "systems": systems}
+    context["families"] = directory.families(asked.network)
     context["network_choices"] = [(each.name, each.name) for each in networks]
     context |= {"leader": fields.get("leader_typed", ""), "document": None, "error": None}
     try:
-        context |= _answer(caller, asked, fields) if asked.skills else _examples(directory, asked)
+        context |= (
+            _answer(caller, asked, fields)
+            if asked.skills or asked.text
+            else _examples(directory, asked)
+        )
     except ExesError as error:
         return page(request, "search", context | {"error": error}, error.status)
+    if document := context["document"]:
+        context["why"] = (
+            f"saliency-{'works' if document.result.system == TEXT_RANKER else 'skills'}"
+        )
     if "format" in fields and context["document"]:
         return download(context["document"], validated(_Download, fields).format, None)
     return page(request, "search", context)

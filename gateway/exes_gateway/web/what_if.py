@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field, Json
 
 from exes_client.errors import ExesError
 from exes_client.schemas.common import Name, Person, validated
-from exes_client.schemas.edits import Edit
+from exes_client.schemas.edits import Edit, WorkEdit
 from exes_client.schemas.search import SearchRequest
 from exes_client.schemas.teams import TeamRequest
-from exes_core.edits.dispatch import edit_phrase, operation, operations
+from exes_core.edits import TEXT
+from exes_core.edits.dispatch import edit_phrase, family_of, operation, operations
 from exes_core.wording.phrases import Names, at_rank
 from exes_core.wording.typed import json_or_text
 from exes_gateway.api.networks import form_team, search
@@ -53,7 +54,9 @@ def what_if_page(request: Request, caller: Analyst, fields: Fields) -> Response:
         except ExesError as refusal:
             error = refusal
     context = _compared(caller, asked, state)
-    context |= {"asked": asked, "operations": operations(), "fields": fields, "error": error}
+    families = directory.families(asked.network) - (set() if asked.text else {TEXT.name})
+    offered = [op for op in operations() if family_of(op).name in families]
+    context |= {"asked": asked, "operations": offered, "fields": fields, "error": error}
     return page(request, "what_if", context, error.status if error else 200)
 
 
@@ -91,7 +94,8 @@ def _compared(caller: Caller, asked: SearchForm, state: _State) -> dict[str, Any
     second, after, seen_after = (
         _outcome(caller, asked, edits, follow) if edits else (first, before, [])
     )
-    names = Names([*seen, *seen_after])
+    works = [edit.work for edit in edits if isinstance(edit, WorkEdit)]
+    names = Names([*seen, *seen_after], caller.directory.works(asked.network, works))
     ends = {getattr(edit, end, None) for edit in edits for end in ("person", "other")}
     unnamed = {person for person in (*ends, follow) if person and person not in names}
     names |= {person: name_of(caller.directory, asked.network, person) for person in unnamed}

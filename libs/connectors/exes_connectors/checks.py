@@ -8,6 +8,7 @@ import numpy as np
 from exes_client.errors import SystemFault
 from exes_client.schemas.common import validated
 from exes_client.schemas.connections import CheckResult, Finding
+from exes_core.adapting import innermost
 from exes_core.arrays import Bools
 from exes_core.case import Case
 from exes_core.edits import EditSets, EditTable, Operation
@@ -36,7 +37,7 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
         raise SystemFault("The system picks nobody for this query. Check it with another query.")
     others = rng.choice(case.network.n_people, min(5, case.network.n_people), replace=False)
     people = np.union1d(picked, others)
-    families = sorted(case.system.traits.families, key=lambda family: family.removal)
+    families = sorted(innermost(case.system).traits.families, key=lambda family: family.removal)
     table = EditTable.join(
         edits.take(rng.permutation(len(edits))[:_SAMPLES_PER_OP])
         for family in families

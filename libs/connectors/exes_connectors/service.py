@@ -32,6 +32,8 @@ def connect(
         raise BadInput(f"{system!r} is built in. Give your system another name.")
     stored = tenant.network(network)
     check_reach(tenant, connection)
+    for name in connection.reads:
+        stored.kept_attributes().named(name)
     if isinstance(connection, Code):
         connection = connection.model_copy(update={"folder": connection.folder or str(Path.cwd())})
     # A wrong import path or operation should fail now, not in someone's first job.

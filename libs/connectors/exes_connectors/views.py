@@ -1,28 +1,63 @@
 """What a user's function is given: the network and the query, by ids and names."""
 
+import datetime
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from exes_core import inquiry
-from exes_core.arrays import Floats, Ints
+from exes_core.arrays import Floats, Ints, row_of
+from exes_core.exporting import exported_works
 from exes_core.network import Network
 
 if TYPE_CHECKING:
     import networkx
 
 
+@dataclass(frozen=True)
+class Work:
+    id: str
+    title: str
+    text: str
+    date: datetime.date | None
+    link: str
+    tags: tuple[str, ...]
+    members: Mapping[str, str]
+    """Each member's id, with their own text, such as their answer, or ''."""
+
+    @classmethod
+    def of(cls, fields: Mapping[str, Any]) -> Self:
+        members: dict[str, str] = {}
+        for each in fields["members"]:
+            members[each["id"]] = "\n\n".join(filter(None, [members.get(each["id"]), each["text"]]))
+        return cls(
+            **{**fields, "tags": tuple(fields["tags"]), "members": MappingProxyType(members)}
+        )
+
+
 class Roster:
-    """Ids and names, which no edit changes, decoded once for all probes."""
+    """What no edit changes, decoded once for all probes."""
 
     def __init__(self, network: Network) -> None:
+        self.exported_works: Iterable[Mapping[str, Any]] = exported_works(network)
+        self.sizes = np.diff(network.works.members.indptr) if network.works else np.zeros(0, int)
         self.people = tuple(network.person_ids)
         self.skills = tuple(network.skill_names)
         self.numbers = {person: number for number, person in enumerate(self.people)}
         self.find_skill = network.find_skill
+
+    @cached_property
+    def works(self) -> tuple[Work, ...]:
+        return tuple(map(Work.of, self.exported_works))
+
+    @cached_property
+    def newest(self) -> datetime.date | None:
+        return max(filter(None, (work.date for work in self.works)), default=None)
 
 
 class NetworkView:
@@ -72,6 +107,40 @@ class NetworkView:
     def collaborators_of(self, person: str) -> list[str]:
         others = self._network.collaborators(self._roster.numbers[person])
         return [self.people[other] for other in others.tolist()]
+
+    def attributes_of(self, person: str) -> dict[str, str | int | float]:
+        """Those that the person has a value of. Protected ones only if the system declares them."""
+        attributes = self._network.attributes
+        return attributes.of_person(self._roster.numbers[person]) if attributes else {}
+
+    @cached_property
+    def works(self) -> list[Work]:
+        """Every past work. One that no edit touches is the same object in every probe."""
+        if (edited := self._network.works) is None:
+            return []
+        works, sizes = list(self._roster.works), np.diff(edited.members.indptr)
+        for number in np.flatnonzero(sizes != self._roster.sizes)[::-1].tolist():
+            works[number : number + 1] = [self._work(number)] if sizes[number] else []
+        return works + [self._copy(*each) for each in edited.copies]
+
+    def works_of(self, person: str) -> list[Work]:
+        if (edited := self._network.works) is None:
+            return []
+        number = self._roster.numbers[person]
+        copies = [self._copy(*each) for each in edited.copies if each[0] == number]
+        return [*map(self._work, edited.of(number).tolist()), *copies]
+
+    def _work(self, number: int) -> Work:
+        work, left = self._roster.works[number], row_of(self._network.past_works().members, number)
+        if len(left) == len(work.members):
+            return work
+        ids = (self.people[person] for person in left.tolist())
+        return replace(work, members={person: work.members[person] for person in ids})
+
+    def _copy(self, person: int, number: int) -> Work:
+        model, own = self._roster.works[number], self.people[person]
+        members = {own: next(iter(model.members.values()))}
+        return replace(model, id=f"{model.id}+{own}", date=self._roster.newest, members=members)
 
     def to_networkx(self) -> "networkx.Graph[str]":
         """Nodes are ids, with `name` and `skills` attributes."""

@@ -68,6 +68,25 @@ class Texts(Sequence[str]):
         row = range(len(self))[index]
         return self.utf8[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
 
+    @classmethod
+    def blank(cls, count: int) -> Self:
+        return cls(np.zeros(0, np.uint8), np.zeros(count + 1, np.int64))
+
+    def to_arrow(self) -> Any:
+        """Without copying."""
+        import pyarrow as pa
+
+        buffers = map(pa.py_buffer, (self.offsets, self.utf8))
+        return pa.LargeStringArray.from_buffers(len(self), *buffers)
+
+    def take(self, rows: Ints) -> "Texts":
+        if not len(self.utf8):
+            return self.blank(len(rows))
+        # Arrow copies text by text. NumPy would need eight bytes of index for each byte.
+        _, offsets, utf8 = self.to_arrow().take(rows).buffers()
+        bounds = np.frombuffer(offsets, np.int64, len(rows) + 1)
+        return Texts(np.frombuffer(utf8 or b"", np.uint8, bounds[-1]), bounds)
+
     def equals(self, other: "Texts") -> bool:
         return np.array_equal(self.offsets, other.offsets) and np.array_equal(self.utf8, other.utf8)
 
@@ -109,3 +128,13 @@ def _places(matrix: csr_array, rows: Ints, columns: Ints) -> tuple[Ints, Bools]:
     wanted = row_of * width + columns
     found = np.searchsorted(keys, wanted)
     return matrix.indptr[rows] + found - offsets[row_of], np.append(keys, -1)[found] == wanted
+
+
+def row_of(matrix: csr_array, row: int) -> Ints:
+    columns: Ints = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+    return columns
+
+
+def values_at(matrix: csr_array, rows: Ints, columns: Ints) -> Floats:
+    """SciPy answers an empty request with a sparse array."""
+    return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0, matrix.dtype)

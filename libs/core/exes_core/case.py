@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from exes_client.schemas.common import Provenance
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
+from exes_core.screening import Screening
 from exes_core.systems import System
 
 
@@ -17,3 +18,4 @@ class Case:
     k: int
     """The size of the top k. Team formers read `inquiry.team_size` instead."""
     provenance: Provenance
+    screening: Screening | None = None

@@ -14,3 +14,8 @@ def clean(text: str) -> str:
     if not text.isprintable():
         text = _UNSEEN.sub("", text)
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def skill_key(name: str) -> str:
+    """What makes two spellings one skill: case and spacing do not count, punctuation does."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

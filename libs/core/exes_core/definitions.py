@@ -58,7 +58,12 @@ class SystemDefinition:
     forms_teams: bool = False
     also_ranks: bool = False
     """For a team former that scores everyone."""
+    also_forms_teams: bool = False
+    """For a ranker whose top k can be asked for as a team."""
     consults_ranker: bool = False
+    reads_text: bool = False
+    """It is sent text and unknown skills as they are, and not the skills that they name."""
+    needs_works: bool = False
     suits: Callable[[Network], bool] = lambda network: False
     """For a team former: whether it is this network's default."""
     connection: Connection | None = None

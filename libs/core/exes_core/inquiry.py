@@ -28,6 +28,8 @@ class Query:
     """Names that the network lacks. A user's system gets them; built-in rankers ignore them."""
     text: str | None = None
     context_json: str | None = None
+    from_text: bool = False
+    """The keywords are the skills that the text names, in order, so they change with it."""
 
     @property
     def context(self) -> Any:

@@ -1,8 +1,7 @@
 """The immutable network that every system reads."""
 
-import unicodedata
 from bisect import bisect_left
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -10,20 +9,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from exes_client.errors import BadInput, NotFound, did_you_mean, quoted
-from exes_core.arrays import Ints, Texts
+from exes_core.arrays import Ints, Texts, row_of
+from exes_core.attributes import Attributes
 from exes_core.bundle import Bundle
-from exes_core.origin import Origin, Recipe, Records
+from exes_core.cleaning import skill_key
+from exes_core.origin import Origin
+from exes_core.suggesting import nearest
 from exes_core.works import Works
 
-_GIVEN = ("skill_names", "skills", "collaborations")
-_STORED = ("person_ids", "person_names", *_GIVEN)
-_SHARED = {"ids", "titles", "dates"}
-"""What works and their records both have is stored once."""
-
-
-def skill_key(name: str) -> str:
-    """What makes two spellings one skill: case and spacing do not count, punctuation does."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+_STORED = ("person_ids", "person_names", "skill_names", "skills", "collaborations")
+_WORKS = Works.__annotations__.keys() - {"copies"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +41,9 @@ class Network:
     """Named levels and the weights they stand for."""
     origin: Origin | None = None
     """What was derived from what. None without works, when everything was given explicitly."""
+    attributes: Attributes | None = None
+    aliases: dict[str, str] = field(default_factory=dict)
+    """Other names for skills."""
 
     @property
     def n_people(self) -> int:
@@ -71,7 +69,9 @@ class Network:
 
     @cached_property
     def _skill_numbers(self) -> dict[str, int]:
-        return {skill_key(name): number for number, name in enumerate(self.skill_names)}
+        numbers = {skill_key(name): number for number, name in enumerate(self.skill_names)}
+        meant = {skill_key(alias): skill_key(name) for alias, name in self.aliases.items()}
+        return {alias: numbers[key] for alias, key in meant.items() if key in numbers} | numbers
 
     def find_skill(self, name: str) -> int | None:
         return self._skill_numbers.get(skill_key(name))
@@ -90,23 +90,9 @@ class Network:
     def person(self, person_id: str) -> int:
         number = self.find_person(person_id)
         if number is None:
-            raise NotFound(f"No person has the id {person_id!r}.{self._nearest_people(person_id)}")
+            hint = nearest(person_id, self.person_ids, self.person_names)
+            raise NotFound(f"No person has the id {person_id!r}.{hint}")
         return number
-
-    def _nearest_people(self, wanted: str) -> str:
-        # rapidfuzz, since difflib takes most of a minute over a million people.
-        from rapidfuzz import fuzz, process
-
-        hits = [
-            hit
-            for texts in (self.person_ids, self.person_names)
-            for hit in process.extract(
-                wanted, list(texts), scorer=fuzz.ratio, processor=str.casefold, limit=3
-            )
-        ]
-        nearest = dict.fromkeys(hit[2] for hit in sorted(hits, key=lambda hit: -hit[1]))
-        names = [f"{self.person_ids[p]!r} ({self.person_names[p]})" for p in list(nearest)[:3]]
-        return f" Nearest: {', '.join(names)}."
 
     def weight_of(self, level: str | float) -> float:
         """The weight that a named or numeric level stands for."""
@@ -123,10 +109,10 @@ class Network:
         return next((name for name in self.levels if self.weight_of(name) == weight), weight)
 
     def skills_of(self, person: int) -> Ints:
-        return _row(self.skills, person)
+        return row_of(self.skills, person)
 
     def collaborators(self, person: int) -> Ints:
-        return _row(self.collaborations, person)
+        return row_of(self.collaborations, person)
 
     def weight(self, person: int, skill: int) -> float:
         """0 if the person does not hold the skill."""
@@ -140,31 +126,40 @@ class Network:
             reached = np.concatenate([reached, frontier])
         return reached
 
+    def past_works(self) -> Works:
+        if self.works is None:
+            raise BadInput(
+                "This network has no past works. Import it with its projects, papers or threads."
+            )
+        return self.works
+
+    def kept_attributes(self) -> Attributes:
+        if self.attributes is None:
+            raise BadInput("This network has no attributes. Import it with --attributes HEADERS.")
+        return self.attributes
+
     def to_bundle(self) -> Bundle:
+        """What is absent is left out, so that a network's id outlasts additions to the layout."""
         bundle = Bundle(meta={"levels": self.levels, "has_works": self.works is not None})
         bundle.put("", self, _STORED)
         if self.works is not None:
-            bundle.put("works.", self.works, Works.__annotations__)
+            bundle.put("works.", self.works, _WORKS)
         if self.origin is not None:
-            bundle.meta["recipe"] = asdict(self.origin.recipe)
-            bundle.put("origin.", self.origin, _GIVEN)
-            bundle.put("origin.", self.origin.records, Records.__annotations__.keys() - _SHARED)
+            self.origin.put_in(bundle)
+        if self.attributes is not None:
+            self.attributes.put_in(bundle)
+        if self.aliases:
+            bundle.meta["aliases"] = self.aliases
         return bundle
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
-        meta, works, origin = bundle.meta, None, None
-        if meta["has_works"]:
-            works = Works(**bundle.get("works.", Works.__annotations__))
-        if "recipe" in meta:
-            own = bundle.get("origin.", Records.__annotations__.keys() - _SHARED)
-            records = Records(**bundle.get("works.", _SHARED), **own)
-            origin = Origin(
-                Recipe(**meta["recipe"]), records=records, **bundle.get("origin.", _GIVEN)
-            )
-        return cls(**bundle.get("", _STORED), works=works, levels=meta["levels"], origin=origin)
-
-
-def _row(matrix: csr_array, row: int) -> Ints:
-    columns: Ints = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
-    return columns
+        meta = bundle.meta
+        return cls(
+            **bundle.get("", _STORED),
+            works=Works(**bundle.get("works.", _WORKS)) if meta["has_works"] else None,
+            levels=meta["levels"],
+            origin=Origin.out_of(bundle) if "recipe" in meta else None,
+            attributes=Attributes.out_of(bundle) if "attributes" in meta else None,
+            aliases=meta.get("aliases", {}),
+        )

@@ -1,6 +1,6 @@
 """The one batched call through which anything is learnt about a system."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
@@ -82,3 +82,10 @@ class Outcomes:
                 ]
             joined[name] = np.concatenate(arrays)
         return cls(**joined)
+
+    @classmethod
+    def of_groups(cls, groups: Iterable[tuple[Sequence[int], "Outcomes"]]) -> Self:
+        """Of a batch whose sets were probed in groups, given each group's numbers."""
+        numbers, parts = zip(*groups, strict=True)
+        order, joined = np.argsort(np.concatenate(numbers)), vars(cls.join(parts))
+        return cls(**{name: array[order] for name, array in joined.items() if array is not None})

@@ -2,11 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, Self
+from math import inf
+from typing import Any, Protocol, Self
 
 from exes_client.errors import BadInput
-from exes_client.schemas.connections import Declarations
-from exes_core.edits import COLLABORATIONS, FAMILIES, KEYWORDS, SKILLS, EditSets, Family, Operation
+from exes_client.schemas.connections import Code, Declarations
+from exes_core.edits import (
+    ATTRIBUTES,
+    COLLABORATIONS,
+    FAMILIES,
+    KEYWORDS,
+    SKILLS,
+    TEXT,
+    WORKS,
+    EditSets,
+    Family,
+    Operation,
+)
 from exes_core.edits.dispatch import family_of, operation
 from exes_core.inquiry import Inquiry
 from exes_core.probes import Outcomes, Probes
@@ -27,22 +39,42 @@ class Traits:
     """The team grows around `Inquiry.leader`, which the caller resolves once."""
     reads_text: bool = False
     """It can answer from `Query.text` or unknown skills, so a query needs no known skill."""
+    zero_is_no_match: bool = False
+    """It gives 0 to exactly those whom nothing in the query points to."""
+    most_query_probes: float = inf
+    """A limit on the default budget for edits of the query, if only those are costly."""
 
     @classmethod
     def declared(cls, declarations: Declarations) -> Self:
         """Those of a customer's own system."""
+        # A plain function is handed the edited network, so it has no edits to understand.
+        plain = (
+            isinstance(declarations, Code) and declarations.function and not declarations.batched
+        )
+        usual = cls.families | ({WORKS, ATTRIBUTES, TEXT} if plain else set())
+        named = declarations.families
         return cls(
             forms_teams=declarations.forms_teams,
-            families=frozenset(map(FAMILIES.named, declarations.families)),
+            families=usual if named is None else frozenset(map(FAMILIES.named, named)),
             ignores=frozenset(map(operation, declarations.ignores)),
             cheap=declarations.cheap,
             needs_leader=declarations.needs_leader,
-            reads_text=True,
+            reads_text=not (declarations.skills_only or getattr(declarations, "module", None)),
         )
 
     @cached_property
     def responds_to(self) -> frozenset[Operation]:
         return frozenset(op for family in self.families for op in family.operations) - self.ignores
+
+    def around(self, **own: Any) -> "Traits":
+        """Those of a team former that passes its edits on to a ranker with these."""
+        families = self.families & {SKILLS, KEYWORDS, COLLABORATIONS, WORKS, ATTRIBUTES, TEXT}
+        passed_on: dict[str, Any] = {
+            "cheap": self.cheap,
+            "reads_text": self.reads_text,
+            "most_query_probes": self.most_query_probes,
+        }
+        return Traits(True, families, **passed_on | own)
 
     def admit(self, sets: EditSets) -> None:
         """Refuse an edit of another family, which the system would misread or pass over."""

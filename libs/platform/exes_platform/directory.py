@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 import numpy as np
-from scipy.sparse import triu
 
 from exes_client.errors import Damaged
 from exes_client.schemas.catalogue import (
-    ExportedPerson,
+    ExportRequest,
     NetworkExport,
     NetworkInfo,
     PageRequest,
@@ -19,14 +18,16 @@ from exes_client.schemas.catalogue import (
     SystemInfo,
     VersionInfo,
 )
-from exes_client.schemas.common import Person
-from exes_core.network import skill_key
-from exes_core.resolving import describe_person
+from exes_client.schemas.common import Person, WorkInfo
+from exes_core.cleaning import skill_key
+from exes_core.edits import ATTRIBUTES, FAMILIES, WORKS
+from exes_core.exporting import exported
+from exes_core.resolving import describe_person, describe_work
 from exes_platform.models import trained_on
 from exes_platform.storage.blobs import Blobs
 from exes_platform.storage.catalogue import Catalogue
 from exes_platform.storage.history import labels_in_versions
-from exes_platform.systems import default_former, definitions, version_of
+from exes_platform.systems import default_former, definition_named, definitions, version_of
 from exes_platform.tenants import Tenant
 
 
@@ -51,7 +52,9 @@ class Directory:
             SystemInfo(
                 name=name,
                 kind="team_former" if definition.forms_teams else "ranker",
-                ready=definition.trainer is None or name in entry.models,
+                ready=name in entry.models
+                if definition.trainer
+                else bool(entry.works or not definition.needs_works),
                 default=name in defaults,
                 version=versions.get(name),
                 stale=name in entry.models and entry.models[name].stale,
@@ -95,28 +98,28 @@ class Directory:
 
         return self._store.read(network, find)
 
-    def export(self, network: str, version: str) -> NetworkExport:
+    def export(self, network: str, version: str, request: ExportRequest) -> NetworkExport:
         """`current` names the newest version."""
         catalogue, asked = self._store.catalogue(network), None if version == "current" else version
-        entry = catalogue.entry(asked)
-        stored = self._tenant.network(network, entry.version)
-        ids, skills = list(stored.person_ids), list(stored.skill_names)
-        people = [
-            ExportedPerson(id=i, name=name, skills={})
-            for i, name in zip(ids, stored.person_names, strict=True)
-        ]
-        held, pairs = stored.skills.tocoo(), triu(stored.collaborations).nonzero()
-        for person, skill, weight in zip(held.row, held.col, held.data.tolist(), strict=True):
-            people[person].skills[skills[skill]] = weight
+        entry, reads = catalogue.entry(asked), list[str]()
+        if request.system is not None:
+            system = definition_named(definitions(self._tenant, network, catalogue), request.system)
+            reads = system.connection.reads if system.connection else []
+        fields = exported(self._tenant.network(network, entry.version), reads)
         return NetworkExport(
-            network=network,
-            version=entry.version,
-            skills=skills,
-            levels=stored.levels,
-            people=people,
-            collaborations=[(ids[one], ids[other]) for one, other in zip(*pairs, strict=True)],
-            notes=catalogue.notes_on(asked),
+            network=network, version=entry.version, notes=catalogue.notes_on(asked), **fields
         )
+
+    def works(self, network: str, ids: Iterable[str]) -> list[WorkInfo]:
+        """In the current version."""
+        current = self._tenant.network(network)
+        return [describe_work(current, current.past_works().number(each)) for each in ids]
+
+    def families(self, network: str) -> set[str]:
+        """Those that the current version has anything of."""
+        current = self._tenant.network(network)
+        lacking = {WORKS.name: not current.works, ATTRIBUTES.name: not current.attributes}
+        return {name for name in FAMILIES if not lacking.get(name)}
 
 
 def _may_hold(catalogue: Catalogue, blobs: Blobs, person: str) -> bool:

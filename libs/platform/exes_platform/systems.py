@@ -3,8 +3,8 @@
 import hashlib
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, cast
 
 from pydantic import TypeAdapter, ValidationError
@@ -16,7 +16,7 @@ from exes_core.bundle import Bundle
 from exes_core.definitions import SystemDefinition, SystemInputs, lazy
 from exes_core.network import Network
 from exes_core.registry import Registry
-from exes_core.systems import System
+from exes_core.systems import System, Traits
 from exes_platform.models import read_model
 from exes_platform.storage.catalogue import Catalogue
 from exes_platform.tenants import Tenant
@@ -74,9 +74,18 @@ def definition_named(offered: Mapping[str, SystemDefinition], name: str) -> Syst
 
 def connected(name: str, connection: Connection, loaded: object) -> SystemDefinition:
     connector = next(each for each in CONNECTORS.values() if getattr(connection, each.name, None))
+
+    def build(inputs: SystemInputs) -> System:
+        """Whatever its connector, it never holds a protected value that it has not declared."""
+        if attributes := inputs.network.attributes:
+            network = replace(inputs.network, attributes=attributes.visible(connection.reads))
+            inputs = replace(inputs, network=network)
+        return connector.build(name, connection, loaded, inputs)
+
     return SystemDefinition(
         name,
-        partial(connector.build, name, connection, loaded),
+        build,
+        reads_text=Traits.declared(connection).reads_text,
         forms_teams=connection.forms_teams,
         consults_ranker=connection.needs_leader,
         connection=connection,

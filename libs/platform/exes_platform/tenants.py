@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from threading import RLock, Thread
 from typing import Literal, TypeVar, cast
@@ -16,6 +16,7 @@ from cachetools import LRUCache
 
 from exes_client.errors import Damaged, ExesError
 from exes_client.schemas.connections import Connection
+from exes_core.bundle import Bundle
 from exes_core.network import Network
 from exes_platform.settings import Settings
 from exes_platform.storage.installation import storage_at
@@ -71,6 +72,8 @@ class Tenant:
         def read() -> Network:
             key = name, self.store.last_seen(name).epoch, exact
             network = self._read[key] = self.store.read_network(name, exact)
+            if network.origin:
+                network.origin.computed.keep = partial(_on_disk, self.store, name, exact)
             return network
 
         return self.cached(name, exact, NETWORK, read)
@@ -117,6 +120,12 @@ class Tenant:
 
 Tenants = Callable[[str], Tenant]
 _EVERY: WeakValueDictionary[int, Tenant] = WeakValueDictionary()
+
+
+def _on_disk(
+    store: Store, name: str, version: str, part: str, make: Callable[[], Bundle]
+) -> Bundle:
+    return store.part(name, version, part, lambda *_: make())
 
 
 def _tenants() -> list[Tenant]:

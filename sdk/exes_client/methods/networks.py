@@ -1,5 +1,7 @@
 """List, change and train networks, and connect systems to them."""
 
+from os import PathLike
+from pathlib import Path
 from typing import Any, Unpack
 
 from exes_client.call import Call, method, request_of
@@ -12,6 +14,7 @@ from exes_client.methods.options import (
     UpdateOptions,
 )
 from exes_client.schemas.catalogue import (
+    ExportRequest,
     NetworkExport,
     NetworkInfo,
     NetworkList,
@@ -79,15 +82,22 @@ class Networks:
         page = request_of(PageRequest, options)
         return Call("GET networks/{}/people", [network], PeoplePage.model_validate, page)
 
-    @method()
-    def export(self, network: str, version: str | None = None) -> Call[NetworkExport]:
+    @method(ExportRequest)
+    def export(
+        self, network: str, version: str | None = None, *, system: str | None = None
+    ) -> Call[NetworkExport]:
         """Read a whole version, by default the current one.
 
-        Returns: Its people, skills and collaborations.
+        Returns: Its people, skills, collaborations, works and attributes.
         Example: workspace.export("demo")
         """
-        parts = [network, version or "current"]
-        return Call("GET networks/{}/versions/{}/export", parts, NetworkExport.model_validate)
+        parts, request = (
+            [network, version or "current"],
+            request_of(ExportRequest, {}, system=system),
+        )
+        return Call(
+            "GET networks/{}/versions/{}/export", parts, NetworkExport.model_validate, request
+        )
 
     @method(ImportOptions)
     def import_network(
@@ -98,6 +108,8 @@ class Networks:
         Returns: The version, its counts, and what was left out.
         Example: workspace.import_network("acme", "skills.csv", drop_people=["admin"])
         """
+        if isinstance(file := options.get("aliases"), str | PathLike):
+            sources, options["aliases"] = (*sources, file), Path(file).name
         request, parse = request_of(ImportOptions, options), ImportResult.model_validate
         return Call("POST networks/{}/imports", [network], parse, request, True, sources)
 

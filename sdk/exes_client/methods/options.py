@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
+from os import PathLike
 from typing import Any, Literal, TypedDict
 
 from exes_client.schemas.common import QuerySkill, Versions
@@ -19,6 +20,7 @@ class QueryOptions(TypedDict, total=False):
     k: int | None
     system: str | None
     text: str | None
+    filters: Json
     context: Any
     candidates: Sequence[str] | None
     exclude: Sequence[str]
@@ -107,6 +109,10 @@ class ReadingOptions(TypedDict, total=False):
     skill_columns: Sequence[str]
     ignore_columns: Sequence[str]
     levels: Mapping[str, float]
+    attributes: Sequence[str]
+    protected: Sequence[str]
+    aliases: Mapping[str, str] | str | PathLike[str]
+    link_format: str
     sheets: Sequence[str]
     date_format: str
     encoding: str
@@ -121,6 +127,9 @@ class UpdateOptions(TypedDict, total=False):
     remove_collaborations: Sequence[Json]
     add_works: Sequence[Json]
     remove_works: Sequence[str]
+    set_attributes: Sequence[Json]
+    add_aliases: Sequence[Json]
+    remove_aliases: Sequence[str]
 
 
 class ConnectOptions(TypedDict, total=False):
@@ -131,6 +140,8 @@ class ConnectOptions(TypedDict, total=False):
     needs_leader: bool
     families: Sequence[Over]
     ignores: Sequence[OperationName]
+    reads: Sequence[str]
+    skills_only: bool
     cheap: bool
     revision: str
     timeout: float
@@ -153,6 +164,7 @@ class CheckOptions(TypedDict, total=False):
 class EvaluateOptions(TypedDict, total=False):
     systems: Sequence[str | Json]
     k: Sequence[int]
+    queries: Literal["skills", "text", "both"]
     split: Literal["folds", "time"]
     folds: int
     run_folds: int

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from exes_client.call import Call, method, request_of
+from exes_client.errors import BadInput
 from exes_client.methods.options import (
     ChangeOptions,
     CompareOptions,
@@ -25,7 +26,7 @@ from exes_client.schemas.teams import TeamRequest, TeamResult
 class Questions:
     @method(SearchRequest)
     def search(
-        self, network: str, query: QueryLike, **options: Unpack[SearchOptions]
+        self, network: str, query: QueryLike | None = None, **options: Unpack[SearchOptions]
     ) -> Call[SearchResult]:
         """Rank the experts for a query.
 
@@ -37,7 +38,7 @@ class Questions:
 
     @method(TeamRequest)
     def team(
-        self, network: str, query: QueryLike, **options: Unpack[TeamOptions]
+        self, network: str, query: QueryLike | None = None, **options: Unpack[TeamOptions]
     ) -> Call[TeamResult]:
         """Form a team for a query.
 
@@ -51,9 +52,9 @@ class Questions:
     def explain(
         self,
         network: str,
-        query: QueryLike,
-        person: str | None,
-        kind: KindName,
+        query: QueryLike | None = None,
+        person: str | None = None,
+        kind: KindName | None = None,
         over: Overs = None,
         **options: Unpack[ExplainOptions],
     ) -> Call[Explanation]:
@@ -68,8 +69,8 @@ class Questions:
     def advise(
         self,
         network: str,
-        query: QueryLike,
-        person: str,
+        query: QueryLike | None = None,
+        person: str | None = None,
         *,
         over: Overs = None,
         queries: Sequence[QueryLike] | None = None,
@@ -89,8 +90,8 @@ class Questions:
     def tradeoffs(
         self,
         network: str,
-        query: QueryLike,
-        person: str,
+        query: QueryLike | None = None,
+        person: str | None = None,
         *,
         over: Overs = None,
         radius: int | None = None,
@@ -107,9 +108,9 @@ class Questions:
     def compare(
         self,
         network: str,
-        query: QueryLike,
-        person: str,
-        versus: str,
+        query: QueryLike | None = None,
+        person: str | None = None,
+        versus: str | None = None,
         kind: KindName = "saliency",
         over: Overs = None,
         **options: Unpack[CompareOptions],
@@ -119,13 +120,15 @@ class Questions:
         Returns: Both decisions, and `attributions` or `counterfactuals` for their order.
         Example: workspace.compare("demo", ["kafka", "sql"], "e009", "e002")
         """
+        if versus is None:
+            raise BadInput("`versus` is required. Name whom to compare them with.")
         return _question(network, query, person, kind, options, over=over, versus=versus)
 
     @method(ExplanationJob)
     def rules(
         self,
         network: str,
-        query: QueryLike,
+        query: QueryLike | None = None,
         person: str | None = None,
         *,
         over: Overs = None,
@@ -143,7 +146,7 @@ class Questions:
     def data_errors(
         self,
         network: str,
-        query: QueryLike,
+        query: QueryLike | None = None,
         person: str | None = None,
         *,
         over: Overs = None,
@@ -163,7 +166,7 @@ class Questions:
     def stability(
         self,
         network: str,
-        query: QueryLike,
+        query: QueryLike | None = None,
         person: str | None = None,
         *,
         over: Overs = None,
@@ -178,7 +181,12 @@ class Questions:
 
 
 def _question(
-    network: str, query: QueryLike, person: str | None, kind: str, options: Json, **own: Any
+    network: str,
+    query: QueryLike | None,
+    person: str | None,
+    kind: str | None,
+    options: Json,
+    **own: Any,
 ) -> Call[Explanation]:
     asked = {"network": network, "query": query, "person": person, "kind": kind}
     request = request_of(ExplanationJob, options, **asked, **own)

@@ -3,17 +3,17 @@
 A list comes wrapped in an object, so that it can gain fields.
 """
 
-from datetime import datetime
+import datetime
 from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from exes_client.schemas.common import Answer, Name, Person, Request
+from exes_client.schemas.common import Answer, AttributeValue, Name, Person, Request
 
 
 class VersionInfo(Answer):
     version: str
-    created: datetime
+    created: datetime.datetime
     people: int
     skills: int
     collaborations: int
@@ -97,6 +97,28 @@ class ExportedPerson(Answer):
     id: str
     name: str
     skills: dict[str, float]
+    attributes: dict[str, AttributeValue] = {}
+
+
+class ExportedMember(Answer):
+    id: str
+    date: datetime.date | None = None
+    text: str = Field("", description="Their own part of the work.")
+    link: str = ""
+
+
+class ExportedWork(Answer):
+    id: str
+    title: str
+    text: str
+    date: datetime.date | None
+    link: str
+    tags: list[str]
+    members: list[ExportedMember] = Field(description="Once for each time that they contributed.")
+
+
+class ExportRequest(Request):
+    system: Name | None = Field(None, description="Add the protected attributes that it reads.")
 
 
 class NetworkExport(Answer):
@@ -106,4 +128,7 @@ class NetworkExport(Answer):
     levels: dict[str, float]
     people: list[ExportedPerson]
     collaborations: list[tuple[str, str]]
+    works: list[ExportedWork] = []
+    attributes: list[str] = []
+    aliases: dict[str, str] = {}
     notes: list[str] = []

@@ -1,9 +1,18 @@
 """Parts that several requests and answers share, and the limits on them."""
 
+import datetime
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    StrictBool,
+    StringConstraints,
+    ValidationError,
+)
 from pydantic.json_schema import SkipJsonSchema
 
 from exes_client.errors import BadInput
@@ -83,6 +92,11 @@ def validated(model: type[Model], fields: Mapping[str, Any], hints: Iterable[str
         raise BadInput(describe_faults(error.errors(), [*model.model_fields, *hints])) from None
 
 
+def optional(description: str | None = None, **limits: Any) -> Any:
+    """A field that is None by default, and is then left out of the JSON."""
+    return Field(None, exclude_if=lambda value: value is None, description=description, **limits)
+
+
 class QuerySkill(Request):
     skill: Name
     weight: Weight = 1.0
@@ -101,13 +115,34 @@ class Versions(Request):
 Skills = Annotated[list[Name | QuerySkill], Field(fail_fast=True, max_length=MAX_KEYWORDS)]
 
 
+AttributeValue = Name | StrictBool | int | float
+
+
+class Range(Request):
+    """For an attribute whose values are numbers, or dates written as YYYY-MM-DD."""
+
+    least: AttributeValue | None = optional()
+    most: AttributeValue | None = optional()
+
+
+Wanted = (
+    Range
+    | Annotated[list[AttributeValue], Field(min_length=1, max_length=10_000, fail_fast=True)]
+    | AttributeValue
+)
+Filters = Annotated[dict[Name, Wanted], Field(max_length=100)]
+
+
 class QueryRequest(Request):
     """What a search, a team and an explanation all start from."""
 
-    query: Skills = Field(description="Skills, each a name or {skill, weight, least_level}.")
+    query: Skills = Field([], description="Skills, each a name or {skill, weight, least_level}.")
     k: int | None = Field(None, description="How many to pick. By default 10, or half the people.")
     system: Name | None = Field(None, description="A ranker or former. By default the network's.")
-    text: str | None = Field(None, max_length=MAX_TEXT, description="For a system of your own.")
+    text: str | None = Field(
+        None, max_length=MAX_TEXT, description="Free text. It is enough alone."
+    )
+    filters: Filters = Field({}, description="By attribute, the values allowed or {least, most}.")
     context: JsonValue = Field(None, description="Any JSON, for a system of your own.")
     candidates: PeopleIds | None = Field(None, description="Pick only among these ids.")
     exclude: PeopleIds = Field([], description="Never pick these ids.")
@@ -124,6 +159,14 @@ class Person(Answer):
     name: str
 
 
+class WorkInfo(Answer):
+    work: str
+    title: str
+    link: str | None = Field(description="To the person's own part of it, if that has one.")
+    date: datetime.date | None
+    members: list[str] = []
+
+
 class Tie(Answer):
     """Equal scores straddle the boundary, so person ids decided who is in."""
 
@@ -136,7 +179,14 @@ class Provenance(Answer):
     system: str
     ranker: str | None = None
     versions: Versions
+    text: str | None = optional()
+    filters: dict[str, Wanted] | None = optional()
     unknown_skills: list[str] = []
+    dropped_skills: list[str] | None = optional("Those of them that the system never saw.")
+    suggestions: dict[str, list[str]] | None = optional("For unknown skills, the nearest.")
+    read_as: dict[str, list[str]] | None = optional("The skills that other names were taken for.")
+    skills_from_text: list[str] | None = optional("For a system that reads only skills.")
+    unmet_levels: list[str] | None = optional("Skills that nobody has at the level asked for.")
     notes: list[str] = []
 
 
@@ -153,11 +203,6 @@ class Findings(Answer):
     """What one kind of question adds to an explanation."""
 
     reason: Reason | None = Field(None, description="Why there is nothing to show, if so.")
-
-
-def optional(description: str | None = None, **limits: Any) -> Any:
-    """A field that is None by default, and is then left out of the JSON."""
-    return Field(None, exclude_if=lambda value: value is None, description=description, **limits)
 
 
 class JobOptions(Request):

@@ -20,11 +20,14 @@ class Declarations(Request):
     forms_teams: bool = Field(False, description="It forms teams, and does not rank.")
     needs_leader: bool = Field(False, description="Without a leader, name the top-ranked person.")
     ignores: list[OperationName] = Field([], description="Edits that cannot change its answer.")
-    families: list[Over] = Field(
-        ["skills", "query", "collaborations"],
+    families: list[Over] | None = Field(
+        None,
         max_length=32,
-        description="The edits that it can be sent.",
+        description="The edits that it can be sent. By default skills, query and collaborations, "
+        "and for a function that is not batched also the others.",
     )
+    reads: list[Name] = Field([], max_length=100, description="The protected attributes it needs.")
+    skills_only: bool = Field(False, description="It reads no text, so send it the text's skills.")
     cheap: bool = Field(False, description="Hundreds of thousands of probes are affordable.")
     revision: Name | None = Field(None, description="Change it whenever the system changes.")
 

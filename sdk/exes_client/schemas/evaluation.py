@@ -21,6 +21,9 @@ class EvaluationRequest(Request):
         [], max_length=20, description="By default the network's default ranker and team former."
     )
     k: list[Cutoff] = Field([1, 5, 10], min_length=1, max_length=20, description="The cut-offs.")
+    queries: Literal["skills", "text", "both"] = Field(
+        "skills", description="What is asked: a work's skills and title, its text, or both."
+    )
     split: Literal["folds", "time"] = Field("folds", description="Hold out at random, or by date.")
     folds: int | None = Field(None, ge=2, le=100, description="By default 5.")
     run_folds: int | None = Field(None, ge=1, description="Run only this many of the folds.")

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, JsonValue
 from exes_client.errors import BadInput
 from exes_client.schemas.common import (
     Answer,
+    AttributeValue,
     Name,
     OtherName,
     Person,
@@ -15,6 +16,8 @@ from exes_client.schemas.common import (
     Summarised,
     TeamQuery,
     Tie,
+    Wanted,
+    WorkInfo,
     optional,
 )
 from exes_client.schemas.edits import Over
@@ -79,12 +82,32 @@ class ExplanationRequest(Parameters, TeamQuery, extra="allow"):
     shared: bool = Field(False, description="Run it as for the person's token, which may read it.")
 
 
+class FailedFilter(Answer):
+    attribute: str
+    wanted: Wanted | None = Field(description="Null, like `value`, if it is kept private.")
+    value: AttributeValue | None = Field(description="The person's own. Null if they have none.")
+
+
+class Filtering(Answer):
+    """The filters that left someone out, and the decision without those."""
+
+    failed: list[FailedFilter]
+    selected: bool
+    rank: int | None
+
+
 class Decision(Answer):
     selected: bool
     rank: int | None = Field(description="Null for teams, if not ranked, or if kept private.")
     score: float | None = None
     eligible: bool = True
     tie: Tie | None = None
+    stage: Literal["filter", "retrieval", "ranking"] = Field(
+        "ranking", description="Which decided. `retrieval`: the system did not rank them at all."
+    )
+    failed_filters: list[str] = Field([], description="The attributes that left them out.")
+    without_filters: Filtering | None = optional()
+    matches_nothing: bool = Field(False, description="Picked, though nothing asked points to them.")
 
 
 class Versus(Person):
@@ -122,6 +145,7 @@ class Explanation(StabilityFindings, DataErrors, Rules, Tradeoffs, Saliency, Adv
     parameters: Parameters = Field(description="As used, with the defaults filled in.")
     partial: bool = Field(False, description="A deadline cut the work short.")
     people: list[Person] = Field([], description="Everyone whom this answer mentions.")
+    works: list[WorkInfo] | None = optional("Every work that this answer mentions.")
     relative_to: str | None = optional()
     versus: Versus | None = optional()
 

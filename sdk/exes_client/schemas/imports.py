@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import AliasChoices, Field, StringConstraints
 
-from exes_client.schemas.common import Answer, Level, Name, PeopleIds, Request
+from exes_client.schemas.common import Answer, AttributeValue, Level, Name, PeopleIds, Request
 
 MAX_CHANGES = 1_000_000
 
@@ -23,8 +23,10 @@ Role = Literal[
     "tags",
     "members",
     "date",
+    "link",
 ]
 Text = Annotated[str, StringConstraints(max_length=1_000_000)]
+Link = Annotated[str, StringConstraints(max_length=8000)]
 
 
 class ImportOptions(Request):
@@ -55,6 +57,14 @@ class ImportOptions(Request):
     levels: dict[Name, Annotated[float, Field(ge=0, le=1e9)]] = Field(
         {}, description="The weight of each named level; 0 means that the skill is not held."
     )
+    attributes: list[Name] = Field([], max_length=100, description="Columns to keep, for filters.")
+    protected: list[Name] = Field(
+        [], max_length=100, description="Columns to keep from all but systems that declare them."
+    )
+    aliases: dict[Name, Name] | Name = Field(
+        {}, description="The skill that each other name stands for, or a CSV file of such pairs."
+    )
+    link_format: Name | None = Field(None, description="For works without a link, with `{id}`.")
     sheets: list[Name] = Field([], description="The sheets of a workbook to read; by default all.")
     date_format: Name | None = Field(None, description="For dates not in ISO form: `%d/%m/%Y`.")
     encoding: Name = Field("utf-8", description="Of text files without a byte-order mark.")
@@ -87,14 +97,32 @@ class Collaboration(Request):
     other: Name
 
 
+class NewMember(NewPerson):
+    text: Text = Field("", description="Their own part of the work, such as their answer.")
+    link: Link = ""
+    date: Name | None = None
+
+
+class AttributeChange(Request):
+    person: Name
+    attribute: Name
+    value: AttributeValue | None = Field(description="Null takes it away.")
+
+
+class Alias(Request):
+    alias: Name
+    skill: Name
+
+
 class NewWork(Request):
     id: Name
     title: Text = ""
-    abstract: Text = ""
+    abstract: Text = Field("", validation_alias=AliasChoices("abstract", "text"))
+    link: Link = ""
     year: int | None = Field(None, ge=1, le=9999)
     date: Name | None = Field(None, description="YYYY-MM-DD")
     tags: list[Name] = Field([], fail_fast=True)
-    members: list[NewPerson | Name] = Field(min_length=1, fail_fast=True)
+    members: list[NewMember | Name] = Field(min_length=1, fail_fast=True)
 
 
 class UpdateRequest(Request):
@@ -120,6 +148,15 @@ class UpdateRequest(Request):
         [], fail_fast=True, max_length=MAX_CHANGES, description="{id, title, tags, members, ...}"
     )
     remove_works: list[Name] = Field([], fail_fast=True, max_length=MAX_CHANGES, description="Ids.")
+    set_attributes: list[AttributeChange] = Field(
+        [], fail_fast=True, max_length=MAX_CHANGES, description="{person, attribute, value}"
+    )
+    add_aliases: list[Alias] = Field(
+        [], fail_fast=True, max_length=MAX_CHANGES, description="{alias, skill}"
+    )
+    remove_aliases: list[Name] = Field(
+        [], fail_fast=True, max_length=MAX_CHANGES, description="Names."
+    )
 
 
 class Counts(Answer):
@@ -145,4 +182,6 @@ class ImportResult(Answer):
     counts: Counts
     dropped: list[Dropped]
     levels: dict[str, float] = {}
+    attributes: list[str] = []
+    protected: list[str] = []
     notes: list[str] = []

@@ -1,5 +1,7 @@
 """Expert search, plain or as a what-if."""
 
+from pydantic import Field
+
 from exes_client.schemas.common import Person, QueryRequest, Summarised, Tie
 from exes_client.schemas.edits import Edits
 
@@ -11,6 +13,7 @@ class SearchRequest(QueryRequest):
 class RankedPerson(Person):
     rank: int
     score: float | None
+    matches_nothing: bool = Field(False, description="Nothing that was asked for points to them.")
 
 
 class SearchResult(Summarised):

@@ -1,11 +1,14 @@
 """Answer one request: settle the decision, hand over to its kind, and assemble the result."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from exes_client.errors import BadInput, Conflict
 from exes_client.schemas.common import Findings
 from exes_client.schemas.explanations import Decision, Explanation, ExplanationRequest, Parameters
+from exes_core.adapting import innermost
 from exes_core.case import Case
+from exes_core.edits import ATTRIBUTES, COLLABORATIONS, REMOVE_WORK, SKILLS, WORKS
 from exes_core.network import Network
 from exes_core.progress import Progress
 from exes_core.pruner import Pruner
@@ -17,6 +20,7 @@ from exes_explainer.deadlines import LAST_GRACE, Overdue, first_answer, stopping
 from exes_explainer.kinds.base import Kind
 from exes_explainer.kinds.registry import KINDS, families_of, kind_of
 from exes_explainer.shapley.games import Unfinished
+from exes_explainer.stages import with_cause
 from exes_explainer.study import NoAnswer, Study
 from exes_explainer.wording import RELATIVE_TO, explanation_sentences
 
@@ -27,6 +31,8 @@ def check(network: Network, request: ExplanationRequest) -> None:
     for person in filter(None, [request.person, request.versus]):
         network.person(person)
     query = resolve_query(network, request, reads_text=True)
+    for family in families_of(request):
+        family.check(network, query)
     Restrictions.of(network, query, request.constraints)
     kind.check(network, request)
 
@@ -40,11 +46,12 @@ def answer(
     progress = progress.until(request.deadline)
     with first_answer(progress):
         study = _open_study(case, pruner, request, kind, progress)
+        decision = None if request.person is None else _decision(study)
     names, person, leader = study.names, study.focus.person, case.inquiry.leader
-    decision = None if request.person is None else _decision(study)
     plain = kind.plain and request.versus is None
     with stopping(progress, LAST_GRACE + study.main.first_seconds):
         found = _findings(study, kind, decision, plain)
+    study.notes += _on_what_was_not_varied(study)
     if study.late:
         study.notes.append("The deadline passed, so this is the best answer found until then.")
     # The result repeats the constraints, so it mentions whomever they name.
@@ -75,6 +82,7 @@ def answer(
         partial=study.late,
         relative_to=None if plain else RELATIVE_TO,
         people=names.everyone(),
+        works=names.works(person) or None,
     )
     return summarised(result, explanation_sentences(result))
 
@@ -83,8 +91,15 @@ def _open_study(
     case: Case, pruner: Pruner, request: ExplanationRequest, kind: Kind, progress: Progress
 ) -> Study:
     cheap, costly = kind.budgets[request.method]
-    budget = request.budget or (cheap if case.system.traits.cheap else costly)
-    study = Study(case, pruner, request, families_of(request), budget, progress)
+    traits, families = case.system.traits, families_of(request)
+    if request.over is None and WORKS in (kind.families or [WORKS]) and _reads_only_works(case):
+        families = [WORKS]
+    limits = [family.most_probes for family in families]
+    limits += [traits.most_query_probes] * any(family.on_query for family in families)
+    if request.method == "auto":
+        cheap, costly = (int(min(each, *limits)) for each in (cheap, costly))
+    budget = request.budget or (cheap if traits.cheap else costly)
+    study = Study(case, pruner, request, families, budget, progress)
     affordable = max(int(cheap / crowding_of(study, adds=not kind.only_removes)), costly)
     if affordable < budget and request.budget is None:
         study.notes.append(
@@ -95,6 +110,13 @@ def _open_study(
     return study
 
 
+def _reads_only_works(case: Case) -> bool:
+    heeded = case.system.traits.responds_to
+    return REMOVE_WORK in heeded and heeded.isdisjoint(
+        SKILLS.operations + COLLABORATIONS.operations
+    )
+
+
 def _decision(study: Study) -> Decision:
     focus, observed = study.focus, study.request.observed_rank
     if not len(focus.own_skills) and not len(study.network.collaborators(focus.person)):
@@ -102,7 +124,7 @@ def _decision(study: Study) -> Decision:
             "This person has no skills or collaborations on record, so the system knew nothing "
             "about them."
         )
-    decision = study.decision_of(focus.person, study.main)
+    decision = with_cause(study, study.decision_of(focus.person, study.main))
     if observed is not None and study.traits.forms_teams:
         raise BadInput("A team has no ranks. Leave `observed_rank` out.")
     if observed is not None and not _is_as_observed(study, decision, observed):
@@ -113,6 +135,19 @@ def _decision(study: Study) -> Decision:
             "a different decision. Pass the `versions`, query and filters of the search you saw."
         )
     return decision
+
+
+def _on_what_was_not_varied(study: Study) -> Iterator[str]:
+    name, own = study.case.provenance.system, innermost(study.case.system).traits
+    if WORKS in study.families and own.reads_text and WORKS not in own.families:
+        yield (
+            f"{name!r} was sent only the skills and collaborations that follow from works. If it "
+            "reads the works themselves, connect it with `works` among its families."
+        )
+    if ATTRIBUTES in study.families and any(
+        each.protected for each in study.network.attributes or ()
+    ):
+        yield "Protected attributes are never varied, so this says nothing of their effect."
 
 
 def _is_as_observed(study: Study, decision: Decision, rank: int) -> bool:
@@ -146,6 +181,10 @@ def _findings(study: Study, kind: Kind, decision: Decision | None, plain: bool) 
 
 def _foregone(study: Study, decision: Decision) -> Findings | None:
     """Why the request itself, and not the system, made the decision, if it did."""
+    if decision.without_filters and ATTRIBUTES in study.families:
+        return None
+    if decision.without_filters:
+        return Findings(reason="not_eligible")
     if not decision.eligible:
         return study.nothing(
             "not_eligible",

@@ -59,6 +59,7 @@ class Pair(Focus):
     def __init__(self, first: Focus, second: Focus) -> None:
         super().__init__(first.network, first.query, first.pruner, first.person)
         self._both, self.centres = (first, second), [first.person, second.person]
+        self.screening = first.screening
         self.own_skills = np.union1d(first.own_skills, second.own_skills)
 
     def neighbourhood(self, radius: int) -> Neighbourhood:
@@ -86,9 +87,7 @@ def compare(study: Study, versus: str) -> tuple[Prober, Focus]:
         tied=bool(prober.base["tied"]) and both,
     )
     if not both:
-        study.notes.append(
-            "`candidates` or `exclude` left out one of the two, so the system never compared them."
-        )
+        study.notes.append("One of the two was filtered out, so the system never compared them.")
         raise NoAnswer("not_eligible")
     study.allow(prober, study.left)
     return prober, study.focus_on(other)

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable
 
-from exes_client.schemas.common import Person
+from exes_client.schemas.common import Person, WorkInfo
 from exes_client.schemas.edits import Edit
 from exes_core.edits import NOBODY, EditTable
 from exes_core.edits.dispatch import describe_edits, targeting
 from exes_core.inquiry import Query
 from exes_core.network import Network
-from exes_core.resolving import describe_person
+from exes_core.resolving import describe_person, describe_work
 
 
 class Mentions:
     def __init__(self, network: Network, query: Query) -> None:
         self._network, self._query = network, query
         self._mentioned: set[int] = set()
+        self._works: set[int] = set()
 
     def person(self, person: int) -> str:
         self._mentioned.add(int(person))
@@ -24,6 +25,7 @@ class Mentions:
         return [self.person(person) for person in people]
 
     def add(self, edits: EditTable) -> None:
+        self._works.update(edits.target[targeting(edits, "work")].tolist())
         self._mentioned.update(
             edits.person.tolist(), edits.target[targeting(edits, "person")].tolist()
         )
@@ -34,3 +36,6 @@ class Mentions:
 
     def everyone(self) -> list[Person]:
         return [describe_person(self._network, p) for p in sorted(self._mentioned - {NOBODY})]
+
+    def works(self, person: int) -> list[WorkInfo]:
+        return [describe_work(self._network, work, person) for work in sorted(self._works)]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from exes_client.errors import BadInput
 from exes_client.schemas.common import Findings, Reason
 from exes_client.schemas.explanations import Decision, ExplanationRequest, Versus
 from exes_core.arrays import Bools, Ints
@@ -69,7 +70,9 @@ class Study:
 
     def focus_on(self, person: int, case: Case | None = None) -> Focus:
         query = (case or self.case).inquiry.query
-        return Focus(self.network, query, self.pruner, person, self.request.shared)
+        focus = Focus(self.network, query, self.pruner, person, self.request.shared)
+        focus.screening = self.case.screening or focus.screening
+        return focus
 
     def rank_of(self, rank: Any) -> int | None:
         """None for a team, for someone who is not ranked, and for a rank that is private."""
@@ -77,7 +80,11 @@ class Study:
 
     def decision_of(self, person: int, prober: Prober) -> Decision:
         base, eligible = prober.base, self.case.inquiry.eligible(self.network.n_people)[person]
+        failed = self.focus.screening.failed_by(person)
+        unranked = base["rank"] > self.network.n_people
         return Decision(
+            stage="filter" if not eligible else "retrieval" if unranked else "ranking",
+            failed_filters=[each.attribute.name for each in failed],
             selected=bool(base["selected"]),
             rank=self.rank_of(base["rank"]),
             score=float(base["score"]) if eligible and not np.isnan(base["score"]) else None,
@@ -184,7 +191,9 @@ class Study:
         """Those that the system responds to. A note names the others."""
         ops, heeded = list(ops), self.traits.responds_to
         if ignored := sorted(set(ops) - heeded):
-            read = [name for name, family in FAMILIES.items() if heeded & {*family.operations}]
+            read = [
+                name for name, f in FAMILIES.items() if heeded & {*f.operations} and self._has(f)
+            ]
             advice = f" It reads only: {', '.join(read)}. Ask about that." if read else ""
             self.notes.append(
                 f"{self.case.provenance.system!r} does not respond to "
@@ -193,6 +202,13 @@ class Study:
             if heeded.isdisjoint(ops):
                 raise NoAnswer("ignored_edits")
         return [op for op in ops if op in heeded]
+
+    def _has(self, family: Family) -> bool:
+        try:
+            family.check(self.network, self.case.inquiry.query)
+        except BadInput:
+            return False
+        return True
 
     def record_radius(self, ops: Iterable[Operation]) -> None:
         """So that asking again with the result's `radius` gives the same answer."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from exes_client.schemas.explanations import Explanation
+from exes_client.schemas.explanations import Explanation, Filtering
 from exes_core.edits import FAMILIES
 from exes_core.wording.descriptions import Description, describe
-from exes_core.wording.phrases import Sentence, at_rank, counted, listed, place
+from exes_core.wording.phrases import Sentence, at_rank, counted, listed, place, wanted_phrase
+from exes_core.wording.tables import Link, Table
 from exes_explainer.kinds.registry import KINDS
+from exes_explainer.kinds.saliency.wording import notable
 
 RELATIVE_TO = (
     "This describes how the system behaves on this version of the network, and not anyone's merit."
@@ -32,7 +34,37 @@ def describe_explanation(result: Explanation) -> Description:
         small_print.append(result.space.description)
     small_print.append(RELATIVE_TO)
     topic = "Comparison" if result.versus else kind.topic.format(over=over)
-    return describe(result, topic, explanation_sentences(result), kind.tables(result), small_print)
+    return describe(
+        result,
+        topic,
+        explanation_sentences(result),
+        [*kind.tables(result), _works(result)],
+        small_print,
+    )
+
+
+def _works(result: Explanation) -> Table:
+    """Those that the findings show. A saliency also mentions the many that it left unexamined."""
+    changes = [*(result.counterfactuals or []), *filter(None, [result.nearest_miss])]
+    parts = [
+        *(each.feature for each in notable(result)),
+        *(edit for each in changes for edit in each.edits),
+    ]
+    known = {each.work: each for each in result.works or []}
+    works = [
+        known[work]
+        for work in dict.fromkeys(getattr(each, "work", "") for each in parts)
+        if work in known
+    ]
+    rows = [
+        (
+            each.title or each.work,
+            str(each.date) if each.date else None,
+            Link(each.link) if each.link else None,
+        )
+        for each in works
+    ]
+    return Table("works", "The works", ["Title", "Date", "Link"], rows)
 
 
 def _work_done(result: Explanation) -> Iterator[str]:
@@ -46,11 +78,30 @@ def explanation_sentences(result: Explanation) -> Iterator[Sentence]:
     kind = KINDS.named(result.kind)
     yield from _decision(result)
     yield from kind.background(result)
-    if result.reason:
+    if result.reason and not (result.reason == "not_eligible" and _filtering(result)):
         yield Sentence(result.reason, {**_REASONS, **kind.reasons}[result.reason])
     yield from kind.sentences(result)
     if result.partial and result.reason != "deadline":
         yield Sentence("partial", "Time ran out, so this is the best answer found until then.")
+
+
+def _filtering(result: Explanation) -> Filtering | None:
+    return result.decision.without_filters if result.decision and not result.versus else None
+
+
+def _filter_sentences(result: Explanation, filtering: Filtering) -> Iterator[Sentence]:
+    for each in filtering.failed:
+        text = f"The search was limited by {each.attribute}, which left them out."
+        if each.wanted is not None:
+            own = "they have none on record" if each.value is None else f"theirs is {each.value}"
+            limit = f"{each.attribute} {wanted_phrase(each.wanted)}"
+            text = f"The search was limited to {limit}, and {own}."
+        yield Sentence("filtered_out", text)
+    lifted = "that filter" if len(filtering.failed) == 1 else "those filters"
+    outcome = f"{'be' if filtering.selected else 'still not be'} {place(result)}"
+    yield Sentence(
+        "without_filters", f"Without {lifted} they would {outcome}{at_rank(filtering.rank)}."
+    )
 
 
 def _decision(result: Explanation) -> Iterator[Sentence]:
@@ -71,5 +122,9 @@ def _decision(result: Explanation) -> Iterator[Sentence]:
     else:
         code, verb = ("picked", "is") if decision.selected else ("not_picked", "is not")
         yield Sentence(code, f"{result.name} {verb} {place(result)}{at_rank(decision.rank)}.")
+        if filtering := decision.without_filters:
+            yield from _filter_sentences(result, filtering)
+        if decision.matches_nothing:
+            yield Sentence("matches_nothing", "They match nothing that was asked for.")
         if tie := decision.tie:
             yield Sentence("tie", f"{tie.people:,} people tied, so their ids decided who is in.")

@@ -3,4 +3,14 @@
 from exes_core.definitions import SystemDefinition, lazy
 from exes_ranker.rankers.gcn.definition import GCN
 
-RANKERS = [GCN, SystemDefinition("match", lazy("exes_ranker.rankers.match.encoding:build"))]
+RANKERS = [
+    GCN,
+    SystemDefinition("match", lazy("exes_ranker.rankers.match.encoding:build")),
+    SystemDefinition(
+        "votes",
+        lazy("exes_ranker.rankers.votes.ranker:build"),
+        also_forms_teams=True,
+        reads_text=True,
+        needs_works=True,
+    ),
+]

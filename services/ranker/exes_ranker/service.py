@@ -4,7 +4,8 @@ from exes_client.schemas.common import Tie
 from exes_client.schemas.search import RankedPerson, SearchRequest, SearchResult
 from exes_core.case import Case
 from exes_core.edits import EditSets
-from exes_core.edits.dispatch import resolve_edits
+from exes_core.edits.dispatch import as_edited, resolve_edits
+from exes_core.interpretation import matching_nothing
 from exes_core.probes import Probes
 from exes_core.wording.descriptions import summarised
 from exes_platform.cases import open_case
@@ -14,22 +15,24 @@ from exes_ranker.wording import search_sentences
 
 def search(tenant: Tenant, network: str, request: SearchRequest) -> SearchResult:
     case = open_case(tenant, network, request)
-    sets, k = (
-        EditSets.single(resolve_edits(case.network, case.inquiry.query, request.edits)),
-        case.k,
-    )
+    edits = resolve_edits(case.network, case.inquiry.query, request.edits)
+    sets, k = EditSets.single(edits), case.k
     outcome = case.system.probe(case.inquiry, Probes.about([], sets, top=k + 1))
     people = outcome.listed_for(0).tolist()
     scores = outcome.listed_scores
     if scores is None and people:
         scores = case.system.probe(case.inquiry, Probes.about(people, sets)).scores
     tied = scores is not None and len(people) > k and scores[0, k - 1] == scores[0, k]
+    own = [None] * len(people) if scores is None else scores[0, : len(people)].tolist()
+    edited = as_edited(case.network, case.inquiry.query, edits)
+    unmatched = matching_nothing(*edited, case.system.traits, people, own)
     results = [
         RankedPerson(
             person=case.network.person_ids[person],
             name=case.network.person_names[person],
             rank=place + 1,
-            score=None if scores is None else float(scores[0, place]),
+            score=own[place],
+            matches_nothing=unmatched[place],
         )
         for place, person in enumerate(people[:k])
     ]

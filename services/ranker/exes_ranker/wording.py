@@ -13,6 +13,12 @@ def describe_search(result: SearchResult) -> Description:
     rows = [(each.rank, each.person, each.name, each.score) for each in result.results]
     table = Table("ranking", "Ranking", ["Rank", "Id", "Name", "Score"], rows)
     # Its columns are the same whether or not the system gives scores.
+    if any(each.matches_nothing for each in result.results):
+        marked = [
+            (*row, "nothing" if each.matches_nothing else None)
+            for row, each in zip(rows, result.results, strict=True)
+        ]
+        table = replace(table, columns=[*table.columns, "Matches"], rows=marked)
     return replace(describe(result, "Ranking", search_sentences(result), [table]), tables=[table])
 
 
@@ -21,7 +27,17 @@ def search_sentences(result: SearchResult) -> Iterator[Sentence]:
         yield Sentence("nobody_picked", "The search picks nobody.")
         return
     first, count = result.results[0], len(result.results)
+    unmatched = sum(each.matches_nothing for each in result.results)
+    if unmatched == count:
+        yield Sentence(
+            "nobody_matches",
+            f"None of the top {count:,} matches what was asked for, so their order means nothing.",
+        )
+        return
     yield Sentence("ranked", f"{first.name} ranks first in the top {count:,}.")
+    if unmatched:
+        verb = "matches" if unmatched == 1 else "match"
+        yield Sentence("match_nothing", f"{unmatched:,} of them {verb} nothing that was asked for.")
     if tie := result.tie:
         places = "place" if tie.places == 1 else f"{tie.places:,} places"
         text = f"{tie.people:,} people tie for the last {places}"

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from exes_client.errors import TooLarge
 from exes_core.arrays import Array, Ints
 from exes_core.edits import NOBODY
 from exes_core.inquiry import Inquiry
@@ -12,14 +11,7 @@ from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
 from exes_core.threads import for_spans
 
-MAX_TEAM = 1000
 _CELLS = 8_000_000  # Bounds the candidates that are held, and sent to a ranker, at once.
-
-
-def check_size(size: int) -> int:
-    if size > MAX_TEAM:
-        raise TooLarge(f"k is {size}. A team holds at most {MAX_TEAM} people; give a smaller k.")
-    return size
 
 
 def sets_at_once(network: Network, inquiry: Inquiry) -> int:

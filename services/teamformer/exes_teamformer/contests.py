@@ -10,12 +10,10 @@ from exes_core.edits import NOBODY
 from exes_core.inquiry import Inquiry
 from exes_core.kernels import kernel
 from exes_core.probes import Probes
+from exes_core.ranking.teams import HAIR
 from exes_core.systems import System
 from exes_teamformer.batching import padded
 from exes_teamformer.overlay import exactly
-
-HAIR = 1e-9
-"""Keeps a margin off zero, so that its sign always tells who is on the team."""
 
 
 class Contests(NamedTuple):

@@ -40,6 +40,6 @@ FORMERS = [
     ),
     _former("cover", "cover.former:CoverFormer", consults_ranker=True, suits=lambda network: True),
     _former("diameter", "trees.former:TreeFormer.by_diameter"),
-    _former("authority", "trees.former:TreeFormer.by_authority"),
+    _former("authority", "trees.former:AuthorityFormer"),
     _former("vbnn", "vbnn.systems:build", trainer=_VBNN, also_ranks=True),
 ]

@@ -62,6 +62,7 @@ class Asked(NamedTuple):
     holder_offsets: Ints
     holders: Ints
     levels: Floats
+    from_text: bool
 
     @classmethod
     def of(cls, network: Network, inquiry: Inquiry) -> Self:
@@ -74,6 +75,7 @@ class Asked(NamedTuple):
             exactly(holders.indptr, np.int32),
             exactly(holders.indices, np.int32),
             exactly(holders.data, np.float32),
+            inquiry.query.from_text,
         )
 
 
@@ -108,7 +110,7 @@ class Links(NamedTuple):
 
 @kernel
 def _keywords(asked: Asked, batch: Batch, rows: Ints) -> tuple[Ints, Floats, Floats]:
-    """In the order of `dispatch.edited_query`: those kept, then those added by skill number."""
+    """In the order of `dispatch.edited_query`: those added go by skill number."""
     room = len(asked.skills) + len(rows)
     skills, weights = np.empty(room, np.int32), np.empty(room, np.float64)
     least = np.zeros(room, np.float32)
@@ -121,11 +123,11 @@ def _keywords(asked: Asked, batch: Batch, rows: Ints) -> tuple[Ints, Floats, Flo
             skills[kept], weights[kept] = skill, asked.weights[number]
             least[kept] = asked.least[number]
             kept += 1
-    count = kept
+    count, first = kept, 0 if asked.from_text else kept
     for row in rows:
         if batch.op[row] == ADD_WORD:
             place = count
-            while place > kept and skills[place - 1] > batch.target[row]:
+            while place > first and skills[place - 1] > batch.target[row]:
                 skills[place], weights[place] = skills[place - 1], weights[place - 1]
                 place -= 1
             skills[place], weights[place] = batch.target[row], batch.weight[row]
@@ -138,7 +140,7 @@ def wanted_under(asked: Asked, batch: Batch, number: int, edited: Bools) -> Want
     """The keywords and holders under set `number`. `edited` is all-false scratch, one a person."""
     rows = batch.rows[batch.offsets[number] : batch.offsets[number + 1]]
     skills, weights, least = _keywords(asked, batch, rows)
-    _, _, _, eligible, bounds, holders, held = asked
+    _, _, _, eligible, bounds, holders, held, _ = asked
     known, room = len(bounds) - 1, len(rows)
     for skill in skills:
         if skill < known:

@@ -4,11 +4,13 @@ from typing import Protocol, runtime_checkable
 
 from exes_client.errors import quoted
 from exes_client.schemas.teams import Coverage, Member, TeamRequest, TeamResult
+from exes_core.adapting import innermost
 from exes_core.arrays import Floats, Ints
 from exes_core.case import Case
 from exes_core.edits import SKILLS, EditSets, EditTable
-from exes_core.edits.dispatch import edited_network, edited_query, operations, resolve_edits
+from exes_core.edits.dispatch import as_edited, operations, resolve_edits
 from exes_core.inquiry import Keyword, Query
+from exes_core.interpretation import holders_of
 from exes_core.network import Network
 from exes_core.probes import Probes
 from exes_core.resolving import describe_person
@@ -38,7 +40,7 @@ def warm_team(tenant: Tenant, network: str) -> None:
 def team_of(case: Case, edits: EditTable) -> TeamResult:
     probes = Probes.about([], EditSets.single(edits))
     team = case.system.probe(case.inquiry, probes).listed_for(0)
-    network, query = edited_network(case.network, edits), edited_query(case.inquiry.query, edits)
+    network, query = as_edited(case.network, case.inquiry.query, edits)
     leader = case.inquiry.leader
     members = {
         person: Member(**dict(describe_person(network, person)), leader=person == leader)
@@ -47,14 +49,17 @@ def team_of(case: Case, edits: EditTable) -> TeamResult:
     coverage, missing = [], []
     for keyword in query.keywords:
         skill = query.name_of(keyword.skill, network)
-        covering = [members[person] for person in _holders(network, keyword) if person in members]
+        covering = [
+            members[person] for person in holders_of(network, keyword).tolist() if person in members
+        ]
         coverage.append(Coverage(skill=skill, members=[member.person for member in covering]))
         for member in covering:
             member.covers.append(skill)
         if not covering:
             missing.append(keyword)
-    if isinstance(case.system, Estimating) and members:
-        chances = zip(members.values(), *case.system.chances(query, team), strict=True)
+    former = innermost(case.system)
+    if isinstance(former, Estimating) and members:
+        chances = zip(members.values(), *former.chances(query, team), strict=True)
         for member, probability, uncertainty in chances:
             member.probability, member.uncertainty = float(probability), float(uncertainty)
     cohesion = cohesion_of(network, team) if len(team) <= MAX_TRACED else None
@@ -73,14 +78,6 @@ def team_of(case: Case, edits: EditTable) -> TeamResult:
     )
 
 
-def _holders(network: Network, keyword: Keyword) -> list[int]:
-    if keyword.skill >= network.n_skills:
-        return []
-    holders = network.holders
-    row = slice(holders.indptr[keyword.skill], holders.indptr[keyword.skill + 1])
-    return list(holders.indices[row][holders.data[row] >= keyword.least].tolist())
-
-
 def _on_missing(
     case: Case, network: Network, query: Query, missing: list[Keyword], team: Ints
 ) -> list[str]:
@@ -97,7 +94,7 @@ def _on_missing(
         passed_over = f"{case.provenance.system!r} picked none of the holders."
     by_cause: dict[str, list[str]] = {}
     for keyword in missing:
-        holders = _holders(network, keyword)
+        holders = holders_of(network, keyword).tolist()
         if eligible[holders].any():
             cause = passed_over
         elif holders:

@@ -1,7 +1,7 @@
 """Serve a Python function as an endpoint that `exes connect --url` can use."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from hmac import compare_digest
 from typing import Any, Protocol
@@ -12,26 +12,31 @@ from pydantic import TypeAdapter
 from scipy.sparse import coo_array
 
 from exes_client.errors import ExesError
-from exes_client.schemas.catalogue import NetworkExport
+from exes_client.schemas.catalogue import ExportedWork, NetworkExport
 from exes_client.schemas.common import QueryRequest, QuerySkill
 from exes_client.schemas.connections import MAX_TIMEOUT, Code
 from exes_client.schemas.edits import Edit
 from exes_connectors.endpoint import wire
 from exes_connectors.function.system import FunctionSystem
 from exes_core.arrays import Texts, canonical
+from exes_core.attributes import Attributes, value_text
 from exes_core.definitions import SystemInputs
 from exes_core.edits import FAMILIES, EditSets, EditTable
 from exes_core.edits.dispatch import resolve_edits
 from exes_core.inquiry import Inquiry, Query
 from exes_core.network import Network
 from exes_core.probes import UNRANKED, Outcomes, Probes
-from exes_core.resolving import resolve_eligible, resolve_query
+from exes_core.resolving import resolve_query
+from exes_core.screening import Screening
+from exes_core.works import Works
 
 _EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 
 
 class NetworkSource(Protocol):
-    def export(self, network: str, version: str | None = None) -> NetworkExport: ...
+    def export(
+        self, network: str, version: str | None = None, *, system: str | None = None
+    ) -> NetworkExport: ...
 
 
 def endpoint(
@@ -56,8 +61,13 @@ def endpoint(
     """
 
     @lru_cache(maxsize=4)
-    def system_for(name: str, version: str) -> FunctionSystem:
-        network = _network_from_export(networks.export(name, version))
+    def system_for(name: str, version: str, system: str | None) -> FunctionSystem:
+        export = (
+            networks.export(name, version, system=system)
+            if system
+            else networks.export(name, version)
+        )
+        network = _network_from_export(export)
         label = getattr(function, "__name__", "function")
         code = Code(
             function=label,
@@ -66,7 +76,9 @@ def endpoint(
             families=[*FAMILIES],
             timeout=MAX_TIMEOUT,
         )
-        return FunctionSystem(label, code, function, SystemInputs(network))
+        built = FunctionSystem(label, code, function, SystemInputs(network))
+        built.roster.exported_works = map(ExportedWork.model_dump, export.works)
+        return built
 
     def authorise(request: Request) -> None:
         name, _, value = (auth_header or "").partition(":")
@@ -80,7 +92,7 @@ def endpoint(
     @app.post("/")
     def answer(request: wire.ProbeRequest) -> Response:
         try:
-            reply = _answer(system_for(request.network, request.version), request)
+            reply = _answer(system_for(request.network, request.version, request.system), request)
         except ExesError as error:
             # Not a 5xx: the same request would fail again, so it should not be retried.
             raise HTTPException(422, str(error)) from error
@@ -116,7 +128,7 @@ def _inquiry(network: Network, request: wire.ProbeRequest) -> Inquiry:
     )
     return Inquiry(
         resolve_query(network, question, reads_text=True),
-        resolve_eligible(network, question),
+        Screening.of(network, question).eligible_bits(),
         None if request.leader is None else network.person(request.leader),
         request.k,
     )
@@ -164,11 +176,39 @@ def _network_from_export(export: NetworkExport) -> Network:
         return coo_array((value, (row.astype(int), column.astype(int))), (len(people), columns))
 
     upper = matrix(list(links), len(people))
+    columns = {
+        name: {
+            n: value_text(p.attributes[name])
+            for n, p in enumerate(export.people)
+            if name in p.attributes
+        }
+        for name in export.attributes
+    }
     return Network(
         person_ids=Texts.of(people),
         person_names=Texts.of(person.name for person in export.people),
         skill_names=Texts.of(skills),
         skills=canonical(matrix(held, len(skills))),
         collaborations=canonical(upper + upper.T),
+        works=_works(export, people) if export.works else None,
         levels=export.levels,
+        attributes=Attributes.of(len(people), columns, ()) if columns else None,
+        aliases=export.aliases,
+    )
+
+
+def _works(export: NetworkExport, people: Mapping[str, int]) -> Works:
+    """Only what edits need. The function reads the export's own."""
+    works, count = export.works, len(export.works)
+    cells = {(n, people[member.id]) for n, work in enumerate(works) for member in work.members}
+    members = coo_array((np.ones(len(cells)), tuple(np.array(list(cells)).T)), (count, len(people)))
+    return Works(
+        ids=Texts.of(work.id for work in works),
+        titles=Texts.of(work.title for work in works),
+        dates=np.array([work.date for work in works], "datetime64[D]"),
+        members=canonical(members),
+        skills=canonical(coo_array((count, len(export.skills)))),
+        terms=Texts.blank(0),
+        term_offsets=np.zeros(count + 1, np.int64),
+        term_ids=np.zeros(0, np.int32),
     )

@@ -110,6 +110,7 @@ class EndpointSystem(ConnectedSystem):
             leader=query.leader,
             k=query.k,
             exclude=sorted(query.exclude) or None,
+            system=self.name if self._endpoint.reads else None,
         ).model_dump_json(exclude_none=True)
 
     def _post(self, bodies: list[str]) -> list[bytes]:

@@ -22,6 +22,8 @@ class ProbeRequest(BaseModel):
     leader: str | None = None
     k: int | None = None
     exclude: list[str] | None = None
+    system: str | None = None
+    """Its name, if it reads protected attributes. An export for that name holds them."""
 
 
 class Ranking(BaseModel):

@@ -1,6 +1,6 @@
 """Hand each edit to its family. An operation that no family owns raises."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -12,7 +12,7 @@ from exes_client.schemas.common import validated
 from exes_client.schemas.edits import Edit
 from exes_core.arrays import Bools, Ints
 from exes_core.edits.family import FAMILIES, Family, Operation
-from exes_core.edits.table import CODES, EditTable
+from exes_core.edits.table import CODES, EditSets, EditTable, SetRows
 from exes_core.inquiry import Query
 from exes_core.network import Network
 from exes_core.wording.phrases import Names
@@ -60,7 +60,7 @@ def _by_family(edits: EditTable) -> Iterator[tuple[Family, Bools]]:
 
 
 def targeting(edits: EditTable, target: str) -> Bools:
-    """The edits whose `target` is a skill, or a person."""
+    """The edits whose `target` is a skill, a person or a work."""
     return edits.among(op for f in FAMILIES.values() if f.target == target for op in f.operations)
 
 
@@ -94,6 +94,7 @@ def resolve_edits(network: Network, query: Query, edits: Sequence[Edit]) -> Edit
     rows = []
     for edit in edits:
         op, family = _owner(edit.op)
+        family.check(network, query)
         rows.append((op, *family.resolve(network, query, validated(family.schema, dict(edit)))))
     table = EditTable.from_rows(list(dict.fromkeys(rows)))
     cells, counts = np.unique(cell_keys(table), return_counts=True)
@@ -114,3 +115,29 @@ def describe_edits(network: Network, query: Query, edits: EditTable) -> list[Edi
 
 def edit_phrase(edit: Edit, names: Names) -> str:
     return family_of(edit.op).phrase(edit, names)
+
+
+def with_implied(
+    network: Network, query: Query, edits: SetRows, wanted: Collection[Family] | None = None
+) -> SetRows:
+    """With the edits that follow from them, if any of a `wanted` family may. Where a set edits a
+    cell itself, that stands."""
+    implied = SetRows.join(
+        [
+            family.implied(network, query, edits.take(rows))
+            for family, rows in _by_family(edits.table)
+            if any(wanted is None or each in wanted for each in family.implies)
+        ]
+    )
+    own = edits.of(op for family, _ in _by_family(implied.table) for op in family.operations)
+    if len(own.sets):
+        taken = set(zip(own.sets.tolist(), cell_keys(own.table).tolist(), strict=True))
+        cells = zip(implied.sets.tolist(), cell_keys(implied.table).tolist(), strict=True)
+        implied = implied.take(np.array([cell not in taken for cell in cells], bool))
+    return SetRows.join([edits, implied])
+
+
+def as_edited(network: Network, query: Query, edits: EditTable) -> tuple[Network, Query]:
+    """Under one set of edits, and all that follows from them."""
+    edits = with_implied(network, query, EditSets.single(edits).flat()).table
+    return edited_network(network, edits), edited_query(query, edits)

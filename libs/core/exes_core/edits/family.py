@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from math import inf
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from exes_core.arrays import Ints
 from exes_core.edits.candidates import Candidates, SpaceRequest
 from exes_core.edits.features import Features, Label
 from exes_core.edits.focus import Focus
-from exes_core.edits.table import EditTable, Row
+from exes_core.edits.table import EditTable, Row, SetRows
 from exes_core.inquiry import Query
 from exes_core.network import Network
 from exes_core.registry import Registry
@@ -34,7 +35,7 @@ class Operation(int):
     """Says what those are. `{near}` stands for the people within the radius."""
     radius: int = 1
     form: tuple[str, ...] = ()
-    """For the what-if page: a title, then which of person, other, skill and level it takes."""
+    """For the what-if page: a title, then the fields of its edits that are filled in."""
     levelled: bool = False
     """Whether its weight is a level, which connected systems are then sent."""
 
@@ -54,10 +55,14 @@ class Family(ABC):
     """Its edits as JSON."""
     removal: Operation
     """What takes one of its features away, for saliency."""
-    target: Literal["skill", "person", "other"] = "other"
+    target: Literal["skill", "person", "work", "other"] = "other"
     """What the `target` column numbers. Constraints and costs follow skills and people."""
     on_query = False
     """Whether it changes the query, and not the network."""
+    implies: tuple["Family", ...] = ()
+    """The families whose facts are derived from its own."""
+    most_probes = inf
+    """A limit on the default budget, where its probes cost more than others."""
     safe_fields: Mapping[type[BaseModel], str] = {}
     """The fields of its edits and features that a subject may see."""
 
@@ -70,6 +75,13 @@ class Family(ABC):
 
     def edit_query(self, query: Query, edits: EditTable) -> Query:
         return query
+
+    def implied(self, network: Network, query: Query, edits: SetRows) -> SetRows:
+        """The edits of the families that it `implies` that follow from its own."""
+        return SetRows.join([])
+
+    def check(self, network: Network, query: Query) -> None:  # noqa: B027
+        """Refuse a question that has nothing of this family to vary."""
 
     @abstractmethod
     def resolve(self, network: Network, query: Query, edit: Any) -> tuple[int, int, float]:

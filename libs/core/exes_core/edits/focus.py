@@ -9,6 +9,7 @@ from exes_core.arrays import Bools, Floats, Ints
 from exes_core.inquiry import Query
 from exes_core.network import Network
 from exes_core.pruner import Pruner
+from exes_core.screening import Screening
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Focus:
         self.network, self.query, self.pruner, self.person = network, query, pruner, person
         self.private = private
         """Whether the person will read the answer, which must then tell nothing of colleagues."""
+        self.screening = Screening(network)
         self.centres = [person]
         """Whom the question is about."""
         self.asked = query.known_skills(network)
@@ -51,6 +53,14 @@ class Focus:
         relevance = 0.02 + 0.48 * np.max([self.like_query, *nearest], axis=0) ** 2
         relevance[self.asked] = 1
         return np.asarray(relevance, np.float64)
+
+    @cached_property
+    def work_relevance(self) -> Floats:
+        """(works,) in [0, 1]: how well each matches the query."""
+        from exes_core.retrieval.index import WorkIndex  # Only this needs numba.
+
+        scores = WorkIndex.of(self.network).work_scores(self.query)
+        return np.asarray(scores / (scores.max() or 1))
 
     def may_vary_keywords(self, skills: Ints) -> Bools:
         """A keyword for a skill that the person lacks acts only through others, so its effect

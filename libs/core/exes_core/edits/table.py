@@ -114,3 +114,46 @@ class EditSets:
         """The same sets over only the rows they use, for sending to another process."""
         used, indices = np.unique(self.indices, return_inverse=True)
         return EditSets(self.table.take(used), self.offsets, indices.astype(np.int32))
+
+    def flat(self) -> "SetRows":
+        numbers = np.repeat(np.arange(len(self), dtype=np.int64), np.diff(self.offsets))
+        return SetRows(numbers, self.table.take(self.indices))
+
+
+class SetRows(NamedTuple):
+    """Edits with the number of the set that each belongs to, in any order."""
+
+    sets: Ints
+    """int64."""
+    table: EditTable
+
+    @classmethod
+    def join(cls, parts: Sequence["SetRows"]) -> "SetRows":
+        sets = np.concatenate([np.zeros(0, np.int64), *(part.sets for part in parts)])
+        return cls(sets, EditTable.join(part.table for part in parts))
+
+    def take(self, rows: Ints | Bools) -> "SetRows":
+        return SetRows(self.sets[rows], self.table.take(rows))
+
+    def of(self, ops: Iterable[int]) -> "SetRows":
+        return self.take(self.table.among(ops))
+
+    def by_set(self) -> Iterator[tuple[int, EditTable]]:
+        """Of those that have any."""
+        order = np.argsort(self.sets, kind="stable")
+        numbers, starts = np.unique(self.sets[order], return_index=True)
+        rows = np.split(order, starts[1:])
+        return zip(numbers.tolist(), map(self.table.take, rows), strict=False)
+
+    def gathered(self, count: int) -> EditSets:
+        """As `count` sets, over a table of the distinct edits."""
+        columns = list(vars(self.table).values())
+        order = np.lexsort(columns)
+        fresh = np.ones(len(order), bool)
+        fresh[1:] = np.any([np.diff(column[order]) != 0 for column in columns], axis=0)
+        rows = np.empty(len(order), np.int32)
+        rows[order] = np.cumsum(fresh) - 1
+        offsets = offsets_of(np.bincount(self.sets, minlength=count))
+        return EditSets(
+            self.table.take(order[fresh]), offsets, rows[np.argsort(self.sets, kind="stable")]
+        )

@@ -66,6 +66,9 @@ class ScoringRanker(ABC):
     ) -> Iterable[Scores]:
         """Everyone's scores under each set of edits. For a `reference`, reuse no earlier work."""
 
+    def unedited(self, inquiry: Inquiry) -> Scores:
+        return self._unedited(inquiry)[0]
+
     def can_score(self, query: Query) -> bool:
         """An empty query selects nobody, so by default it is not scored."""
         return bool(query.keywords or query.text)

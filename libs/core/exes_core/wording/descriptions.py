@@ -28,23 +28,41 @@ def describe(
     tables: Iterable[Table],
     small_print: Iterable[str] = (),
 ) -> Description:
-    main, *others = tables
+    (main, *others), (headline, *rest) = tables, sentences
     system = result.system + (f" with {result.ranker}" if result.ranker else "")
     return Description(
         topic,
-        [*sentences, *_unknown(result)],
+        [headline, *_caveats(result), *rest],
         [table.without_blank_columns() for table in (main, *(t for t in others if t.rows))],
         [f"By {system}, on version {result.versions.network} of {result.network}.", *small_print],
     )
 
 
 def summarised(result: R, sentences: Iterable[Sentence]) -> R:
-    codes, texts = zip(*sentences, *_unknown(result), strict=True)
+    codes, texts = zip(*_caveats(result), *sentences, strict=True)
     result.summary = Summary(text=" ".join(texts), codes=list(codes))
     return result
 
 
-def _unknown(result: Provenance) -> Iterator[Sentence]:
+def _caveats(result: Provenance) -> Iterator[Sentence]:
+    """How the question that was answered differs from the one that was asked."""
+
+    def names(skills: Iterable[str], word: str = "and", most: int = 5) -> str:
+        return listed([*map(quote, skills)], word, most)
+
     if unknown := result.unknown_skills:
-        names = listed([*map(quote, unknown)], "or")
-        yield Sentence("unknown_skills", f"The network has no skill named {names}.")
+        dropped = f", so {'those were' if unknown[1:] else 'that was'} left out"
+        text = f"The network has no skill named {names(unknown, 'or')}"
+        yield Sentence("unknown_skills", f"{text}{dropped * bool(result.dropped_skills)}.")
+    if near := [skills[0] for skills in (result.suggestions or {}).values()]:
+        yield Sentence("suggestions", f"Did you mean {names(near)}?")
+    if result.unmet_levels:
+        text = f"Nobody has {names(result.unmet_levels, 'or')} at the level asked for."
+        yield Sentence("unmet_levels", text)
+    if result.read_as:
+        readings = [f"{quote(name)} as {names(skills)}" for name, skills in result.read_as.items()]
+        yield Sentence("read_as", f"The search read {listed(readings)}.")
+    if found := result.skills_from_text:
+        yield Sentence(
+            "skills_from_text", f"From the text, the search took {names(found, most=12)}."
+        )

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from exes_client.schemas.common import Person, QuerySkill
+from exes_client.schemas.common import Person, QuerySkill, Range, Wanted, WorkInfo
 from exes_client.schemas.explanations import Explanation
 from exes_core.wording.typed import join_commas
 
@@ -14,8 +14,16 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 class Names(dict[str, str]):
     """Names by id. Someone whom a result does not name stays unnamed."""
 
-    def __init__(self, people: Iterable[Person]) -> None:
+    def __init__(self, people: Iterable[Person], works: Iterable[WorkInfo] = ()) -> None:
         super().__init__((person.person, person.name) for person in people)
+        self._titles = {each.work: each.title for each in works}
+
+    @classmethod
+    def of(cls, result: Explanation) -> Self:
+        return cls(result.people, result.works or ())
+
+    def title(self, work: str) -> str:
+        return shortened(self._titles.get(work) or work)
 
     def __missing__(self, person: str) -> str:
         return "a colleague"
@@ -57,6 +65,26 @@ def level_phrase(level: str | float) -> str:
 
 def quote(skill: str) -> str:
     return f"“{skill}”"
+
+
+def shortened(text: str, most: int = 120) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[:most].rpartition(' ')[0] or text[:most]}…"
+
+
+def wanted_phrase(wanted: Wanted) -> str:
+    """What a filter allows."""
+    if not isinstance(wanted, Range):
+        return listed([*map(str, wanted if isinstance(wanted, list) else [wanted])], "or")
+    if wanted.most is None:
+        return f"{wanted.least} or above"
+    return f"up to {wanted.most}" if wanted.least is None else f"{wanted.least} to {wanted.most}"
+
+
+def question_phrase(result: Explanation) -> str:
+    return query_phrase(result.query) or shortened(
+        result.text or ", ".join(result.skills_from_text or [])
+    )
 
 
 def query_phrase(query: Sequence[str | QuerySkill]) -> str:

@@ -15,6 +15,14 @@ class Shown(float):
     text: str
 
 
+class Link(str):
+    """A page makes it an anchor, if it is a web address."""
+
+    @property
+    def is_safe(self) -> bool:
+        return self.lower().startswith(("https://", "http://"))
+
+
 def shown(value: float | None, write: Callable[[float], str]) -> Shown | None:
     if value is None:
         return None

@@ -1,20 +1,25 @@
 """Turn a draft into a network: decide who stays, and put everything in one canonical order."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from exes_client.errors import BadInput, TooLarge, quoted
 from exes_core.arrays import Bools, Floats, Ints, Texts, canonical, offsets_of
+from exes_core.attributes import Attributes
+from exes_core.derivation.contributions import incidence
+from exes_core.derivation.terms import merge_spellings
 from exes_core.network import Network
 from exes_core.origin import DENIED, Origin, Recipe, Records, run_numbers
-from exes_ingest.building.deriving import Derivation, incidence, with_given
+from exes_ingest.building.aliases import Aliases
+from exes_ingest.building.deriving import Derivation, with_given
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.building.report import EXAMPLES
-from exes_ingest.building.terms import merge_spellings
 
 GONE = -1
 _LONGEST_NAME = 1000
@@ -38,11 +43,12 @@ def assemble(draft: NetworkDraft, like: Network | None = None) -> Network:
         np.flatnonzero(_who_stays(draft, records, ids, names)).tolist(), key=ids.__getitem__
     )
     numbers = _renumbering(staying, len(ids))
-    skill_names, skills = _given_skills(draft, numbers, len(staying))
+    aliases = Aliases(draft.aliases)
+    skill_names, skills = _given_skills(draft, numbers, len(staying), aliases)
     if like and like.origin:
-        records = replace(like.origin.records, member_ids=numbers[like.origin.records.member_ids])
+        records = like.origin.records.renumbered(numbers)
     else:
-        records = _tidy_tokens(_tidy_members(draft, records, numbers))
+        records = _tidy_tokens(_tidy_members(draft, records, numbers), aliases)
     sizes = np.diff(incidence(records, len(staying)).indptr)
     origin = Origin(
         recipe=_recipe(draft, sizes, skills),
@@ -64,7 +70,19 @@ def assemble(draft: NetworkDraft, like: Network | None = None) -> Network:
         levels = dict(sorted(draft.levels.items(), key=lambda level: level[::-1]))
         network = Derivation(origin).network(*people, levels)
     _check_lengths(network)
-    return network
+    attributes = _attributes(draft, numbers, len(staying))
+    return replace(network, attributes=attributes, aliases=aliases.within(network, draft.report))
+
+
+def _attributes(draft: NetworkDraft, numbers: Ints, n_people: int) -> Attributes | None:
+    columns = {}
+    for name, column in draft.attributes.items():
+        kept = {int(numbers[p]): text for p, text in column.items() if numbers[p] != GONE}
+        uses = Counter(kept.values())
+        names, merged = merge_spellings(list(uses), np.array(list(uses.values()), int))
+        spelt = {text: names[number] for text, number in zip(uses, merged.tolist(), strict=True)}
+        columns[name] = {person: spelt[text] for person, text in kept.items()}
+    return Attributes.of(n_people, columns, draft.protected) if columns else None
 
 
 def _check_lengths(network: Network) -> None:
@@ -130,14 +148,16 @@ def _renumbering(order: Sequence[int], count: int) -> Ints:
     return numbers
 
 
-def _given_skills(draft: NetworkDraft, numbers: Ints, n_people: int) -> tuple[Texts, csr_array]:
+def _given_skills(
+    draft: NetworkDraft, numbers: Ints, n_people: int, aliases: Aliases
+) -> tuple[Texts, csr_array]:
     nothing = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))
     people, skills, weights = map(np.concatenate, zip(nothing, *draft.skills, strict=True))
     stays = numbers[people] != GONE
     draft.report.drop("skills held", "the person was left out", np.count_nonzero(~stays))
     people, skills, weights = numbers[people[stays]], skills[stays], weights[stays]
     uses = np.bincount(skills, minlength=len(draft.skill_names))
-    names, merged = merge_spellings(list(draft.skill_names), uses)
+    names, merged = merge_spellings(list(map(aliases.meant, draft.skill_names)), uses)
     table = _highest(people, merged[skills], weights, (n_people, len(names)))
     draft.report.drop("skills held", "repeated; the highest level is kept", len(people) - table.nnz)
     return Texts.of(names), table
@@ -187,21 +207,21 @@ def _tidy_members(draft: NetworkDraft, records: Records, numbers: Ints) -> Recor
     ids = list(records.ids)
     empty = np.flatnonzero(counts == 0)
     draft.report.drop("works", "every member was left out", len(empty), (ids[w] for w in empty))
-    return replace(
-        records,
-        member_offsets=offsets_of(counts),
-        member_ids=members[order],
-        member_dates=records.member_dates[order],
-    ).take(np.array(sorted(np.flatnonzero(counts).tolist(), key=ids.__getitem__), np.int64))
+    kept = np.array(sorted(np.flatnonzero(counts).tolist(), key=ids.__getitem__), np.int64)
+    return records.renumbered(numbers).with_entries(order, offsets_of(counts)).take(kept)
 
 
-def _tidy_tokens(records: Records) -> Records:
+def _tidy_tokens(records: Records, aliases: Aliases) -> Records:
     """Only the tokens in use, in order; and each work's tags sorted."""
-    tokens = list(zip(records.tokens, records.stems, strict=True))
+    read = zip(records.tokens, records.stems, strict=True)
+    tokens = [
+        (text, stem) if aliases.meant(text) == text else (aliases.meant(text), "")
+        for text, stem in read
+    ]
     used = np.zeros(len(tokens), bool)
     used[records.token_ids] = True
-    order = sorted(np.flatnonzero(used).tolist(), key=tokens.__getitem__)
-    token_ids = _renumbering(order, len(tokens))[records.token_ids]
+    order = {token: n for n, token in enumerate(sorted(set(compress(tokens, used))))}
+    token_ids = np.array([order.get(token, GONE) for token in tokens], np.int32)[records.token_ids]
     lengths = np.diff(records.token_offsets)
     is_tag = np.repeat(records.tagged, lengths)
     tags = token_ids[is_tag]
@@ -209,8 +229,8 @@ def _tidy_tokens(records: Records) -> Records:
     return replace(
         records,
         token_ids=token_ids,
-        tokens=Texts.of(tokens[t][0] for t in order),
-        stems=Texts.of(tokens[t][1] for t in order),
+        tokens=Texts.of(text for text, _ in order),
+        stems=Texts.of(stem for _, stem in order),
     )
 
 

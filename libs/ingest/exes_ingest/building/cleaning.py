@@ -2,8 +2,7 @@
 
 import re
 
-from exes_core.cleaning import clean
-from exes_core.network import skill_key
+from exes_core.cleaning import clean, skill_key
 
 
 def label_key(label: str) -> str:

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 
-from exes_core.arrays import Floats, Ints, Texts, canonical
-from exes_core.network import Network, skill_key
-from exes_core.origin import Origin, Records, run_numbers, take_texts
+from exes_core.arrays import Ints, Texts, canonical
+from exes_core.cleaning import skill_key
+from exes_core.derivation.contributions import efforts_of, incidence, newest_day
+from exes_core.derivation.skill_extraction import TermUsage, Vocabulary, ones, skills_from_works
+from exes_core.derivation.terms import UNUSED, Terms
+from exes_core.network import Network
+from exes_core.origin import Origin, Records
 from exes_core.works import Works
-from exes_ingest.building.skill_extraction import TermUsage, ones, skills_from_works
-from exes_ingest.building.terms import UNUSED, Terms
-
-# However old a work is, it still shows that the skill was held.
-_LEAST_EFFORT = 1e-6
 
 
 class Derivation:
@@ -24,8 +23,10 @@ class Derivation:
         self._terms = Terms.learn(records)
         self._usage = TermUsage.of(records, self._terms)
         self._members = ones(incidence(records, n_people))
-        effort = incidence(records, n_people, _efforts(records, origin.recipe.half_life_days))
-        derived = skills_from_works(self._usage, self._members, effort, origin.recipe)
+        recipe, usage = origin.recipe, self._usage
+        efforts = efforts_of(records, recipe.half_life_days, newest_day(records))
+        effort, vocabulary = incidence(records, n_people, efforts), Vocabulary.learn(usage, recipe)
+        derived, _ = skills_from_works(usage, self._members, effort, recipe, vocabulary)
         self._skill_names, self._skills = _overlaid_skills(origin, self._terms.names, derived)
         self._numbers = {skill_key(name): n for n, name in enumerate(self._skill_names)}
         self._term_skills = self._skills_named(self._terms.names)
@@ -49,7 +50,7 @@ class Derivation:
         skills = np.append(self._term_skills, UNUSED)[terms]
         # A word that no remaining work uses may still name a skill that was given.
         new = np.flatnonzero(terms == UNUSED)
-        skills[new] = self._skills_named(take_texts(unseen.tokens, new))
+        skills[new] = self._skills_named(unseen.tokens.take(new))
         known = self._usage.rarity()
         rarity = np.full(len(self._skill_names), known.max(initial=1))
         rarity[self._term_skills[is_skill]] = known[is_skill]
@@ -120,25 +121,8 @@ def with_given(
     )
 
 
-def incidence(records: Records, n_people: int, values: Floats | None = None) -> csr_array:
-    """(works, people): the sum of `values`, by default ones, over each member's contributions."""
-    values = np.ones(len(records.member_ids), np.float32) if values is None else values
-    cells = (run_numbers(records.member_offsets), records.member_ids)
-    return canonical(coo_array((values, cells), shape=(len(records), n_people)))
-
-
-def _efforts(records: Records, half_life_days: float | None) -> Floats:
-    """Age counts from the newest contribution, not from today, so that a network never changes."""
-    efforts = np.ones(len(records.member_ids), np.float32)
-    dated = ~np.isnat(records.member_dates)
-    if half_life_days is not None and dated.any():
-        days = records.member_dates[dated].view(np.int64)
-        efforts[dated] = np.maximum(0.5 ** ((days.max() - days) / half_life_days), _LEAST_EFFORT)
-    return efforts
-
-
 def _overlaid_skills(
-    origin: Origin, term_names: list[str], derived: csr_array
+    origin: Origin, term_names: Sequence[str], derived: csr_array
 ) -> tuple[list[str], csr_array]:
     """The skills that someone holds. A given weight, or spelling, overrules a derived one."""
     names = {skill_key(name): name for name in (*term_names, *origin.skill_names)}

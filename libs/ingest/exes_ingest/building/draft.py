@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import chain
 from typing import TypeVar
+from urllib.parse import quote
 
 import numpy as np
 
@@ -20,6 +21,7 @@ Key = TypeVar("Key")
 
 NO_DATE = np.iinfo(np.int64).min
 _REMEMBERED_CHUNKS = 2_000_000
+_TEXTS = ("titles", "texts", "links", "member_texts", "member_links")
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -34,6 +36,12 @@ class Work:
     day: date | None = None
     member_days: Sequence[date | None] | None = None
     """When each member contributed. With these, a member who is repeated counts each time."""
+    member_texts: Sequence[str] = ()
+    member_links: Sequence[str] = ()
+    """With `member_days`, for each contribution."""
+    link: str = ""
+    writer: str | None = None
+    """Who wrote the text, if they need not be a member. It goes when they do."""
 
 
 class Numbering(dict[Key, int]):
@@ -60,6 +68,27 @@ class _TokenCache(dict[str, tuple[int, ...]]):
         return self[chunk]
 
 
+class _TextLog:
+    """Holds texts as bytes, in a fraction of the memory of strings."""
+
+    def __init__(self) -> None:
+        self._utf8, self._sizes = bytearray(), array("q")
+
+    def add(self, *texts: str) -> None:
+        for text in texts:
+            self._utf8 += (encoded := text.encode(errors="replace"))
+            self._sizes.append(len(encoded))
+
+    def extend(self, texts: Texts) -> None:
+        self._utf8 += texts.utf8.data
+        self._sizes.frombytes(np.diff(texts.offsets).tobytes())
+
+    def take_all(self) -> Texts:
+        texts = Texts(np.frombuffer(self._utf8, np.uint8), offsets_of(np.asarray(self._sizes)))
+        self._utf8, self._sizes = bytearray(), array("q")
+        return texts
+
+
 class NetworkDraft:
     def __init__(self, options: ImportOptions | None = None) -> None:
         self.options = options or ImportOptions()
@@ -78,6 +107,10 @@ class NetworkDraft:
         """People whom an update removes. No report names them."""
         self.headers: list[str] = []
         """Graph attributes that were read, which options may name as they do columns."""
+        self.attributes: dict[str, dict[int, str]] = {}
+        """By name, each person's value."""
+        self.protected = set(self.options.protected)
+        self.aliases = dict(self.options.aliases) if isinstance(self.options.aliases, dict) else {}
         self.works = WorkLog(self)
 
     def meet(self, person_id: str, name: str) -> None:
@@ -98,7 +131,8 @@ class WorkLog:
     def __init__(self, draft: NetworkDraft) -> None:
         self._draft = draft
         self._fingerprints: dict[str, int] = {}
-        self._titles: list[str] = []
+        self._texts = {name: _TextLog() for name in _TEXTS}
+        self._writers = array("i")
         self._tokens: Numbering[tuple[str, str]] = Numbering()
         self._chunks = _TokenCache(self._tokens)
         self._days, self._member_days = array("q"), array("q")
@@ -116,7 +150,11 @@ class WorkLog:
             return
         if self._is_repeat(work, members):
             return
-        self._titles.append(work.title)
+        link_format = self._draft.options.link_format or ""
+        self._texts["titles"].add(work.title)
+        self._texts["texts"].add(work.text)
+        self._texts["links"].add(work.link or link_format.replace("{id}", quote(work.id)))
+        self._writers.append(self._draft.people[work.writer] if work.writer else -1)
         self._days.append(_day_number(work.day))
         if work.member_days is None:
             self._member_days.extend([self._days[-1]] * len(members))
@@ -125,6 +163,8 @@ class WorkLog:
         entries = members if work.member_days is None else work.members
         self._member_ids.extend(map(self._draft.people.__getitem__, entries))
         self._member_counts.append(len(entries))
+        self._texts["member_texts"].add(*work.member_texts or [""] * len(entries))
+        self._texts["member_links"].add(*work.member_links or [""] * len(entries))
         self._add_tokens(work)
 
     def _is_repeat(self, work: Work, members: frozenset[str]) -> bool:
@@ -157,10 +197,12 @@ class WorkLog:
     def extend(self, records: Records) -> None:
         """Take over records whose members are numbered as in the draft."""
         self._fingerprints.update(dict.fromkeys(records.ids, 0))
-        self._titles += records.titles
+        for name, log in self._texts.items():
+            log.extend(getattr(records, name))
         tokens = self._tokens.of(zip(records.tokens, records.stems, strict=True))
         for column, values in (
             (self._days, records.dates),
+            (self._writers, records.writers),
             (self._member_days, records.member_dates),
             (self._member_ids, records.member_ids),
             (self._token_ids, tokens[records.token_ids]),
@@ -172,9 +214,11 @@ class WorkLog:
             column.frombytes(values.astype(column.typecode).tobytes())
 
     def records(self) -> Records:
+        """Once only, since the texts are handed over."""
         return Records(
             ids=Texts.of(self._fingerprints),
-            titles=Texts.of(self._titles),
+            **{name: log.take_all() for name, log in self._texts.items()},
+            writers=np.asarray(self._writers),
             dates=np.asarray(self._days).view("datetime64[D]"),
             member_offsets=offsets_of(np.asarray(self._member_counts)),
             member_ids=np.asarray(self._member_ids),

@@ -1,18 +1,18 @@
-"""Take removed people's ids and names out of titles, work ids, tags, words and skill names."""
+"""Take removed people's ids and names out of works, tags, words, skill names and attributes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from exes_core.arrays import Bools, Ints, Texts, offsets_of
+from exes_core.cleaning import skill_key
+from exes_core.derivation.terms import Terms
 from exes_core.name_patterns import REMOVED, is_word, loose, pattern_of, telling
-from exes_core.network import Network, skill_key
+from exes_core.network import Network
 from exes_core.origin import Records, run_numbers
-from exes_ingest.building.terms import Terms
 from exes_ingest.building.words import words_of
 
 # Someone called Ruby does not take the language along: a label or a word in this much use
@@ -28,17 +28,20 @@ class Scrubber:
         self._common = _common_words(network, people) if labels else set()
         self.kept = sorted(label for label in labels if skill_key(label) in self._common)
         """Ids and names that stay in use, as ordinary words."""
-        self._labels = telling(labels - set(self.kept))
+        self._labels, self._people = telling(labels - set(self.kept)), people
+        self._exact = {label for label in labels - set(self.kept) if not label.isdigit()}
 
     def names_someone(self, labels: Sequence[str]) -> Bools:
         """For skills and tags. Someone called Max does not take "3ds Max" along."""
         words = {label.casefold() for label in self._labels if is_word(label)}
         whole: Bools = np.array([label.casefold() in words for label in labels], bool)
         others = [label for label in self._labels if not is_word(label)]
-        whole |= _changed(_scrubbed(labels, others), labels)
+        whole[list(_scrubbed(Texts.of(labels), others))] = True
         return whole
 
     def records(self, records: Records) -> Records:
+        written = np.flatnonzero(np.isin(records.writers, self._people))
+        records = replace(records, texts=_with(records.texts, dict.fromkeys(written.tolist(), "")))
         if not self._labels:
             return records
         gone = self._named_tokens(records)
@@ -49,17 +52,32 @@ class Scrubber:
         return replace(
             records,
             ids=Texts.of(self._work_ids(list(records.ids))),
-            titles=Texts.of(_scrubbed(records.titles, self._labels)),
+            titles=self._texts(records.titles),
+            texts=self._texts(records.texts),
+            member_texts=self._texts(records.member_texts),
+            links=self._links(records.links),
+            member_links=self._links(records.member_links),
             title_lengths=np.bincount(works[in_title & ~gone], minlength=len(records)),
             token_offsets=offsets_of(np.bincount(works[~gone], minlength=len(records))),
             token_ids=records.token_ids[~gone],
         )
 
+    def is_theirs(self, values: Sequence[str]) -> Bools:
+        """For attributes, such as someone's manager. A number may only happen to equal an id."""
+        exact = np.array([value in self._exact for value in values], bool)
+        return np.asarray(self.names_someone(values) | exact)
+
+    def _texts(self, texts: Texts) -> Texts:
+        return _with(texts, _scrubbed(texts, self._labels))
+
+    def _links(self, links: Texts) -> Texts:
+        return _with(links, dict.fromkeys(_scrubbed(links, self._labels), ""))
+
     def _work_ids(self, ids: list[str]) -> list[str]:
         taken = set(ids)
         free = (name for number in count(1) if (name := f"removed-{number}") not in taken)
-        named = _changed(_scrubbed(ids, self._labels), ids)
-        return [next(free) if gone else old for old, gone in zip(ids, named, strict=True)]
+        named = _scrubbed(Texts.of(ids), self._labels)
+        return [next(free) if row in named else old for row, old in enumerate(ids)]
 
     def _named_tokens(self, records: Records) -> Bools:
         """For each use of a token, whether it holds a name or is a word of one."""
@@ -79,21 +97,29 @@ class Scrubber:
         return gone
 
 
-def _scrubbed(texts: Sequence[str], labels: Sequence[str]) -> list[str]:
-    scrubbed = list(texts)
-    column = pa.array(scrubbed, pa.large_string())
-    for start in range(0, len(labels), _PATTERNS_AT_ONCE):
+def _scrubbed(texts: Texts, labels: Sequence[str]) -> dict[int, str]:
+    """Those that change, by row."""
+    scrubbed: dict[int, str] = {}
+    for start in range(0, len(labels) * bool(len(texts.utf8)), _PATTERNS_AT_ONCE):
         some = labels[start : start + _PATTERNS_AT_ONCE]
         exact = pattern_of(some)
         # Arrow's matcher takes linear time, but cannot look around a match.
-        near = pc.match_substring_regex(column, "|".join(map(loose, some)), ignore_case=True)
+        near = pc.match_substring_regex(
+            texts.to_arrow(), "|".join(map(loose, some)), ignore_case=True
+        )
         for row in pc.indices_nonzero(near).to_pylist():
-            scrubbed[row] = exact.sub(REMOVED, scrubbed[row])
+            text, count = exact.subn(REMOVED, scrubbed.get(row, texts[row]))
+            scrubbed |= {row: text} if count else {}
     return scrubbed
 
 
-def _changed(after: Sequence[str], before: Sequence[str]) -> Bools:
-    return np.array([new != old for new, old in zip(after, before, strict=True)], bool)
+def _with(texts: Texts, changed: Mapping[int, str]) -> Texts:
+    if not changed:
+        return texts
+    new, rows = Texts.of(changed.values()), np.arange(len(texts))
+    rows[list(changed)] = len(texts) + np.arange(len(changed))
+    offsets = np.append(texts.offsets, texts.offsets[-1] + new.offsets[1:])
+    return Texts(np.append(texts.utf8, new.utf8), offsets).take(rows)
 
 
 def _occurrences(token_ids: Ints, phrase: list[int]) -> Ints:

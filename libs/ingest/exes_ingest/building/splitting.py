@@ -29,8 +29,9 @@ def hold_out(network: Network, held: Bools) -> Split:
         raise ValueError(f"`held` must be {len(network.works)} booleans, one for each work.")
     records = network.origin.records
     derivation = Derivation(replace(network.origin, records=records.take(np.flatnonzero(~held))))
+    train = derivation.network(network.person_ids, network.person_names, network.levels)
     return Split(
-        train=derivation.network(network.person_ids, network.person_names, network.levels),
+        train=replace(train, attributes=network.attributes, aliases=network.aliases),
         queries=derivation.queries(records.take(np.flatnonzero(held))),
         members=canonical(network.works.members[np.flatnonzero(held)]),
     )

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import date
+from itertools import compress
 
 import numpy as np
 from scipy.sparse import triu
 
-from exes_client.errors import BadInput, NotFound
-from exes_client.schemas.imports import Collaboration, ImportOptions, NewPerson, UpdateRequest
+from exes_client.errors import BadInput, NotFound, did_you_mean
+from exes_client.schemas.imports import Collaboration, ImportOptions, NewMember, UpdateRequest
 from exes_core.arrays import Bools, Ints
-from exes_core.cleaning import clean
-from exes_core.network import Network, skill_key
+from exes_core.attributes import value_text
+from exes_core.cleaning import clean, skill_key
+from exes_core.network import Network
 from exes_core.origin import DENIED
 from exes_ingest.building.assembly import assemble
 from exes_ingest.building.dates import parse_date
@@ -31,13 +33,19 @@ def updated(
         raise BadInput("The update is empty. Name something to add or remove.")
     update = _Update(network, request, scrub)
     same_works = network.origin and not (
-        scrub or request.remove_people or request.add_works or request.remove_works
+        scrub
+        or request.remove_people
+        or request.add_works
+        or request.remove_works
+        or request.add_aliases
     )
     if not same_works:
         update.carry_works()
     update.add_people_and_works()
     update.carry_skills()
     update.carry_collaborations()
+    update.carry_attributes()
+    update.carry_aliases()
     return assemble(update.draft, network if same_works else None), update.draft.report
 
 
@@ -68,7 +76,7 @@ class _Update:
         numbers = {work: n for n, work in enumerate(origin.records.ids)} if origin else {}
         for work in self.request.remove_works:
             if work not in numbers:
-                raise NotFound(f"No work has the id {work!r}. Leave it out of the update.")
+                self.network.past_works().number(work)
         if origin:
             kept = np.ones(len(numbers), bool)
             kept[[numbers[work] for work in self.request.remove_works]] = False
@@ -87,10 +95,12 @@ class _Update:
                 raise BadInput(
                     f"A work has the id {work.id!r} already. To replace it, also remove it."
                 )
-            members = [NewPerson(id=m) if isinstance(m, str) else m for m in work.members]
+            members = [NewMember(id=m) if isinstance(m, str) else m for m in work.members]
             for member in members:
                 self.draft.meet(_cleaned(member.id), clean(member.name or ""))
             year = date(work.year, 1, 1) if work.year else None
+            day = parse_date(work.date) if work.date else year
+            own = any(member.text or member.link or member.date for member in members)
             self.draft.works.add(
                 Work(
                     id=clean(work.id),
@@ -98,7 +108,13 @@ class _Update:
                     title=clean(work.title),
                     text=work.abstract,
                     tags=list(map(clean, work.tags)),
-                    day=parse_date(work.date) if work.date else year,
+                    day=day,
+                    link=clean(work.link),
+                    member_days=[parse_date(m.date) if m.date else day for m in members]
+                    if own
+                    else None,
+                    member_texts=[member.text for member in members] * own,
+                    member_links=[clean(member.link) for member in members] * own,
                 )
             )
 
@@ -109,6 +125,8 @@ class _Update:
         changes: dict[tuple[int, int], float] = {}
 
         def number_of(name: str) -> int:
+            if (known := network.find_skill(name)) is not None:  # It may be an alias.
+                name = network.skill_names[known]
             return draft.skill_names[spellings.setdefault(skill_key(name), name)]
 
         works = np.bincount(
@@ -162,6 +180,38 @@ class _Update:
             works = network.works.members.T.tocsr()
             shared = works[one_end].multiply(works[other_end]).sum(axis=1) > 0
             self.draft.denied_collaborations.append((one_end[shared], other_end[shared]))
+
+    def carry_attributes(self) -> None:
+        columns, attributes = self.draft.attributes, self.network.attributes
+        for attribute in attributes or ():
+            assert attributes is not None
+            gone = set(compress(attribute.texts, self.scrubber.is_theirs(attribute.texts)))
+            values = attributes.column(attribute).items()
+            columns[attribute.name] = {person: text for person, text in values if text not in gone}
+            self.draft.protected |= {attribute.name} if attribute.protected else set()
+        for change in self.request.set_attributes:
+            column = columns[self.network.kept_attributes().named(change.attribute).name]
+            column.pop(person := self._person(change.person), None)
+            if change.value is not None and (text := value_text(change.value)):
+                column[person] = text
+
+    def carry_aliases(self) -> None:
+        network, old = self.network, self.network.aliases
+        gone = {skill_key(alias) for alias in compress(old, self.scrubber.names_someone(list(old)))}
+        for alias in self.request.remove_aliases:
+            if skill_key(alias) not in map(skill_key, old):
+                raise NotFound(f"No alias is named {alias!r}.{did_you_mean(alias, old)}")
+            gone.add(skill_key(alias))
+        gone.update(skill_key(each.alias) for each in self.request.add_aliases)
+        self.draft.aliases = {
+            alias: skill for alias, skill in old.items() if skill_key(alias) not in gone
+        }
+        new_skills = {skill_key(each.skill) for each in self.request.add_skills}
+        new_skills |= {skill_key(tag) for work in self.request.add_works for tag in work.tags}
+        for each in self.request.add_aliases:
+            if skill_key(each.skill) not in new_skills:
+                network.skill(each.skill)
+            self.draft.aliases[_cleaned(each.alias)] = each.skill
 
     def _pair(self, pair: Collaboration) -> tuple[int, int]:
         one, other = sorted((self._person(pair.person), self._person(pair.other)))

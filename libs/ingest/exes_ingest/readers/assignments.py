@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from exes_core.derivation.terms import oddness
 from exes_ingest.building.cleaning import label_key, split_list
 from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
-from exes_ingest.building.terms import oddness
 from exes_ingest.readers.layouts import Layout
 from exes_ingest.readers.roster import NOT_A_PERSON, Roster
 
@@ -21,6 +21,7 @@ class _Project:
     members: set[int] = field(default_factory=set)
     titles: set[str] = field(default_factory=set)
     texts: set[str] = field(default_factory=set)
+    links: set[str] = field(default_factory=set)
     tags: set[str] = field(default_factory=set)
     days: set[date] = field(default_factory=set)
 
@@ -46,6 +47,7 @@ def read_assignments(
                 members=[ids[member] for member in project.members],
                 title=min(project.titles - {""}, key=oddness, default=""),
                 text=max(project.texts, default=""),
+                link=max(project.links, default=""),
                 tags=list(project.tags),
                 day=min(project.days, default=None),
             )
@@ -85,6 +87,8 @@ def _describe(
             project.titles.add(layout["title"][row])
         if "text" in layout:
             project.texts.add(layout["text"][row])
+        if "link" in layout:
+            project.links.add(layout["link"][row])
         if "tags" in layout:
             tags = split_list(layout["tags"].written[layout["tags"].codes[row]])
             project.tags.update(skill_names.get(tag, tag) for tag in tags)

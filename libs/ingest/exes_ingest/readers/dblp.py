@@ -33,5 +33,6 @@ def _work(record: Element, draft: NetworkDraft) -> Work:
         id=record.get("key"),
         members=authors,
         title=text_of(record.find("title")),
+        link=text_of(record.find("ee")),
         day=parse_date(text_of(record.find("year"))),
     )

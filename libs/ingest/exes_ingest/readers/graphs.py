@@ -12,7 +12,7 @@ from exes_client.errors import BadInput
 from exes_ingest.building.cleaning import split_list
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.files import MAX_LOADED, File
-from exes_ingest.readers.headers import header_key
+from exes_ingest.readers.headers import header_key, is_among
 from exes_ingest.readers.table import Table, columns_of
 from exes_ingest.readers.typed_tables import cell_text
 
@@ -37,16 +37,18 @@ def read_graph(graph: Any, label: str, draft: NetworkDraft) -> list[Table]:
     """As the three plain tables, whose rows count the nodes, the skills and the edges."""
     known = {header_key(str(key)): key for _, data in graph.nodes(data=True) for key in data}
     name, skill = (_attribute(role, known, draft) for role in _ATTRIBUTES)
-    unused = sorted(str(key) for key in known.values() if key not in (name, skill))
+    named = draft.options.attributes + draft.options.protected
+    kept = [key for key in known.values() if is_among(str(key), named)]
+    unused = sorted(str(key) for key in known.values() if key not in (name, skill, *kept))
     draft.report.drop("node attributes", "not used", len(unused), unused)
     nodes = [(cell_text(node), data) for node, data in graph.nodes(data=True)]
-    people = [(node, cell_text(data.get(name))) for node, data in nodes]
+    people = [(node, *(cell_text(data.get(key)) for key in (name, *kept))) for node, data in nodes]
     skills = [(node, *held) for node, data in nodes for held in _skills(data.get(skill))]
     edges = [(cell_text(one), cell_text(other)) for one, other in graph.edges()]
     return [
         Table(f"{label}, {part}", "", columns_of(rows, header), np.arange(len(rows)) + 1)
         for part, header, rows in (
-            ("nodes", ("person", "name"), people),
+            ("nodes", ("person", "name", *map(str, kept)), people),
             ("skills", ("person", "skill", "level"), skills),
             ("edges", ("source", "target"), edges),
         )

@@ -7,8 +7,7 @@ from functools import lru_cache
 
 from exes_client.errors import BadInput, quoted
 from exes_client.schemas.imports import ImportOptions
-from exes_core.cleaning import clean
-from exes_core.network import skill_key
+from exes_core.cleaning import clean, skill_key
 
 HEADER_WITHIN = 50
 
@@ -40,6 +39,7 @@ _ROLES = {
     "any_text": ("description|summary",),
     "tags": (f"tags|({_WORK}|required)skills|skillsrequired", "technologies|techstack|keywords"),
     "members": ("(team)?members|memberids|authors|participants",),
+    "link": (f"({_WORK})?(link|url)",),
     "date": (f"({_WORK})?(start)?date", "year"),
 }
 _PATTERNS = [(role, pattern) for role, patterns in _ROLES.items() for pattern in patterns]
@@ -67,7 +67,9 @@ def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
         for number, name in enumerate(header)
         if is_among(name, [wanted])
     }
-    set_aside = options.ignore_columns + options.skill_columns
+    set_aside = (
+        options.ignore_columns + options.skill_columns + options.attributes + options.protected
+    )
     found = sorted(
         (usual, name, number)
         for number, name in enumerate(header)

@@ -1,16 +1,19 @@
 """Read tables together into a draft, since they refer to each other by id."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from exes_client.errors import BadInput
 from exes_core.arrays import Floats, Ints
+from exes_core.attributes import value_text
+from exes_core.cleaning import skill_key
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.assignments import read_assignments
+from exes_ingest.readers.headers import is_among
 from exes_ingest.readers.junk import without_junk
-from exes_ingest.readers.layouts import Layout, layouts_of
+from exes_ingest.readers.layouts import Layout, attribute_columns, layouts_of
 from exes_ingest.readers.levels import Levels
 from exes_ingest.readers.roster import NOT_A_PERSON, Roster
 from exes_ingest.readers.table import Column, Table
@@ -30,7 +33,10 @@ def read_tables(tables: Sequence[Table], draft: NetworkDraft) -> None:
     roster = Roster(layouts, draft)
     skill_names = _skill_names(layouts, draft)
     for layout in layouts:
-        draft.report.notes.append(_reading(layout))
+        attributes = attribute_columns(layout, draft.options)
+        draft.report.notes.append(_reading(layout, attributes.values()))
+        for name, number in attributes.items():
+            _read_attribute(layout, name, layout.table.columns[number], roster, draft)
         if layout.lists_skills:
             _read_long(layout, roster, skill_names, levels, draft)
         if layout.wide:
@@ -40,24 +46,45 @@ def read_tables(tables: Sequence[Table], draft: NetworkDraft) -> None:
         if "others" in layout:
             _read_pairs(layout.exploded("others"), "others", roster, draft)
     read_assignments(layouts, roster, skill_names, draft)
+    for name in draft.options.attributes + draft.options.protected:
+        if not is_among(name, draft.attributes):
+            raise BadInput(
+                f"The column {name!r} is in no table of people, so it is nobody's attribute."
+            )
     draft.levels.update(levels.named)
     held = set(draft.skill_names)
     unheld = sorted(set(skill_names.values()) - held)
     draft.report.drop("skills", "listed, but given to nobody", len(unheld), unheld)
 
 
-def _reading(layout: Layout) -> str:
+def _reading(layout: Layout, attributes: Collection[int]) -> str:
     """Columns are recognised by rule of thumb, so the user is shown every choice."""
     headers = [column.header for column in layout.table.columns]
-    used = {*layout.roles.values(), *layout.wide}
+    used = {*layout.roles.values(), *layout.wide, *attributes}
     parts = [", ".join(f"{role} = {headers[n]}" for role, n in layout.roles.items())]
     for label, names in (
         ("skill columns", [headers[n] for n in layout.wide]),
+        ("attributes", [headers[n] for n in attributes]),
         ("not used", [name for n, name in enumerate(headers) if name and n not in used]),
     ):
         more = f" and {len(names) - _SHOWN_COLUMNS} more" if len(names) > _SHOWN_COLUMNS else ""
         parts += [f"{label}: {', '.join(names[:_SHOWN_COLUMNS])}{more}"] if names else []
     return f"{layout.table.label} (rows: {len(layout.table):,}): {'; '.join(parts)}."
+
+
+def _read_attribute(
+    layout: Layout, name: str, column: Column, roster: Roster, draft: NetworkDraft
+) -> None:
+    texts, known = list(map(value_text, column.values)), draft.attributes.setdefault(name, {})
+    cells = zip(roster.numbers(layout, "person").tolist(), column.codes.tolist(), strict=True)
+    for row, (person, code) in enumerate(cells):
+        if person != NOT_A_PERSON and (text := texts[code]):
+            first = known.setdefault(person, text)
+            if first != text and skill_key(first) != skill_key(text):
+                raise BadInput(
+                    f"{layout.table.place(row)}: this person has another {name!r} on an earlier "
+                    "row. Give each person one."
+                )
 
 
 def _skill_names(layouts: Sequence[Layout], draft: NetworkDraft) -> dict[str, str]:

@@ -100,13 +100,30 @@ def _work(record: Any, draft: NetworkDraft) -> Work:
     if not isinstance(members, list):
         raise BadInput(f'"members" is not a list. {_LAYOUT}')
     when = _text(fields.get("date") or fields.get("year"), "year")
+    day, link = parse_date(when, draft.options.date_format), _link(fields)
+    named = [
+        (person, each)
+        for each in map(_member_fields, members)
+        if (person := _member(each, work_id, draft))
+    ]
+    own = [each for _, each in named] * any(
+        each.keys() & {"text", "link", "date"} for _, each in named
+    )
+    days = [
+        parse_date(_text(each.get("date"), "date"), draft.options.date_format) or day
+        for each in own
+    ]
     return Work(
         id=work_id,
-        members=[person for member in members if (person := _member(member, work_id, draft))],
+        members=[person for person, _ in named],
+        member_days=days or None,
+        member_texts=[_prose(each.get("text"), "text") for each in own],
+        member_links=list(map(_link, own)),
+        link=link,
         title=_text(fields.get("title"), "title"),
         text=_abstract(fields),
         tags=_tags(fields.get("tags") or fields.get("fos") or fields.get("keywords") or []),
-        day=parse_date(when, draft.options.date_format),
+        day=day,
     )
 
 
@@ -124,11 +141,27 @@ def _text(value: Any, field: str) -> str:
     return "" if value is None else str(value).removesuffix(".0")
 
 
-def _member(member: Any, work_id: str, draft: NetworkDraft) -> str:
+def _prose(value: Any, field: str) -> str:
+    return value if isinstance(value, str) else _text(value, field)
+
+
+def _link(fields: dict[str, Any]) -> str:
+    """AMiner gives a list of them, or a DOI."""
+    link = fields.get("link") or fields.get("url")
+    link = _text(link[0] if isinstance(link, list) else link, "link")
+    doi = fields.get("doi")
+    return link or (
+        f"https://doi.org/{doi}" if isinstance(doi, str) and doi.startswith("10.") else ""
+    )
+
+
+def _member_fields(member: Any) -> dict[str, Any]:
     if not isinstance(member, dict):
-        member = {"id": member}
-    elif "id" not in member or "name" not in member:
-        member = _by_key(member)
+        return {"id": member}
+    return member if member.keys() == {"id", "name"} else _by_key(member)
+
+
+def _member(member: dict[str, Any], work_id: str, draft: NetworkDraft) -> str:
     name = _text(member.get("name"), "name")
     person = _text(member.get("id", member.get("_id")), "id") or name
     if person:
@@ -147,11 +180,9 @@ def _tags(tags: Any) -> list[str]:
 
 
 def _abstract(fields: dict[str, Any]) -> str:
-    abstract = fields.get("abstract")
-    if isinstance(abstract, str):
-        return abstract
+    abstract = fields.get("abstract", fields.get("text"))
     if abstract is not None or not fields.get("indexed_abstract"):
-        return _text(abstract, "abstract")
+        return _prose(abstract, "abstract")
     try:
         index = fields["indexed_abstract"]["InvertedIndex"]
         placed = sorted((place, word) for word, places in index.items() for place in places)

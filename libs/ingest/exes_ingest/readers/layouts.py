@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 
 from exes_client.errors import BadInput, quoted
+from exes_client.schemas.imports import ImportOptions
+from exes_core.cleaning import clean, skill_key
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.headers import header_key, is_among, roles_of
 from exes_ingest.readers.levels import Levels
@@ -126,6 +128,7 @@ def _layout(table: Table, roles: dict[str, int], assigned_elsewhere: bool) -> La
             skill_id="skill_id",
             members="members",
             date="date",
+            link="link",
         )
         return Layout(table, "works", chosen)
     return _people_layout(table, roles)
@@ -152,7 +155,7 @@ def _people_layout(table: Table, roles: dict[str, int]) -> Layout:
     chosen |= {} if "skill" in roles else _pick(roles, skills="skills")
     chosen |= _pick(roles, works="works", work="work title")
     if "work" in chosen:
-        chosen |= _pick(roles, title="title", text="text", tags="tags", date="date")
+        chosen |= _pick(roles, title="title", text="text", tags="tags", date="date", link="link")
     elif not {"skill", "skills", "skill_id"} & chosen.keys():
         chosen |= _pick(roles, skills="tags")
     if {"skill", "skill_id"} & chosen.keys():
@@ -196,11 +199,20 @@ def _with_full_names(table: Table, roles: dict[str, int]) -> tuple[Table, int]:
     return replace(table, columns=[*others, names]), len(others)
 
 
+def attribute_columns(layout: Layout, options: ImportOptions) -> dict[str, int]:
+    """By the name that the options give each."""
+    # One that is named as both is protected.
+    names = {skill_key(clean(name)): name for name in options.attributes + options.protected}
+    columns = enumerate(layout.table.columns if layout.kind == "people" else ())
+    return {names[key]: n for n, column in columns if (key := skill_key(column.header)) in names}
+
+
 def _wide(layout: Layout, listed_elsewhere: bool, draft: NetworkDraft, levels: Levels) -> list[int]:
     options = draft.options
     if layout.kind != "people":
         return []
-    free = [(n, c) for n, c in enumerate(layout.table.columns) if n not in layout.roles.values()]
+    taken = {*layout.roles.values(), *attribute_columns(layout, options).values()}
+    free = [(n, c) for n, c in enumerate(layout.table.columns) if n not in taken]
     if options.skill_columns:
         return [n for n, c in free if is_among(c.header, options.skill_columns)]
     if layout.lists_skills or (listed_elsewhere and not _SKILL_TOPIC.search(layout.table.topic)):

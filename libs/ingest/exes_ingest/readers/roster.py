@@ -9,7 +9,7 @@ import numpy as np
 
 from exes_client.errors import BadInput
 from exes_core.arrays import Ints
-from exes_core.network import skill_key
+from exes_core.cleaning import skill_key
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.layouts import Layout
 

@@ -13,6 +13,7 @@ from exes_ingest.building.assembly import assemble
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.building.report import Report
 from exes_ingest.readers import stack_exchange, xml_stream
+from exes_ingest.readers.aliases import read_aliases
 from exes_ingest.readers.dblp import read_dblp
 from exes_ingest.readers.delimited import read_delimited
 from exes_ingest.readers.files import File
@@ -47,6 +48,11 @@ def read_sources(
             paths += _paths(Path(source).expanduser(), draft.report)
         else:
             tables += _read_object(source, number, draft)
+    if isinstance(options.aliases, str):
+        if not (files := [path for path in paths if path.name == options.aliases]):
+            raise BadInput(f"The file of aliases, {options.aliases!r}, is not among the files.")
+        draft.aliases = read_aliases(File(files[-1]), options.encoding)
+        paths = [path for path in paths if path.resolve() != files[-1].resolve()]
     tables += _read_files(list(dict.fromkeys(paths)), draft, progress.part(0, _READING))
     _check_named_columns(tables, draft)
     progress.report("building the network", _READING)
@@ -121,7 +127,13 @@ def _check_named_columns(tables: list[Table], draft: NetworkDraft) -> None:
     options = draft.options
     headers = draft.headers + [column.header for table in tables for column in table.columns]
     named = [name for _, name in options.named_columns()]
-    for name in (*named, *options.skill_columns, *options.ignore_columns):
+    for name in (
+        *named,
+        *options.skill_columns,
+        *options.ignore_columns,
+        *options.attributes,
+        *options.protected,
+    ):
         if not is_among(name, headers):
             hint = did_you_mean(name, headers) or " Name it as its header does."
             raise BadInput(f"No table has a column {name!r}.{hint}")

@@ -11,8 +11,7 @@ import pyarrow as pa
 
 from exes_client.errors import BadInput
 from exes_core.arrays import Bools, Ints, gather_runs, offsets_of
-from exes_core.cleaning import clean
-from exes_core.network import skill_key
+from exes_core.cleaning import clean, skill_key
 from exes_ingest.building.cleaning import split_list
 from exes_ingest.building.report import Report
 

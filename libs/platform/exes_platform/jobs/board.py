@@ -154,6 +154,11 @@ class Board:
             raise Erased(*ERASED.args)
         return new_job
 
+    def own_text(self, tenant: str, job_id: str) -> str:
+        """The question's text, if its subject wrote it. An analyst's may name other people."""
+        row = self._one(select(jobs.c.request, jobs.c.caller).where(*_ONE), tenant, job_id)
+        return str(row["request"].get("text") or "") if row["caller"].startswith(SUBJECTS) else ""
+
     def page(self, tenant: str, wanted: JobFilter, subject: str | None = None) -> JobPage:
         """Newest first."""
         query = select(*_SUMMARY).where(jobs.c.tenant == tenant).order_by(jobs.c.id.desc())

@@ -13,8 +13,17 @@ from exes_platform.jobs.board import ANY_FINGERPRINT, ERASED
 from exes_platform.privacy.redacting import is_empty, redacted
 
 _ROWS_AT_ONCE = 100
-_FREE_TEXT = {"text", "context", "unknown_skills"}
-_LABELS = {"query", "skill", "skills", "title", "work"}
+_FREE_TEXT = {"text", "context", "unknown_skills", "phrase", "filters", "failed", "value", "link"}
+_LABELS = {
+    "query",
+    "skill",
+    "skills",
+    "title",
+    "work",
+    "read_as",
+    "suggestions",
+    "skills_from_text",
+}
 """Names of skills and works. One may be named after a person, but a mere word in it is not them."""
 _OURS = {"summary"}
 """Sentences that are made from the other fields."""
@@ -108,6 +117,9 @@ class Purge:
         options = dict(job.request["options"])
         if "drop_people" in options:
             options["drop_people"] = [p for p in options["drop_people"] if p not in self._ids]
+        if isinstance(aliases := options.get("aliases"), dict):
+            kept = (pair for pair in aliases.items() if not any(map(self._in_label.search, pair)))
+            options["aliases"] = dict(kept)
         return {**job.request, "options": options}
 
     def _report(self, result: dict[str, Any]) -> dict[str, Any]:
@@ -144,14 +156,14 @@ def requeued(rows: Update) -> Update:
 
 
 def _texts(node: Any, fields: set[str], field: str | None = None) -> Iterator[str]:
-    """The strings under these fields. In a `context`, the keys too are the user's."""
+    """The strings under these fields. In some, the keys too are the user's."""
     if isinstance(node, str) and field:
         yield node
     elif isinstance(node, list):
         for item in node:
             yield from _texts(item, fields, field)
     elif isinstance(node, dict):
-        if field == "context":
+        if field in ("context", "read_as", "suggestions"):
             yield from node
         for name in node.keys() - (set() if field else _OURS):
             yield from _texts(node[name], fields, field or (name if name in fields else None))

@@ -30,25 +30,37 @@ def redacted(
     def concerns_them(change: Any) -> bool:
         fields = _person(change)
         people = (fields[name] for name in ("id", "person", "other") if name in fields)
-        return any(map(is_them, people)) or bool(in_label.search(fields.get("skill", "")))
+        names = (fields.get(name, "") for name in ("skill", "alias"))
+        return any(map(is_them, people)) or any(map(in_label.search, names))
+
+    def scrubbed(fields: dict[str, Any]) -> dict[str, Any]:
+        texts = (key for key in ("title", "abstract", "text") if key in fields)
+        link = {"link": ""} if in_text.search(fields.get("link", "")) else {}
+        return fields | {key: in_text.sub(REMOVED, fields[key]) for key in texts} | link
+
+    def unnamed_value(change: dict[str, Any]) -> dict[str, Any]:
+        """Such as someone's manager."""
+        value = str(change["value"])
+        named = value in labels or in_label.search(value) or is_them(value)
+        return change | {"value": None} if named and isinstance(change["value"], str) else change
 
     def without_them(work: dict[str, Any]) -> dict[str, Any]:
-        texts = {
-            key: in_text.sub(REMOVED, work[key]) for key in ("title", "abstract") if key in work
-        }
         tags = (
             {"tags": [tag for tag in work["tags"] if not in_label.search(tag)]}
             if "tags" in work
             else {}
         )
-        members = [member for member in work["members"] if not concerns_them(member)]
+        others = (member for member in work["members"] if not concerns_them(member))
+        members = [each if isinstance(each, str) else scrubbed(each) for each in others]
         unnamed = f"removed-{secrets.token_hex(4)}" if in_label.search(work["id"]) else work["id"]
-        return work | texts | tags | {"id": unnamed, "members": members}
+        return scrubbed(work) | tags | {"id": unnamed, "members": members}
 
     def rest_of(name: str, changes: Any) -> Any:
         if name == "add_works":
             return [work for work in map(without_them, changes) if work["members"]]
-        if name == "remove_works":
+        if name == "set_attributes":
+            return [unnamed_value(change) for change in changes if not concerns_them(change)]
+        if name in ("remove_works", "remove_aliases"):
             return [work for work in changes if not in_label.search(work)]
         return changes if name == REDACTED else [c for c in changes if not concerns_them(c)]
 

@@ -40,12 +40,21 @@ _SPACES = {
     "works": ["works.ids"],
     "terms": ["works.terms"],
     "tokens": ["origin.tokens", "origin.stems"],
+    "labels": ["attributes.labels"],
 }
 """The texts that identify each member."""
 _TABLES = [
     *(_texts(space, name) for space, names in _SPACES.items() for name in names),
     _texts("people", "person_names"),
     _texts("works", "works.titles"),
+    *(_texts("works", f"origin.{name}") for name in ("texts", "links")),
+    *(_texts("works", f"origin.member_{name}") for name in ("texts", "links")),
+    *(
+        _Table("works", "origin.member_offsets", {f"origin.member_{name}.sizes": None})
+        for name in ("texts", "links")
+    ),
+    _Table("works", None, {"origin.writers": "people"}),
+    _matrix("people", "attributes.table", "labels"),
     _matrix("people", "skills", "skills"),
     _matrix("people", "collaborations", "people"),
     _matrix("people", "origin.skills", "given"),

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from exes_client.errors import Conflict, Damaged, NotFound, Unavailable, did_you_mean
 from exes_core.bundle import Bundle
+from exes_core.computed import COMPUTED
 from exes_core.network import Network
 from exes_platform.storage.blobs import Blobs
 from exes_platform.storage.catalogue import FORMAT, Catalogue, VersionEntry
@@ -228,4 +229,6 @@ def _item(catalogue: Catalogue, entry: VersionEntry, part: str) -> str:
 
 def _cached_items(catalogue: Catalogue) -> set[str]:
     current = catalogue.versions[-1:]
-    return {_item(catalogue, e, part) for e in current for part in (NETWORK, *e.model_keys())}
+    return {
+        _item(catalogue, e, part) for e in current for part in (NETWORK, *COMPUTED, *e.model_keys())
+    }

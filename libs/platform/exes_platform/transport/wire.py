@@ -59,8 +59,8 @@ class ProbeCall:
     def decode(cls, message: bytes) -> Self:
         bundle = unpack(message)
         arrays, meta = bundle.arrays, bundle.meta
-        keywords, unknown, text, context = meta["query"]
-        query = Query(tuple(Keyword(*each) for each in keywords), tuple(unknown), text, context)
+        keywords, unknown, *rest = meta["query"]
+        query = Query(tuple(Keyword(*each) for each in keywords), tuple(unknown), *rest)
         eligible = arrays["eligible"].tobytes() if "eligible" in arrays else None
         table = EditTable(*(arrays[field.name] for field in fields(EditTable)))
         sets = EditSets(table, arrays["offsets"], arrays["indices"])

@@ -8,13 +8,13 @@ from exes_client.schemas.common import Answer, Name, Request, Skills, optional
 from exes_client.schemas.kinds.counterfactual import Counterfactuals, QueryOutcome
 
 MAX_QUERIES = 20
-AdviceOperation = Literal["add_skill", "set_skill_level", "add_collaboration"]
+AdviceOperation = Literal["add_skill", "set_skill_level", "add_collaboration", "add_work"]
 
 
 class AdviceOptions(Request):
     queries: list[Skills] | None = optional("More queries to advise on.", max_length=MAX_QUERIES)
     wording: dict[AdviceOperation, Name] | None = optional(
-        "Advice in your words: {skill}, {level} and {other}."
+        "Advice in your words: {skill}, {level}, {other} and {work}."
     )
 
 

@@ -20,7 +20,7 @@ class Attribution(Answer):
 
     @property
     def label(self) -> str:
-        """The skill, or the ids of the two collaborators."""
+        """The skill, attribute or phrase, or the ids of the work or the two collaborators."""
         return " - ".join(dict(self.feature).values())
 
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from exes_client.schemas.kinds.counterfactual import Constraints
 from exes_core.arrays import Bools, Floats, Ints
+from exes_core.cleaning import skill_key
 from exes_core.edits import NOBODY, EditTable
 from exes_core.edits.candidates import Limits
 from exes_core.edits.dispatch import cell_keys, operation, resolve_edits, targeting
 from exes_core.inquiry import Query
-from exes_core.network import Network, skill_key
+from exes_core.network import Network
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ import numpy as np
 
 from exes_client.schemas.edits import KeywordEdit, SkillFeature
 from exes_core.arrays import Ints
+from exes_core.cleaning import skill_key
 from exes_core.edits.family import Family, Operation, refuse_unless
 from exes_core.edits.features import Features, Label, Players
 from exes_core.edits.focus import Focus
 from exes_core.edits.keywords.operations import ADD_KEYWORD, REMOVE_KEYWORD
 from exes_core.edits.table import NOBODY, EditTable, Row
 from exes_core.inquiry import Keyword, Query
-from exes_core.network import Network, skill_key
+from exes_core.network import Network
 from exes_core.wording.phrases import Names, quote
 
 _OWN = "any of the person's skills"
@@ -30,7 +31,9 @@ class _Keywords(Family):
         removed = {edit.target for edit in edits if edit.op == REMOVE_KEYWORD}
         added = sorted((edit.target, edit.weight) for edit in edits if edit.op == ADD_KEYWORD)
         kept = [asked for asked in query.keywords if asked.skill not in removed]
-        return replace(query, keywords=(*kept, *(Keyword(*each) for each in added)))
+        kept += (Keyword(*each) for each in added)
+        kept.sort(key=lambda keyword: keyword.skill * query.from_text)
+        return replace(query, keywords=tuple(kept))
 
     def resolve(self, network: Network, query: Query, edit: KeywordEdit) -> tuple[int, int, float]:
         asked = {skill_key(query.name_of(k.skill, network)): k.skill for k in query.keywords}

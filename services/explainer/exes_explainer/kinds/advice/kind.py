@@ -9,7 +9,16 @@ from exes_client.schemas.edits import CollaborationEdit
 from exes_client.schemas.explanations import Explanation, ExplanationRequest
 from exes_client.schemas.kinds.advice import Advice, AdviceOptions
 from exes_client.schemas.kinds.counterfactual import Change, Counterfactual, QueryOutcome
-from exes_core.edits import ADD_COLLABORATION, ADD_SKILL, COLLABORATIONS, SET_SKILL_LEVEL, SKILLS
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    ADD_SKILL,
+    ADD_WORK,
+    COLLABORATIONS,
+    SET_SKILL_LEVEL,
+    SKILLS,
+    WORKS,
+)
+from exes_core.edits.dispatch import operation
 from exes_core.network import Network
 from exes_core.resolving import resolve_query
 from exes_core.wording.phrases import Sentence, query_phrase
@@ -25,10 +34,11 @@ _CHANGE = Searching.safe_fields[Change] + " steps"
 
 class _Advice(Searching):
     name, topic, options, findings = "advice", "Advice", AdviceOptions, Advice
-    operations = (ADD_SKILL, SET_SKILL_LEVEL, ADD_COLLABORATION)
+    operations = (ADD_SKILL, SET_SKILL_LEVEL, ADD_COLLABORATION, ADD_WORK)
+    families = (SKILLS, COLLABORATIONS, WORKS)
     budgets = {"auto": (50_000, 500), **SEARCH_BUDGETS}
     prompts = {None: "Steps to get picked"}
-    subject_families, subject_options = (SKILLS, COLLABORATIONS), ("queries",)
+    subject_families, subject_options = families, ("queries",)
     safe_fields = Searching.safe_fields | {
         Advice: "counterfactuals space nearest_miss queries",
         Change: _CHANGE,
@@ -40,7 +50,7 @@ class _Advice(Searching):
         for query in request.queries or []:
             resolve_query(network, QueryRequest(query=query), reads_text=True)
         for op, template in (request.wording or {}).items():
-            known = ["other"] if op == ADD_COLLABORATION.label else ["skill", "level"]
+            known = operation(op).form[2:]
             if strays := [name for name in PLACEHOLDER.findall(template) if name not in known]:
                 raise BadInput(
                     f"The wording of {op} has the placeholder {quoted(strays)}. "

@@ -11,7 +11,7 @@ from exes_client.schemas.common import Skills
 from exes_client.schemas.kinds.advice import Advice
 from exes_client.schemas.kinds.counterfactual import Counterfactual, QueryOutcome
 from exes_core.case import Case
-from exes_core.edits import ADD_SKILL, EditSets
+from exes_core.edits import ADD_SKILL, WORKS, EditSets
 from exes_core.edits.focus import Focus
 from exes_core.resolving import resolve_query
 from exes_explainer.counterfactuals.choosing import Found
@@ -45,7 +45,10 @@ class _Plans(NamedTuple):
 def advise(study: Study) -> Advice:
     request, probers, study.radius = study.request, _probers(study), 0
     focuses = [study.focus_on(study.focus.person, prober.case) for prober in probers]
-    advice = Advice(gap=gap_of(study) if not study.selected and study.picked else None)
+    by_skills = ADD_SKILL in study.traits.responds_to or WORKS not in study.families
+    advice = Advice(
+        gap=gap_of(study) if not study.selected and study.picked and by_skills else None
+    )
     if len(probers) > 1:
         advice.queries = _outcomes(study, [prober.base for prober in probers])
     try:

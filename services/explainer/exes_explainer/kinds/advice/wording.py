@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from exes_client.schemas.edits import CollaborationEdit, Edit, SkillEdit
+from exes_client.schemas.edits import CollaborationEdit, Edit, SkillEdit, WorkEdit
 from exes_client.schemas.explanations import ExplanationRequest
 from exes_client.schemas.kinds.advice import Gap
 from exes_core.network import Network
-from exes_core.wording.phrases import Sentence, counted, level_phrase, listed, quote
+from exes_core.wording.phrases import Sentence, counted, level_phrase, listed, quote, shortened
 from exes_core.wording.tables import Table
 
 _NAMED = 3
@@ -16,6 +16,7 @@ TEMPLATES = {
     "add_skill": "Gain the skill {skill}",
     "set_skill_level": "Raise {skill} to {level}",
     "add_collaboration": "Work with {other}",
+    "add_work": "Do a work like “{work}”",
 }
 _GRADED_SKILL = "Gain the skill {skill}, at level {level}"
 
@@ -25,6 +26,9 @@ def step(network: Network, request: ExplanationRequest, edit: Edit) -> str:
     template = TEMPLATES[edit.op]
     if isinstance(edit, CollaborationEdit):
         words = {"other": network.person_names[network.person(edit.other)]}
+    elif isinstance(edit, WorkEdit):
+        works = network.past_works()
+        words = {"work": shortened(works.titles[works.number(edit.work)] or edit.work)}
     else:
         assert isinstance(edit, SkillEdit)
         level = edit.level or network.level_of(network.usual_weight)

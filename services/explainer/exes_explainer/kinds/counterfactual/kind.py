@@ -6,7 +6,7 @@ from typing import Any
 from exes_client.schemas.common import Findings
 from exes_client.schemas.explanations import Explanation, Method
 from exes_client.schemas.kinds.counterfactual import Change, Counterfactual, Counterfactuals, Space
-from exes_core.edits import COLLABORATIONS, KEYWORDS, SKILLS
+from exes_core.edits import COLLABORATIONS, KEYWORDS, SKILLS, WORKS
 from exes_core.wording.phrases import Sentence, counted
 from exes_core.wording.tables import Table
 from exes_explainer.comparison import compare
@@ -65,14 +65,17 @@ class Searching(Kind):
 
 class _Counterfactual(Searching):
     name, topic, findings = "counterfactual", "Changes to {over}", Counterfactuals
-    families, subject_families = None, (SKILLS, KEYWORDS, COLLABORATIONS)
+    families, subject_families = None, (SKILLS, KEYWORDS, COLLABORATIONS, WORKS)
     budgets = {"auto": (200_000, 500), **SEARCH_BUDGETS}
     plain = takes_radius = takes_versus = True
     heading, versus_prompt = "What would change it?", "What would reverse it?"
     prompts = {
         "skills": "Different skills",
         "collaborations": "Different collaborations",
+        "works": "Different works",
+        "attributes": "Different attributes",
         "query": "A different search",
+        "text": "A shorter text",
     }
 
     def answer(self, study: Study) -> Findings:

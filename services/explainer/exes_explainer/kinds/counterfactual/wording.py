@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from exes_client.schemas.edits import PhraseEdit, WorkEdit
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.kinds.counterfactual import Change, Counterfactual
 from exes_core.edits.dispatch import edit_phrase
-from exes_core.wording.phrases import Names, Sentence, at_rank, move_phrases, place
+from exes_core.wording.phrases import Names, Sentence, at_rank, listed, move_phrases, place, quote
 from exes_core.wording.tables import Cell, Table, share
 
 _NAMED = 3
@@ -24,12 +25,18 @@ _MEANINGS = {
 
 def change_sentences(result: Explanation) -> Iterator[Sentence]:
     for best in (result.counterfactuals or [])[:1]:
-        steps = [phrase.rstrip(".") for phrase in change_phrases(best, Names(result.people))]
+        steps = [phrase.rstrip(".") for phrase in change_phrases(best, Names.of(result))]
+        if len(best.edits) > 1 and (together := _works_together(best, Names.of(result))):
+            steps = [together]
         if len(steps) > _NAMED:
             steps = [*steps[:2], f"and {len(steps) - 2} more"]
         size = "One change" if len(best.edits) == 1 else f"{len(best.edits)} changes together"
         text = f"{size} would {flip_phrase(result, best)}: {'; '.join(steps)}."
         yield Sentence("would_flip", text)
+        if all(isinstance(edit, PhraseEdit) for edit in best.edits) and not best.picked:
+            yield Sentence(
+                "nothing_left", "That leaves nothing to search for, so nobody is picked."
+            )
         if best.tie:
             yield Sentence("flips_on_tie", "That result rests on a tie.")
         if best.minimality == "proven" and len(best.edits) > 1:
@@ -37,6 +44,16 @@ def change_sentences(result: Explanation) -> Iterator[Sentence]:
     miss, rank = result.nearest_miss, result.decision and result.decision.rank
     if miss and miss.rank and miss.rank != rank:
         yield Sentence("nearest_miss", f"The closest attempt reaches rank {miss.rank:,}.")
+
+
+def _works_together(change: Change, names: Names) -> str | None:
+    """One person's works, all added or all removed, are named in one breath."""
+    edits = [edit for edit in change.edits if isinstance(edit, WorkEdit)]
+    if change.steps or len(edits) < len(change.edits) or len({(e.op, e.person) for e in edits}) > 1:
+        return None
+    verb = f"does {len(edits)} more works, like" if edits[0].op == "add_work" else "had no part in"
+    titles = [quote(names.title(edit.work)) for edit in edits]
+    return f"{names[edits[0].person]} {verb} {listed(titles, most=_NAMED)}"
 
 
 def change_phrases(change: Change, names: Names) -> list[str]:
@@ -66,7 +83,7 @@ def change_tables(result: Explanation) -> Iterator[Table]:
 def _changes(name: str, title: str, changes: Sequence[Change], result: Explanation) -> Table:
     columns = ["Change", "New rank", "Other's rank", "Team", "Searches won", "Plausibility", "Cost"]
     columns += ["Robustness", "Disruption", "Generality", "Size"]
-    teams, names = result.forms_teams, Names(result.people)
+    teams, names = result.forms_teams, Names.of(result)
     costed = any(change.cost != len(change.edits) for change in changes)
     rows = [
         (

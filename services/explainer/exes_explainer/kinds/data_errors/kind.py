@@ -37,7 +37,7 @@ class _DataErrors(Kind):
         return DataErrors(data_errors=[])
 
     def sentences(self, result: Explanation) -> Iterable[Sentence]:
-        names = Names(result.people)
+        names = Names.of(result)
         for error in (result.data_errors or [])[:1]:
             outcome = f"be {place(result)}" if error.selected else "come closer"
             yield Sentence(
@@ -56,7 +56,7 @@ class _DataErrors(Kind):
         return {"data_errors": coarse}
 
     def tables(self, result: Explanation) -> Iterable[Table]:
-        names = Names(result.people)
+        names = Names.of(result)
         rows = [
             (
                 _fact(error, names),

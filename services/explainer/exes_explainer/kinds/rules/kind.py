@@ -83,7 +83,7 @@ def _condition_phrase(condition: Condition, names: Names) -> str:
 
 
 def _phrase(rule: Rule, result: Explanation) -> str:
-    conditions = [_condition_phrase(each, Names(result.people)) for each in rule.conditions]
+    conditions = [_condition_phrase(each, Names.of(result)) for each in rule.conditions]
     outcome = f"{'is' if rule.selected else 'is not'} {place(result)}"
     every = listed(conditions, most=len(conditions))
     if rule.role == "general":

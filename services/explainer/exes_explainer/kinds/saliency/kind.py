@@ -9,7 +9,7 @@ from exes_client.schemas.edits import CollaborationFeature
 from exes_client.schemas.explanations import Explanation, ExplanationRequest
 from exes_client.schemas.keys import UNNAMED
 from exes_client.schemas.kinds.saliency import Attribution, Saliency, Unexamined
-from exes_core.edits import COLLABORATIONS, KEYWORDS, SKILLS
+from exes_core.edits import COLLABORATIONS, KEYWORDS, SKILLS, WORKS
 from exes_core.wording.phrases import Sentence, counted
 from exes_core.wording.tables import Table
 from exes_explainer.comparison import Pair, compare
@@ -22,12 +22,19 @@ from exes_explainer.study import Study
 
 class _Saliency(Kind):
     name, topic, findings = "saliency", "Effects of {over}", Saliency
-    families, subject_families = None, (SKILLS, KEYWORDS, COLLABORATIONS)
+    families, subject_families = None, (SKILLS, KEYWORDS, COLLABORATIONS, WORKS)
     budgets = {"auto": (2048, 500), "kernel": (2048, 500), "exhaustive": (100_000, 20_000)}
     most_budget, takes_constraints = 100_000, False
     plain = takes_radius = takes_versus = only_removes = True
     heading, versus_prompt = "What mattered?", "Why this order?"
-    prompts = {"skills": "Skills", "collaborations": "Collaborations", "query": "Search keywords"}
+    prompts = {
+        "skills": "Skills",
+        "collaborations": "Collaborations",
+        "works": "Past works",
+        "attributes": "Attributes",
+        "query": "Search keywords",
+        "text": "Search text",
+    }
     reasons = {
         "not_by_these": "Taking any of these away would not alter that.",
         "nothing_of_their_own": "They have nothing of this kind that bears on the search.",

@@ -76,7 +76,7 @@ def _features_phrase(attributions: Sequence[Attribution], result: Explanation) -
     """Features of a kind are named together."""
     groups: dict[tuple[str, str], list[str]] = {}
     for each in attributions:
-        label = _label(each, result, Names(result.people))
+        label = _label(each, result, Names.of(result))
         groups.setdefault((label.one, label.several), []).append(label.name)
     return "; ".join(f"{leads[len(items) > 1]} {listed(items)}" for leads, items in groups.items())
 
@@ -106,7 +106,7 @@ def left_out(result: Explanation) -> str:
 
 
 def effect_table(result: Explanation) -> Table:
-    write, names = effect_writer(result), Names(result.people)
+    write, names = effect_writer(result), Names.of(result)
     rows = [
         (
             feature_label(each, result, names),

@@ -39,7 +39,7 @@ class _Stability(Kind):
     def background(self, result: Explanation) -> Iterable[Sentence]:
         if (stability := result.stability) is None:
             return
-        names = Names(result.people)
+        names = Names.of(result)
         if stability.firmness is not None:
             picked = "The team" if result.forms_teams else f"The top {result.k}"
             changes = f"{percent(stability.firmness)} of {stability.trials:,} small random changes"
@@ -52,7 +52,7 @@ class _Stability(Kind):
             yield Sentence("suggested_k", text)
 
     def tables(self, result: Explanation) -> Iterable[Table]:
-        names, found = Names(result.people), result.stability
+        names, found = Names.of(result), result.stability
         rows = [
             (
                 *(each.rank, names[each.person], each.selected, each.distance, each.at_least),

@@ -15,9 +15,9 @@ from exes_core.definitions import SystemInputs
 from exes_core.edits import NOBODY
 from exes_core.inquiry import Inquiry
 from exes_core.probes import Outcomes, Probes
-from exes_core.systems import Traits
+from exes_core.ranking.teams import HAIR
 from exes_teamformer.batching import in_chunks, over_spans, padded, sets_at_once
-from exes_teamformer.contests import HAIR, Contests, Verdicts, settle
+from exes_teamformer.contests import Contests, Verdicts, settle
 from exes_teamformer.formers.bfs.nearest_holders import Walk, nearest_holders
 from exes_teamformer.overlay import Asked, Batch, Links, exactly
 
@@ -29,8 +29,7 @@ class BreadthFirstFormer:
         network, ranker = inputs.network, inputs.ranker
         assert ranker is not None
         self._network, self._ranker = network, ranker
-        families = Traits.families & ranker.traits.families
-        self.traits = Traits(True, families, cheap=ranker.traits.cheap, needs_leader=True)
+        self.traits = ranker.traits.around(needs_leader=True)
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
         self.traits.admit(probes.sets)

@@ -14,9 +14,9 @@ from exes_core.edits import COLLABORATIONS, KEYWORDS, NOBODY
 from exes_core.inquiry import Inquiry
 from exes_core.kernels import kernel
 from exes_core.probes import Outcomes, Probes
-from exes_core.systems import Traits
-from exes_teamformer.batching import check_size, in_chunks, over_spans, sets_at_once
-from exes_teamformer.contests import HAIR, Contests, settle
+from exes_core.ranking.teams import HAIR, check_size
+from exes_teamformer.batching import in_chunks, over_spans, sets_at_once
+from exes_teamformer.contests import Contests, settle
 from exes_teamformer.overlay import Asked, Batch, Wanted, exactly, wanted_under
 
 # Nearly every holder ties in the last round, and the ranker must score them all.
@@ -29,9 +29,7 @@ class CoverFormer:
         assert ranker is not None
         self._network, self._ranker = network, ranker
         few_tie = network.skills.nnz <= _CHEAP_HOLDERS_PER_SKILL * network.n_skills
-        self.traits = Traits(
-            forms_teams=True,
-            families=Traits.families & ranker.traits.families,
+        self.traits = ranker.traits.around(
             ignores=ranker.traits.ignores & {*COLLABORATIONS.operations},
             cheap=ranker.traits.cheap and few_tie,
         )

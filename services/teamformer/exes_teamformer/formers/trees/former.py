@@ -5,7 +5,10 @@ distances from any root, where people of little authority lengthen a path (after
 EDBT 2017). Neither consults a ranker: ids break ties.
 """
 
-from functools import partial
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 from threading import Condition
 from typing import Self
 
@@ -14,7 +17,7 @@ from cachetools import LRUCache, cached
 
 from exes_core.arrays import Floats, Ints
 from exes_core.definitions import SystemInputs
-from exes_core.edits import ADD_KEYWORD, NOBODY, EditSets
+from exes_core.edits import ADD_KEYWORD, ADD_WORK, NOBODY, WORKS, EditSets, EditTable
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.network import Network
 from exes_core.probes import Outcomes, Probes
@@ -27,6 +30,7 @@ from exes_teamformer.overlay import Asked, Batch, Links, exactly, wanted_under
 _HOP, _TOLL = 400, 600
 """A step costs `_HOP`, plus `_TOLL` over one more than the works of the person stepped onto."""
 _CACHE_BYTES = 256 << 20
+_COSTS_KEPT = 5
 _CHEAP_PEOPLE = 20_000  # A probe copies a field of everyone for each keyword.
 
 
@@ -41,14 +45,6 @@ class TreeFormer:
     def by_diameter(cls, inputs: SystemInputs) -> Self:
         ones = np.ones(inputs.network.n_people, np.int32)
         return cls(inputs.network, Costs(ones, 0 * ones, by_radius=True))
-
-    @classmethod
-    def by_authority(cls, inputs: SystemInputs) -> Self:
-        network = inputs.network
-        taking_part = np.zeros(0, int) if network.works is None else network.works.members.indices
-        works = np.bincount(taking_part, minlength=network.n_people)
-        tolls = (_TOLL // (1 + works)).astype(np.int32)
-        return cls(network, Costs(_HOP + tolls, tolls, by_radius=False))
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
         self.traits.admit(sets := probes.sets)
@@ -98,3 +94,53 @@ def _keywords_in(inquiry: Inquiry, probes: Probes) -> list[Keyword]:
     used = probes.sets.table.take(probes.sets.indices)
     added = np.unique(used.target[used.op == ADD_KEYWORD])
     return [*inquiry.query.keywords, *map(Keyword, added.tolist())]
+
+
+class AuthorityFormer:
+    """Authority is a count of works, so a work edit changes the costs themselves."""
+
+    def __init__(self, inputs: SystemInputs) -> None:
+        network, works = inputs.network, inputs.network.works
+        copying = [person for person, _ in works.copies] if works else []
+        counts = np.bincount(np.array(copying, int), minlength=network.n_people)
+        counts += 0 if works is None else np.diff(works.of_people.indptr)
+        self._unedited = _by_authority(network, counts, ())
+        self._edited = lru_cache(_COSTS_KEPT)(partial(_by_authority, network, counts))
+        self.traits = replace(self._unedited.traits, families=Traits.families | {WORKS})
+
+    def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
+        self.traits.admit(probes.sets)
+        if not probes.sets.table.among(WORKS.operations).any():
+            return self._unedited.probe(inquiry, probes)
+        edits, groups = probes.sets.flat(), defaultdict(list)
+        changes = {
+            number: _count_changes(table) for number, table in edits.of(WORKS.operations).by_set()
+        }
+        for number in range(len(probes)):
+            groups[changes.get(number, ())].append(number)
+        rest = edits.take(~edits.table.among(WORKS.operations)).gathered(len(probes))
+        probes = replace(probes, sets=rest)
+        return Outcomes.of_groups(
+            (
+                numbers,
+                (self._edited(key) if key else self._unedited).probe(
+                    inquiry, probes.take(np.array(numbers))
+                ),
+            )
+            for key, numbers in groups.items()
+        )
+
+
+def _count_changes(edits: EditTable) -> tuple[tuple[int, int], ...]:
+    changes: Counter[int] = Counter()
+    for edit in edits:
+        changes[edit.person] += 1 if edit.op == ADD_WORK else -1
+    return tuple(sorted(each for each in changes.items() if each[1]))
+
+
+def _by_authority(network: Network, counts: Ints, changes: Sequence[tuple[int, int]]) -> TreeFormer:
+    counts = counts.copy()
+    for person, change in changes:
+        counts[person] += change
+    tolls = (_TOLL // (1 + counts)).astype(np.int32)
+    return TreeFormer(network, Costs(_HOP + tolls, tolls, by_radius=False))

@@ -1,7 +1,6 @@
 """`vbnn` as a ranker, and as the team former that takes its top k. Both read only the query."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,17 +8,14 @@ from scipy.sparse import csr_array
 from exes_core.arrays import Floats, Ints, offsets_of
 from exes_core.bundle import Bundle
 from exes_core.definitions import SystemInputs
-from exes_core.edits import COLLABORATIONS, NOBODY, SKILLS, EditSets, EditTable
+from exes_core.edits import COLLABORATIONS, SKILLS, EditSets, EditTable
 from exes_core.edits.dispatch import edited_query
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.network import Network
-from exes_core.probes import Outcomes, Probes
 from exes_core.ranking.ranker import Rescoring, Scores, ScoringRanker
-from exes_core.ranking.scores import first_ranked
-from exes_core.resolving import resolve_k
+from exes_core.ranking.teams import TopFormer
 from exes_core.systems import System, Traits
-from exes_teamformer.batching import check_size, over_spans
-from exes_teamformer.contests import HAIR
+from exes_teamformer.batching import over_spans
 from exes_teamformer.formers.vbnn.posterior import Posterior
 
 _CHEAP_WEIGHTS = 100_000  # Each distinct query multiplies by the whole output layer.
@@ -70,33 +66,7 @@ class VbnnRanker(ScoringRanker):
         return csr_array((weights, skills, offsets), shape=(len(queries), count))
 
 
-class VbnnFormer:
+class VbnnFormer(TopFormer):
     def __init__(self, ranker: VbnnRanker) -> None:
-        self._ranker, self.chances = ranker, ranker.chances
-        self.traits = replace(ranker.traits, forms_teams=True)
-
-    def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
-        count, subjects = self._ranker.network.n_people, probes.people
-        size = check_size(resolve_k(inquiry.team_size, count, int(inquiry.eligible(count).sum())))
-        teams = np.full((len(probes), size), NOBODY, np.int32)
-        margins, ties = np.full(subjects.shape, -1.0), np.zeros((*subjects.shape, 2), np.int32)
-        for numbers, _, (scores, *_), eligible in self._ranker.scored(inquiry, probes):
-            if not eligible.any():
-                continue
-            if inquiry.leader is not None:
-                scores = scores.copy()
-                scores[inquiry.leader] = scores.max() + 1
-            first = first_ranked(scores, eligible, size + 1)
-            team, people = first[:size], subjects[numbers]
-            teams[numbers, : len(team)] = team
-            # A member is measured against the best outsider, and an outsider the last member.
-            member, last = np.isin(people, team), scores[team[-1]]
-            bar = scores[first[size]] if len(first) > size else last - 1
-            ahead = scores[people] - np.where(member, bar, last)
-            margins[numbers] = np.where(member, np.maximum(ahead, HAIR), np.minimum(ahead, -HAIR))
-            if bar == last:
-                level = np.flatnonzero((scores == last) & eligible)
-                before = np.searchsorted(level, people)
-                around = np.stack([before, len(level) - 1 - before], axis=-1)
-                ties[numbers] = around * np.isin(people, level)[..., None]
-        return Outcomes(teams, scores=margins, ties=ties)
+        super().__init__(ranker)
+        self.chances = ranker.chances

@@ -9,7 +9,7 @@ import numpy as np
 
 from exes_core.arrays import Bools, canonical, offsets_of
 from exes_core.network import Network
-from exes_core.origin import run_numbers, take_texts
+from exes_core.origin import run_numbers
 from exes_ingest.building.deriving import Derivation
 
 _SEED_SHARE = 0.1
@@ -37,7 +37,7 @@ def sampled(network: Network, most_people: int, rng: np.random.Generator) -> Net
         skills=canonical(origin.skills[people]),
         collaborations=canonical(origin.collaborations[people][:, people]),
     )
-    ids, names = take_texts(network.person_ids, people), take_texts(network.person_names, people)
+    ids, names = network.person_ids.take(people), network.person_names.take(people)
     return Derivation(origin).network(ids, names, network.levels)
 
 

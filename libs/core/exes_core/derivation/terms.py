@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from exes_core.arrays import Ints, gather_runs, offsets_of
-from exes_core.network import skill_key
+from exes_core.cleaning import skill_key
 from exes_core.origin import Records, run_numbers
 
 UNUSED = -1
@@ -46,7 +46,7 @@ def oddness(spelling: str) -> tuple[bool, bool, bool, bool, str]:
 
 @dataclass(frozen=True)
 class Terms:
-    names: list[str]
+    names: Sequence[str]
     """In the order of `skill_key`."""
     of_token: Ints
     """`UNUSED` for a token that is no form of a known term."""

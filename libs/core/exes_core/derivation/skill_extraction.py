@@ -1,13 +1,14 @@
 """Skills from works: every tag, and the words that stand out by TF-IDF."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from exes_core.arrays import Bools, Floats, Ints, canonical
+from exes_core.derivation.terms import Terms, title_tokens
 from exes_core.origin import Recipe, Records, run_numbers
-from exes_ingest.building.terms import Terms, title_tokens
 
 WORDS_PER_WORK = 8
 # A word in the title counts as much as this many works that mention it in passing.
@@ -48,36 +49,63 @@ class TermUsage:
         return _columns(self.tags, is_skill) + ones(_scaled(words, _places(words) < WORDS_PER_WORK))
 
 
+@dataclass(frozen=True)
+class Vocabulary:
+    """All that one person's skills owe to other people's works."""
+
+    tags: Floats
+    """(terms,): 1 for each tag that gives a skill."""
+    words: Floats
+    """(terms,): the rarity of each word that may, and otherwise 0."""
+    threshold: float | None = None
+    """What a word must reach to stand out. None until the skills are first derived."""
+
+    @classmethod
+    def learn(cls, usage: TermUsage, recipe: Recipe) -> Self:
+        tags, words = np.zeros((2, usage.tags.shape[1]), np.float32)
+        if recipe.skills_from in ("tags", "tags_or_text"):
+            uses = _works_using(usage.tags)
+            tags[_top(uses, recipe.max_tags or len(uses))] = 1
+        if recipe.skills_from in ("text", "tags_or_text") and usage.words.nnz:
+            uses = _works_using(usage.titles) * (usage.tags.shape[0] + 1) + _works_using(
+                usage.words
+            )
+            words = usage.rarity() * _top(uses, recipe.max_words)
+        return cls(tags, words)
+
+
 def skills_from_works(
-    usage: TermUsage, members: csr_array, effort: csr_array, recipe: Recipe
-) -> csr_array:
-    """(people, terms): the effort that each person put into works with each of their skills."""
+    usage: TermUsage, members: csr_array, effort: csr_array, recipe: Recipe, vocabulary: Vocabulary
+) -> tuple[csr_array, Vocabulary]:
+    """(people, terms): the effort that each person put into works with each of their skills. And
+    the vocabulary, with its threshold."""
     by_person = effort.T.tocsr()
-    found = csr_array((members.shape[1], usage.tags.shape[1]), dtype=np.float32)
-    if recipe.skills_from in ("tags", "tags_or_text"):
-        uses = _works_using(usage.tags)
-        found += by_person @ _columns(usage.tags, _top(uses, recipe.max_tags or len(uses)))
-    if recipe.skills_from in ("text", "tags_or_text") and usage.words.nnz:
-        uses = _works_using(usage.titles) * (members.shape[0] + 1) + _works_using(usage.words)
-        words = _columns(usage.words, usage.rarity() * _top(uses, recipe.max_words))
-        chosen = _standing_out(canonical(members.T.tocsr() @ words), recipe.skills_per_person)
+    found = by_person @ _columns(usage.tags, vocabulary.tags)
+    if (words := _columns(usage.words, vocabulary.words)).nnz:
+        scores = canonical(members.T.tocsr() @ words)
+        chosen, threshold = _standing_out(scores, recipe.skills_per_person, vocabulary.threshold)
         found += (by_person @ ones(words)).multiply(chosen)
-    return canonical(found)
+        vocabulary = replace(vocabulary, threshold=threshold)
+    return canonical(found), vocabulary
 
 
-def _standing_out(scores: csr_array, mean: int) -> csr_array:
+def _standing_out(
+    scores: csr_array, mean: int, threshold: float | None
+) -> tuple[csr_array, float | None]:
     """One threshold for everyone, on levelled profiles, set to give `mean` skills each."""
     if not scores.nnz:
-        return scores
+        return scores, threshold
     lengths = scores.sum(axis=1, dtype=np.float64) ** _LEVELLING
     rows, fewest = run_numbers(scores.indptr), min(mean, _FEWEST_WORDS)
     share = scores.data / lengths[rows]
-    beaten = max(len(share) - mean * int(np.count_nonzero(lengths)), 0)
-    chosen = share >= np.partition(share, beaten)[beaten]
+    if threshold is None:
+        beaten = max(len(share) - mean * int(np.count_nonzero(lengths)), 0)
+        threshold = float(np.partition(share, beaten)[beaten])
+    chosen = share >= threshold
     # A flat profile can lie wholly under the threshold.
     short = (np.bincount(rows[chosen], minlength=len(lengths)) < fewest)[rows]
     chosen[short] = _places(_scaled(scores, short)) < fewest
-    return ones(_scaled(scores, chosen))
+    return ones(_scaled(scores, chosen)), threshold
 
 
 def ones(table: csr_array) -> csr_array:

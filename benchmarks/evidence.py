@@ -1,0 +1,62 @@
+"""Time searches and explanations by text, over HTTP, with abstracts as queries.
+
+python -m benchmarks.evidence DATA [--cases 30] [--seed 0]
+"""
+
+import time
+from collections import defaultdict
+from itertools import product
+from pathlib import Path
+
+import click
+import numpy as np
+
+from benchmarks.prepared import prepared
+from benchmarks.targets.processes import server
+from benchmarks.unit import network_and_gcn, unit_seconds
+
+
+@click.command()
+@click.argument("data", type=Path)
+@click.option("--cases", default=30, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+@click.option("--system", "systems", multiple=True, default=["votes", "gcn", "bfs"])
+def main(data: Path, cases: int, seed: int, systems: list[str]) -> None:
+    workspace, rng = prepared(data, "acl"), np.random.default_rng(seed)
+    unit = unit_seconds(*network_and_gcn(data, "acl"))
+    records = workspace.tenant.network("acl").origin.records
+    works = rng.choice(
+        np.flatnonzero(np.diff(records.texts.offsets) > 500), cases + 2, replace=False
+    )
+    times, answered = defaultdict(list), defaultdict(list)
+    with server(workspace) as (client, _):
+        for (turn, work), system in product(enumerate(works), systems):
+            asked = {"text": records.texts[work], "system": system}
+            began = time.perf_counter()
+            if system == "bfs":
+                picked = client.team("acl", **asked).members[-1].person
+            else:
+                picked = client.search("acl", **asked).results[rng.integers(10)].person
+            taken = {(system, "search"): time.perf_counter() - began}
+            ranked = client.search(
+                "acl", text=asked["text"], system="gcn" if system == "gcn" else "votes", k=20
+            )
+            people = {"in": picked, "out": ranked.results[rng.integers(10, 20)].person}
+            for kind, over, side in product(
+                ("saliency", "counterfactual"), ("works", "text"), people
+            ):
+                began, key = time.perf_counter(), (system, f"{kind} over {over}")
+                result = client.explain("acl", person=people[side], kind=kind, over=over, **asked)
+                key = key if kind == "saliency" else (system, f"{key[1]}, {side}")
+                times[key] += [time.perf_counter() - began] * (turn >= 2)
+                answered[key].append(result.reason is None)
+            times[system, "search"] += list(taken.values()) * (turn >= 2)
+    click.echo(f"F = {1000 * unit:.1f} ms\n| System | Request | Median, F | p95, F | Answered |")
+    for key, seconds in sorted(times.items()):
+        median, p95 = np.percentile(seconds, [50, 95]) / unit
+        share = f"{np.mean(answered[key]):.0%}" if answered[key] else ""
+        click.echo(f"| `{key[0]}` | {key[1]} | {median:.2f} | {p95:.1f} | {share} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Skills and collaborations that follow from works."""

@@ -1,0 +1,1 @@
+"""A person's attributes. Protected ones are never varied."""

@@ -1,0 +1,1 @@
+"""The phrases of a question's text."""

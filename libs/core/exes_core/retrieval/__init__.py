@@ -1,0 +1,1 @@
+"""Find the works that match a query, by BM25."""

@@ -1,0 +1,1 @@
+"""Free text: its words, its phrases, and the skills that it names."""

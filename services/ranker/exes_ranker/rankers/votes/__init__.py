@@ -1,0 +1,1 @@
+"""Past works vote for their members."""
