@@ -1,8 +1,12 @@
 """Time searches and explanations by text, over HTTP, with abstracts as queries.
 
+They are of works that the network lacks, since all their authors have too few.
+
 python -m benchmarks.evidence DATA [--cases 30] [--seed 0]
 """
 
+import gzip
+import json
 import time
 from collections import defaultdict
 from itertools import product
@@ -24,14 +28,16 @@ from benchmarks.unit import network_and_gcn, unit_seconds
 def main(data: Path, cases: int, seed: int, systems: list[str]) -> None:
     workspace, rng = prepared(data, "acl"), np.random.default_rng(seed)
     unit = unit_seconds(*network_and_gcn(data, "acl"))
-    records = workspace.tenant.network("acl").origin.records
-    works = rng.choice(
-        np.flatnonzero(np.diff(records.texts.offsets) > 500), cases + 2, replace=False
-    )
+    known = set(workspace.tenant.network("acl").works.ids)
+    with gzip.open(data / "acl/works.jsonl.gz") as file:
+        unseen = [
+            each.get("abstract") or "" for each in map(json.loads, file) if each["id"] not in known
+        ]
+    works = rng.choice([text for text in unseen if len(text) > 500], cases + 2, replace=False)
     times, answered = defaultdict(list), defaultdict(list)
     with server(workspace) as (client, _):
         for (turn, work), system in product(enumerate(works), systems):
-            asked = {"text": records.texts[work], "system": system}
+            asked = {"text": str(work), "system": system}
             began = time.perf_counter()
             if system == "bfs":
                 picked = client.team("acl", **asked).members[-1].person

@@ -1,96 +1,69 @@
-"""A Q&A site explains why its BM25 service routed a question to some users and not others.
+"""A Q&A site routes a new question by its text, and says which past answers decided that.
 
-The site's threads are generated. Run: python examples/qa_site.py
+    python examples/qa_site.py              # on generated threads
+    python examples/qa_site.py DUMP [URL]   # on a Stack Exchange dump; URL is the site's
+
+The site's newest answered question is taken out, and then routed as if it had just been asked.
 """
 
 import json
-import math
 import random
-import socket
+import sys
 import tempfile
-import threading
 from pathlib import Path
-
-import uvicorn
 
 import exes
 
-
-def bm25(network, query):
-    """A user is a document whose words are the tags of the threads that they answered."""
-    lengths = dict(zip(network.people, network.skill_matrix.sum(axis=1).tolist(), strict=True))
-    usual = sum(lengths.values()) / len(lengths)
-    scores = {}
-    for tag in sorted({*query, *(query.text or "").lower().split()}):
-        answers = network.holders_of(tag)
-        rarity = math.log(1 + (len(lengths) - len(answers) + 0.5) / (len(answers) + 0.5))
-        for user, count in answers.items():
-            saturation = count * 2.2 / (count + 1.2 * (0.25 + 0.75 * lengths[user] / usual))
-            scores[user] = scores.get(user, 0) + rarity * saturation
-    return scores
+TOPICS = {
+    "sql": "slow join, covering index, query plan, deadlock, window function",
+    "python": "asyncio task, pandas merge, import cycle, type hint, memory leak",
+    "docker": "bridge network, volume mount, image layer, health check, exit code",
+}
 
 
 def generated_threads():
     rng = random.Random(5)
-    topics = ["sql indexing joins", "python pandas asyncio", "docker networking linux"]
     for number in range(300):
-        topic = rng.randrange(len(topics))
-        users = {f"u{topic + 3 * int(rng.triangular(0, 12, 0))}" for _ in range(2)}
+        place, tag = rng.choice(list(enumerate(TOPICS)))
+        first, second, third = rng.sample(TOPICS[tag].split(", "), 3)
+        users = sorted({f"u{place + 3 * int(rng.triangular(0, 12, 0))}" for _ in range(2)})
+        answer = f"Look at the {rng.choice([first, third])} first."
         yield {
-            "id": str(number),
-            "title": "A generated question",
-            "tags": rng.sample(topics[topic].split(), 2),
-            "members": [{"id": user, "name": f"Generated user {user}"} for user in sorted(users)],
+            "id": f"{number:03}",
+            "title": f"A {first} after a {second} (generated)",
+            "text": f"Is it the {third}?",
+            "tags": [tag],
+            "date": f"{2020 + number // 60}-{1 + number % 60 // 5:02}-01",
+            "members": [{"id": u, "name": f"Generated user {u}", "text": answer} for u in users],
         }
 
 
-def explain_routing(workspace):
-    question = {
-        "query": ["sql", "sqlite-wal"],
-        "text": "Why is indexing slow here",
-        "exclude": ["u0"],  # The asker.
-        "system": "bm25",
-    }
-    ranking = workspace.search("site", k=4, **question)
-    print("Routed to:", *(found.person for found in ranking.results[:3]))
-    print("Tags that the site has not seen:", *ranking.unknown_skills)
-
-    missed = ranking.results[3]
-    answer = workspace.explain(
-        "site",
-        person=missed.person,
-        kind="counterfactual",
-        over="skills",
-        k=3,
-        versions=ranking.versions,
-        observed_rank=missed.rank,
-        **question,
-    )
-    print(f"What would have routed it to {missed.person}:")
-    print(answer.to_pandas().to_string(index=False))
+def route(workspace, text):
+    ranking = workspace.search("site", text=text, k=3)
+    print("Routed to:", ", ".join(found.name for found in ranking.results))
+    for found in ranking.results:
+        asked = {"text": text, "k": 3, "person": found.person, "versions": ranking.versions}
+        answer = workspace.explain("site", kind="saliency", over="works", **asked)
+        works = {each.work: each for each in answer.works}
+        print(f"\nThe answers that decided it for {found.name}:")
+        for each in answer.attributions[:3]:
+            if each.value > 0:
+                print(" -", works[each.feature.work].title, works[each.feature.work].link or "")
+        print(workspace.explain("site", kind="counterfactual", over="works", **asked).summary.text)
 
 
-def main(home):
-    threads = Path(home, "threads.jsonl")
-    threads.write_text("\n".join(map(json.dumps, generated_threads())))
+def main(home, dump=None, url=None):
+    if dump is None:
+        dump, url = Path(home, "threads.jsonl"), "https://qa.example"
+        dump.write_text("\n".join(map(json.dumps, generated_threads())))
     workspace = exes.Workspace(home)
-    workspace.import_network("site", threads)
-
-    # On a real site this runs apart, and gets its network from exes.Client(url, key).
-    server = uvicorn.Server(uvicorn.Config(exes.endpoint(bm25, workspace), log_level="warning"))
-    listener = socket.create_server(("127.0.0.1", 0))
-    serving = threading.Thread(target=server.run, args=([listener],))
-    serving.start()
-    try:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        ignores = ["add_collaboration", "remove_collaboration"]
-        workspace.connect("site", "bm25", url=url, ignores=ignores)
-        explain_routing(workspace)
-    finally:
-        server.should_exit = True
-        serving.join()
+    workspace.import_network("site", dump, link_format=url and url + "/q/{id}")
+    newest = max(workspace.export("site").works, key=lambda work: work.date)
+    workspace.update("site", remove_works=[newest.id])
+    print("The question:", newest.title)
+    route(workspace, f"{newest.title}\n{newest.text}")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(folder)
+        main(folder, *sys.argv[1:])

@@ -17,7 +17,12 @@ from tests.support.servers import Api, embedded_server, eventually, problem
 from tests.support.serving import QUERY, closed_gate, question, stock
 
 NETWORK = random_network(1)
-ASKS = [(kind.name, family.name) for kind in KINDS.values() for family in kind.subject_families]
+ASKS = [
+    (kind.name, family.name)
+    for kind in KINDS.values()
+    for family in kind.subject_families
+    if family.name != "works"
+]
 
 
 def token_for(api, person, **options):

@@ -17,13 +17,15 @@ from exes_platform.jobs.leases import Leases
 from exes_platform.storage.catalogue_table import CatalogueTable
 from tests.support.erasing import ID, about, upload
 from tests.support.servers import Api, problem
+from tests.support.storing import as_released
 
 
 def test_a_released_home_is_moved_into_s3_and_answers_as_before(cluster, api):
     for before in cluster.released_answers["searches"]:
         asked = {"query": ["t1", "t2"], "system": before["system"], "versions": before["versions"]}
         found = api.post("/v1/networks/released/search", json=asked).json()
-        assert (found["results"], found["versions"]) == (before["results"], before["versions"])
+        assert as_released(found["results"], before["results"]) == before["results"]
+        assert found["versions"] == before["versions"]
     assert not list(cluster.home.glob("tenants/*/*/*"))
 
 

@@ -33,7 +33,7 @@ def test_a_query_ignores_case_and_repeats_and_keeps_unknown_skills():
     [
         ([], "empty"),
         (["  "], "empty"),
-        (["s00l"], "Did you mean 's001'"),
+        (["s00l"], "Did you mean .*'s001'"),
         (["s000", {"skill": "s000", "weight": 2}], "twice"),
         ([{"skill": "s000", "least_level": "guru"}], "'Novice', 'Expert'"),
     ],

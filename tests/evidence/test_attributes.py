@@ -168,7 +168,7 @@ def test_a_protected_attribute_reaches_only_a_system_that_declares_it(workspace)
             assert workspace.search("acme", system="own", **KAFKA).results[0].person == first
         for kind in ("saliency", "counterfactual"):
             result = workspace.explain(
-                "acme", person="di", kind=kind, over="attributes", system="own", **KAFKA | {"k": 3}
+                "acme", person="bo", kind=kind, over="attributes", system="own", **KAFKA | {"k": 3}
             )
             assert result.rows() and "gender" not in result.to_json()
         by_works = workspace.explain(

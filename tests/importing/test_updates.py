@@ -106,7 +106,7 @@ def test_one_update_can_replace_a_person(load):
         ({}, "The update is empty"),
         ({"remove_people": ["p33"]}, "No person has the id 'p33'. Nearest: 'p3'"),
         ({"remove_people": ["007", "7", "p3", "p4"]}, "would have no people"),
-        ({"remove_works": ["w"]}, "No work has the id 'w'"),
+        ({"remove_works": ["w"]}, "no past works"),
         ({"remove_skills": [{"person": "p4", "skill": "SQL"}]}, "does not have 'SQL'"),
         ({"remove_collaborations": [{"person": "p4", "other": "7"}]}, "do not collaborate"),
         ({"add_collaborations": [{"person": "7", "other": "7"}]}, "with themselves"),

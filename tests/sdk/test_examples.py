@@ -7,7 +7,7 @@ import pytest
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PRINTS = {
     "hr_system.py": ["passes its checks: True", "add_skill"],
-    "qa_site.py": ["has not seen: sqlite-wal", "_skill"],
+    "qa_site.py": ["The answers that decided it", "https://qa.example/q/"],
     "graphsage.py": ["add_collaboration"],
 }
 

@@ -8,7 +8,7 @@ import exes
 from exes_client.errors import Damaged
 from exes_platform.storage.catalogue_files import CatalogueFiles
 from tests.support.servers import embedded_server
-from tests.support.storing import format_1_home
+from tests.support.storing import as_released, format_1_home
 
 QUERY = ["t1", "t2"]
 
@@ -21,7 +21,8 @@ def old(tmp_path):
 def assert_answers_as_before(home, said):
     for before in said["searches"]:
         asked = {"system": before["system"], "versions": before["versions"]}
-        assert exes.Workspace(home).search("staff", QUERY, **asked).model_dump() == before
+        now = exes.Workspace(home).search("staff", QUERY, **asked).model_dump()
+        assert as_released(now, before) == before
 
 
 def test_every_version_model_and_connection_opens_under_its_old_id(old):
@@ -39,7 +40,9 @@ def test_jobs_keys_and_the_audit_log_open_and_a_job_replays_alike(old):
         (job,) = reader.jobs().jobs
         assert api.result({"id": job.id}) == said["explained"]
         assert "p3" in [entry["person"] for entry in api.get("/v1/audit").json()["entries"]]
-        assert api.result(api.submit(f"/v1/jobs/{job.id}/replay", None)) == said["explained"]
+        replayed = api.result(api.submit(f"/v1/jobs/{job.id}/replay", None))
+        assert as_released(replayed, said["explained"]) == said["explained"]
+        assert exes.Workspace(home).search("staff", text="t1").system == "votes"
 
 
 def test_an_interrupted_migration_loses_nothing(old, monkeypatch):
@@ -62,6 +65,11 @@ def test_damage_from_before_the_migration_is_found_and_can_be_repaired(old):
     workspace = exes.Workspace(home)
     with pytest.raises(Damaged, match=folder.name):
         workspace.search("staff", QUERY, versions={"network": folder.name})
-    assert workspace.search("staff", QUERY, system="gcn").model_dump() == said["searches"][2]
+    assert (
+        as_released(
+            workspace.search("staff", QUERY, system="gcn").model_dump(), said["searches"][2]
+        )
+        == said["searches"][2]
+    )
     assert workspace.import_network("staff", home.parent / "works.jsonl").version == folder.name
     assert workspace.search("staff", QUERY, system="gcn").results

@@ -119,10 +119,12 @@ def plain_votes(original, works, text, voting):
 
     classes = [[*map(whole, original)], [document(t) for w in original for t in w.member_texts]]
     every, (single, pairs) = classes[0] + classes[1], _terms(text)
-    asked = {**single, **{pair: count / 2 for pair, count in pairs.items()}}
+    asked = {
+        term: count**0.5 / (1 if term in single else 2) for term, count in (single + pairs).items()
+    }
 
     def bm25(counts, peers):
-        norm = 1.2 * (0.25 + 0.75 * counts.total() / np.mean([each.total() for each in peers]))
+        norm = 0.9 * (0.25 + 0.75 * counts.total() / np.mean([each.total() for each in peers]))
         having = {term: sum(term in each for each in every) for term in asked}
         rarity = {
             term: np.log(1 + (len(every) - n + 0.5) / (n + 0.5)) for term, n in having.items()

@@ -55,3 +55,12 @@ def mounted(command, folder):
         yield folder
     finally:
         subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def as_released(now, before):
+    """An answer without the fields that were added since."""
+    if isinstance(before, dict):
+        return {name: as_released(now[name], value) for name, value in before.items()}
+    if isinstance(before, list):
+        return [as_released(*pair) for pair in zip(now, before, strict=True)]
+    return now

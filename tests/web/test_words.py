@@ -63,7 +63,7 @@ def test_the_reason_for_an_empty_answer_is_a_code(workspace, ranking):
 
 def test_a_team_names_the_skills_that_it_lacks(workspace):
     summary = workspace.team("demo", ["kafka", "juggling"]).summary
-    assert summary.codes == ["team_incomplete", "missing_skills", "unknown_skills"]
+    assert summary.codes == ["unknown_skills", "team_incomplete", "missing_skills"]
     assert "covers 1 of the 2 skills. No member has “juggling”." in summary.text
 
 

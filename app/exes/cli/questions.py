@@ -6,7 +6,13 @@ import click
 
 from exes.cli.group import main, show_run
 from exes.cli.options import JSON, QUERY, json_option, list_option, together
-from exes_core.wording.typed import parse_filters
+
+
+def _filters(context: click.Context, parameter: click.Parameter, items: list[str]) -> Any:
+    from exes_core.wording.filters import parse_filters
+
+    return parse_filters(items) or None
+
 
 question_options = together(
     click.argument("network"),
@@ -18,7 +24,7 @@ question_options = together(
         "--filter",
         "filters",
         multiple=True,
-        callback=lambda context, parameter, items: parse_filters(items) or None,
+        callback=_filters,
         metavar="FILTER",
         help="Such as site=Pune,Berlin or 'grade>=3'. Repeatable.",
     ),

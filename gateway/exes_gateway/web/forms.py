@@ -13,8 +13,9 @@ from exes_client.schemas.catalogue import PageRequest
 from exes_client.schemas.common import MAX_TEXT, Name, validated
 from exes_client.schemas.edits import Edit
 from exes_client.schemas.explanations import Explanation
+from exes_core.wording.filters import parse_filters, typed_filters
 from exes_core.wording.phrases import listed, query_phrase
-from exes_core.wording.typed import parse_filters, parse_query, typed_filters
+from exes_core.wording.typed import parse_query
 from exes_platform.directory import Directory
 
 _MOST_MATCHES = 5000

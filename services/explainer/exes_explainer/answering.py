@@ -8,7 +8,7 @@ from exes_client.schemas.common import Findings
 from exes_client.schemas.explanations import Decision, Explanation, ExplanationRequest, Parameters
 from exes_core.adapting import innermost
 from exes_core.case import Case
-from exes_core.edits import ATTRIBUTES, COLLABORATIONS, REMOVE_WORK, SKILLS, WORKS
+from exes_core.edits import ATTRIBUTES, COLLABORATIONS, REMOVE_WORK, SKILLS, WORKS, Family
 from exes_core.network import Network
 from exes_core.progress import Progress
 from exes_core.pruner import Pruner
@@ -41,7 +41,9 @@ def answer(
     case: Case, pruner: Pruner, request: ExplanationRequest, progress: Progress
 ) -> Explanation:
     kind = KINDS[request.kind]
-    unset = {name: v for name, v in kind.defaults.items() if name not in request.model_fields_set}
+    families = _families(case, request, kind)
+    defaults = {**(families[0].defaults if len(families) == 1 else {}), **kind.defaults}
+    unset = {name: v for name, v in defaults.items() if name not in request.model_fields_set}
     request = request.model_copy(update=unset)
     progress = progress.until(request.deadline)
     with first_answer(progress):
@@ -91,10 +93,8 @@ def _open_study(
     case: Case, pruner: Pruner, request: ExplanationRequest, kind: Kind, progress: Progress
 ) -> Study:
     cheap, costly = kind.budgets[request.method]
-    traits, families = case.system.traits, families_of(request)
-    if request.over is None and WORKS in (kind.families or [WORKS]) and _reads_only_works(case):
-        families = [WORKS]
-    limits = [family.most_probes for family in families]
+    traits, families = case.system.traits, _families(case, request, kind)
+    limits = [f.most_coalitions if kind.only_removes else f.most_probes for f in families]
     limits += [traits.most_query_probes] * any(family.on_query for family in families)
     if request.method == "auto":
         cheap, costly = (int(min(each, *limits)) for each in (cheap, costly))
@@ -110,11 +110,15 @@ def _open_study(
     return study
 
 
-def _reads_only_works(case: Case) -> bool:
+def _families(case: Case, request: ExplanationRequest, kind: Kind) -> list[Family]:
+    """Left to choose, it varies works for a system that reads nothing else of people."""
     heeded = case.system.traits.responds_to
-    return REMOVE_WORK in heeded and heeded.isdisjoint(
+    only_works = REMOVE_WORK in heeded and heeded.isdisjoint(
         SKILLS.operations + COLLABORATIONS.operations
     )
+    if request.over is None and only_works and WORKS in (kind.families or [WORKS]):
+        return [WORKS]
+    return families_of(request)
 
 
 def _decision(study: Study) -> Decision:

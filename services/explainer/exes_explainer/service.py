@@ -9,7 +9,7 @@ from exes_client.errors import NotFound, Unavailable
 from exes_client.schemas.common import Provenance, validated
 from exes_client.schemas.explanations import Explanation, ExplanationRequest
 from exes_core.case import Case
-from exes_core.edits import FAMILIES
+from exes_core.edits import FAMILIES, TEXT
 from exes_core.interrupts import Check, interruptible
 from exes_core.progress import SILENT, Progress
 from exes_core.pruner import Pruner
@@ -18,6 +18,7 @@ from exes_explainer.deadlines import first_answer
 from exes_explainer.kinds.registry import KINDS
 from exes_explainer.loading import IN_PROCESS, Sources
 from exes_platform.cases import open_case, provenance_of
+from exes_platform.directory import Directory
 from exes_platform.systems import SYSTEMS, definitions
 from exes_platform.tenants import Tenant
 from exes_pruning.loading import PrunerRef, pruner_version
@@ -87,8 +88,24 @@ def warm_explanations(tenant: Tenant, network: str, sources: Sources = IN_PROCES
     stored = tenant.network(network)
     asked = {"network": network, "query": stored.skill_names[:2], "budget": _WARM_BUDGET}
     person = stored.person_ids[0]
-    for kind, over in product([kind for kind in KINDS.values() if kind.plain], FAMILIES):
+    families = [
+        name for name in FAMILIES if name in Directory(tenant).families(network) - {TEXT.name}
+    ]
+    for kind, over in product([kind for kind in KINDS.values() if kind.plain], families):
         request = validated(
             ExplanationRequest, asked | {"person": person, "kind": kind.name, "over": over}
         )
         person = [person, *explain(tenant, request, SILENT, sources).picked][-1]
+    if stored.works:
+        by_text = {
+            "query": [],
+            "text": stored.works.titles[0] or "a",
+            "kind": "saliency",
+            "over": "works",
+        }
+        explain(
+            tenant,
+            validated(ExplanationRequest, asked | by_text | {"person": person}),
+            SILENT,
+            sources,
+        )

@@ -43,6 +43,8 @@ def search(tenant: Tenant, network: str, request: SearchRequest) -> SearchResult
 
 def warm_search(tenant: Tenant, network: str) -> None:
     search(tenant, network, SearchRequest(query=[*tenant.network(network).skill_names[:2]]))
+    if tenant.network(network).works:
+        search(tenant, network, SearchRequest(text="a"))
 
 
 def _tie_around(case: Case, sets: EditSets, last_picked: int) -> Tie | None:

@@ -61,8 +61,10 @@ class Family(ABC):
     """Whether it changes the query, and not the network."""
     implies: tuple["Family", ...] = ()
     """The families whose facts are derived from its own."""
-    most_probes = inf
-    """A limit on the default budget, where its probes cost more than others."""
+    most_probes = most_coalitions = inf
+    """Limits on the default budget of a search and of saliency, if its probes cost more."""
+    defaults: Mapping[str, Any] = {}
+    """For a request about this family alone, where they differ from the request's own."""
     safe_fields: Mapping[type[BaseModel], str] = {}
     """The fields of its edits and features that a subject may see."""
 

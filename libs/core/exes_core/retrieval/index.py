@@ -69,7 +69,10 @@ class WorkIndex:
         terms = np.unique(np.concatenate([terms for terms, _ in parts]))
         weights = np.zeros((len(terms), len(queries)), np.float32)
         for column, (own, counted) in enumerate(parts):
-            weights[:, column] = np.bincount(np.searchsorted(terms, own), counted, len(terms))
+            # A term that a query repeats counts by the root of how often it does.
+            rows = np.searchsorted(terms, own)
+            damped = counted / np.sqrt(np.bincount(rows)[rows])
+            weights[:, column] = np.bincount(rows, damped, len(terms))
         scores = np.zeros((self.n_documents + 1, len(queries)), np.float32)
         _score(self._postings, terms, weights, scores)
         return scores

@@ -17,7 +17,7 @@ from exes_core.interrupts import checkpoint
 from exes_core.origin import Records, run_numbers
 from exes_core.text.words import BREAK, TERM_BITS, pairs_of, terms_of, terms_of_tag
 
-K1, B = 1.2, 0.75
+K1, B = 0.9, 0.75
 _TITLE_REPEATS = 2
 _DOCUMENT_BITS = 64 - TERM_BITS
 _SEGMENT_BYTES = 2**24

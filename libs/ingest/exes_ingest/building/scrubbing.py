@@ -1,8 +1,10 @@
 """Take removed people's ids and names out of works, tags, words, skill names and attributes."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, repeat
 
 import numpy as np
 import pyarrow.compute as pc
@@ -28,7 +30,8 @@ class Scrubber:
         self._common = _common_words(network, people) if labels else set()
         self.kept = sorted(label for label in labels if skill_key(label) in self._common)
         """Ids and names that stay in use, as ordinary words."""
-        self._labels, self._people = telling(labels - set(self.kept)), people
+        self._labels, self._people = telling(labels - set(self.kept)), set(people)
+        self._network = network
         self._exact = {label for label in labels - set(self.kept) if not label.isdigit()}
 
     def names_someone(self, labels: Sequence[str]) -> Bools:
@@ -40,11 +43,12 @@ class Scrubber:
         return whole
 
     def records(self, records: Records) -> Records:
-        written = np.flatnonzero(np.isin(records.writers, self._people))
+        written = np.flatnonzero(np.isin(records.writers, list(self._people)))
         records = replace(records, texts=_with(records.texts, dict.fromkeys(written.tolist(), "")))
         if not self._labels:
             return records
         gone = self._named_tokens(records)
+        in_prose = [*self._labels, *self._lone_names(records)]
         works = run_numbers(records.token_offsets)
         in_title = (
             np.arange(len(works)) - records.token_offsets[works] < records.title_lengths[works]
@@ -52,9 +56,9 @@ class Scrubber:
         return replace(
             records,
             ids=Texts.of(self._work_ids(list(records.ids))),
-            titles=self._texts(records.titles),
-            texts=self._texts(records.texts),
-            member_texts=self._texts(records.member_texts),
+            titles=_without(records.titles, in_prose),
+            texts=_without(records.texts, in_prose),
+            member_texts=_without(records.member_texts, in_prose),
             links=self._links(records.links),
             member_links=self._links(records.member_links),
             title_lengths=np.bincount(works[in_title & ~gone], minlength=len(records)),
@@ -67,8 +71,19 @@ class Scrubber:
         exact = np.array([value in self._exact for value in values], bool)
         return np.asarray(self.names_someone(values) | exact)
 
-    def _texts(self, texts: Texts) -> Texts:
-        return _with(texts, _scrubbed(texts, self._labels))
+    def _lone_names(self, records: Records) -> list[str]:
+        """First names and surnames, unless someone else has one too or it is an ordinary word."""
+        parts = {word for label in self._labels if " " in label for word, _ in _words(label)}
+        names = self._network.person_names
+        others = (name for person, name in enumerate(names) if person not in self._people)
+        parts -= self._common.union(*(skill_key(name).split() for name in others) if parts else ())
+        uses = Counter(
+            use
+            for texts in (records.titles, records.texts, records.member_texts)
+            for row, pattern in _near(texts, telling(parts))
+            for use in pattern.findall(texts[row])
+        )
+        return telling(part for part in parts if uses[part] < COMMON_LABEL)
 
     def _links(self, links: Texts) -> Texts:
         return _with(links, dict.fromkeys(_scrubbed(links, self._labels), ""))
@@ -87,7 +102,7 @@ class Scrubber:
         named = self.names_someone(records.tokens)
         phrases = []
         for label in self._labels:
-            words = [word for chunk in label.split() for word in words_of(chunk)]
+            words = _words(label)
             named[[numbers[w] for w in words if w in numbers and w[0] not in self._common]] = True
             if len(words) > 1 and all(word in numbers for word in words):
                 phrases.append([numbers[word] for word in words])
@@ -97,20 +112,32 @@ class Scrubber:
         return gone
 
 
-def _scrubbed(texts: Texts, labels: Sequence[str]) -> dict[int, str]:
-    """Those that change, by row."""
-    scrubbed: dict[int, str] = {}
+def _words(label: str) -> list[tuple[str, str]]:
+    return [word for chunk in label.split() for word in words_of(chunk)]
+
+
+def _near(texts: Texts, labels: Sequence[str]) -> Iterator[tuple[int, re.Pattern[str]]]:
+    """The rows that may hold some of the labels, each with the exact pattern of those."""
     for start in range(0, len(labels) * bool(len(texts.utf8)), _PATTERNS_AT_ONCE):
         some = labels[start : start + _PATTERNS_AT_ONCE]
-        exact = pattern_of(some)
         # Arrow's matcher takes linear time, but cannot look around a match.
         near = pc.match_substring_regex(
             texts.to_arrow(), "|".join(map(loose, some)), ignore_case=True
         )
-        for row in pc.indices_nonzero(near).to_pylist():
-            text, count = exact.subn(REMOVED, scrubbed.get(row, texts[row]))
-            scrubbed |= {row: text} if count else {}
+        yield from zip(pc.indices_nonzero(near).to_pylist(), repeat(pattern_of(some)))
+
+
+def _scrubbed(texts: Texts, labels: Sequence[str]) -> dict[int, str]:
+    """Those that change, by row."""
+    scrubbed: dict[int, str] = {}
+    for row, pattern in _near(texts, labels):
+        text, count = pattern.subn(REMOVED, scrubbed.get(row, texts[row]))
+        scrubbed |= {row: text} if count else {}
     return scrubbed
+
+
+def _without(texts: Texts, labels: Sequence[str]) -> Texts:
+    return _with(texts, _scrubbed(texts, labels))
 
 
 def _with(texts: Texts, changed: Mapping[int, str]) -> Texts:

@@ -57,7 +57,7 @@ class _Text(Family):
     name = noun = "text"
     operations = (REMOVE_PHRASE,)
     schema, removal, on_query = PhraseEdit, REMOVE_PHRASE, True
-    implies, most_probes = (KEYWORDS,), 512
+    implies, most_probes, most_coalitions = (KEYWORDS,), 512, 512
 
     def check(self, network: Network, query: Query) -> None:
         if not query.text:

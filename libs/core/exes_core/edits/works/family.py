@@ -22,14 +22,15 @@ from exes_core.network import Network
 from exes_core.wording.phrases import Names, quote
 
 _LEAST_VALUED = 24
-_PROBES_A_WORK = 80
+_PROBES_A_WORK = 42
 
 
 class _Works(Family):
     name = noun = "works"
     operations = (ADD_WORK, REMOVE_WORK)
     schema, removal, target = WorkEdit, REMOVE_WORK, "work"
-    implies, most_probes = (SKILLS, COLLABORATIONS), 6000
+    implies, most_probes, most_coalitions = (SKILLS, COLLABORATIONS), 6000, 1024
+    defaults = {"max_edits": 10}  # Each work is a small part of a long record.
     safe_fields = {
         WorkEdit: "op person work",
         WorkFeature: "work",
