@@ -17,7 +17,7 @@ from exes_core.selection import best_first
 from exes_ranker.rankers.votes.voting import Voting, ages_of, votes_of
 
 _DATED = Voting(6, 3 * 365)
-_OTHERS = [Voting(power, days) for power in (6, 3, 1) for days in (None, 3 * 365, 365, 120, 40, 14)]
+_OTHERS = [Voting(power, days) for power in (6, 3) for days in (None, 3 * 365, 365, 120, 40)]
 _LATEST_SHARE = 0.1
 _FEWEST_QUERIES, _MOST_QUERIES = 20, 200
 _NEAREST_ENTRIES = 2000

@@ -19,7 +19,7 @@ STEP = 2.0**-36
 @dataclass(frozen=True)
 class Voting:
     power: int = 6
-    """1, 3 or 6. The higher, the more that a few close matches count beside many loose ones."""
+    """3 or 6. The higher, the more that a few close matches count beside many loose ones."""
     half_life_days: float | None = None
 
     def factors(self, ages: Floats, sizes: Ints) -> Floats:
@@ -40,7 +40,7 @@ def ages_of(dates: Array, newest: int | None) -> Floats:
 def _vote(score: float, scale: float, power: int, factor: float) -> float:
     share = np.float64(score) * scale
     cube = share * share * share
-    return float(np.ceil((cube * cube if power == 6 else cube if power == 3 else share) * factor))
+    return float(np.ceil((cube * cube if power == 6 else cube) * factor))
 
 
 @kernel
