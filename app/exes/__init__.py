@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from exes_client.schemas.search import SearchResult as SearchResult
     from exes_client.schemas.teams import TeamResult as TeamResult
     from exes_connectors.endpoint.hosting import endpoint as endpoint
+    from exes_connectors.scorer.profiles import Profile as Profile
     from exes_connectors.views import NetworkView as NetworkView
     from exes_connectors.views import Query as Query
     from exes_core.progress import Progress as Progress
@@ -35,6 +36,7 @@ _HOMES = {
     "NetworkView": "exes_connectors.views",
     "NotFound": "exes_client.errors",
     "Progress": "exes_core.progress",
+    "Profile": "exes_connectors.scorer.profiles",
     "Query": "exes_connectors.views",
     "SearchResult": "exes_client.schemas.search",
     "SystemFault": "exes_client.errors",

@@ -1,7 +1,7 @@
 """Every built-in system, and each form of every connector, on one small stored network."""
 
+from contextlib import ExitStack
 from dataclasses import replace
-from threading import Thread
 
 import numpy as np
 import pytest
@@ -14,12 +14,12 @@ from exes_core.definitions import SystemInputs
 from exes_core.edits.dispatch import edited_network, edited_query
 from exes_core.ranking.ranker import Rescoring, Scores, ScoringRanker
 from exes_core.systems import Traits
-from exes_platform.http.server import bind, server_for, url_of
 from exes_platform.publishing import publish
 from exes_platform.systems import SYSTEMS, definitions
+from tests.connecting.scorers import levels, scoring_app, whole_profiles
+from tests.connecting.systems import served
 from tests.support.networks import spread_match
 from tests.support.rankers import organisation
-from tests.support.servers import eventually
 from tests.support.serving import plain
 from tests.support.storing import current_model
 
@@ -83,6 +83,8 @@ CODE = {
     "batched function": {"function": batched, "batched": True},
     "team function": {"function": best_holders, "forms_teams": True},
     "module": {"module": sage},
+    "scorer": {"scorer": levels},
+    "scorer of whole profiles": {"scorer": whole_profiles},
 }
 SERVED = {"endpoint": "function", "ids endpoint": "ids in order", "team endpoint": "team function"}
 VARIANTS = {
@@ -93,28 +95,26 @@ VARIANTS = {
         if d.also_ranks
     },
 }
-NAMES = [*SYSTEMS, *VARIANTS, *CODE, *SERVED, "rescoring"]
+NAMES = [*SYSTEMS, *VARIANTS, *CODE, *SERVED, "scorer endpoint", "rescoring"]
 
 
 @pytest.fixture(scope="session")
 def workspace(tmp_path_factory):
-    workspace, servers = exes.Workspace(tmp_path_factory.mktemp("conformance")), []
+    workspace = exes.Workspace(tmp_path_factory.mktemp("conformance"))
     publish(workspace.tenant.store, "net", organisation(0, people=36, works=150, fields=4))
     workspace.train("net", "gcn", steps=5, hidden=8, embedding=4)
     workspace.train("net", "vbnn", steps=5)
     for name, connection in CODE.items():
         workspace.connect("net", name.replace(" ", "-"), **connection)
-    for name, twin in SERVED.items():
-        listener, teams = bind("127.0.0.1", 0), "forms_teams" in CODE[twin]
-        server = server_for(exes.endpoint(CODE[twin]["function"], workspace, forms_teams=teams))
-        workspace.connect("net", name.replace(" ", "-"), url=url_of(listener), forms_teams=teams)
-        servers.append((server, Thread(target=server.run, args=[[listener]], daemon=True)))
-        servers[-1][1].start()
-        eventually(lambda server=server: server.started)
-    yield workspace
-    for server, thread in servers:
-        server.should_exit = True
-        thread.join()
+    with ExitStack() as servers:
+        for name, twin in SERVED.items():
+            teams = "forms_teams" in CODE[twin]
+            app = exes.endpoint(CODE[twin]["function"], workspace, forms_teams=teams)
+            url = servers.enter_context(served(app))
+            workspace.connect("net", name.replace(" ", "-"), url=url, forms_teams=teams)
+        url = servers.enter_context(served(scoring_app(whole_profiles)))
+        workspace.connect("net", "scorer-endpoint", scorer_url=url)
+        yield workspace
 
 
 @pytest.fixture(scope="session")

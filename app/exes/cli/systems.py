@@ -11,8 +11,10 @@ from exes.cli.options import JSON, QUERY, json_option, list_option
 @main.command()
 @click.argument("network")
 @click.option("--system", required=True, help="The name to give it.")
-@click.option("--url", help="An HTTP endpoint.")
-@click.option("--function", metavar="MODULE:NAME", help="A Python function.")
+@click.option("--scorer", metavar="MODULE:NAME", help="A Python function that scores profiles.")
+@click.option("--scorer-url", help="An HTTP endpoint that scores profiles.")
+@click.option("--url", help="An HTTP endpoint that applies edits and ranks.")
+@click.option("--function", metavar="MODULE:NAME", help="A Python function that ranks the network.")
 @click.option("--module", metavar="MODULE:NAME", help="A PyG module, or a function that makes one.")
 @click.option("--remove", is_flag=True, help="Disconnect it.")
 @click.option("--team", "forms_teams", is_flag=True, help="It forms teams.")
@@ -20,7 +22,7 @@ from exes.cli.options import JSON, QUERY, json_option, list_option
 @list_option(
     "--families",
     "LIST",
-    "The edits it takes.  [default: skills,query,collaborations; all for a plain function]",
+    "The edits it takes.  [default: skills,query,collaborations; all for a scorer or function]",
 )
 @list_option("--reads", "NAMES", "The protected attributes that it needs.")
 @click.option("--skills-only", is_flag=True, help="It reads no text, so send it the text's skills.")
@@ -30,7 +32,7 @@ from exes.cli.options import JSON, QUERY, json_option, list_option
 @click.option("--batched", is_flag=True, default=None, help="The function takes variants of edits.")
 @click.option("--device", help="Where the module runs.  [default: cpu]")
 @click.option("--auth-header", envvar="EXES_AUTH_HEADER", show_envvar=True, help="'Name: value'")
-@click.option("--batch-size", type=int, help="Variants in one request.  [default: 64]")
+@click.option("--batch-size", type=int, help="Variants in a request.  [default: 64; profiles 512]")
 @click.option("--concurrency", type=int, help="Requests at a time.  [default: 4]")
 @click.option("--requests-per-second", type=float, help="[default: no limit]")
 @click.option("--timeout", type=float, help="Seconds for one answer.  [default: 30; code 300]")
@@ -43,7 +45,7 @@ def connect(network: str, system: str, remove: bool, **options: Any) -> None:
         open_workspace().disconnect(network, system)
         say(f"Disconnected {system} from {network}.")
         return
-    if options["url"] is None:
+    if options["url"] is None and options["scorer_url"] is None:
         del options["auth_header"]  # It may come from the environment, meant for another system.
     open_workspace().connect(network, system, **options)
     say(f"Connected {system} to {network}. Test it: exes check {network} --system {system}")
@@ -54,6 +56,7 @@ def connect(network: str, system: str, remove: bool, **options: Any) -> None:
 @click.argument("query", type=QUERY, required=False)
 @click.option("--system", required=True)
 @click.option("--text", help="Free text to send with the query.")
+@click.option("--context", type=JSON, help="Any JSON to send with the query.")
 @click.option("--seed", type=int)
 @json_option
 def check(**options: Any) -> None:

@@ -1,6 +1,6 @@
 """Test whether a system behaves well enough to be explained."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from time import perf_counter
 
 import numpy as np
@@ -46,7 +46,8 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
     sets = EditSets.from_lists(table, [[], *([row] for row in range(len(table)))])
     probes = Probes.about(people.tolist(), sets, top=case.k + 1)
     first = ask(probes)
-    started = perf_counter()
+    # A system that keeps its scores would otherwise only agree with itself.
+    probes, started = replace(probes, reference=True), perf_counter()
     second = ask(probes)
     seconds = (perf_counter() - started) / len(probes)
     # Backwards, to catch a system that lets one variant's edits leak into the next.
@@ -59,7 +60,7 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
         _agreement("determinism", "when asked again", _differs(first, second)),
         _agreement("batching", "when asked alone", _differs(first, Outcomes.join(singly[::-1]))),
         _ties(first, case.k),
-        _edits(silent, sorted(responds - case.system.traits.responds_to)),
+        _edits(silent, responds, case.system.traits.responds_to),
         Finding(check="cost", passed=True, detail=f"{1000 * seconds:.3g} ms a probe, in a batch."),
     ]
     return findings, {"seems_to_ignore": [op.label for op in silent], "seconds_per_probe": seconds}
@@ -104,8 +105,15 @@ def _ties(outcomes: Outcomes, k: int) -> Finding:
     return Finding(check="ties", passed=True, detail=detail)
 
 
-def _edits(silent: list[Operation], misdeclared: list[Operation]) -> Finding:
-    if misdeclared:
+def _edits(
+    silent: list[Operation], responds: set[Operation], declared: frozenset[Operation]
+) -> Finding:
+    if not responds:
+        detail = (
+            "No edit changed its answer, so there is nothing to explain. Check that it reads them."
+        )
+        return Finding(check="edits", passed=False, detail=detail)
+    if misdeclared := sorted(responds - declared):
         labels = ", ".join(op.label for op in misdeclared)
         detail = f"It is declared to ignore {labels}, yet responds. Connect it again without that."
         return Finding(check="edits", passed=False, detail=detail)

@@ -25,21 +25,12 @@ _TEAMS_AT_ONCE = 256
 T = TypeVar("T")
 
 
-class CodeSystem(ConnectedSystem, ScoringRanker):
-    """A subclass supplies `answers`."""
-
+class CodeCaller(ConnectedSystem):
     def __init__(self, name: str, code: Code, loaded: object, inputs: SystemInputs) -> None:
         ConnectedSystem.__init__(self, name, code, inputs.network)
-        ScoringRanker.__init__(self, inputs.network, self.traits)
         self.code = code
         self.loaded: Any = _import(code) if loaded is None else loaded
         self._thread = OwnThread.of(self.loaded, inputs.isolated)
-
-    @abstractmethod
-    def answers(
-        self, inquiry: Inquiry, variants: list[EditTable], reference: bool
-    ) -> Iterable[Any]:
-        """For each set of edits: a team, scores, or ids in rank order."""
 
     def call(self, users_code: Callable[[], T]) -> T:
         checkpoint()
@@ -49,6 +40,20 @@ class CodeSystem(ConnectedSystem, ScoringRanker):
         if error := finished.exception():
             raise self.fault(f"raised {type(error).__name__}: {error}") from error
         return finished.result()
+
+
+class CodeSystem(CodeCaller, ScoringRanker):
+    """Code that answers about the whole network. A subclass supplies `answers`."""
+
+    def __init__(self, name: str, code: Code, loaded: object, inputs: SystemInputs) -> None:
+        CodeCaller.__init__(self, name, code, loaded, inputs)
+        ScoringRanker.__init__(self, inputs.network, self.traits)
+
+    @abstractmethod
+    def answers(
+        self, inquiry: Inquiry, variants: list[EditTable], reference: bool
+    ) -> Iterable[Any]:
+        """For each set of edits: a team, scores, or ids in rank order."""
 
     def score(
         self, inquiry: Inquiry, variants: list[EditTable], reference: bool
@@ -96,7 +101,7 @@ class CodeSystem(ConnectedSystem, ScoringRanker):
 
 
 def _import(code: Code) -> object:
-    path, folder = code.function or code.module or "", code.folder
+    path, folder = code.function or code.module or code.scorer or "", code.folder
     if folder is not None and folder not in sys.path:
         sys.path.append(folder)
     try:

@@ -61,5 +61,7 @@ def check_system(tenant: Tenant, network: str, request: SystemCheck) -> CheckRes
     current = tenant.network(network)
     commonest = np.argsort(-np.diff(current.holders.indptr), kind="stable")[:2]
     query = request.query or [current.skill_names[skill] for skill in commonest]
-    asked = TeamQuery(query=query, text=request.text, system=request.system)
+    asked = TeamQuery(
+        query=query, text=request.text, context=request.context, system=request.system
+    )
     return run_checks(open_case(tenant, network, asked), request.seed)

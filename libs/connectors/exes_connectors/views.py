@@ -1,7 +1,7 @@
 """What a user's function is given: the network and the query, by ids and names."""
 
 import datetime
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from types import MappingProxyType
@@ -39,6 +39,10 @@ class Work:
             **{**fields, "tags": tuple(fields["tags"]), "members": MappingProxyType(members)}
         )
 
+    def without(self, people: Collection[str]) -> Self:
+        left = {person: text for person, text in self.members.items() if person not in people}
+        return replace(self, members=left) if people else self
+
 
 class Roster:
     """What no edit changes, decoded once for all probes."""
@@ -49,6 +53,7 @@ class Roster:
         self.people = tuple(network.person_ids)
         self.skills = tuple(network.skill_names)
         self.numbers = {person: number for number, person in enumerate(self.people)}
+        self.skill_numbers = {skill: number for number, skill in enumerate(self.skills)}
         self.find_skill = network.find_skill
 
     @cached_property
@@ -58,6 +63,12 @@ class Roster:
     @cached_property
     def newest(self) -> datetime.date | None:
         return max(filter(None, (work.date for work in self.works)), default=None)
+
+    def copy(self, person: int, number: int) -> Work:
+        """The work that `add_work` gives a person."""
+        model, own = self.works[number], self.people[person]
+        members = {own: next(iter(model.members.values()))}
+        return replace(model, id=f"{model.id}+{own}", date=self.newest, members=members)
 
 
 class NetworkView:
@@ -121,26 +132,18 @@ class NetworkView:
         works, sizes = list(self._roster.works), np.diff(edited.members.indptr)
         for number in np.flatnonzero(sizes != self._roster.sizes)[::-1].tolist():
             works[number : number + 1] = [self._work(number)] if sizes[number] else []
-        return works + [self._copy(*each) for each in edited.copies]
+        return works + [self._roster.copy(*each) for each in edited.copies]
 
     def works_of(self, person: str) -> list[Work]:
         if (edited := self._network.works) is None:
             return []
         number = self._roster.numbers[person]
-        copies = [self._copy(*each) for each in edited.copies if each[0] == number]
+        copies = [self._roster.copy(*each) for each in edited.copies if each[0] == number]
         return [*map(self._work, edited.of(number).tolist()), *copies]
 
     def _work(self, number: int) -> Work:
         work, left = self._roster.works[number], row_of(self._network.past_works().members, number)
-        if len(left) == len(work.members):
-            return work
-        ids = (self.people[person] for person in left.tolist())
-        return replace(work, members={person: work.members[person] for person in ids})
-
-    def _copy(self, person: int, number: int) -> Work:
-        model, own = self._roster.works[number], self.people[person]
-        members = {own: next(iter(model.members.values()))}
-        return replace(model, id=f"{model.id}+{own}", date=self._roster.newest, members=members)
+        return work.without(work.members.keys() - {self.people[each] for each in left.tolist()})
 
     def to_networkx(self) -> "networkx.Graph[str]":
         """Nodes are ids, with `name` and `skills` attributes."""
@@ -184,6 +187,15 @@ class Query(list[str]):
         """The team size asked for, if any."""
         self.exclude = frozenset(exclude)
         """Whom a team former must not pick. A ranker need not care: ExES filters its ranking."""
+
+    def extras(self) -> dict[str, Any]:
+        """For an endpoint: `weights`, `least` and `context`, if the question has them."""
+        extras = {
+            "weights": {skill: each for skill, each in self.weights.items() if each != 1} or None,
+            "least": {skill: each for skill, each in self.least.items() if each} or None,
+            "context": self.context,
+        }
+        return {name: value for name, value in extras.items() if value is not None}
 
 
 def query_view(

@@ -47,8 +47,8 @@ class Traits:
     @classmethod
     def declared(cls, declarations: Declarations) -> Self:
         """Those of a customer's own system."""
-        # A plain function is handed the edited network, so it has no edits to understand.
-        plain = (
+        # These are handed what the edits made, so they have no edits to understand.
+        plain = any(getattr(declarations, name, None) for name in ("scorer", "scorer_url")) or (
             isinstance(declarations, Code) and declarations.function and not declarations.batched
         )
         usual = cls.families | ({WORKS, ATTRIBUTES, TEXT} if plain else set())

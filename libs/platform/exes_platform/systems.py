@@ -23,7 +23,16 @@ from exes_platform.tenants import Tenant
 
 UNTRAINED = "none"
 """The version of a built-in system that has no model, and of a pruner's missing half."""
-_IDENTITY = {"url", "function", "module", "folder", "forms_teams", "revision"}
+_IDENTITY = {
+    "url",
+    "scorer_url",
+    "function",
+    "module",
+    "scorer",
+    "folder",
+    "forms_teams",
+    "revision",
+}
 
 
 @dataclass(frozen=True)
@@ -98,7 +107,7 @@ def check_reach(tenant: Tenant, connection: Connection) -> None:
     if tenant.hosts is not None and isinstance(connection, Endpoint):
         from exes_platform.hosts import check_host
 
-        check_host(str(connection.url), tenant.hosts, "system", "EXES_SYSTEM_HOSTS")
+        check_host(connection.address, tenant.hosts, "system", "EXES_SYSTEM_HOSTS")
 
 
 def version_of(connection: Connection) -> str:

@@ -161,7 +161,7 @@ class Networks:
     def connect(
         self, network: str, system: str, **options: Unpack[ConnectOptions]
     ) -> Call[SystemInfo]:
-        """Connect your own system, by one of `url`, `function` and `module`.
+        """Connect your own system, by `scorer`, `scorer_url`, `function`, `module` or `url`.
 
         Code that is named by its import path is stored. An object lasts as long as the workspace.
 
@@ -169,13 +169,13 @@ class Networks:
         Example: workspace.connect("acme", "mine", function=lambda network, query: network.people)
         """
         route, parse = "PUT networks/{}/systems/{}", SystemInfo.model_validate
-        if options.get("url") is not None:
+        if options.get("url") is not None or options.get("scorer_url") is not None:
             return Call(route, [network, system], parse, request_of(Endpoint, options))
         code = {key: each for key, each in options.items() if callable(each)}
         request = request_of(Code, options | {key: f"<object {id(c)}>" for key, c in code.items()})
         refusal = (
-            "A server takes only a `url`. Serve the function with `exes.endpoint`, or run "
-            "`exes connect` on the server."
+            "A server takes only a `url` or a `scorer_url`. Serve the function, as with "
+            "`exes.endpoint`, or run `exes connect` on the server."
         )
         return Call(route, [network, system], parse, request, False, [*code.values()], refusal)
 

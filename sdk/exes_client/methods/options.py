@@ -133,6 +133,8 @@ class UpdateOptions(TypedDict, total=False):
 
 
 class ConnectOptions(TypedDict, total=False):
+    scorer: str | Callable[..., Any]
+    scorer_url: str
     url: str
     function: str | Callable[..., Any]
     module: str | Callable[..., Any]
@@ -158,6 +160,7 @@ class ConnectOptions(TypedDict, total=False):
 class CheckOptions(TypedDict, total=False):
     query: QueryLike
     text: str
+    context: Any
     seed: int
 
 

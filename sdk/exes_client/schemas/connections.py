@@ -2,12 +2,13 @@
 
 from typing import Annotated, Self
 
-from pydantic import AnyHttpUrl, Field, StringConstraints, model_validator
+from pydantic import AnyHttpUrl, Field, JsonValue, StringConstraints, model_validator
 
-from exes_client.schemas.common import MAX_TEXT, Answer, Name, Request, Skills
+from exes_client.schemas.common import MAX_TEXT, Answer, Name, Request, Skills, optional
 from exes_client.schemas.edits import OperationName, Over
 
 MAX_TIMEOUT = 3600
+_PROFILES_AT_ONCE = 512
 
 Header = Annotated[
     str, StringConstraints(pattern=r"^[A-Za-z0-9-]+: *[!-~][ -~]*$", max_length=8000)
@@ -24,7 +25,7 @@ class Declarations(Request):
         None,
         max_length=32,
         description="The edits that it can be sent. By default skills, query and collaborations, "
-        "and for a function that is not batched also the others.",
+        "and for a scorer or a function that is not batched also the others.",
     )
     reads: list[Name] = Field([], max_length=100, description="The protected attributes it needs.")
     skills_only: bool = Field(False, description="It reads no text, so send it the text's skills.")
@@ -33,9 +34,12 @@ class Declarations(Request):
 
 
 class Endpoint(Declarations):
-    url: AnyHttpUrl = Field(description="An HTTP endpoint.")
+    url: AnyHttpUrl | None = optional("An endpoint that applies edits and ranks.")
+    scorer_url: AnyHttpUrl | None = optional("An endpoint that scores profiles.")
     auth_header: Header | None = Field(None, description="Such as `Authorization: Bearer ...`.")
-    batch_size: int = Field(64, ge=1, le=100_000, description="Variants in one request.")
+    batch_size: int = Field(
+        64, ge=1, le=100_000, description="Variants, or profiles, in one request."
+    )
     concurrency: int = Field(4, ge=1, le=64, description="Requests at a time.")
     requests_per_second: float | None = Field(None, ge=0.01, le=1e6, description="At most.")
     timeout: float = Field(
@@ -43,12 +47,24 @@ class Endpoint(Declarations):
     )
     retries: int = Field(3, ge=0, le=20, description="After a fault that may pass.")
 
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        _insist_on_one(self.url, self.scorer_url)
+        if self.scorer_url and "batch_size" not in self.model_fields_set:
+            self.__dict__["batch_size"] = _PROFILES_AT_ONCE
+        return self
+
+    @property
+    def address(self) -> str:
+        return str(self.url or self.scorer_url)
+
 
 class Code(Declarations):
     """Python that runs inside ExES, so the HTTP API never accepts one."""
 
     function: Name | None = Field(None, description="A Python function, or `module:name`.")
     module: Name | None = Field(None, description="A PyG module, or `module:name`.")
+    scorer: Name | None = optional("A function that scores profiles, or `module:name`.")
     folder: str | None = Field(None, description="Searched after the installed packages.")
     batched: bool = Field(False, description="The function takes variants of edits.")
     device: Name = Field("cpu", description="Where the module runs.")
@@ -56,9 +72,13 @@ class Code(Declarations):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if (self.function is None) == (self.module is None):
-            raise ValueError("give exactly one of url, function and module")
+        _insist_on_one(self.function, self.module, self.scorer)
         return self
+
+
+def _insist_on_one(*sources: object) -> None:
+    if sum(source is not None for source in sources) != 1:
+        raise ValueError("give exactly one of scorer, scorer_url, function, module and url")
 
 
 Connection = Endpoint | Code
@@ -67,6 +87,7 @@ Connection = Endpoint | Code
 class CheckRequest(Request):
     query: Skills | None = Field(None, description="By default, the two commonest skills.")
     text: str | None = Field(None, max_length=MAX_TEXT, description="Sent with the query.")
+    context: JsonValue = Field(None, description="Sent with the query.")
     seed: int = Field(0, ge=0, lt=2**32, description="Seeds the sample of edits.")
 
 

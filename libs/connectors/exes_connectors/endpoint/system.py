@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import httpx
 import numpy as np
-from pydantic import ValidationError
 
 from exes_client.errors import BadInput
 from exes_client.schemas.connections import Endpoint
 from exes_connectors.endpoint import wire
-from exes_connectors.endpoint.transport import LARGEST_REPLY, ReplyTooLarge, Transport
-from exes_connectors.system import NO_TEAM, ConnectedSystem
+from exes_connectors.endpoint.caller import EndpointCaller
+from exes_connectors.system import NO_TEAM
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.definitions import SystemInputs
 from exes_core.edits import NOBODY
@@ -40,12 +38,11 @@ class _Filter:
         return cls(eligible, np.flatnonzero(eligible == few), few)
 
 
-class EndpointSystem(ConnectedSystem):
+class EndpointSystem(EndpointCaller):
     def __init__(self, name: str, endpoint: Endpoint, loaded: object, inputs: SystemInputs) -> None:
         super().__init__(name, endpoint, inputs.network)
         if inputs.stored_as is None:
             raise BadInput(f"{name!r} runs elsewhere, so it knows only stored networks.")
-        self._endpoint, self._transport = endpoint, Transport(endpoint)
         self._address = dict(zip(("network", "version"), inputs.stored_as, strict=True))
         self._omits_ties = False
 
@@ -68,7 +65,7 @@ class EndpointSystem(ConnectedSystem):
         # An empty query selects nobody, so the system is not asked about sets that leave one.
         queries = (edited_query(inquiry.query, probes.sets.edits(n)) for n in range(len(probes)))
         live = [number for number, query in enumerate(queries) if query.keywords or query.text]
-        size = self._endpoint.batch_size
+        size = self.endpoint.batch_size
         batches = [live[start : start + size] for start in range(0, len(live), size)]
         asked = [
             np.setdiff1d(np.append(probes.people[batch], filter_.watched), NOBODY)
@@ -81,8 +78,8 @@ class EndpointSystem(ConnectedSystem):
             self._body(inquiry, probes, *pair, top) for pair in zip(batches, asked, strict=True)
         ]
         rows = {}
-        for batch, people, reply in zip(batches, asked, self._post(bodies), strict=True):
-            for number, answer in zip(batch, self._parse(reply, len(batch)), strict=True):
+        for batch, people, reply in zip(batches, asked, self.post(bodies), strict=True):
+            for number, answer in zip(batch, self._outcomes(reply, len(batch)), strict=True):
                 wanted = probes.people[number]
                 if isinstance(answer, wire.Team):
                     rows[number] = self.team(answer.team, inquiry)
@@ -94,48 +91,34 @@ class EndpointSystem(ConnectedSystem):
 
     def _body(
         self, inquiry: Inquiry, probes: Probes, batch: list[int], people: Ints, top: int
-    ) -> str:
+    ) -> bytes:
         query = self.query_view(inquiry, inquiry.query)
-        return wire.ProbeRequest(
-            **self._address,
-            query=query,
-            people=[self.roster.people[person] for person in people.tolist()],
-            top=min(top, self.network.n_people),
-            variants=[self.edits_as_json(inquiry, probes.sets.edits(number)) for number in batch],
-            weights={skill: weight for skill, weight in query.weights.items() if weight != 1}
-            or None,
-            least={skill: least for skill, least in query.least.items() if least} or None,
-            text=query.text,
-            context=query.context,
-            leader=query.leader,
-            k=query.k,
-            exclude=sorted(query.exclude) or None,
-            system=self.name if self._endpoint.reads else None,
-        ).model_dump_json(exclude_none=True)
+        return (
+            wire.ProbeRequest(
+                **self._address,
+                query=query,
+                people=[self.roster.people[person] for person in people.tolist()],
+                top=min(top, self.network.n_people),
+                variants=[
+                    self.edits_as_json(inquiry, probes.sets.edits(number)) for number in batch
+                ],
+                text=query.text,
+                **query.extras(),
+                leader=query.leader,
+                k=query.k,
+                exclude=sorted(query.exclude) or None,
+                system=self.name if self.endpoint.reads else None,
+            )
+            .model_dump_json(exclude_none=True)
+            .encode()
+        )
 
-    def _post(self, bodies: list[str]) -> list[bytes]:
-        # Neither the URL nor the reply's body is quoted: analysts read these errors.
-        try:
-            return self._transport.post_all(bodies)
-        except ReplyTooLarge:
-            limit = f"{LARGEST_REPLY // 2**20} MiB"
-            raise self.fault(f"sent a reply of over {limit}; lower its batch size") from None
-        except TimeoutError:
-            raise self.fault(f"timed out: no answer within {self._endpoint.timeout:g} s") from None
-        except httpx.HTTPStatusError as error:
-            raise self.fault(f"answered HTTP {error.response.status_code}") from None
-        except httpx.HTTPError as error:
-            raise self.fault(f"could not be reached ({type(error).__name__})") from None
-
-    def _parse(self, reply: bytes, count: int) -> Sequence[wire.Ranking | wire.Team]:
-        try:
-            model = wire.Teams if self.traits.forms_teams else wire.Rankings
-            outcomes = model.model_validate_json(reply).outcomes
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"])) or "the reply"
-            found = f", not {first['input']}" if isinstance(first["input"], float | int) else ""
-            raise self.fault(f"broke the protocol at {place}: {first['msg']}{found}") from None
+    def _outcomes(self, reply: bytes, count: int) -> Sequence[wire.Ranking | wire.Team]:
+        outcomes = (
+            self.parse(wire.Teams, reply).outcomes
+            if self.traits.forms_teams
+            else self.parse(wire.Rankings, reply).outcomes
+        )
         if len(outcomes) != count:
             raise self.fault(f"gave {len(outcomes)} outcomes for {count} variants")
         return outcomes

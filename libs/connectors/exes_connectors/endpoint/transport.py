@@ -5,6 +5,7 @@ import os
 import time
 import weakref
 import zlib
+from collections.abc import Sequence
 from functools import cache
 from threading import Thread
 
@@ -48,14 +49,14 @@ class Transport:
         self._loop = _event_loop(os.getpid())
         weakref.finalize(self, _close, self._client, self._loop).atexit = False
 
-    def post_all(self, bodies: list[str]) -> list[bytes]:
+    def post_all(self, bodies: Sequence[bytes]) -> list[bytes]:
         """The replies, in order. Once retries are spent, raises `httpx.HTTPError` or
         `TimeoutError`."""
         replies = asyncio.run_coroutine_threadsafe(self._post_all(bodies), self._loop)
         wait_for(replies)
         return replies.result()
 
-    async def _post_all(self, bodies: list[str]) -> list[bytes]:
+    async def _post_all(self, bodies: Sequence[bytes]) -> list[bytes]:
         try:
             async with asyncio.TaskGroup() as group:
                 posts = [group.create_task(self._post_with_retries(body)) for body in bodies]
@@ -63,7 +64,7 @@ class Transport:
             raise errors.exceptions[0] from None
         return [post.result() for post in posts]
 
-    async def _post_with_retries(self, body: str) -> bytes:
+    async def _post_with_retries(self, body: bytes) -> bytes:
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception(_may_pass),
             stop=tenacity.stop_after_attempt(self._endpoint.retries + 1),
@@ -73,12 +74,12 @@ class Transport:
         async with self._slots:
             return await retrying(self._post, body)
 
-    async def _post(self, body: str) -> bytes:
+    async def _post(self, body: bytes) -> bytes:
         await self._wait_for_turn()
         # The limit is for the whole reply. httpx's own is for each byte of it.
         async with (
             asyncio.timeout(self._endpoint.timeout),
-            self._client.stream("POST", str(self._endpoint.url), content=body) as response,
+            self._client.stream("POST", self._endpoint.address, content=body) as response,
         ):
             self._heed_retry_after(response)
             return await _content(response.raise_for_status())

@@ -69,6 +69,9 @@ class ScoringRanker(ABC):
     def unedited(self, inquiry: Inquiry) -> Scores:
         return self._unedited(inquiry)[0]
 
+    def forget(self) -> None:
+        self._unedited.cache_clear()
+
     def can_score(self, query: Query) -> bool:
         """An empty query selects nobody, so by default it is not scored."""
         return bool(query.keywords or query.text)

@@ -1,0 +1,43 @@
+"""A connected system that is reached over HTTP, and how its failures are told."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from exes_client.schemas.connections import Endpoint
+from exes_connectors.endpoint.transport import LARGEST_REPLY, ReplyTooLarge, Transport
+from exes_connectors.system import ConnectedSystem
+from exes_core.network import Network
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class EndpointCaller(ConnectedSystem):
+    def __init__(self, name: str, endpoint: Endpoint, network: Network) -> None:
+        ConnectedSystem.__init__(self, name, endpoint, network)
+        self.endpoint, self._transport = endpoint, Transport(endpoint)
+
+    def post(self, bodies: Sequence[bytes]) -> list[bytes]:
+        # Neither the URL nor the reply's body is quoted: analysts read these errors.
+        try:
+            return self._transport.post_all(bodies)
+        except ReplyTooLarge:
+            limit = f"{LARGEST_REPLY // 2**20} MiB"
+            raise self.fault(f"sent a reply of over {limit}; lower its batch size") from None
+        except TimeoutError:
+            raise self.fault(f"timed out: no answer within {self.endpoint.timeout:g} s") from None
+        except httpx.HTTPStatusError as error:
+            raise self.fault(f"answered HTTP {error.response.status_code}") from None
+        except httpx.HTTPError as error:
+            raise self.fault(f"could not be reached ({type(error).__name__})") from None
+
+    def parse(self, model: type[Reply], reply: bytes) -> Reply:
+        try:
+            return model.model_validate_json(reply)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the reply"
+            found = f", not {first['input']}" if isinstance(first["input"], float | int) else ""
+            raise self.fault(f"broke the protocol at {place}: {first['msg']}{found}") from None

@@ -1,0 +1,1 @@
+"""A function or an endpoint that scores one profile at a time, as a system."""
