@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-image lint cluster
+.PHONY: install demo test test-cluster test-image lint cluster
 
 install: .venv/installed
 
@@ -14,7 +14,10 @@ demo: install
 	$(BIN)/exes demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --ignore tests/cluster
+
+test-cluster: install
+	$(BIN)/pytest tests/cluster
 
 test-image:
 	deploy/image.sh

@@ -100,7 +100,7 @@ def _without_lost_works(changes: dict[str, Any], network: Network) -> dict[str, 
 
 
 def _result(name: str, published: Published, report: Report) -> ImportResult:
-    network = published.network
+    network = published.network.protecting(published.protected)
     notes = report.notes + published.notes + _lacks(network)
     if stale := sorted(model for model, entry in published.entry.models.items() if entry.stale):
         notes.append(

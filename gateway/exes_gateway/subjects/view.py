@@ -35,7 +35,7 @@ _SAFE: dict[type[BaseModel], str] = {
     Versions: "network system ranker pruner",
     QuerySkill: "skill weight least_level",
     Tie: "people places",
-    Decision: "selected rank eligible tie stage failed_filters without_filters",
+    Decision: "selected rank eligible tie stage failed_filters without_filters matches_nothing",
     Filtering: "failed selected rank",
     FailedFilter: "attribute wanted value",
     Range: "least most",

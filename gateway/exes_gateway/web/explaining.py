@@ -21,7 +21,7 @@ from exes_gateway.api.reports import document_of
 from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Asker, Caller
 from exes_gateway.web.forms import Fields, SearchForm, person_in
-from exes_gateway.web.menu import MENU, chosen, repeating
+from exes_gateway.web.menu import MENU, chosen, families_for, repeating
 from exes_gateway.web.rendering import page, page_router, redirect
 from exes_platform.directory import Directory
 
@@ -89,7 +89,7 @@ def _explanation_page(request: Request, caller: Caller, job: Job) -> Response:
     if caller.is_subject:
         links["what_if"] = asked.leader = None
         asked.text = caller.gateway.board.own_text(caller.tenant, job.id)
-    families = Directory(caller.data_of(job.network)).families(job.network)
+    families = families_for(Directory(caller.data_of(job.network)).families(job.network), result)
     context = {"document": document, "result": result, "asked": asked, "links": links, "job": job}
     return page(
         request,

@@ -1,12 +1,15 @@
 """The questions that pages offer, and the explanation request that each stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from exes_client.errors import BadInput
+from exes_client.schemas.common import Provenance
 from exes_client.schemas.explanations import Explanation
+from exes_core.edits import COLLABORATIONS, SKILLS, WORKS
 from exes_explainer.kinds.registry import KINDS
+from exes_platform.cases import TEXT_RANKER
 
 OPTIONS = ("method", "measure", "max_edits", "answers", "radius", "budget", "shared")
 
@@ -21,6 +24,12 @@ class Prompt:
     @property
     def key(self) -> str:
         return f"{self.kind}-{self.over}" if self.over else self.kind
+
+    def suits(self, families: Collection[str]) -> bool:
+        """Whether it varies any of these. Left to choose, a kind varies what people have."""
+        allowed = KINDS[self.kind].families
+        usual = (each.name for each in (SKILLS, WORKS) if allowed is None or each in allowed)
+        return not set([self.over] if self.over else usual).isdisjoint(families)
 
     def gave(self, result: Explanation | None) -> bool:
         if result is None or (result.kind, result.versus is not None) != (self.kind, self.compares):
@@ -48,6 +57,12 @@ class Menu:
 
 MENU, OWN_MENU = Menu(for_subject=False), Menu(for_subject=True)
 _BY_KEY = {each.key: each for each in (*MENU.about_everyone, *MENU.personal, *MENU.comparing)}
+
+
+def families_for(held: Collection[str], result: Provenance) -> set[str]:
+    """Of those that the network has, the ones that can bear on this result."""
+    unread = (SKILLS, COLLABORATIONS) if result.system == TEXT_RANKER else ()
+    return set(held) - {family.name for family in unread}
 
 
 def repeating(result: Explanation) -> Prompt:

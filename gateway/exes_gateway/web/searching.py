@@ -17,6 +17,7 @@ from exes_gateway.api.reports import download
 from exes_gateway.callers import Analyst, Caller
 from exes_gateway.reports.document import Document, Format
 from exes_gateway.web.forms import Fields, SearchForm, name_of, person_in
+from exes_gateway.web.menu import families_for
 from exes_gateway.web.rendering import page, page_router
 from exes_platform.cases import TEXT_RANKER
 from exes_platform.directory import Directory
@@ -65,6 +66,8 @@ def _results(request: Request, caller: Caller, fields: dict[str, str], team: boo
         context["why"] = (
             f"saliency-{'works' if document.result.system == TEXT_RANKER else 'skills'}"
         )
+    if context["document"]:
+        context["varied"] = families_for(context["families"], context["document"].result)
     if "format" in fields and context["document"]:
         return download(context["document"], validated(_Download, fields).format, None)
     return page(request, "search", context)

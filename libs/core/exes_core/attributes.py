@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -25,9 +26,9 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def value_text(value: Value) -> str:
-    """As it is stored. 3.0 is 3, but 007 is no number."""
+    """As it is stored. 3.0 is 3, but 007 is no number, and 1.10 may be a code."""
     text = str(value).lower() if isinstance(value, bool) else clean(str(value))
-    return text.rstrip("0").rstrip(".") if "." in text and _NUMBER.fullmatch(text) else text
+    return re.sub(r"\.0+$", "", text) if _NUMBER.fullmatch(text) else text
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +42,21 @@ class Attribute:
 
     @cached_property
     def values(self) -> list[Value]:
-        """Numbers, if all are."""
-        numeric = all(map(_NUMBER.fullmatch, self.texts))
-        return list(map(json.loads, self.texts)) if numeric else [*self.texts]
+        """Numbers, if all are and no two are the same number."""
+        numbers = [json.loads(text) for text in self.texts if _NUMBER.fullmatch(text)]
+        return numbers if len(set(numbers)) == len(self.texts) else [*self.texts]
+
+    @cached_property
+    def places(self) -> Ints | None:
+        """Each value's place in their order, if they are numbers or dates."""
+        if all(map(_DATE.fullmatch, self.texts)) or not isinstance(self.values[0], str):
+            return np.argsort(np.argsort(self.values))
+        return None
 
     @cached_property
     def _labels(self) -> dict[str, int]:
-        return {skill_key(text): label for label, text in enumerate(self.texts, self.first)}
+        spellings = (enumerate(each, self.first) for each in (self.values, self.texts))
+        return {skill_key(str(value)): label for label, value in chain(*spellings)}
 
     @property
     def labels(self) -> slice:
@@ -79,9 +88,12 @@ class Attribute:
                 inside &= True if least is None else values >= read(least)
                 inside &= True if most is None else values <= read(most)
                 return self.first + np.flatnonzero(inside)
+        form = _DATE if any(map(_DATE.fullmatch, given)) else _NUMBER
+        odd = [text[:80] for text in (*given, *self.texts) if not form.fullmatch(text)]
         raise BadInput(
             f"A range of {self.name!r} needs `least` or `most`, and numbers or dates (YYYY-MM-DD) "
-            "both there and in the attribute. Otherwise list the values to allow."
+            f"both there and in the attribute{f', unlike {odd[0]!r}' if odd else ''}. Mend that, "
+            "or list the values to allow."
         )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from exes_client.schemas.common import Provenance
-from exes_core.inquiry import Inquiry
+from exes_core.inquiry import Inquiry, Query
 from exes_core.network import Network
 from exes_core.screening import Screening
 from exes_core.systems import System
@@ -19,3 +19,9 @@ class Case:
     """The size of the top k. Team formers read `inquiry.team_size` instead."""
     provenance: Provenance
     screening: Screening | None = None
+
+    def provenance_under(self, edited: Query) -> Provenance:
+        """A what-if that drops words may also drop skills that were found in them."""
+        found = [self.network.skill_names[skill] for skill in edited.known_skills(self.network)]
+        changes = {"skills_from_text": found or None} if self.inquiry.query.from_text else {}
+        return self.provenance.model_copy(update=changes)

@@ -1,7 +1,8 @@
 """The immutable network that every system reads."""
 
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -132,6 +133,16 @@ class Network:
                 "This network has no past works. Import it with its projects, papers or threads."
             )
         return self.works
+
+    def protecting(self, keys: Collection[str]) -> "Network":
+        """With the attributes of these `skill_key`s protected too."""
+        if not keys or (attributes := self.attributes) is None:
+            return self
+        by_name = {
+            each.name: replace(each, protected=each.protected or skill_key(each.name) in keys)
+            for each in attributes
+        }
+        return replace(self, attributes=replace(attributes, by_name=by_name))
 
     def kept_attributes(self) -> Attributes:
         if self.attributes is None:

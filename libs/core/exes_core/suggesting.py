@@ -40,3 +40,11 @@ def similar(wanted: str, names: Sequence[str]) -> list[str]:
         for name, score, _ in found:
             scores[name] = scores.get(name, 0) + score + fuzz.ratio(wanted.lower(), name.lower())
     return sorted(scores, key=lambda name: -scores[name])[:_MOST]
+
+
+def misspellings(wanted: str, names: Sequence[str]) -> list[str]:
+    """Those so like it that one of the two is probably a slip."""
+    from rapidfuzz import fuzz, process
+
+    found = process.extract(wanted, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=90)
+    return [name for name, _, _ in found]

@@ -1,9 +1,10 @@
 """Make a network the current version of its name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from exes_client.errors import Damaged
+from exes_core.cleaning import skill_key
 from exes_core.network import Network
 from exes_core.progress import SILENT, Progress
 from exes_platform.models import fitted
@@ -27,6 +28,7 @@ class Published:
     notes: list[str]
     repeated: bool = False
     """An earlier attempt at the job had saved it."""
+    protected: Collection[str] = ()
 
 
 def publish(
@@ -49,15 +51,15 @@ def publish(
             old.former = [each for each in old.former if each != entry.version]
             if old.version == entry.version:
                 entry = old.model_copy(update={"snapshot": entry.snapshot, "delta": entry.delta})
-        notes = []
+        notes = _keep_protected(catalogue, network)
         if current:
             entry.owed = sorted({*entry.owed, *current.owed})
-            notes = _carry_models(catalogue, blobs, current, entry, network)
+            notes += _carry_models(catalogue, blobs, current, entry, network)
         catalogue.versions = [e for e in catalogue.versions if e.version != entry.version] + [entry]
         if job:
             catalogue.saved_by[job] = entry.version
         progress.report("saving", 1)  # The last chance to hear of a cancellation.
-        return catalogue, Published(entry, network, notes)
+        return catalogue, Published(entry, network, notes, protected=catalogue.protected)
 
     catalogue, published = store.change(name, step)
     if not published.repeated:
@@ -74,7 +76,22 @@ def saved_before(
         return None
     entry = catalogue.entry(catalogue.saved_by[job])
     note = "An earlier attempt saved this. What it left out is not listed."
-    return Published(entry, store.read_network(name, entry.version), [note], repeated=True)
+    return Published(
+        entry, store.read_network(name, entry.version), [note], True, catalogue.protected
+    )
+
+
+def _keep_protected(catalogue: Catalogue, network: Network) -> list[str]:
+    before = catalogue.protected if catalogue.versions else set()
+    attributes = {skill_key(each.name): each for each in network.attributes or ()}
+    catalogue.protected = before | {key for key, each in attributes.items() if each.protected}
+    if catalogue.versions and catalogue.protected != before:
+        catalogue.void_caches()  # Earlier versions may be loaded without the protection.
+    return [
+        f"{each.name!r} stays protected. To lift that, delete the network and import it again."
+        for key, each in attributes.items()
+        if key in before and not each.protected
+    ]
 
 
 def _carry_models(

@@ -70,8 +70,9 @@ class Tenant:
         exact = version or self.store.catalogue(name).entry().version
 
         def read() -> Network:
-            key = name, self.store.last_seen(name).epoch, exact
-            network = self._read[key] = self.store.read_network(name, exact)
+            seen = self.store.last_seen(name)
+            network = self.store.read_network(name, exact).protecting(seen.protected)
+            self._read[name, seen.epoch, exact] = network
             if network.origin:
                 network.origin.computed.keep = partial(_on_disk, self.store, name, exact)
             return network

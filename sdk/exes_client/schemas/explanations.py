@@ -107,7 +107,7 @@ class Decision(Answer):
     )
     failed_filters: list[str] = Field([], description="The attributes that left them out.")
     without_filters: Filtering | None = optional()
-    matches_nothing: bool = Field(False, description="Picked, though nothing asked points to them.")
+    matches_nothing: bool = Field(False, description="Nothing that was asked for points to them.")
 
 
 class Versus(Person):

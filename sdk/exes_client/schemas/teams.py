@@ -13,6 +13,7 @@ class TeamRequest(TeamQuery):
 class Member(Person):
     leader: bool = False
     covers: list[str] = Field([], description="The query's skills that this member holds.")
+    matches_nothing: bool = Field(False, description="Nothing that was asked for points to them.")
     probability: float | None = Field(None, description="Given by `vbnn` alone.")
     uncertainty: float | None = Field(None, description="The probability's standard deviation.")
 

@@ -5,14 +5,21 @@ from itertools import chain
 
 from exes_client.schemas.explanations import Decision, FailedFilter, Filtering
 from exes_core.edits import EditSets
+from exes_core.inquiry import Inquiry
 from exes_core.interpretation import matching_nothing
+from exes_core.probes import Probes
 from exes_core.screening import Filter, Screening
 from exes_explainer.study import Study
 
 
 def with_cause(study: Study, decision: Decision) -> Decision:
     case, person = study.case, study.focus.person
-    if decision.selected and not study.traits.forms_teams and not study.request.shared:
+    if study.traits.zero_is_no_match and not study.traits.forms_teams:
+        # That rests on their own works alone, so a subject may know it too.
+        alone = Probes.about([person], EditSets.single())
+        scores = case.system.probe(Inquiry(case.inquiry.query), alone).scores
+        decision.matches_nothing = scores is not None and bool(scores[0, 0] == 0)
+    elif decision.selected and not study.traits.forms_teams and not study.request.shared:
         asked = study.network, case.inquiry.query, study.traits
         (decision.matches_nothing,) = matching_nothing(*asked, [person], [decision.score])
     if decision.failed_filters and case.screening and case.screening.is_listed(person):

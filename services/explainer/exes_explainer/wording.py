@@ -9,6 +9,7 @@ from exes_core.wording.phrases import Sentence, at_rank, counted, listed, place,
 from exes_core.wording.tables import Link, Table
 from exes_explainer.kinds.registry import KINDS
 from exes_explainer.kinds.saliency.wording import notable
+from exes_platform.cases import TEXT_RANKER
 
 RELATIVE_TO = (
     "This describes how the system behaves on this version of the network, and not anyone's merit."
@@ -125,6 +126,8 @@ def _decision(result: Explanation) -> Iterator[Sentence]:
         if filtering := decision.without_filters:
             yield from _filter_sentences(result, filtering)
         if decision.matches_nothing:
-            yield Sentence("matches_nothing", "They match nothing that was asked for.")
+            subject = "None of their works matches what" if result.system == TEXT_RANKER else ""
+            text = f"{subject or 'They match nothing that'} was asked for."
+            yield Sentence("matches_nothing", text)
         if tie := decision.tie:
             yield Sentence("tie", f"{tie.people:,} people tied, so their ids decided who is in.")

@@ -37,7 +37,7 @@ def search(tenant: Tenant, network: str, request: SearchRequest) -> SearchResult
         for place, person in enumerate(people[:k])
     ]
     tie = _tie_around(case, sets, people[k - 1]) if tied else None
-    result = SearchResult(**dict(case.provenance), results=results, k=k, tie=tie)
+    result = SearchResult(**dict(case.provenance_under(edited[1])), results=results, k=k, tie=tie)
     return summarised(result, search_sentences(result))
 
 

@@ -4,7 +4,7 @@ from typing import Protocol, runtime_checkable
 
 from exes_client.errors import quoted
 from exes_client.schemas.teams import Coverage, Member, TeamRequest, TeamResult
-from exes_core.adapting import innermost
+from exes_core.adapting import Adapted, innermost
 from exes_core.arrays import Floats, Ints
 from exes_core.case import Case
 from exes_core.edits import SKILLS, EditSets, EditTable
@@ -13,6 +13,7 @@ from exes_core.inquiry import Keyword, Query
 from exes_core.interpretation import holders_of
 from exes_core.network import Network
 from exes_core.probes import Probes
+from exes_core.ranking.teams import TopFormer
 from exes_core.resolving import describe_person
 from exes_core.wording.descriptions import summarised
 from exes_platform.cases import open_case
@@ -62,6 +63,13 @@ def team_of(case: Case, edits: EditTable) -> TeamResult:
         chances = zip(members.values(), *former.chances(query, team), strict=True)
         for member, probability, uncertainty in chances:
             member.probability, member.uncertainty = float(probability), float(uncertainty)
+    if isinstance(former, TopFormer) and former.traits.zero_is_no_match and case.screening:
+        ranker = Adapted(former.ranker, case.screening, case.inquiry.query)
+        scores = ranker.probe(case.inquiry, Probes.about(team.tolist(), probes.sets)).scores
+        for member, score in zip(
+            members.values(), [] if scores is None else scores[0], strict=True
+        ):
+            member.matches_nothing = bool(score == 0)
     cohesion = cohesion_of(network, team) if len(team) <= MAX_TRACED else None
     notes = [
         *case.provenance.notes,
@@ -70,7 +78,9 @@ def team_of(case: Case, edits: EditTable) -> TeamResult:
         *_on_what_is_ignored(case, edits),
     ]
     return TeamResult(
-        **dict(case.provenance) | {"notes": notes} | (cohesion._asdict() if cohesion else {}),
+        **dict(case.provenance_under(query))
+        | {"notes": notes}
+        | (cohesion._asdict() if cohesion else {}),
         members=list(members.values()),
         leader=next((member.person for member in members.values() if member.leader), None),
         coverage=coverage,

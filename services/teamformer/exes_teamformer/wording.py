@@ -29,8 +29,14 @@ def team_sentences(result: TeamResult) -> Iterator[Sentence]:
         covered = f"{asked - len(missing)} of the {counted(asked, 'skill')}"
         yield Sentence("team_incomplete", f"{team} covers {covered}.")
         yield Sentence("missing_skills", f"No member has {listed([*map(quote, missing)], 'or')}.")
-    else:
+    elif result.coverage:
         yield Sentence("team_complete", f"{team} covers every skill.")
+    else:
+        yield Sentence("team_formed", f"{team} was picked.")
+    if unmatched := [member.name for member in result.members if member.matches_nothing]:
+        everyone = len(unmatched) == len(result.members)
+        whom = "any of them" if everyone else listed(unmatched, "or")
+        yield Sentence("match_nothing", f"Nothing that was asked for points to {whom}.")
     if (cost := result.communication_cost) and cost.diameter:
         apart = f"No two members are more than {counted(cost.diameter, 'step')} apart."
         yield Sentence("connected", "All have worked together." if cost.diameter == 1 else apart)

@@ -49,6 +49,11 @@ class WorkIndex:
         self._postings = Postings(**stored.get("", Postings._fields))
         self.entries = Entries(**stored.get("", Entries._fields))
         self.n_documents = len(self._postings.norms)
+        self._aliases: dict[int, list[tuple[list[int], list[int]]]] = {}
+        """By its first term: an alias's terms, and those of the skill that it also asks for."""
+        for alias, skill in network.aliases.items():
+            if any(terms := terms_of(alias)):
+                self._aliases.setdefault(terms[0], []).append((terms, terms_of(skill)))
 
     @classmethod
     def of(cls, network: Network) -> Self:
@@ -91,7 +96,13 @@ class WorkIndex:
 
     def _weights(self, query: Query) -> tuple[Array, Floats]:
         """Terms, with repeats, and what each counts for."""
-        parts = [(terms_of(query.text or ""), 1.0)]
+        parts = [(words := terms_of(query.text or ""), 1.0)]
+        parts += (
+            (skill, 1.0)
+            for at, word in enumerate(words)
+            for alias, skill in self._aliases.get(word, ())
+            if words[at : at + len(alias)] == alias
+        )
         parts += (
             (terms_of_tag(query.name_of(k.skill, self._network)), k.weight) for k in query.keywords
         )

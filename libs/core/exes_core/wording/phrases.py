@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from exes_client.schemas.common import Person, QuerySkill, Range, Wanted, WorkInfo
+from exes_client.schemas.common import Person, Provenance, QuerySkill, Range, Wanted, WorkInfo
 from exes_client.schemas.explanations import Explanation
 from exes_core.wording.typed import join_commas
 
@@ -81,10 +81,12 @@ def wanted_phrase(wanted: Wanted) -> str:
     return f"up to {wanted.most}" if wanted.least is None else f"{wanted.least} to {wanted.most}"
 
 
-def question_phrase(result: Explanation) -> str:
-    return query_phrase(result.query) or shortened(
-        result.text or ", ".join(result.skills_from_text or [])
-    )
+def question_phrase(result: Provenance) -> str:
+    """As much of the question as the result repeats."""
+    skills = query_phrase(result.query) if isinstance(result, Explanation) else ""
+    text = shortened(result.text or ", ".join(result.skills_from_text or []))
+    filters = (f"{name} {wanted_phrase(each)}" for name, each in (result.filters or {}).items())
+    return " · ".join(filter(None, [skills, text, *filters]))
 
 
 def query_phrase(query: Sequence[str | QuerySkill]) -> str:

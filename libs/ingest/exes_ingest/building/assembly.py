@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
@@ -44,6 +44,7 @@ def assemble(draft: NetworkDraft, like: Network | None = None) -> Network:
     )
     numbers = _renumbering(staying, len(ids))
     aliases = Aliases(draft.aliases)
+    aliases.refuse_slips(chain(draft.skill_names, records.tokens))
     skill_names, skills = _given_skills(draft, numbers, len(staying), aliases)
     if like and like.origin:
         records = like.origin.records.renumbered(numbers)

@@ -1,38 +1,44 @@
 """Take removed people's ids and names out of works, tags, words, skill names and attributes."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count, repeat
+from itertools import compress, count, repeat
 
 import numpy as np
 import pyarrow.compute as pc
 
 from exes_core.arrays import Bools, Ints, Texts, offsets_of
+from exes_core.attributes import Attribute
 from exes_core.cleaning import skill_key
 from exes_core.derivation.terms import Terms
 from exes_core.name_patterns import REMOVED, is_word, loose, pattern_of, telling
 from exes_core.network import Network
 from exes_core.origin import Records, run_numbers
+from exes_core.text.words import FUNCTION_WORDS
 from exes_ingest.building.words import words_of
 
 # Someone called Ruby does not take the language along: a label or a word in this much use
 # among others is not theirs. Prose must show more, since it also cites people by name.
 COMMON_LABEL, COMMON_SKILL, COMMON_WORD = 3, 10, 50
 _PATTERNS_AT_ONCE = 200
+_NAMES_A_PERSON = re.compile(r"manage[rd]|supervis|mentor|report|lead|boss|owner|coach|buddy", re.I)
+_LONGER_THAN_A_YEAR = 5
 
 
 class Scrubber:
     def __init__(self, network: Network, people: Sequence[int], also: Sequence[str]) -> None:
         labels = {texts[p] for texts in (network.person_ids, network.person_names) for p in people}
         labels.update(also)
-        self._common = _common_words(network, people) if labels else set()
+        self._common = _common_words(network, people) | FUNCTION_WORDS if labels else set()
         self.kept = sorted(label for label in labels if skill_key(label) in self._common)
         """Ids and names that stay in use, as ordinary words."""
-        self._labels, self._people = telling(labels - set(self.kept)), set(people)
-        self._network = network
-        self._exact = {label for label in labels - set(self.kept) if not label.isdigit()}
+        self._exact, self._network, self._people = labels - set(self.kept), network, set(people)
+        spellings = {spelling for label in self._exact for spelling in _spellings(label)}
+        self._labels = telling(spellings | _addresses(network, people))
+        self._parts = self._parts_of_names()
 
     def names_someone(self, labels: Sequence[str]) -> Bools:
         """For skills and tags. Someone called Max does not take "3ds Max" along."""
@@ -48,7 +54,7 @@ class Scrubber:
         if not self._labels:
             return records
         gone = self._named_tokens(records)
-        in_prose = [*self._labels, *self._lone_names(records)]
+        in_prose = [*self._labels, *self._parts]
         works = run_numbers(records.token_offsets)
         in_title = (
             np.arange(len(works)) - records.token_offsets[works] < records.title_lengths[works]
@@ -66,23 +72,39 @@ class Scrubber:
             token_ids=records.token_ids[~gone],
         )
 
-    def is_theirs(self, values: Sequence[str]) -> Bools:
-        """For attributes, such as someone's manager. A number may only happen to equal an id."""
-        exact = np.array([value in self._exact for value in values], bool)
-        return np.asarray(self.names_someone(values) | exact)
+    def values_of(self, attribute: Attribute) -> set[str]:
+        """Those that name a removed person, as someone's manager. A grade may only happen to equal
+        an id."""
+        texts = attribute.texts
+        ids = sum(self._network.find_person(text) is not None for text in texts if self._exact)
+        of_people = bool(_NAMES_A_PERSON.search(attribute.name))
+        return set(compress(texts, self.names_someone(texts))) | {
+            text
+            for text in self._exact.intersection(texts)
+            if of_people
+            or not text.isdigit()
+            or (len(text) >= _LONGER_THAN_A_YEAR and 2 * ids >= len(texts))
+        }
 
-    def _lone_names(self, records: Records) -> list[str]:
-        """First names and surnames, unless someone else has one too or it is an ordinary word."""
-        parts = {word for label in self._labels if " " in label for word, _ in _words(label)}
-        names = self._network.person_names
-        others = (name for person, name in enumerate(names) if person not in self._people)
-        parts -= self._common.union(*(skill_key(name).split() for name in others) if parts else ())
-        uses = Counter(
-            use
-            for texts in (records.titles, records.texts, records.member_texts)
-            for row, pattern in _near(texts, telling(parts))
-            for use in pattern.findall(texts[row])
-        )
+    def _parts_of_names(self) -> list[str]:
+        """First names and surnames that point to nobody else. A word that others' works have in a
+        title or in lower case is an ordinary one, like Ruby or Page, and is kept."""
+        network = self._network
+        parts = {word for label in self._exact if " " in label for word, _ in _words(label)}
+        if not parts or network.origin is None or network.works is None:
+            return []
+        theirs = network.works.members[:, sorted(self._people)].sum(axis=1)
+        records, names = network.origin.records, pattern_of(self._labels)
+        others = np.flatnonzero(theirs == 0)
+        uses: Counter[str] = Counter()
+        for texts in (titles := records.titles.take(others), records.texts.take(others)):
+            for row, pattern in _near(texts, telling(parts)):
+                for use in pattern.findall(names.sub(REMOVED, texts[row])):
+                    uses[skill_key(use)] += 1
+                    if texts is titles or use.islower():
+                        self._common.add(skill_key(use))
+        staying = (n for person, n in enumerate(network.person_names) if person not in self._people)
+        parts -= self._common.union(*(skill_key(name).split() for name in staying))
         return telling(part for part in parts if uses[part] < COMMON_LABEL)
 
     def _links(self, links: Texts) -> Texts:
@@ -102,7 +124,7 @@ class Scrubber:
         named = self.names_someone(records.tokens)
         phrases = []
         for label in self._labels:
-            words = _words(label)
+            words = _words(label) if "@" not in label or label in self._exact else []
             named[[numbers[w] for w in words if w in numbers and w[0] not in self._common]] = True
             if len(words) > 1 and all(word in numbers for word in words):
                 phrases.append([numbers[word] for word in words])
@@ -110,6 +132,25 @@ class Scrubber:
         for phrase in phrases:
             gone[_occurrences(records.token_ids, phrase)] = True
         return gone
+
+
+def _spellings(label: str) -> set[str]:
+    """José García is also "García, José", and either without its accents."""
+    first, _, last = label.rpartition(" ")
+    orders = {label, f"{last}, {first}"} if first and "," not in label else {label}
+    parted = (unicodedata.normalize("NFD", each) for each in orders)
+    return orders | {unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", e)) for e in parted}
+
+
+def _addresses(network: Network, people: Sequence[int]) -> set[str]:
+    """E-mail addresses that are theirs alone. One in a column such as `manager` is another's."""
+    found: set[str] = set()
+    for attribute in network.attributes or () if people else ():
+        if network.attributes and not _NAMES_A_PERSON.search(attribute.name):
+            column = network.attributes.column(attribute)
+            own = {column.pop(person, "") for person in people}
+            found |= {text for text in own.difference(column.values()) if "@" in text}
+    return found
 
 
 def _words(label: str) -> list[tuple[str, str]]:

@@ -185,7 +185,7 @@ class _Update:
         columns, attributes = self.draft.attributes, self.network.attributes
         for attribute in attributes or ():
             assert attributes is not None
-            gone = set(compress(attribute.texts, self.scrubber.is_theirs(attribute.texts)))
+            gone = self.scrubber.values_of(attribute)
             values = attributes.column(attribute).items()
             columns[attribute.name] = {person: text for person, text in values if text not in gone}
             self.draft.protected |= {attribute.name} if attribute.protected else set()

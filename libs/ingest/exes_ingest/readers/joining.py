@@ -7,10 +7,10 @@ import numpy as np
 
 from exes_client.errors import BadInput
 from exes_core.arrays import Floats, Ints
-from exes_core.attributes import value_text
 from exes_core.cleaning import skill_key
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.assignments import read_assignments
+from exes_ingest.readers.attribute_values import attribute_values
 from exes_ingest.readers.headers import is_among
 from exes_ingest.readers.junk import without_junk
 from exes_ingest.readers.layouts import Layout, attribute_columns, layouts_of
@@ -75,7 +75,8 @@ def _reading(layout: Layout, attributes: Collection[int]) -> str:
 def _read_attribute(
     layout: Layout, name: str, column: Column, roster: Roster, draft: NetworkDraft
 ) -> None:
-    texts, known = list(map(value_text, column.values)), draft.attributes.setdefault(name, {})
+    texts = attribute_values(column.values, draft.options.date_format)
+    known = draft.attributes.setdefault(name, {})
     cells = zip(roster.numbers(layout, "person").tolist(), column.codes.tolist(), strict=True)
     for row, (person, code) in enumerate(cells):
         if person != NOT_A_PERSON and (text := texts[code]):

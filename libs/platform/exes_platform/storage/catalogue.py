@@ -67,6 +67,8 @@ class Catalogue(BaseModel):
     connections: dict[str, Connection] = {}
     saved_by: dict[str, str] = {}
     """The version that each recent job made, so that one whose worker died is not repeated."""
+    protected: set[str] = set()
+    """The keys of the attributes that any version has protected, which holds for every version."""
     erasures: list[str] = []
     """Those that have begun."""
     erased: set[str] = set()

@@ -14,7 +14,7 @@ from exes_client.schemas.kinds.counterfactual import (
     Space,
 )
 from exes_core.arrays import Ints
-from exes_core.edits import EditSets, Operation
+from exes_core.edits import REMOVE_COLLABORATION, WORKS, EditSets, Operation
 from exes_core.edits.dispatch import family_of, on_query
 from exes_core.edits.focus import Focus
 from exes_core.probes import Outcomes
@@ -117,8 +117,12 @@ def _near(radius: int) -> str:
 
 
 def _restricted(study: Study) -> bool:
-    """Whether the constraints hold anything but costs."""
-    return study.request.constraints != Constraints(costs=study.request.constraints.costs)
+    """Whether the constraints hold anything but costs, and what confines a subject."""
+    asked = study.request.constraints
+    usual = Constraints(costs=asked.costs)
+    if study.request.shared:
+        usual.people, usual.forbidden_operations = asked.people, [REMOVE_COLLABORATION.label]
+    return asked.model_dump() != usual.model_dump()
 
 
 def explain_failure(study: Study, search: Search) -> Reason:
@@ -128,6 +132,9 @@ def explain_failure(study: Study, search: Search) -> Reason:
         reason, note = "deadline", "Time ran out first."
     elif (swept == most or listed_all) and _restricted(study):
         reason, note = "constraints", "None exists within the constraints. Loosen them."
+    elif (swept == most or listed_all) and study.request.shared:
+        like = " A new work was taken to be like one of their own." * (WORKS in study.families)
+        reason, note = "space", f"Only changes to their own record were tried.{like}"
     elif swept == most or listed_all:
         wider = "`max_edits`" if on_query(search.space.edits).all() else "`max_edits`, `radius`"
         reason, note = "space", f"None exists in this space. Widen {wider} or `over`."

@@ -26,16 +26,24 @@ _MOST_VALUES = 200
 
 
 def _others(focus: Focus, person: int, attribute: Attribute) -> tuple[Ints, Floats]:
-    """The labels of the values that the person lacks, and the share of people with each. Those
-    that pass a filter which the person fails come first, and then the commonest."""
+    """The labels of the values that the person lacks, and how plausible each is: a number or a date
+    by how near it is to their own, and any other by how common it is. Those that pass a filter
+    which the person fails come first, and then the commonest."""
     attributes = focus.network.kept_attributes()
-    labels = np.arange(len(attributes.labels))[attribute.labels]
-    labels = labels[labels != attributes.label_of(person, attribute)]
+    labels, own = (
+        np.arange(len(attributes.labels))[attribute.labels],
+        attributes.label_of(person, attribute),
+    )
     counts = np.bincount(attributes.table.indices, minlength=len(attributes.labels))
     shares = counts[labels] / focus.network.n_people
+    plausibility = np.sqrt(shares)
+    if own != NO_LABEL and (places := attribute.places) is not None:
+        plausibility = 1 - np.abs(places - places[own - attribute.first]) / len(places)
     failed = (each for each in focus.screening.failed_by(person) if each.attribute is attribute)
-    order = best_first(shares + sum(each.passing[labels] for each in failed), len(labels))
-    return labels[order], shares[order]
+    passes = sum(each.passing[labels] for each in failed)
+    order = best_first(np.where(passes, 1 + plausibility, shares), len(labels))
+    order = order[labels[order] != own]
+    return labels[order], plausibility[order]
 
 
 def _open(focus: Focus) -> list[Attribute]:
@@ -44,15 +52,15 @@ def _open(focus: Focus) -> list[Attribute]:
 
 def _changes(request: SpaceRequest) -> Candidates:
     focus, tables, left_out = request.focus, [], 0
-    shares: list[Floats] = [np.zeros(0)]
+    fits: list[Floats] = [np.zeros(0)]
     for attribute in _open(focus) * bool(request.limits.open_people(np.array([focus.person]))[0]):
-        labels, share = _others(focus, focus.person, attribute)
+        labels, fit = _others(focus, focus.person, attribute)
         tables.append(
             EditTable.of(SET_ATTRIBUTE, focus.person, attribute.number, labels[:_MOST_VALUES] + 1)
         )
-        shares.append(share[:_MOST_VALUES])
+        fits.append(fit[:_MOST_VALUES])
         left_out += len(labels[_MOST_VALUES:])
-    plausibility = np.sqrt(np.concatenate(shares))
+    plausibility = np.concatenate(fits)
     ones = np.ones(len(plausibility))
     return Candidates(EditTable.join(tables), plausibility, ones, plausibility + 1e-6, left_out)
 

@@ -54,6 +54,9 @@ def notable(result: Explanation) -> list[Attribution]:
 
 def effect_sentences(result: Explanation) -> Iterator[Sentence]:
     """An effect that could be sampling noise is not named."""
+    decision = result.decision
+    if decision and decision.matches_nothing and not decision.score and not result.versus:
+        return  # Whatever moves them then only reorders people who tie at nothing.
     clear = [each for each in notable(result) if abs(each.value) > Z95 * each.stderr]
     for code, sign, lead in (("helped_by", 1, "helps"), ("held_back_by", -1, "holds them back")):
         if side := [each for each in clear if each.value * sign > 0][:_NAMED]:
