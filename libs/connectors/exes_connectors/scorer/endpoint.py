@@ -39,7 +39,8 @@ class EndpointScorer(EndpointCaller, ScorerSystem):
         ]
 
     def ask(self, profiles: Sequence[Profile], query: Query) -> Floats:
-        size, parts = self.endpoint.batch_size, [np.zeros(0)]
+        size = self.endpoint.batch_size
+        parts: list[Floats] = [np.zeros(0)]
         batches = [profiles[start : start + size] for start in range(0, len(profiles), size)]
         # Everyone's works at once would fill the memory.
         step = self.endpoint.concurrency * _ROUNDS_AT_ONCE

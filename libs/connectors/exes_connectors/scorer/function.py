@@ -30,7 +30,8 @@ class FunctionScorer(CodeCaller, ScorerSystem):
 
     def ask(self, profiles: Sequence[Profile], query: Query) -> Floats:
         """Batches follow the measured time, so a call neither times out nor delays a cancel."""
-        parts, done = [np.zeros(0)], 0
+        parts: list[Floats] = [np.zeros(0)]
+        done = 0
         while batch := list(profiles[done : done + self._batch]):
             began = monotonic()
             parts.append(self.checked(self.call(partial(self._call, batch, query)), batch))
