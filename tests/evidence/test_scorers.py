@@ -1,5 +1,6 @@
 """A scorer, in Python and over HTTP, against the same logic as a function of the whole network."""
 
+import json
 from dataclasses import fields
 
 import numpy as np
@@ -10,6 +11,7 @@ from exes_client.errors import BadInput, SystemFault
 from exes_client.schemas.connections import Code, Endpoint
 from exes_client.schemas.search import SearchRequest
 from exes_connectors.scorer import system as scoring
+from exes_connectors.scorer.lookups import Alike
 from exes_core.edits import EditSets, EditTable
 from exes_core.edits.dispatch import cell_keys
 from exes_core.edits.family import FAMILIES
@@ -18,6 +20,7 @@ from exes_platform.cases import open_case
 from exes_platform.systems import version_of
 from tests.connecting.scorers import levels, scoring_app, whole_network, whole_profiles
 from tests.connecting.systems import served
+from tests.support.networks import random_network
 
 ASKED = {"query": ["kafka", "kubernetes"], "text": "Consumer lag, and rolling nodes"}
 NAMES = {"system", "versions"}
@@ -80,11 +83,12 @@ def test_only_eligible_and_edited_profiles_are_scored(workspace, monkeypatch):
         "acme", "mine", scorer=lambda ps, q: seen.extend([p.id for p in ps]) or levels(ps, q)
     )
     workspace.search("acme", ["kafka"], system="mine", exclude=["fay"])
-    assert sorted(seen) == ["ana", "bo", "cy", "di", "eli-9041"]
+    assert set(seen) == {"ana", "bo", "cy", "di", "eli-9041"}
+    seen.clear()
     edit = {"op": "add_skill", "person": "di", "skill": "kafka", "level": 9}
     for _ in range(2):
         found = workspace.search("acme", ["kafka"], system="mine", exclude=["fay"], edits=[edit])
-    assert found.results[0].person == "di" and seen[5:] == ["di"]
+    assert found.results[0].person == "di" and seen == ["di"]
 
 
 def with_synonym(profiles, query):
@@ -101,6 +105,8 @@ def hiding_errors(profiles, query):
         (levels, True),
         (with_synonym, True),
         (hiding_errors, False),
+        (lambda ps, q: ["kafka" in p.skills and p.skills["kafka"] for p in ps], True),
+        (lambda ps, q: [len(json.dumps(p.skills)) for p in ps], False),
         (lambda ps, q: (len(p.skills) for p in ps), False),
         (lambda ps, q: [sum({**p.skills}.values()) for p in ps], False),
         (lambda ps, q: [isinstance(p.skills, dict) + len(q) for p in ps], False),
@@ -108,15 +114,15 @@ def hiding_errors(profiles, query):
     ],
 )
 def test_people_are_passed_over_only_if_their_score_is_certain(workspace, score, skips):
-    seen = set()
+    sizes = []
 
     def watched(profiles, query):
-        seen.update(p.id for p in profiles if isinstance(p, exes.Profile))
+        sizes.append(len(profiles))
         return score(profiles, query)
 
     workspace.connect("acme", "mine", scorer=watched)
     found = workspace.search("acme", ["kafka"], system="mine", k=6).results
-    assert (len(seen) < 6) == skips
+    assert (max(sizes) < 6) == skips
     view = exes.NetworkView(workspace.tenant.network("acme"))
     profiles = [exes.Profile(view, number) for number in range(6)]
     expected = dict(zip(view.people, score(profiles, ["kafka"]), strict=True))
@@ -194,3 +200,12 @@ def test_a_scorer_serves_a_team_former_but_is_none(workspace):
 def test_other_connections_keep_the_versions_that_stored_jobs_name():
     assert version_of(Code(function="a:b")) == "e5615ddeb2ca6a44"
     assert version_of(Endpoint(url="http://127.0.0.1/")) == "a9311e226c6fa1f2"
+
+
+def test_people_are_alike_exactly_when_their_levels_are_equal():
+    network, people = random_network(3, people=300, skills=60), np.arange(5, 300)
+    for skills in ([], [4, 9], range(60)):
+        members, groups = Alike(network).groups(people, skills)
+        levels = network.skills[:, list(skills)].toarray()
+        assert (levels[members[groups]] == levels[people]).all()
+        assert len(members) == len({tuple(row) for row in levels[people]})
