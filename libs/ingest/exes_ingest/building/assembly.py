@@ -18,7 +18,7 @@ from exes_core.network import Network
 from exes_core.origin import DENIED, Origin, Recipe, Records, run_numbers
 from exes_ingest.building.aliases import Aliases
 from exes_ingest.building.deriving import Derivation, with_given
-from exes_ingest.building.draft import NetworkDraft
+from exes_ingest.building.draft import NetworkDraft, WorkLog
 from exes_ingest.building.report import EXAMPLES
 
 GONE = -1
@@ -36,7 +36,7 @@ def assemble(draft: NetworkDraft, like: Network | None = None) -> Network:
 
     With `like`, the draft holds no works and starts with all of its people: its works are used.
     """
-    records = draft.works.records()
+    records, draft.works = draft.works.records(), WorkLog(draft)  # The log is as large as they are.
     ids = list(draft.people)
     names = [draft.listed.get(p) or draft.names.get(p) or p for p in ids]
     staying = sorted(
