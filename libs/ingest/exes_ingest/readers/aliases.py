@@ -16,8 +16,8 @@ _ALIAS, _SKILL = (
 
 def read_aliases(file: File, encoding: str) -> dict[str, str]:
     """With a header, the columns may come in any order, and a cell may list several aliases."""
-    lines = "".join(file.text(encoding, MAX_LOADED)).splitlines()
-    separator = max(",;\t", key=next(filter(str.strip, lines), "").count)
+    lines = "".join(file.text(encoding, MAX_LOADED)).splitlines(keepends=True)
+    separator = max(",;\t", key=lambda each: sum(each in line for line in lines))
     try:
         rows = [
             (n, row)
@@ -26,6 +26,12 @@ def read_aliases(file: File, encoding: str) -> dict[str, str]:
         ]
     except csv.Error as error:
         raise BadInput(f"{file.name} is not a CSV file of aliases ({error}).") from None
+    named = (
+        n
+        for n, (_, row) in enumerate(rows)
+        if any(header_key(c) in _ALIAS for c in row) and any(row[1:])
+    )
+    rows = rows[next(named, 0) :]  # Titles may stand above a header.
     header, (alias, skill) = [header_key(cell) for _, row in rows[:1] for cell in row], (0, 1)
     if headed := not set(header).isdisjoint(_ALIAS):
         alias = next(n for n, key in enumerate(header) if key in _ALIAS)
@@ -43,4 +49,6 @@ def read_aliases(file: File, encoding: str) -> dict[str, str]:
                 raise BadInput(
                     f"{file.name}, row {number}: {name!r} stands for two skills. Keep one."
                 )
+    if not aliases:
+        raise BadInput(f"{file.name} holds no aliases. Write rows such as k8s,Kubernetes.")
     return aliases

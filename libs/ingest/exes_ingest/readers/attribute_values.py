@@ -8,7 +8,7 @@ from exes_client.errors import BadInput
 from exes_core.attributes import value_text
 from exes_ingest.building.dates import parse_date
 
-_NO_VALUE = {"", "-", "–", "?", "n/a", "#n/a", "na", "none", "null", "unknown", "tbd"}
+_NO_VALUE = {"", "-", "–", "?", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "tbd"}
 _NUMBER = re.compile(r"-?\d+(\.\d+|,(?!\d{3}$)\d+)?")
 """1,000 could be one or a thousand, so it stays text."""
 
