@@ -1,28 +1,41 @@
 """A user's own PyG module as a system, run unchanged on the CPU or a GPU."""
 
-import inspect
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
 
 from exes_client.errors import BadInput
 from exes_client.schemas.connections import Code
 from exes_connectors.code_system import CodeSystem
+from exes_connectors.pyg.model import Model
+from exes_connectors.pyg.parity import Parity, check_parity, collaboration_samples, skill_samples
+from exes_connectors.pyg.passes import Record, Recording, Replay, Runner
+from exes_connectors.pyg.rounding import too_close
 from exes_connectors.views import NetworkView
-from exes_core.arrays import Floats
+from exes_core.arrays import Floats, Ints
 from exes_core.definitions import SystemInputs
 from exes_core.edits import COLLABORATIONS, SKILLS, EditTable
-from exes_core.edits.dispatch import edited_network, edited_query
+from exes_core.edits.dispatch import edited_query
+from exes_core.edits.family import Family
 from exes_core.inquiry import Inquiry, Query
-from exes_core.network import Network
+from exes_core.probes import Outcomes, Probes
+from exes_core.ranking.scores import outcome_of_scores
 from exes_core.systems import Traits
+
+_SAMPLES = {SKILLS: skill_samples, COLLABORATIONS: collaboration_samples}
+_BASELINES_KEPT = 4
+
+
+class Baseline(NamedTuple):
+    """A whole pass over the unedited network."""
+
+    output: Tensor
+    record: Record
 
 
 class ModuleSystem(CodeSystem):
@@ -30,6 +43,8 @@ class ModuleSystem(CodeSystem):
 
     In the first form the query is embedded as a person without collaborators, and people score
     their cosine to it. The second form returns the scores itself or, for a team, a mask.
+
+    Only `probe` recomputes changed rows, since only it knows whose ranks rounding must not move.
     """
 
     def __init__(self, name: str, code: Code, loaded: object, inputs: SystemInputs) -> None:
@@ -37,14 +52,11 @@ class ModuleSystem(CodeSystem):
         network, module, device = self.network, self.loaded, code.device
         if not isinstance(module, torch.nn.Module):
             module = self.call(partial(module, NetworkView(network, self.roster)))
-        self._module = self.call(lambda: module.to(device).eval())
-        self._takes_query = "query" in inspect.signature(module.forward).parameters
-        if code.forms_teams and not self._takes_query:
+        self._model = Model(self.call(lambda: module.to(device).eval()), network, device)
+        if code.forms_teams and not self._model.takes_query:
             raise BadInput(f"To form teams, {name!r} needs forward(x, edge_index, query).")
-        dtype = next((parameter.dtype for parameter in module.parameters()), torch.float32)
-        self._features = torch.from_numpy(network.skills.toarray()).to(device, dtype)
-        self._edges = self._edge_index(network)
-        self._embedded: Tensor | None = None
+        self._baselines: dict[object, Baseline] = {}
+        self._parities: dict[Family, Parity] = {}
         self.traits = replace(self.traits, families=self.traits.families & Traits.families)
 
     def can_score(self, query: Query) -> bool:
@@ -55,66 +67,85 @@ class ModuleSystem(CodeSystem):
     ) -> Iterator[Any]:
         for edits in variants:
             query = edited_query(inquiry.query, edits)
-            answer: Any = self.call(partial(self._run, edits, query, reference))
+            answer: Any = _floats(self.call(partial(self._exact, edits, query, reference)))
             if self.traits.forms_teams:
                 picked = (answer > 0) & inquiry.eligible(self.network.n_people)
                 answer = [self.roster.people[person] for person in np.flatnonzero(picked)]
             yield answer
 
-    @torch.inference_mode()
-    def _run(self, edits: EditTable, query: Query, afresh: bool) -> Floats:
-        wanted = self._features.new_zeros(self.network.n_skills)
-        for keyword in query.keywords:
-            if keyword.skill < len(wanted):
-                wanted[keyword.skill] = keyword.weight
-        links = edits.take(edits.among(COLLABORATIONS.operations))
-        edges = self._edge_index(edited_network(self.network, links)) if len(links) else self._edges
-        skills = edits.take(edits.among(SKILLS.operations))
-        with _deterministic(), self._edited_features(skills, query) as changed:
-            if self._takes_query:
-                scores = self._module(self._features, edges, query=wanted).squeeze(-1)
-            else:
-                people = self._embed(edges, reusable=not (changed or len(links) or afresh))
-                scores = people @ normalize(self._module(wanted[None], edges[:, :0]))[0]
-        return np.asarray(scores.double().cpu())
+    def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
+        # A mask does not show how near a choice was, so a team always takes a whole pass.
+        if probes.reference or self.traits.forms_teams or not len(probes):
+            return super().probe(inquiry, probes)
+        self.traits.admit(probes.sets)
+        rows, whole = [], super().probe
+        for number, people in enumerate(probes.people):
+            quick = self._quick(inquiry, probes.sets.edits(number), people, probes.top)
+            rows.append(whole(inquiry, probes.take(np.array([number]))) if quick is None else quick)
+        return Outcomes.join(rows)
 
-    def _embed(self, edges: Tensor, reusable: bool) -> Tensor:
+    def _quick(self, inquiry: Inquiry, edits: EditTable, people: Ints, top: int) -> Outcomes | None:
+        """From changed rows alone, or None where a whole pass might rank otherwise."""
+        query, families = edited_query(inquiry.query, edits), _families(edits)
+        if not (families and self.can_score(query)):
+            return None
+        parities = [self._parity(family, query) for family in families]
+        if not (trusted := frozenset.intersection(*(each.trusted for each in parities))):
+            return None
+        if (found := self._attempt(query, edits, Replay(self._record(query), trusted))) is None:
+            return None
+        scores = self._checked(_floats(found)).values
+        eligible = inquiry.eligible(self.network.n_people)
+        # However small a cosine is, it is rounded as a sum over vectors of length 1.
+        size = np.abs(scores).max() if self._model.takes_query else 1.0
+        if too_close(scores, eligible, people, top, size * max(each.margin for each in parities)):
+            return None
+        return outcome_of_scores(scores, eligible, people, top)
+
+    def _parity(self, family: Family, query: Query) -> Parity:
+        if family not in self._parities:
+            samples, run = (
+                list(_SAMPLES[family](self.network, query)),
+                partial(self._attempt, query),
+            )
+            self._parities[family] = check_parity(self._record(query), samples, run)
+        return self._parities[family]
+
+    def _attempt(self, query: Query, edits: EditTable, runner: Runner) -> Tensor | None:
+        """None if the module raises, which a whole pass then reports if the fault is its own."""
+
+        def scores() -> Tensor | None:
+            try:
+                return self._model.scores(self._model.output(edits, query, runner), query)
+            except Exception:
+                return None
+
+        return self.call(scores)
+
+    def _exact(self, edits: EditTable, query: Query, afresh: bool) -> Tensor:
         """Keyword edits leave people's embeddings as they are."""
-        if reusable and self._embedded is not None:
-            return self._embedded
-        people = normalize(self._module(self._features, edges))
-        if reusable:
-            self._embedded = people
-        return people
+        if afresh or _families(edits) or self._model.takes_query:
+            return self._model.scores(self._model.output(edits, query), query)
+        return self._model.scores(self._baseline(query).output, query)
 
-    @contextmanager
-    def _edited_features(self, edits: EditTable, query: Query) -> Iterator[bool]:
-        """Edits the feature matrix in place, which is far cheaper than a copy. Yields if it did."""
-        leasts = [k for k in query.keywords if k.least and k.skill < self.network.n_skills]
-        columns = sorted({*edits.target.tolist(), *(keyword.skill for keyword in leasts)})
-        saved = self._features[:, columns]
-        try:
-            cells = (edits.person.tolist(), edits.target.tolist())
-            self._features[cells] = self._features.new_tensor(edits.weight)
-            for keyword in leasts:
-                column = self._features[:, keyword.skill]
-                column[column < keyword.least] = 0
-            yield bool(columns)
-        finally:
-            self._features[:, columns] = saved
+    def _record(self, query: Query) -> Record:
+        return self.call(partial(self._baseline, query)).record
 
-    def _edge_index(self, network: Network) -> Tensor:
-        pairs = np.stack(network.collaborations.nonzero())
-        return torch.from_numpy(pairs).to(self._features.device, torch.long)
+    def _baseline(self, query: Query) -> Baseline:
+        key, kept = self._model.depends_on(query), self._baselines
+        if (baseline := kept.pop(key, None)) is None:
+            recording = Recording()
+            output = self._model.output(EditTable.join([]), query, recording)
+            baseline = Baseline(output, recording.record)
+        kept[key] = baseline
+        if len(kept) > _BASELINES_KEPT:
+            del kept[next(iter(kept))]
+        return baseline
 
 
-@contextmanager
-def _deterministic() -> Iterator[None]:
-    """CUDA otherwise sums messages in any order, so one probe could rank two ways."""
-    before = torch.are_deterministic_algorithms_enabled()
-    warn_only = torch.is_deterministic_algorithms_warn_only_enabled()
-    torch.use_deterministic_algorithms(True, warn_only=warn_only or not before)
-    try:
-        yield
-    finally:
-        torch.use_deterministic_algorithms(before, warn_only=warn_only)
+def _families(edits: EditTable) -> list[Family]:
+    return [family for family in _SAMPLES if edits.among(family.operations).any()]
+
+
+def _floats(scores: Tensor) -> Floats:
+    return np.asarray(scores.double().cpu())

@@ -1,0 +1,101 @@
+"""Ways to run a module's layers in one forward pass. What lies between layers always runs whole."""
+
+import inspect
+from collections import Counter
+from collections.abc import Callable, Iterator, Set
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from torch import Tensor
+from torch.nn import Module
+
+from exes_connectors.pyg.layers import Call, Features, Recorded
+from exes_connectors.pyg.overrides import layers_of, overridden
+from exes_connectors.pyg.rounding import within_rounding
+
+Step = tuple[Module, int]
+"""A layer, and how often the pass has called it before."""
+Record = dict[Step, Recorded]
+Runner = Callable[[Step, Call, Features], Any]
+
+
+@contextmanager
+def intercepted(module: Module, runner: Runner, features: Features) -> Iterator[None]:
+    """Hands each call of a layer to the runner. A layer within a layer is left to the outer one."""
+    calls: Counter[Module] = Counter()
+    inside = False
+
+    def run(layer: Module, forward: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        nonlocal inside
+        if inside:
+            return forward(*args, **kwargs)
+        bound = inspect.signature(forward).bind(*args, **kwargs)
+        step, inside = (layer, calls[layer]), True
+        calls[layer] += 1
+        try:
+            return runner(step, Call(layer, forward, bound, len(features.matrix)), features)
+        finally:
+            inside = False
+
+    with ExitStack() as stack:
+        for layer in layers_of(module):
+            stack.enter_context(overridden(layer, forward=partial(run, layer, layer.forward)))
+        yield
+
+
+class Recording:
+    """A whole pass that keeps what each layer was given and what it returned."""
+
+    def __init__(self) -> None:
+        self.record: Record = {}
+
+    def __call__(self, step: Step, call: Call, features: Features) -> Any:
+        if not (call.index and call.by_node):
+            return call.whole()
+        self.record[step] = recorded = Recorded(call, features)
+        recorded.keep(output := call.whole())
+        return output
+
+
+class Replay:
+    """A pass in which the trusted steps recompute only the rows that differ from the record."""
+
+    def __init__(self, record: Record, trusted: Set[Step]) -> None:
+        self._record, self._trusted = record, trusted
+
+    def __call__(self, step: Step, call: Call, features: Features) -> Any:
+        output = None
+        if step in self._trusted and step in self._record:
+            with suppress(Exception):  # If the fault is the layer's own, it raises again.
+                output, _ = self._record[step].repeat(call, features)
+        return call.whole() if output is None else output
+
+
+class Trial:
+    """A whole pass that notes which steps give the same output by recomputing changed rows."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._agreed: set[Step] = set()
+        self._failed: set[Step] = set()
+
+    @property
+    def trusted(self) -> frozenset[Step]:
+        return frozenset(self._agreed - self._failed)
+
+    def __call__(self, step: Step, call: Call, features: Features) -> Any:
+        patched: Tensor | None = None
+        recomputed = False
+        if step in self._record:
+            try:
+                patched, recomputed = self._record[step].repeat(call, features)
+            except Exception:
+                self._failed.add(step)
+        output = call.whole()
+        if patched is not None:
+            if not within_rounding(patched, output):
+                self._failed.add(step)
+            elif recomputed:
+                self._agreed.add(step)
+        return output
