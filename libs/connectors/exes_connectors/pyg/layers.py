@@ -34,6 +34,11 @@ class Features(NamedTuple):
         return tensor is self.matrix and tensor._version == self.version
 
 
+class Patched(NamedTuple):
+    output: Tensor
+    recomputed: Bools
+
+
 class Call:
     """A layer's arguments, sorted by whether they have a row for each node or each edge."""
 
@@ -100,7 +105,7 @@ class Recorded:
     """Holds copies, since the module may go on to change its tensors in place."""
 
     def __init__(self, call: Call, features: Features) -> None:
-        self._layout, self._graph = _layout(call), call.graph()
+        self._layout, self.graph = _layout(call), call.graph()
         self._given = {
             name: value.clone() if _is_dense(value) and not features.are(value) else value
             for name, value in call.bound.arguments.items()
@@ -108,13 +113,13 @@ class Recorded:
         self._output: Tensor | None = None
 
     def keep(self, output: Any) -> None:
-        if _is_dense(output) and output.shape[:1] == (self._graph.nodes,):
+        if _is_dense(output) and output.shape[:1] == (self.graph.nodes,):
             self._output = output.clone()
 
-    def repeat(self, call: Call, features: Features) -> tuple[Tensor | None, bool]:
-        """The call's output, or None if it must run whole, and whether any row was recomputed."""
+    def repeat(self, call: Call, features: Features) -> Patched | None:
+        """None if the call must run whole."""
         if self._output is None or _layout(call) != self._layout or self._differs(call, call.fixed):
-            return None, False
+            return None
         changed = np.zeros(call.nodes, bool)
         for name in call.by_node:
             now, before = call[name], self._given[name]
@@ -123,15 +128,14 @@ class Recorded:
             elif features.are(now):
                 changed |= features.edited
             else:
-                return None, False
+                return None
         if self._differs(call, [call.index, *call.by_edge]):
             graph = call.graph()
-            stale = graph.reached_from(changed) | graph.rewired_since(self._graph)
+            stale = graph.reached_from(changed) | graph.rewired_since(self.graph)
         else:
-            graph, stale = self._graph, self._graph.reached_from(changed)
-        if not stale.any():
-            return self._output.clone(), False
-        return call.patch(self._output, graph, stale), True
+            graph, stale = self.graph, self.graph.reached_from(changed)
+        output = call.patch(self._output, graph, stale) if stale.any() else self._output.clone()
+        return None if output is None else Patched(output, stale)
 
     def _differs(self, call: Call, names: list[str]) -> bool:
         return not all(_same(call[name], self._given[name]) for name in names)

@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from torch import Tensor
 from torch.nn import Module
 
 from exes_connectors.pyg.layers import Call, Features, Recorded
 from exes_connectors.pyg.overrides import layers_of, overridden
 from exes_connectors.pyg.rounding import within_rounding
+from exes_core.arrays import Bools
 
 Step = tuple[Module, int]
 """A layer, and how often the pass has called it before."""
@@ -63,13 +63,21 @@ class Replay:
 
     def __init__(self, record: Record, trusted: Set[Step]) -> None:
         self._record, self._trusted = record, trusted
+        self.reached: Bools | None = None
+        """The rows that were recomputed from a part, or that read such rows. None if none was."""
 
     def __call__(self, step: Step, call: Call, features: Features) -> Any:
-        output = None
-        if step in self._trusted and step in self._record:
+        recorded, patched = self._record.get(step), None
+        if recorded and self.reached is not None:
+            self.reached = recorded.graph.reached_from(self.reached)
+        if recorded and step in self._trusted:
             with suppress(Exception):  # If the fault is the layer's own, it raises again.
-                output, _ = self._record[step].repeat(call, features)
-        return call.whole() if output is None else output
+                patched = recorded.repeat(call, features)
+        if patched is None:
+            return call.whole()
+        if patched.recomputed.any():
+            self.reached = patched.recomputed | (False if self.reached is None else self.reached)
+        return patched.output
 
 
 class Trial:
@@ -85,17 +93,16 @@ class Trial:
         return frozenset(self._agreed - self._failed)
 
     def __call__(self, step: Step, call: Call, features: Features) -> Any:
-        patched: Tensor | None = None
-        recomputed = False
+        patched = None
         if step in self._record:
             try:
-                patched, recomputed = self._record[step].repeat(call, features)
+                patched = self._record[step].repeat(call, features)
             except Exception:
                 self._failed.add(step)
         output = call.whole()
         if patched is not None:
-            if not within_rounding(patched, output):
+            if not within_rounding(patched.output, output):
                 self._failed.add(step)
-            elif recomputed:
+            elif patched.recomputed.any():
                 self._agreed.add(step)
         return output

@@ -5,8 +5,6 @@ import torch
 from torch import Tensor
 
 from exes_core.arrays import Bools, Floats, Ints
-from exes_core.edits import NOBODY
-from exes_core.ranking.scores import first_ranked
 
 _MOST_ROUNDINGS = 64
 _SAFETY = 8
@@ -32,10 +30,15 @@ def margin_for(found: Tensor, true: Tensor) -> float:
     return _SAFETY * max(relative_error(found, true), torch.finfo(true.dtype).eps)
 
 
-def too_close(scores: Floats, eligible: Bools, people: Ints, top: int, gap: float) -> bool:
-    """Whether one of `people`, or of the first `top`, is within `gap` of anyone else."""
-    people = people[people != NOBODY]
-    watched = scores[np.r_[people[eligible[people]], first_ranked(scores, eligible, top)]]
-    rivals = np.sort(scores[eligible])
-    near = rivals.searchsorted(watched + gap, "right") - rivals.searchsorted(watched - gap)
-    return bool((near > 1).any())
+def too_close(scores: Floats, eligible: Bools, inexact: Bools, watched: Ints, gap: float) -> bool:
+    """Whether someone watched is within `gap` of a rival, and either's score is inexact."""
+    watched = watched[eligible[watched]]
+
+    def near(people: Ints, rivals: Bools) -> Ints:
+        own, theirs = scores[people], np.sort(scores[rivals])
+        return theirs.searchsorted(own + gap, "right") - theirs.searchsorted(own - gap)
+
+    return bool(
+        (near(watched[inexact[watched]], eligible) > 1).any()
+        or near(watched[~inexact[watched]], eligible & inexact).any()
+    )

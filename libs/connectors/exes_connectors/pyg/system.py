@@ -19,7 +19,7 @@ from exes_connectors.pyg.rounding import too_close
 from exes_connectors.views import NetworkView
 from exes_core.arrays import Floats, Ints
 from exes_core.definitions import SystemInputs
-from exes_core.edits import COLLABORATIONS, SKILLS, EditTable
+from exes_core.edits import COLLABORATIONS, NOBODY, SKILLS, EditTable
 from exes_core.edits.dispatch import edited_query
 from exes_core.edits.family import Family
 from exes_core.inquiry import Inquiry, Query
@@ -92,15 +92,21 @@ class ModuleSystem(CodeSystem):
         parities = [self._parity(family, query) for family in families]
         if not (trusted := frozenset.intersection(*(each.trusted for each in parities))):
             return None
-        if (found := self._attempt(query, edits, Replay(self._record(query), trusted))) is None:
+        replay = Replay(self._record(query), trusted)
+        if (found := self._attempt(query, edits, replay)) is None:
             return None
         scores = self._checked(_floats(found)).values
         eligible = inquiry.eligible(self.network.n_people)
+        outcome = outcome_of_scores(scores, eligible, people, top)
+        if replay.reached is None:
+            return outcome
+        # Those whom the edits do not reach keep the very scores of a whole pass, ties included.
+        inexact = replay.reached | (scores != _floats(self.call(partial(self._before, query))))
+        watched = np.r_[people[people != NOBODY], outcome.listed_for(0)]
         # However small a cosine is, it is rounded as a sum over vectors of length 1.
         size = np.abs(scores).max() if self._model.takes_query else 1.0
-        if too_close(scores, eligible, people, top, size * max(each.margin for each in parities)):
-            return None
-        return outcome_of_scores(scores, eligible, people, top)
+        gap = size * max(each.margin for each in parities)
+        return None if too_close(scores, eligible, inexact, watched, gap) else outcome
 
     def _parity(self, family: Family, query: Query) -> Parity:
         if family not in self._parities:
@@ -126,6 +132,9 @@ class ModuleSystem(CodeSystem):
         """Keyword edits leave people's embeddings as they are."""
         if afresh or _families(edits) or self._model.takes_query:
             return self._model.scores(self._model.output(edits, query), query)
+        return self._before(query)
+
+    def _before(self, query: Query) -> Tensor:
         return self._model.scores(self._baseline(query).output, query)
 
     def _record(self, query: Query) -> Record:
