@@ -54,7 +54,7 @@ def differing_rows(one: Tensor, other: Tensor) -> Bools:
     if (
         one.device.type == "cpu" and one.element_size() >= 4
     ):  # NumPy is quicker, but lacks bfloat16.
-        differs = one.numpy() != other.numpy()
+        differs = one.detach().numpy() != other.detach().numpy()
     else:
         differs = (one != other).cpu().numpy()
     return np.asarray(differs.any(axis=tuple(range(1, one.ndim))))

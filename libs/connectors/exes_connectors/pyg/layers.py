@@ -21,6 +21,8 @@ from exes_core.arrays import Bools
 
 _WORTHWHILE_SHARE = 0.6
 """Of all rows and edges. Beyond it, cutting out the part costs about what it saves."""
+_FEWEST_ROWS = 64
+"""Smaller products take other kernels, which round differently."""
 
 
 class Features(NamedTuple):
@@ -76,9 +78,11 @@ class Call:
         edges, needed = graph.edges_into(stale), stale.copy()
         ends = np.stack([graph.sources[edges], graph.targets[edges]])
         needed[ends[0]] = True
-        rows, places = np.flatnonzero(needed), np.cumsum(needed) - 1
-        if len(rows) + len(edges) > _WORTHWHILE_SHARE * (self.nodes + len(graph.sources)):
+        count = np.count_nonzero(needed)
+        if count + len(edges) > _WORTHWHILE_SHARE * (self.nodes + len(graph.sources)):
             return None
+        needed[np.flatnonzero(~needed)[: max(0, _FEWEST_ROWS - count)]] = True
+        rows, places = np.flatnonzero(needed), np.cumsum(needed) - 1
         index, rows_at, edges_at, stale_at, found_at = (
             torch.from_numpy(np.ascontiguousarray(each)).to(output.device)
             for each in (
@@ -136,6 +140,11 @@ class Recorded:
             graph, stale = self.graph, self.graph.reached_from(changed)
         output = call.patch(self._output, graph, stale) if stale.any() else self._output.clone()
         return None if output is None else Patched(output, stale)
+
+    def reproduces(self, call: Call, rows: Bools) -> bool:
+        """Whether recomputing these rows of the recorded call changes not one bit."""
+        output = self._output
+        return output is not None and _same(call.patch(output, self.graph, rows), output)
 
     def _differs(self, call: Call, names: list[str]) -> bool:
         return not all(_same(call[name], self._given[name]) for name in names)

@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from exes_connectors.pyg.passes import Record, Replay, Runner, Step, Trial
-from exes_connectors.pyg.rounding import margin_for, within_rounding
+from exes_connectors.pyg.rounding import relative_error, within_rounding
 from exes_core.arrays import Ints
 from exes_core.edits import (
     ADD_COLLABORATION,
@@ -25,7 +25,8 @@ _SAMPLED_PLACES = (0.1, 0.6)
 
 class Parity(NamedTuple):
     trusted: frozenset[Step] = frozenset()
-    margin: float = 0.0
+    error: float = 0.0
+    """The largest in any score, as a share of the largest score."""
 
 
 def check_parity(
@@ -33,15 +34,15 @@ def check_parity(
 ) -> Parity:
     """Compares each layer's output, and then the scores. `run` gives None if the module raises."""
     trial = Trial(record)
-    wholes, margin = [run(edits, trial) for edits in samples], 0.0
+    wholes, error = [run(edits, trial) for edits in samples], 0.0
     if not trial.trusted:
         return Parity()
     for edits, whole in zip(samples, wholes, strict=True):
         found = run(edits, Replay(record, trial.trusted))
         if found is None or whole is None or not within_rounding(found, whole):
             return Parity()
-        margin = max(margin, margin_for(found, whole))
-    return Parity(trial.trusted, margin)
+        error = max(error, relative_error(found, whole))
+    return Parity(trial.trusted, error)
 
 
 def skill_samples(network: Network, query: Query) -> Iterator[EditTable]:

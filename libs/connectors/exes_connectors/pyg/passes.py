@@ -11,7 +11,7 @@ from torch.nn import Module
 
 from exes_connectors.pyg.layers import Call, Features, Recorded
 from exes_connectors.pyg.overrides import layers_of, overridden
-from exes_connectors.pyg.rounding import within_rounding
+from exes_connectors.pyg.rounding import rounds_by_shape, within_rounding
 from exes_core.arrays import Bools
 
 Step = tuple[Module, int]
@@ -39,9 +39,14 @@ def intercepted(module: Module, runner: Runner, features: Features) -> Iterator[
             inside = False
 
     with ExitStack() as stack:
-        for layer in layers_of(module):
+        for layer in [] if _is_compiled(module) else layers_of(module):
             stack.enter_context(overridden(layer, forward=partial(run, layer, layer.forward)))
         yield
+
+
+def _is_compiled(module: Module) -> bool:
+    """Its layers are fused, and `torch.compile` would trace the runner into them."""
+    return any(hasattr(each, "_orig_mod") or each._compiled_call_impl for each in module.modules())
 
 
 class Recording:
@@ -51,10 +56,12 @@ class Recording:
         self.record: Record = {}
 
     def __call__(self, step: Step, call: Call, features: Features) -> Any:
-        if not (call.index and call.by_node):
-            return call.whole()
-        self.record[step] = recorded = Recorded(call, features)
-        recorded.keep(output := call.whole())
+        if call.index and call.by_node:
+            with suppress(Exception):  # A subclass of `Tensor` may refuse to be read.
+                self.record[step] = Recorded(call, features)
+        output = call.whole()
+        if step in self.record:
+            self.record[step].keep(output)
         return output
 
 
@@ -63,6 +70,7 @@ class Replay:
 
     def __init__(self, record: Record, trusted: Set[Step]) -> None:
         self._record, self._trusted = record, trusted
+        self.recomputed: dict[Step, Bools] = {}
         self.reached: Bools | None = None
         """The rows that were recomputed from a part, or that read such rows. None if none was."""
 
@@ -76,8 +84,35 @@ class Replay:
         if patched is None:
             return call.whole()
         if patched.recomputed.any():
+            self.recomputed[step] = patched.recomputed
             self.reached = patched.recomputed | (False if self.reached is None else self.reached)
         return patched.output
+
+
+class Control(Replay):
+    """Recomputes the same parts as a replay of skill edits did, but on the unedited network.
+
+    The order of a sum follows from shapes, not values. So if this gives the record bit for bit,
+    the replay summed as a whole pass does.
+    """
+
+    def __init__(self, replay: Replay) -> None:
+        super().__init__(replay._record, replay._trusted)
+        self._waiting = dict(replay.recomputed)
+
+    @property
+    def passed(self) -> bool:
+        return not self._waiting
+
+    def __call__(self, step: Step, call: Call, features: Features) -> Any:
+        rows = self._waiting.get(step)
+        if (
+            rows is not None
+            and rounds_by_shape(call.layer)
+            and self._record[step].reproduces(call, rows)
+        ):
+            del self._waiting[step]
+        return super().__call__(step, call, features)
 
 
 class Trial:

@@ -3,11 +3,14 @@
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import Module
+from torch_geometric.nn import GATConv, GCNConv, SAGEConv
 
 from exes_core.arrays import Bools, Floats, Ints
 
 _MOST_ROUNDINGS = 64
 _SAFETY = 8
+_PLAIN_AGGREGATIONS = ("add", "sum", "mean", "max", "min")
 
 
 def relative_error(found: Tensor, true: Tensor) -> float:
@@ -25,9 +28,15 @@ def within_rounding(found: Tensor, true: object) -> bool:
     )
 
 
-def margin_for(found: Tensor, true: Tensor) -> float:
-    """The gap, as a share of the largest score, that rounding like this cannot close."""
-    return _SAFETY * max(relative_error(found, true), torch.finfo(true.dtype).eps)
+def safe_gap(error: float, dtype: torch.dtype) -> float:
+    """The relative gap between scores that rounding cannot close, given the error that was seen."""
+    return _SAFETY * max(error, torch.finfo(dtype).eps)
+
+
+def rounds_by_shape(layer: Module) -> bool:
+    """Whether only the order of its sums can set a part apart. A sigmoid, for one, is also computed
+    in another way at the end of a tensor, which shows for only some values."""
+    return type(layer) in (GCNConv, GATConv, SAGEConv) and layer.aggr in _PLAIN_AGGREGATIONS
 
 
 def too_close(scores: Floats, eligible: Bools, inexact: Bools, watched: Ints, gap: float) -> bool:

@@ -14,8 +14,8 @@ from exes_client.schemas.connections import Code
 from exes_connectors.code_system import CodeSystem
 from exes_connectors.pyg.model import Model
 from exes_connectors.pyg.parity import Parity, check_parity, collaboration_samples, skill_samples
-from exes_connectors.pyg.passes import Record, Recording, Replay, Runner
-from exes_connectors.pyg.rounding import too_close
+from exes_connectors.pyg.passes import Control, Record, Recording, Replay, Runner
+from exes_connectors.pyg.rounding import safe_gap, too_close
 from exes_connectors.views import NetworkView
 from exes_core.arrays import Floats, Ints
 from exes_core.definitions import SystemInputs
@@ -29,6 +29,7 @@ from exes_core.systems import Traits
 
 _SAMPLES = {SKILLS: skill_samples, COLLABORATIONS: collaboration_samples}
 _BASELINES_KEPT = 4
+_NO_EDITS = EditTable.join([])
 
 
 class Baseline(NamedTuple):
@@ -105,8 +106,17 @@ class ModuleSystem(CodeSystem):
         watched = np.r_[people[people != NOBODY], outcome.listed_for(0)]
         # However small a cosine is, it is rounded as a sum over vectors of length 1.
         size = np.abs(scores).max() if self._model.takes_query else 1.0
-        gap = size * max(each.margin for each in parities)
-        return None if too_close(scores, eligible, inexact, watched, gap) else outcome
+        error = max(each.error for each in parities)
+        if not too_close(scores, eligible, inexact, watched, size * safe_gap(error, found.dtype)):
+            return outcome
+        # Edits of collaborations change the parts' shapes, so they have no control.
+        return (
+            outcome if families == [SKILLS] and not error and self._bitwise(query, replay) else None
+        )
+
+    def _bitwise(self, query: Query, replay: Replay) -> bool:
+        control = Control(replay)
+        return self._attempt(query, _NO_EDITS, control) is not None and control.passed
 
     def _parity(self, family: Family, query: Query) -> Parity:
         if family not in self._parities:
@@ -144,7 +154,7 @@ class ModuleSystem(CodeSystem):
         key, kept = self._model.depends_on(query), self._baselines
         if (baseline := kept.pop(key, None)) is None:
             recording = Recording()
-            output = self._model.output(EditTable.join([]), query, recording)
+            output = self._model.output(_NO_EDITS, query, recording)
             baseline = Baseline(output, recording.record)
         kept[key] = baseline
         if len(kept) > _BASELINES_KEPT:
