@@ -9,6 +9,8 @@ from torch_geometric.nn import GATConv, GCNConv, SAGEConv
 from exes_core.arrays import Bools, Floats, Ints
 
 _MOST_ROUNDINGS = 64
+_LOOSEST = 1e-5
+"""So many roundings in half precision would let a wrong layer pass."""
 _SAFETY = 8
 _PLAIN_AGGREGATIONS = ("add", "sum", "mean", "max", "min")
 
@@ -24,7 +26,8 @@ def within_rounding(found: Tensor, true: object) -> bool:
         isinstance(true, Tensor)
         and true.is_floating_point()
         and found.shape == true.shape
-        and relative_error(found, true) <= _MOST_ROUNDINGS * torch.finfo(true.dtype).eps
+        and relative_error(found, true)
+        <= min(_LOOSEST, _MOST_ROUNDINGS * torch.finfo(true.dtype).eps)
     )
 
 
