@@ -1,0 +1,143 @@
+"""Ways to run a module's layers in one forward pass. What lies between layers always runs whole."""
+
+import inspect
+from collections import Counter
+from collections.abc import Callable, Iterator, Set
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from torch.nn import Module
+
+from exes_connectors.pyg.layers import Call, Features, Recorded
+from exes_connectors.pyg.overrides import layers_of, overridden
+from exes_connectors.pyg.rounding import rounds_by_shape, within_rounding
+from exes_core.arrays import Bools
+
+Step = tuple[Module, int]
+"""A layer, and how often the pass has called it before."""
+Record = dict[Step, Recorded]
+Runner = Callable[[Step, Call, Features], Any]
+
+
+@contextmanager
+def intercepted(module: Module, runner: Runner, features: Features) -> Iterator[None]:
+    """Hands each call of a layer to the runner. A layer within a layer is left to the outer one."""
+    calls: Counter[Module] = Counter()
+    inside = False
+
+    def run(layer: Module, forward: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        nonlocal inside
+        if inside:
+            return forward(*args, **kwargs)
+        bound = inspect.signature(forward).bind(*args, **kwargs)
+        step, inside = (layer, calls[layer]), True
+        calls[layer] += 1
+        try:
+            return runner(step, Call(layer, forward, bound, len(features.matrix)), features)
+        finally:
+            inside = False
+
+    with ExitStack() as stack:
+        for layer in [] if _is_compiled(module) else layers_of(module):
+            stack.enter_context(overridden(layer, forward=partial(run, layer, layer.forward)))
+        yield
+
+
+def _is_compiled(module: Module) -> bool:
+    """Its layers are fused, and `torch.compile` would trace the runner into them."""
+    return any(hasattr(each, "_orig_mod") or each._compiled_call_impl for each in module.modules())
+
+
+class Recording:
+    """A whole pass that keeps what each layer was given and what it returned."""
+
+    def __init__(self) -> None:
+        self.record: Record = {}
+
+    def __call__(self, step: Step, call: Call, features: Features) -> Any:
+        if call.index and call.by_node:
+            with suppress(Exception):  # A subclass of `Tensor` may refuse to be read.
+                self.record[step] = Recorded(call, features)
+        output = call.whole()
+        if step in self.record:
+            self.record[step].keep(output)
+        return output
+
+
+class Replay:
+    """A pass in which the trusted steps recompute only the rows that differ from the record."""
+
+    def __init__(self, record: Record, trusted: Set[Step]) -> None:
+        self._record, self._trusted = record, trusted
+        self.recomputed: dict[Step, Bools] = {}
+        self.reached: Bools | None = None
+        """The rows that were recomputed from a part, or that read such rows. None if none was."""
+
+    def __call__(self, step: Step, call: Call, features: Features) -> Any:
+        recorded, patched = self._record.get(step), None
+        if recorded and self.reached is not None:
+            self.reached = recorded.graph.reached_from(self.reached)
+        if recorded and step in self._trusted:
+            with suppress(Exception):  # If the fault is the layer's own, it raises again.
+                patched = recorded.repeat(call, features)
+        if patched is None:
+            return call.whole()
+        if patched.recomputed.any():
+            self.recomputed[step] = patched.recomputed
+            self.reached = patched.recomputed | (False if self.reached is None else self.reached)
+        return patched.output
+
+
+class Control(Replay):
+    """Recomputes the same parts as a replay of skill edits did, but on the unedited network.
+
+    The order of a sum follows from shapes, not values. So if this gives the record bit for bit,
+    the replay summed as a whole pass does.
+    """
+
+    def __init__(self, replay: Replay) -> None:
+        super().__init__(replay._record, replay._trusted)
+        self._waiting = dict(replay.recomputed)
+
+    @property
+    def passed(self) -> bool:
+        return not self._waiting
+
+    def __call__(self, step: Step, call: Call, features: Features) -> Any:
+        rows = self._waiting.get(step)
+        if (
+            rows is not None
+            and rounds_by_shape(call.layer)
+            and self._record[step].reproduces(call, rows)
+        ):
+            del self._waiting[step]
+        return super().__call__(step, call, features)
+
+
+class Trial:
+    """A whole pass that notes which steps give the same output by recomputing changed rows."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._agreed: set[Step] = set()
+        self._failed: set[Step] = set()
+
+    @property
+    def trusted(self) -> frozenset[Step]:
+        return frozenset(self._agreed - self._failed)
+
+    def __call__(self, step: Step, call: Call, features: Features) -> Any:
+        patched = None
+        if step in self._record:
+            try:
+                patched = self._record[step].repeat(call, features)
+            except Exception:
+                self._failed.add(step)
+        output = call.whole()
+        if patched is not None:
+            if not within_rounding(patched.output, output):
+                self._failed.add(step)
+            elif patched.recomputed.any():
+                self._agreed.add(step)
+        return output
