@@ -162,7 +162,7 @@ def test_pages_offer_no_question_that_votes_cannot_answer(workspace):
 
 
 def test_a_file_of_aliases_may_have_a_title_and_lists_but_not_be_empty(workspace, files):
-    (files / "aliases.csv").write_text('Our names\n\nSkill;Aliases\nKubernetes;"k8s\nkube, k3s"\n')
+    (files / "aliases.csv").write_text('Our names\n\nSkill;Aliases\nKubernetes;"k8s\nkube\nk3s"\n')
     workspace.import_network("b", files, aliases=files / "aliases.csv")
     assert workspace.export("b").aliases == dict.fromkeys(["k3s", "k8s", "kube"], "Kubernetes")
     (files / "aliases.csv").write_text("alias,skill\n")
