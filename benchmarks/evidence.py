@@ -18,6 +18,7 @@ import numpy as np
 from benchmarks.prepared import prepared
 from benchmarks.targets.processes import server
 from benchmarks.unit import network_and_gcn, unit_seconds
+from exes_core.text.skills import SkillFinder
 
 
 @click.command()
@@ -28,12 +29,15 @@ from benchmarks.unit import network_and_gcn, unit_seconds
 def main(data: Path, cases: int, seed: int, systems: list[str]) -> None:
     workspace, rng = prepared(data, "acl"), np.random.default_rng(seed)
     unit = unit_seconds(*network_and_gcn(data, "acl"))
-    known = set(workspace.tenant.network("acl").works.ids)
+    network = workspace.tenant.network("acl")
+    known, finder = set(network.works.ids), SkillFinder.of(network)
     with gzip.open(data / "acl/works.jsonl.gz") as file:
         unseen = [
             each.get("abstract") or "" for each in map(json.loads, file) if each["id"] not in known
         ]
-    works = rng.choice([text for text in unseen if len(text) > 500], cases + 2, replace=False)
+    # A few are not in English, and name no skill, so `gcn` would refuse them.
+    usable = [text for text in unseen if len(text) > 500 and finder.find(text).skills]
+    works = rng.choice(usable, cases + 2, replace=False)
     times, answered = defaultdict(list), defaultdict(list)
     with server(workspace) as (client, _):
         for (turn, work), system in product(enumerate(works), systems):
