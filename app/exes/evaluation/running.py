@@ -25,10 +25,10 @@ from exes_client.schemas.evaluation import (
     SystemQuality,
 )
 from exes_core.arrays import Bools, Ints
+from exes_core.definitions import TEXT_RANKER
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
 from exes_core.progress import Progress
-from exes_platform.cases import TEXT_RANKER
 from exes_platform.systems import SYSTEMS, default_former, definition_named, definitions
 from exes_platform.tenants import Tenant
 

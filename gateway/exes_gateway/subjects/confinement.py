@@ -6,10 +6,10 @@ from pydantic import BaseModel
 
 from exes_client.errors import Forbidden, quoted
 from exes_client.schemas.jobs import ExplanationJob
+from exes_core.definitions import TEXT_RANKER
 from exes_core.edits import WORKS
 from exes_explainer.kinds.registry import KINDS, families_of
 from exes_gateway.keyring import Subject
-from exes_platform.cases import TEXT_RANKER
 from exes_platform.systems import SYSTEMS
 
 # What is not listed is refused, whatever its value, so that no answer confirms that an id exists.

@@ -7,9 +7,9 @@ from typing import Any
 from exes_client.errors import BadInput
 from exes_client.schemas.common import Provenance
 from exes_client.schemas.explanations import Explanation
+from exes_core.definitions import TEXT_RANKER
 from exes_core.edits import COLLABORATIONS, SKILLS, WORKS
 from exes_explainer.kinds.registry import KINDS
-from exes_platform.cases import TEXT_RANKER
 
 OPTIONS = ("method", "measure", "max_edits", "answers", "radius", "budget", "shared")
 

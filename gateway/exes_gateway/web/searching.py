@@ -11,6 +11,7 @@ from exes_client.schemas.catalogue import PageRequest
 from exes_client.schemas.common import validated
 from exes_client.schemas.search import SearchRequest
 from exes_client.schemas.teams import TeamRequest
+from exes_core.definitions import TEXT_RANKER
 from exes_core.wording.typed import join_commas
 from exes_gateway.api.networks import form_team, search
 from exes_gateway.api.reports import download
@@ -19,7 +20,6 @@ from exes_gateway.reports.document import Document, Format
 from exes_gateway.web.forms import Fields, SearchForm, name_of, person_in
 from exes_gateway.web.menu import families_for
 from exes_gateway.web.rendering import page, page_router
-from exes_platform.cases import TEXT_RANKER
 from exes_platform.directory import Directory
 from exes_platform.storage.names import DEFAULT_TENANT
 

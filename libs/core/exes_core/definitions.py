@@ -12,6 +12,9 @@ from exes_core.network import Network
 from exes_core.progress import Progress
 from exes_core.systems import System
 
+TEXT_RANKER = "votes"
+"""The default for a question with only text, where there are works."""
+
 
 @dataclass(frozen=True)
 class Trainer:

@@ -9,7 +9,7 @@ from exes_client.schemas.common import Provenance, QueryRequest, TeamQuery, Vers
 from exes_client.schemas.teams import TeamRequest
 from exes_core.adapting import Adapted
 from exes_core.case import Case
-from exes_core.definitions import SystemDefinition
+from exes_core.definitions import TEXT_RANKER, SystemDefinition
 from exes_core.edits import EditSets
 from exes_core.inquiry import Inquiry, Query
 from exes_core.interpretation import interpretation
@@ -29,9 +29,6 @@ from exes_platform.systems import (
     version_of,
 )
 from exes_platform.tenants import Tenant
-
-TEXT_RANKER = "votes"
-"""The default for a question with only text, where there are works."""
 
 
 def provenance_of(tenant: Tenant, network: str, request: QueryRequest) -> Provenance:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from exes_client.schemas.explanations import Explanation, Filtering
+from exes_core.definitions import TEXT_RANKER
 from exes_core.edits import FAMILIES
 from exes_core.wording.descriptions import Description, describe
 from exes_core.wording.phrases import Sentence, at_rank, counted, listed, place, wanted_phrase
 from exes_core.wording.tables import Link, Table
 from exes_explainer.kinds.registry import KINDS
 from exes_explainer.kinds.saliency.wording import notable
-from exes_platform.cases import TEXT_RANKER
 
 RELATIVE_TO = (
     "This describes how the system behaves on this version of the network, and not anyone's merit."
