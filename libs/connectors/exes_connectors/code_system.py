@@ -30,6 +30,8 @@ class CodeCaller(ConnectedSystem):
         ConnectedSystem.__init__(self, name, code, inputs.network)
         self.code = code
         self.loaded: Any = _import(code) if loaded is None else loaded
+        if code.module is None and not callable(self.loaded):
+            raise BadInput(f"{name!r} must be a function, not a {type(self.loaded).__name__}.")
         self._thread = OwnThread.of(self.loaded, inputs.isolated)
 
     def call(self, users_code: Callable[[], T]) -> T:

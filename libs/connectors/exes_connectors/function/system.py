@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from exes_client.errors import BadInput
 from exes_client.schemas.connections import Code
 from exes_connectors.code_system import CodeSystem
 from exes_connectors.views import NetworkView
@@ -17,8 +16,6 @@ from exes_core.inquiry import Inquiry
 class FunctionSystem(CodeSystem):
     def __init__(self, name: str, code: Code, loaded: object, inputs: SystemInputs) -> None:
         super().__init__(name, code, loaded, inputs)
-        if not callable(self.loaded):
-            raise BadInput(f"{name!r} must be a function, not a {type(self.loaded).__name__}.")
         self._view = NetworkView(self.network, self.roster)
 
     def answers(

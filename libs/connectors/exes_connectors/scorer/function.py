@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from exes_client.errors import BadInput, SystemFault
+from exes_client.errors import SystemFault
 from exes_client.schemas.connections import Code
 from exes_connectors.code_system import CodeCaller
 from exes_connectors.scorer.lookups import Alike, Reading, Watched
@@ -25,8 +25,6 @@ _MOST_ROUNDS = 6
 class FunctionScorer(CodeCaller, ScorerSystem):
     def __init__(self, name: str, code: Code, loaded: object, inputs: SystemInputs) -> None:
         CodeCaller.__init__(self, name, code, loaded, inputs)
-        if not callable(self.loaded):
-            raise BadInput(f"{name!r} must be a function, not a {type(self.loaded).__name__}.")
         self.start(code)
         self._batch = _FIRST_BATCH
         self._alike: Alike | None = Alike(self.network)

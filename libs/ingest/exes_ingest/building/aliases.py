@@ -35,8 +35,9 @@ class Aliases:
         """An alias of a misspelt skill would split that skill in two."""
         spelt = {skill_key(name): name for name in used} if self._meant else {}
         names = [name for key, name in spelt.items() if key not in self._meant]
+        sound = spelt.keys() | self._confirmed
         for key, skill in self._meant.items():
-            if key not in spelt or skill_key(skill) in spelt.keys() | self._confirmed:
+            if key not in spelt or skill_key(skill) in sound:
                 continue
             for near in misspellings(skill, names):
                 if re.findall(r"[\d+#]+", near) == re.findall(r"[\d+#]+", skill):

@@ -76,11 +76,14 @@ class Scrubber:
         """Those that name a removed person, as someone's manager. A grade may only happen to equal
         an id."""
         texts = attribute.texts
-        ids = sum(self._network.find_person(text) is not None for text in texts if self._exact)
+        named = set(compress(texts, self.names_someone(texts)))
+        if not (equal := self._exact.intersection(texts)):
+            return named
+        ids = sum(self._network.find_person(text) is not None for text in texts)
         of_people = bool(_NAMES_A_PERSON.search(attribute.name))
-        return set(compress(texts, self.names_someone(texts))) | {
+        return named | {
             text
-            for text in self._exact.intersection(texts)
+            for text in equal
             if of_people
             or not text.isdigit()
             or (len(text) >= _LONGER_THAN_A_YEAR and 2 * ids >= len(texts))
@@ -145,8 +148,10 @@ def _spellings(label: str) -> set[str]:
 def _addresses(network: Network, people: Sequence[int]) -> set[str]:
     """E-mail addresses that are theirs alone. One in a column such as `manager` is another's."""
     found: set[str] = set()
-    for attribute in network.attributes or () if people else ():
-        if network.attributes and not _NAMES_A_PERSON.search(attribute.name):
+    if not people or network.attributes is None:
+        return found
+    for attribute in network.attributes:
+        if not _NAMES_A_PERSON.search(attribute.name):
             column = network.attributes.column(attribute)
             own = {column.pop(person, "") for person in people}
             found |= {text for text in own.difference(column.values()) if "@" in text}
