@@ -16,6 +16,14 @@ from exes.cli.options import JSON, QUERY, json_option, list_option
 @click.option("--url", help="An HTTP endpoint that applies edits and ranks.")
 @click.option("--function", metavar="MODULE:NAME", help="A Python function that ranks the network.")
 @click.option("--module", metavar="MODULE:NAME", help="A PyG module, or a function that makes one.")
+@click.option("--rerank", metavar="SYSTEM", help="The scorer orders this system's first people.")
+@click.option("--depth", type=int, help="How many it re-ranks.  [default: 100]")
+@click.option(
+    "--asked-skills-only",
+    is_flag=True,
+    default=None,
+    help="The scorer reads only a profile's levels of the skills asked for.",
+)
 @click.option("--remove", is_flag=True, help="Disconnect it.")
 @click.option("--team", "forms_teams", is_flag=True, help="It forms teams.")
 @click.option("--needs-leader", is_flag=True, help="With no leader, name the top-ranked person.")
@@ -30,9 +38,9 @@ from exes.cli.options import JSON, QUERY, json_option, list_option
 @click.option("--cheap", is_flag=True, help="It can afford hundreds of thousands of probes.")
 @click.option("--revision", help="A label to change whenever the system changes.")
 @click.option("--batched", is_flag=True, default=None, help="The function takes variants of edits.")
-@click.option("--device", help="Where the module runs.  [default: cpu]")
+@click.option("--device", help="What the code runs on, such as cuda.  [default: cpu]")
 @click.option("--auth-header", envvar="EXES_AUTH_HEADER", show_envvar=True, help="'Name: value'")
-@click.option("--batch-size", type=int, help="Variants in a request.  [default: 64; profiles 512]")
+@click.option("--batch-size", type=int, help="The most in a request.  [default: 64; profiles 512]")
 @click.option("--concurrency", type=int, help="Requests at a time.  [default: 4]")
 @click.option("--requests-per-second", type=float, help="[default: no limit]")
 @click.option("--timeout", type=float, help="Seconds for one answer.  [default: 30; code 300]")
@@ -47,7 +55,8 @@ def connect(network: str, system: str, remove: bool, **options: Any) -> None:
         return
     if options["url"] is None and options["scorer_url"] is None:
         del options["auth_header"]  # It may come from the environment, meant for another system.
-    open_workspace().connect(network, system, **options)
+    for note in open_workspace().connect(network, system, **options).notes or []:
+        say(note)
     say(f"Connected {system} to {network}. Test it: exes check {network} --system {system}")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -18,6 +18,12 @@ from exes_platform.storage.names import check_name
 from exes_platform.systems import SYSTEMS, check_reach, connected
 from exes_platform.tenants import Tenant
 from exes_platform.training import trainers
+
+
+@runtime_checkable
+class Verifiable(Protocol):
+    def verify(self) -> None:
+        """Refuse, with the cause, a connection that could not give true answers."""
 
 
 class SystemCheck(CheckRequest):
@@ -37,7 +43,11 @@ def connect(
     if isinstance(connection, Code):
         connection = connection.model_copy(update={"folder": connection.folder or str(Path.cwd())})
     # A wrong import path or operation should fail now, not in someone's first job.
-    connected(system, connection, loaded).build(SystemInputs(stored, stored_as=(network, "")))
+    built = connected(system, connection, loaded).build(
+        SystemInputs(stored, stored_as=(network, ""))
+    )
+    if isinstance(built, Verifiable):
+        built.verify()
     local = tenant.local_connections.setdefault(network, {})
     local.pop(system, None)
     tenant.forget()

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any, Protocol, Self
 
 from exes_client.errors import BadInput
-from exes_client.schemas.connections import Code, Declarations
+from exes_client.schemas.connections import Declarations
 from exes_core.edits import (
     ATTRIBUTES,
     COLLABORATIONS,
@@ -47,10 +47,7 @@ class Traits:
     @classmethod
     def declared(cls, declarations: Declarations) -> Self:
         """Those of a customer's own system."""
-        # These are handed what the edits made, so they have no edits to understand.
-        plain = any(getattr(declarations, name, None) for name in ("scorer", "scorer_url")) or (
-            isinstance(declarations, Code) and declarations.function and not declarations.batched
-        )
+        plain = declarations.sees_edited_records
         usual = cls.families | ({WORKS, ATTRIBUTES, TEXT} if plain else set())
         named = declarations.families
         return cls(

@@ -23,16 +23,6 @@ from exes_platform.tenants import Tenant
 
 UNTRAINED = "none"
 """The version of a built-in system that has no model, and of a pruner's missing half."""
-_IDENTITY = {
-    "url",
-    "scorer_url",
-    "function",
-    "module",
-    "scorer",
-    "folder",
-    "forms_teams",
-    "revision",
-}
 
 
 @dataclass(frozen=True)
@@ -112,7 +102,8 @@ def check_reach(tenant: Tenant, connection: Connection) -> None:
 
 def version_of(connection: Connection) -> str:
     """Changes with which system is meant, not with credentials or limits."""
-    return hashlib.sha256(connection.model_dump_json(include=_IDENTITY).encode()).hexdigest()[:16]
+    identity = connection.model_dump_json(include=connection.identity)
+    return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
 
 @cache

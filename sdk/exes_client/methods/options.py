@@ -146,6 +146,9 @@ class ConnectOptions(TypedDict, total=False):
     skills_only: bool
     cheap: bool
     revision: str
+    rerank: str
+    depth: int
+    asked_skills_only: bool
     timeout: float
     folder: str
     batched: bool

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from exes_client.schemas.common import Answer, AttributeValue, Name, Person, Request
+from exes_client.schemas.common import Answer, AttributeValue, Name, Person, Request, optional
 
 
 class VersionInfo(Answer):
@@ -32,6 +32,7 @@ class SystemInfo(Answer):
     default: bool
     version: str | None
     stale: bool = Field(description="It was trained on an earlier version of the network.")
+    notes: list[str] | None = optional("What connecting it found, such as noise.")
 
 
 class PageRequest(Request):

@@ -1,6 +1,6 @@
 """A user's own ranker or team former, and what checking it found."""
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import AnyHttpUrl, Field, JsonValue, StringConstraints, model_validator
 
@@ -8,6 +8,8 @@ from exes_client.schemas.common import MAX_TEXT, Answer, Name, Request, Skills, 
 from exes_client.schemas.edits import OperationName, Over
 
 MAX_TIMEOUT = 3600
+MAX_DEPTH = 10_000
+_USUAL_DEPTH = 100
 _PROFILES_AT_ONCE = 512
 
 Header = Annotated[
@@ -17,6 +19,12 @@ Header = Annotated[
 
 class Declarations(Request):
     """What the owner says of a system, however it is reached."""
+
+    identity: ClassVar[set[str]] = {
+        *("url", "scorer_url", "function", "module", "scorer", "folder"),
+        *("forms_teams", "revision", "rerank", "depth", "asked_skills_only"),
+    }
+    """The fields that say which system is meant, unlike credentials and limits."""
 
     forms_teams: bool = Field(False, description="It forms teams, and does not rank.")
     needs_leader: bool = Field(False, description="Without a leader, name the top-ranked person.")
@@ -31,6 +39,31 @@ class Declarations(Request):
     skills_only: bool = Field(False, description="It reads no text, so send it the text's skills.")
     cheap: bool = Field(False, description="Hundreds of thousands of probes are affordable.")
     revision: Name | None = Field(None, description="Change it whenever the system changes.")
+    rerank: Name | None = optional("For a scorer: the system whose first people it orders.")
+    depth: int | None = optional("How many it re-ranks. By default 100.", ge=1, le=MAX_DEPTH)
+    asked_skills_only: bool | None = optional(
+        "For a scorer: it reads nothing of a profile but its levels of the skills asked for."
+    )
+
+    @property
+    def scores_profiles(self) -> bool:
+        return any(getattr(self, name, None) for name in ("scorer", "scorer_url"))
+
+    @property
+    def sees_edited_records(self) -> bool:
+        """It is handed what the edits made, so it has no edits to understand."""
+        return self.scores_profiles
+
+    @model_validator(mode="after")
+    def _only_scorers_rerank(self) -> Self:
+        for name in ("rerank", "asked_skills_only"):
+            if getattr(self, name) and not self.scores_profiles:
+                raise ValueError(f"`{name}` is only for a scorer or a scorer_url")
+        if self.depth and not self.rerank:
+            raise ValueError("`depth` needs `rerank`, the system whose first people are re-ranked")
+        if self.rerank:
+            self.__dict__["depth"] = self.depth or _USUAL_DEPTH
+        return self
 
 
 class Endpoint(Declarations):
@@ -38,7 +71,7 @@ class Endpoint(Declarations):
     scorer_url: AnyHttpUrl | None = optional("An endpoint that scores profiles.")
     auth_header: Header | None = Field(None, description="Such as `Authorization: Bearer ...`.")
     batch_size: int = Field(
-        64, ge=1, le=100_000, description="Variants, or profiles, in one request."
+        64, ge=1, le=100_000, description="The most variants, or profiles, in one request."
     )
     concurrency: int = Field(4, ge=1, le=64, description="Requests at a time.")
     requests_per_second: float | None = Field(None, ge=0.01, le=1e6, description="At most.")
@@ -67,13 +100,19 @@ class Code(Declarations):
     scorer: Name | None = optional("A function that scores profiles, or `module:name`.")
     folder: str | None = Field(None, description="Searched after the installed packages.")
     batched: bool = Field(False, description="The function takes variants of edits.")
-    device: Name = Field("cpu", description="Where the module runs.")
+    device: Name = Field(
+        "cpu", description="What it runs on. A cluster routes it to workers with that."
+    )
     timeout: float = Field(300, gt=0, le=MAX_TIMEOUT)
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         _insist_on_one(self.function, self.module, self.scorer)
         return self
+
+    @property
+    def sees_edited_records(self) -> bool:
+        return bool(self.scorer or (self.function and not self.batched))
 
 
 def _insist_on_one(*sources: object) -> None:
