@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from exes_client.errors import Damaged
 from exes_client.schemas.erasure import ErasureRequest, ErasureResult, Readmission
+from exes_connectors.opensearch.cleanup import delete_scratch
 from exes_core.progress import Progress
 from exes_platform.home_databases import databases_of
 from exes_platform.privacy.audit import Actor, Audit, Event
@@ -56,6 +57,7 @@ def carry_out(tenant: Tenant, own: Erasures, name: str, progress: Progress) -> E
                     Uploads(store.storage.objects).delete(tenant.name, upload)
                 elif _WAITING not in rewritten.notes:
                     rewritten.notes.append(_WAITING)
+        rewritten.notes += delete_scratch(tenant, name)
         for erasures in reversed(every):
             erasures.finish(pending)
     tenant.forget_deleted()

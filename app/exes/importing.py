@@ -5,15 +5,18 @@ from typing import Any
 import numpy as np
 
 from exes_client.schemas.imports import Counts, ImportOptions, ImportResult, UpdateRequest
+from exes_connectors.opensearch.reading import endpoint_of, read_people
 from exes_core.name_patterns import pattern_of
 from exes_core.network import Network
 from exes_core.progress import Progress
 from exes_ingest.building.report import Report
 from exes_ingest.building.updating import updated
 from exes_ingest.readers import Source, read_sources
+from exes_ingest.readers.documents import Documents
 from exes_platform.privacy.redacting import REDACTED, is_empty, redacted
 from exes_platform.publishing import Published, publish, saved_before
 from exes_platform.storage.catalogue import Catalogue
+from exes_platform.systems import check_reach
 from exes_platform.tenants import Tenant
 
 _BUILDING = 0.9
@@ -32,6 +35,9 @@ def import_network(
     store = tenant.store
     if saved := saved_before(store, name, store.recorded(name), job):
         return _result(name, saved, Report())
+    if options.opensearch:
+        check_reach(tenant, endpoint_of(options))
+        sources = (Documents(f"Index {options.index!r}", read_people(options)), *sources)
     network, report = read_sources(sources, options, progress.part(0, _BUILDING))
 
     def without_erased(catalogue: Catalogue) -> Network:

@@ -1,5 +1,7 @@
 """The jobs that change what is stored."""
 
+import json
+
 from exes.erasing import carry_out
 from exes_client.errors import ExesError
 from exes_client.schemas.catalogue import TrainRequest, TrainResult
@@ -9,7 +11,7 @@ from exes_core.progress import Progress
 from exes_platform.jobs.leases import Claim
 from exes_platform.jobs.runner import Handler
 from exes_platform.privacy.erasures import Erasures
-from exes_platform.storage.uploads import Uploads
+from exes_platform.storage.uploads import SECRET_OPTIONS, Uploads
 from exes_platform.tenants import Tenants
 from exes_platform.training import train
 
@@ -18,11 +20,15 @@ def changing_jobs(tenants: Tenants, erasures: Erasures) -> dict[str, Handler]:
     def import_upload(claim: Claim, progress: Progress) -> ImportResult:
         from exes.importing import import_network
 
-        tenant, options = tenants(claim.tenant), ImportOptions(**claim.request["options"])
+        tenant, given = tenants(claim.tenant), claim.request["options"]
         uploads = Uploads(tenant.store.storage.objects)
         with uploads.as_folder(claim.tenant, claim.request["upload"]) as folder:
             try:
                 files = sorted(folder.iterdir())
+                if (secret := folder / SECRET_OPTIONS) in files:
+                    files.remove(secret)
+                    given = given | json.loads(secret.read_bytes())
+                options = ImportOptions(**given)
                 return import_network(
                     tenant, claim.network, options, progress, *files, job=claim.id
                 )

@@ -6,6 +6,7 @@ from typing import IO, Any
 import click
 
 from exes.cli.group import main, open_workspace, show_run
+from exes.cli.opensearch import index_options
 from exes.cli.options import PAIR, SETTING, json_option, list_option, together
 
 page_options = together(
@@ -56,7 +57,7 @@ def people(**options: Any) -> None:
 
 
 @main.command("import")
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--name", required=True, metavar="NETWORK", help="What to call the network.")
 @click.option("--min-works", type=int, help="Leave out people with fewer works.")
 @click.option("--max-members", type=int, help="A larger work adds no collaborations.")
@@ -97,13 +98,19 @@ def people(**options: Any) -> None:
 @list_option("--sheets", "NAMES", "Read only these sheets.")
 @click.option("--date-format", help="For dates not in ISO form, as in %d/%m/%Y.")
 @click.option("--encoding", help="Of text without a byte-order mark.  [default: utf-8]")
+@index_options
+@click.option("--auth-header", envvar="EXES_AUTH_HEADER", show_envvar=True, help="'Name: value'")
 @json_option
 def import_(paths: tuple[str, ...], name: str, **options: Any) -> None:
-    """Make a network from files or folders.
+    """Make a network from files, folders or an OpenSearch index.
 
     Reads tables (CSV, TSV, XLSX, Parquet), works as JSON Lines, Stack Exchange dumps, DBLP XML,
     AMiner JSON, GraphML and GEXF. Importing to an existing name makes its next version.
     """
+    if options["opensearch"] is None:
+        if not paths:
+            raise click.UsageError("Missing argument 'PATH...'. Or give --opensearch.")
+        del options["auth_header"]  # It may come from the environment, meant for a system.
     columns: dict[str, list[str]] = {}
     for role, header in options["columns"]:
         columns.setdefault(role, []).append(header)

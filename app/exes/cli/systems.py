@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from exes.cli.group import main, open_workspace, show_run
+from exes.cli.opensearch import index_options, template_options
 from exes.cli.options import JSON, QUERY, json_option, list_option
 
 
@@ -16,6 +17,8 @@ from exes.cli.options import JSON, QUERY, json_option, list_option
 @click.option("--url", help="An HTTP endpoint that applies edits and ranks.")
 @click.option("--function", metavar="MODULE:NAME", help="A Python function that ranks the network.")
 @click.option("--module", metavar="MODULE:NAME", help="A PyG module, or a function that makes one.")
+@index_options
+@template_options
 @click.option("--rerank", metavar="SYSTEM", help="The scorer orders this system's first people.")
 @click.option("--depth", type=int, help="How many it re-ranks.  [default: 100]")
 @click.option(
@@ -53,7 +56,7 @@ def connect(network: str, system: str, remove: bool, **options: Any) -> None:
         open_workspace().disconnect(network, system)
         say(f"Disconnected {system} from {network}.")
         return
-    if options["url"] is None and options["scorer_url"] is None:
+    if all(options[name] is None for name in ("url", "scorer_url", "opensearch")):
         del options["auth_header"]  # It may come from the environment, meant for another system.
     for note in open_workspace().connect(network, system, **options).notes or []:
         say(note)

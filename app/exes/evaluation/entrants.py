@@ -31,7 +31,7 @@ class Plan:
 
 def plan(entrant: Entrant, named: Callable[[str], SystemDefinition], default_ranker: str) -> Plan:
     name, definition = entrant.system, named(entrant.system)
-    if getattr(definition.connection, "url", None):
+    if any(getattr(definition.connection, each, None) for each in ("url", "opensearch")):
         raise BadInput(
             f"{name!r} runs elsewhere, so it cannot be rebuilt without the test works, and would "
             "see the answers. Connect it as a Python function to evaluate it."

@@ -2,23 +2,28 @@
 
 import hashlib
 import secrets
+from io import BytesIO
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, BinaryIO
 
-from fastapi import Form, UploadFile
+from fastapi import File, Form, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Json
 
 from exes_client.errors import BadInput, Overtaken, QueueFull, StorageFull
 from exes_client.schemas.jobs import ImportJob, Job, UpdateJob
+from exes_connectors.opensearch.reading import endpoint_of
 from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Admin
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
 from exes_platform.privacy.redacting import redacted
 from exes_platform.storage.names import check_name
+from exes_platform.storage.uploads import SECRET_OPTIONS
+from exes_platform.systems import check_reach
 
 _LONGEST_NAME_BYTES = 255
+_SECRET = {"opensearch", "auth_header"}
 
 router = feature_router("imports")
 
@@ -33,19 +38,24 @@ class _Sent(BaseModel):
 @router.post("/networks/{network}/imports", status_code=202)
 async def import_files(
     network: str,
-    files: list[UploadFile],
     admin: Admin,
     submit: Submitter,
+    files: Annotated[list[UploadFile], File(default_factory=list)],
     options: Annotated[Json[ImportJob] | None, Form()] = None,
 ) -> Job:
-    """The files that `exes import` takes, and its options as JSON."""
+    """The files that `exes import` takes, and its options as JSON. An index needs no files."""
     check_name(network, "network")
     named, job = _by_name(files), options or ImportJob()
+    if job.opensearch:
+        check_reach(admin.data, endpoint_of(job))
+        named[SECRET_OPTIONS] = BytesIO(job.model_dump_json(include=_SECRET).encode())
+    elif not named:
+        raise BadInput("There is nothing to import. Send `files`, or name an OpenSearch index.")
     uploads, upload = admin.gateway.uploads, secrets.token_hex(16)
 
     def prepare() -> NewJob:
         uploads.save(admin.tenant, upload, named)
-        stored = job.model_dump(mode="json", exclude={"webhook"}, exclude_unset=True)
+        stored = job.model_dump(mode="json", exclude={"webhook", *_SECRET}, exclude_unset=True)
         return NewJob("import", network, {"upload": upload, "options": stored}, job.webhook)
 
     sent = _Sent(options=job, digests=await run_in_threadpool(_digests, named))

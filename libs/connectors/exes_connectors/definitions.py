@@ -9,4 +9,7 @@ ALL = [
     Connector("module", lazy("exes_connectors.pyg.system:ModuleSystem")),
     Connector("scorer", lazy("exes_connectors.scorer.function:FunctionScorer")),
     Connector("scorer_url", lazy("exes_connectors.scorer.endpoint:EndpointScorer"), remote=True),
+    Connector(
+        "opensearch", lazy("exes_connectors.opensearch.system:OpenSearchSystem"), remote=True
+    ),
 ]

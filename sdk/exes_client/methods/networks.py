@@ -32,6 +32,7 @@ from exes_client.schemas.connections import CheckRequest, CheckResult, Code, End
 from exes_client.schemas.erasure import ErasureRequest, ErasureResult, Readmission
 from exes_client.schemas.evaluation import EvaluationRequest, EvaluationResult
 from exes_client.schemas.imports import ImportOptions, ImportResult, UpdateRequest
+from exes_client.templates import template_text
 
 
 class Networks:
@@ -103,7 +104,7 @@ class Networks:
     def import_network(
         self, network: str, *sources: Any, **options: Unpack[ReadingOptions]
     ) -> Call[ImportResult]:
-        """Make a network, or its next version.
+        """Make a network, or its next version, from files, an OpenSearch index, or both.
 
         Returns: The version, its counts, and what was left out.
         Example: workspace.import_network("acme", "skills.csv", drop_people=["admin"])
@@ -161,7 +162,8 @@ class Networks:
     def connect(
         self, network: str, system: str, **options: Unpack[ConnectOptions]
     ) -> Call[SystemInfo]:
-        """Connect your own system, by `scorer`, `scorer_url`, `function`, `module` or `url`.
+        """Connect your own system, by `scorer`, `scorer_url`, `function`, `module`, `url` or
+        `opensearch`. A `template` is a file, its text, or a dict.
 
         Code that is named by its import path is stored. An object lasts as long as the workspace.
 
@@ -169,13 +171,15 @@ class Networks:
         Example: workspace.connect("acme", "mine", function=lambda network, query: network.people)
         """
         route, parse = "PUT networks/{}/systems/{}", SystemInfo.model_validate
-        if options.get("url") is not None or options.get("scorer_url") is not None:
+        if (template := options.get("template")) is not None:
+            options["template"] = template_text(template)
+        if any(options.get(name) is not None for name in ("url", "scorer_url", "opensearch")):
             return Call(route, [network, system], parse, request_of(Endpoint, options))
         code = {key: each for key, each in options.items() if callable(each)}
         request = request_of(Code, options | {key: f"<object {id(c)}>" for key, c in code.items()})
         refusal = (
-            "A server takes only a `url` or a `scorer_url`. Serve the function, as with "
-            "`exes.endpoint`, or run `exes connect` on the server."
+            "A server takes only a `url` or a `scorer_url`, or `opensearch`. Serve the function, "
+            "as with `exes.endpoint`, or run `exes connect` on the server."
         )
         return Call(route, [network, system], parse, request, False, [*code.values()], refusal)
 

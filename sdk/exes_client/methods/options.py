@@ -95,7 +95,21 @@ class AuditOptions(PagingOptions, total=False):
     key_id: str
 
 
-class ReadingOptions(TypedDict, total=False):
+class IndexOptions(TypedDict, total=False):
+    opensearch: str
+    index: str
+    skills_field: str
+    level_field: str
+    skills_separator: str
+    id_field: str
+    name_field: str
+    text_field: str
+    collaborators_field: str
+    attribute_fields: Mapping[str, str]
+    auth_header: str
+
+
+class ReadingOptions(IndexOptions, total=False):
     min_works: int
     max_members: int
     skills_from: str
@@ -132,7 +146,7 @@ class UpdateOptions(TypedDict, total=False):
     remove_aliases: Sequence[str]
 
 
-class ConnectOptions(TypedDict, total=False):
+class ConnectOptions(IndexOptions, total=False):
     scorer: str | Callable[..., Any]
     scorer_url: str
     url: str
@@ -153,7 +167,8 @@ class ConnectOptions(TypedDict, total=False):
     folder: str
     batched: bool
     device: str
-    auth_header: str
+    template: str | PathLike[str] | Json
+    skills_repeated: bool
     batch_size: int
     concurrency: int
     requests_per_second: float

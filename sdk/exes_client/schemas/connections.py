@@ -1,16 +1,19 @@
 """A user's own ranker or team former, and what checking it found."""
 
+import re
 from typing import Annotated, ClassVar, Self
 
 from pydantic import AnyHttpUrl, Field, JsonValue, StringConstraints, model_validator
 
 from exes_client.schemas.common import MAX_TEXT, Answer, Name, Request, Skills, optional
 from exes_client.schemas.edits import OperationName, Over
+from exes_client.schemas.opensearch import MAX_TEMPLATE, IndexFields
 
 MAX_TIMEOUT = 3600
 MAX_DEPTH = 10_000
 _USUAL_DEPTH = 100
 _PROFILES_AT_ONCE = 512
+_TAG_WITH_TEXT = re.compile(r"\{\{[#^&]?\s*(text|query)\s*\}\}|\}\}\s*(text|query)\s*\{\{/")
 
 Header = Annotated[
     str, StringConstraints(pattern=r"^[A-Za-z0-9-]+: *[!-~][ -~]*$", max_length=8000)
@@ -23,6 +26,7 @@ class Declarations(Request):
     identity: ClassVar[set[str]] = {
         *("url", "scorer_url", "function", "module", "scorer", "folder"),
         *("forms_teams", "revision", "rerank", "depth", "asked_skills_only"),
+        *(*IndexFields.model_fields, "template", "skills_repeated"),
     }
     """The fields that say which system is meant, unlike credentials and limits."""
 
@@ -66,9 +70,11 @@ class Declarations(Request):
         return self
 
 
-class Endpoint(Declarations):
+class Endpoint(IndexFields, Declarations):
     url: AnyHttpUrl | None = optional("An endpoint that applies edits and ranks.")
     scorer_url: AnyHttpUrl | None = optional("An endpoint that scores profiles.")
+    template: str | None = optional("The search's body, in mustache.", max_length=MAX_TEMPLATE)
+    skills_repeated: bool | None = optional("A skill is written once for each level.")
     auth_header: Header | None = Field(None, description="Such as `Authorization: Bearer ...`.")
     batch_size: int = Field(
         64, ge=1, le=100_000, description="The most variants, or profiles, in one request."
@@ -82,14 +88,19 @@ class Endpoint(Declarations):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        _insist_on_one(self.url, self.scorer_url)
+        _insist_on_one(self.url, self.scorer_url, self.opensearch)
+        if self.opensearch:
+            self.insist_on("template")
+            self.__dict__["skills_only"] |= not _TAG_WITH_TEXT.search(self.template or "")
+        else:
+            self.refuse_any("template", "skills_repeated")
         if self.scorer_url and "batch_size" not in self.model_fields_set:
             self.__dict__["batch_size"] = _PROFILES_AT_ONCE
         return self
 
     @property
     def address(self) -> str:
-        return str(self.url or self.scorer_url)
+        return str(self.url or self.scorer_url or self.opensearch)
 
 
 class Code(Declarations):
@@ -117,7 +128,9 @@ class Code(Declarations):
 
 def _insist_on_one(*sources: object) -> None:
     if sum(source is not None for source in sources) != 1:
-        raise ValueError("give exactly one of scorer, scorer_url, function, module and url")
+        raise ValueError(
+            "give exactly one of scorer, scorer_url, function, module and url, or opensearch"
+        )
 
 
 Connection = Endpoint | Code

@@ -1,10 +1,20 @@
 """Requests to import or update a network, and the summary that answers them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AliasChoices, Field, StringConstraints
+from pydantic import AliasChoices, Field, StringConstraints, model_validator
 
-from exes_client.schemas.common import Answer, AttributeValue, Level, Name, PeopleIds, Request
+from exes_client.schemas.common import (
+    Answer,
+    AttributeValue,
+    Level,
+    Name,
+    PeopleIds,
+    Request,
+    optional,
+)
+from exes_client.schemas.connections import Header
+from exes_client.schemas.opensearch import IndexFields
 
 MAX_CHANGES = 1_000_000
 
@@ -29,7 +39,7 @@ Text = Annotated[str, StringConstraints(max_length=1_000_000)]
 Link = Annotated[str, StringConstraints(max_length=8000)]
 
 
-class ImportOptions(Request):
+class ImportOptions(IndexFields):
     min_works: int = Field(0, ge=0, description="Leave out people with fewer works.")
     max_members: int | None = Field(
         None,
@@ -68,6 +78,13 @@ class ImportOptions(Request):
     sheets: list[Name] = Field([], description="The sheets of a workbook to read; by default all.")
     date_format: Name | None = Field(None, description="For dates not in ISO form: `%d/%m/%Y`.")
     encoding: Name = Field("utf-8", description="Of text files without a byte-order mark.")
+    auth_header: Header | None = optional("For OpenSearch, such as `Authorization: Basic ...`.")
+
+    @model_validator(mode="after")
+    def _header_has_a_use(self) -> Self:
+        if not self.opensearch:
+            self.refuse_any("auth_header")
+        return self
 
     def named_columns(self) -> list[tuple[str, str]]:
         """Each role with each of its headers."""

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Sequence
 from functools import cache
 from threading import Thread
+from typing import NamedTuple
 
 import httpx
 import tenacity
@@ -26,6 +27,16 @@ class ReplyTooLarge(Exception):
     pass
 
 
+class Request(NamedTuple):
+    body: bytes
+    method: str = "POST"
+    path: str = ""
+    """Under the endpoint's address."""
+    content_type: str = "application/json"
+    reads_refusals: bool = False
+    """Return the body of a 400 or 404, which says why, and do not raise."""
+
+
 @cache
 def _event_loop(process: int) -> asyncio.AbstractEventLoop:
     """Unlike a blocking request, one on a loop can be stopped at any moment. It is keyed by
@@ -40,7 +51,7 @@ class Transport:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        headers = {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
+        headers = {"Accept-Encoding": "gzip"}
         if endpoint.auth_header is not None:
             name, _, value = endpoint.auth_header.partition(":")
             headers[name] = value.strip()
@@ -50,21 +61,24 @@ class Transport:
         weakref.finalize(self, _close, self._client, self._loop).atexit = False
 
     def post_all(self, bodies: Sequence[bytes]) -> list[bytes]:
+        return self.send_all([Request(body) for body in bodies])
+
+    def send_all(self, requests: Sequence[Request]) -> list[bytes]:
         """The replies, in order. Once retries are spent, raises `httpx.HTTPError` or
         `TimeoutError`."""
-        replies = asyncio.run_coroutine_threadsafe(self._post_all(bodies), self._loop)
+        replies = asyncio.run_coroutine_threadsafe(self._send_all(requests), self._loop)
         wait_for(replies)
         return replies.result()
 
-    async def _post_all(self, bodies: Sequence[bytes]) -> list[bytes]:
+    async def _send_all(self, requests: Sequence[Request]) -> list[bytes]:
         try:
             async with asyncio.TaskGroup() as group:
-                posts = [group.create_task(self._post_with_retries(body)) for body in bodies]
+                sent = [group.create_task(self._send_with_retries(each)) for each in requests]
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-        return [post.result() for post in posts]
+        return [each.result() for each in sent]
 
-    async def _post_with_retries(self, body: bytes) -> bytes:
+    async def _send_with_retries(self, request: Request) -> bytes:
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception(_may_pass),
             stop=tenacity.stop_after_attempt(self._endpoint.retries + 1),
@@ -72,17 +86,23 @@ class Transport:
             reraise=True,
         )
         async with self._slots:
-            return await retrying(self._post, body)
+            return await retrying(self._send, request)
 
-    async def _post(self, body: bytes) -> bytes:
+    async def _send(self, request: Request) -> bytes:
         await self._wait_for_turn()
+        address, headers = self._endpoint.address, {"Content-Type": request.content_type}
+        url = address.rstrip("/") + request.path if request.path else address
         # The limit is for the whole reply. httpx's own is for each byte of it.
         async with (
             asyncio.timeout(self._endpoint.timeout),
-            self._client.stream("POST", self._endpoint.address, content=body) as response,
+            self._client.stream(
+                request.method, url, content=request.body, headers=headers
+            ) as response,
         ):
             self._heed_retry_after(response)
-            return await _content(response.raise_for_status())
+            if not (request.reads_refusals and response.status_code in (400, 404)):
+                response.raise_for_status()
+            return await _content(response)
 
     def _heed_retry_after(self, response: httpx.Response) -> None:
         if (

@@ -16,6 +16,7 @@ from exes_ingest.readers import stack_exchange, xml_stream
 from exes_ingest.readers.aliases import read_aliases
 from exes_ingest.readers.dblp import read_dblp
 from exes_ingest.readers.delimited import read_delimited
+from exes_ingest.readers.documents import Documents, read_documents
 from exes_ingest.readers.files import File
 from exes_ingest.readers.graphs import read_graph, read_graph_file
 from exes_ingest.readers.headers import is_among
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     import networkx
     import pandas
 
-Source: TypeAlias = "str | os.PathLike[str] | networkx.Graph | pandas.DataFrame"
+Source: TypeAlias = "str | os.PathLike[str] | networkx.Graph | pandas.DataFrame | Documents"
 
 _READING = 0.8
 _FORMATS = "CSV, TSV, XLSX, Parquet, JSON Lines, JSON, XML, GraphML or GEXF"
@@ -61,6 +62,8 @@ def read_sources(
 
 
 def _read_object(source: Source, number: int, draft: NetworkDraft) -> list[Table]:
+    if isinstance(source, Documents):
+        return read_documents(source, draft)
     if hasattr(source, "adjacency"):
         return read_graph(source, f"graph {number}", draft)
     if hasattr(source, "iloc") and hasattr(source, "columns"):

@@ -9,6 +9,8 @@ from typing import BinaryIO
 from exes_platform.storage.interfaces import Objects
 from exes_platform.storage.names import check_name
 
+SECRET_OPTIONS = ".options.json"
+"""The options that may hold credentials. They go with the upload, while a job is kept for days."""
 _UNCLAIMED_SECONDS = 3600
 
 

@@ -1,0 +1,20 @@
+"""Failures, each worded to follow "The system 'x' ..." or "OpenSearch ..."."""
+
+
+class Failure(Exception):
+    def __init__(self, what: str, detail: str = "") -> None:
+        super().__init__(what)
+        self.detail = detail
+        """The cluster's own words. They may quote documents, so only an admin is shown them."""
+
+    def in_full(self) -> str:
+        return f"{self}: {self.detail[:500].rstrip('.')}" if self.detail else str(self)
+
+
+class Missing(Failure):
+    """No such index."""
+
+
+class Unreproducible(Failure):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"has a query whose scores cannot be reproduced: {cause}")

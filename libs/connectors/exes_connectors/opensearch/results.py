@@ -1,0 +1,110 @@
+"""The live results of a query, fetched only as deep as probes need them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import inf
+
+import numpy as np
+
+from exes_connectors.opensearch.cluster import Json
+from exes_connectors.opensearch.errors import Failure
+from exes_connectors.opensearch.index import LiveIndex
+from exes_core.arrays import Bools, Floats, Ints
+
+STRANGER = -1
+_SPARE_HITS = 24
+_GROWTH = 8
+
+
+class Results:
+    def __init__(
+        self,
+        index: LiveIndex,
+        numbers: Mapping[str, int],
+        query: Json,
+        within: Sequence[str] | None,
+    ) -> None:
+        """`within` limits the list, but not who can be looked up."""
+        self._index, self._numbers, self.query = index, numbers, query
+        self.listing = query if within is None else index.among(query, within)
+        self.ids: list[str] = []
+        self.people: Ints = np.zeros(0, np.int32)
+        self.scores: Floats = np.zeros(0)
+        """Falling."""
+        self.floor = inf
+        """Everyone with at least this score is in the list."""
+        self.known: dict[str, float | None] = {}
+        """The scores of those listed or looked up. None if the query does not match them."""
+
+    def score_at(self, place: int, eligible: Bools) -> float:
+        """That of the eligible person in this place, from 1, or -inf if fewer are listed."""
+        scores = self.scores[eligible[self.people] & (self.people != STRANGER)]
+        return float(scores[place - 1]) if place <= len(scores) else -inf
+
+    def take(self, hits: Sequence[Json], floor: float) -> None:
+        self.ids, self.floor = list(map(self._index.person_of, hits)), floor
+        self.people = np.array([self._numbers.get(each, STRANGER) for each in self.ids], np.int32)
+        self.scores = np.array([hit["_score"] for hit in hits], np.float32).astype(np.float64)
+        ours = self.people[self.people != STRANGER]
+        if len(np.unique(ours)) < len(ours):
+            raise Failure("has two documents for one person. It needs exactly one for each")
+        self.known.update(zip(self.ids, self.scores.tolist(), strict=True))
+
+
+def fetch_places(
+    index: LiveIndex, wanted: Mapping[Results, int], eligible: Bools, share: float
+) -> None:
+    """List at least this many eligible people for each, of whom `share` of the hits may be."""
+    while short := [
+        each
+        for each, places in wanted.items()
+        if each.floor > -inf and each.score_at(max(places, 1), eligible) == -inf
+    ]:
+        sizes = [max(int((wanted[r] + _SPARE_HITS) / share), _GROWTH * len(r.ids)) for r in short]
+        fetch_down_to(
+            index, {r: -inf for r, n in zip(short, sizes, strict=True) if n > index.window}
+        )
+        paged = {
+            each: size for each, size in zip(short, sizes, strict=True) if size <= index.window
+        }
+        bodies = [{"query": r.listing, "size": size, **index.ids_only} for r, size in paged.items()]
+        for (each, size), hits in zip(paged.items(), index.search(bodies), strict=True):
+            # Others may tie with the last.
+            last = np.float32(hits[-1]["_score"]) if len(hits) == size else None
+            each.take(hits, -inf if last is None else float(np.nextafter(last, np.float32(inf))))
+
+
+def fetch_down_to(index: LiveIndex, floors: Mapping[Results, float]) -> None:
+    """List everyone with at least this score, for each."""
+    bodies = {
+        each: {"query": each.listing, "size": index.window, **index.ids_only}
+        | ({"min_score": floor * (1 - 1e-6)} if floor > 0 else {})
+        for each, floor in floors.items()
+        if floor < each.floor
+    }
+    # Most need few hits, and asking for the whole window would put each in a request of its own.
+    for size in dict.fromkeys([min(500, index.window), index.window]):
+        replies = index.search([body | {"size": size} for body in bodies.values()])
+        for each, hits in zip(list(bodies), replies, strict=True):
+            if len(hits) < size:
+                each.take(hits, floors[each] if floors[each] > 0 else -inf)
+                del bodies[each]
+    for each, body in bodies.items():
+        each.take(
+            list(index.cluster.scroll(index.name, body)), floors[each] if floors[each] > 0 else -inf
+        )
+
+
+def look_up(index: LiveIndex, wanted: Mapping[Results, Iterable[str]]) -> None:
+    """Learn these people's scores, wherever they stand."""
+    asked = [
+        (each, people)
+        for each, ids in wanted.items()
+        for people in index.groups(sorted(set(ids) - each.known.keys()))
+    ]
+    bodies = [
+        {"query": index.among(each.query, people), "size": len(people), **index.ids_only}
+        for each, people in asked
+    ]
+    for (each, people), hits in zip(asked, index.search(bodies), strict=True):
+        each.known.update(dict.fromkeys(people))
+        each.known.update((index.person_of(h), float(np.float32(h["_score"]))) for h in hits)

@@ -1,0 +1,157 @@
+"""A hit's explanation as a formula, which can be evaluated with other term statistics.
+
+The engine does all the matching, and scores whatever depends on the document alone. Only BM25's
+`idf` and `avgdl` depend on the rest of the index, so only they are put in afresh.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol
+
+from exes_connectors.opensearch.cluster import Json
+from exes_connectors.opensearch.errors import Unreproducible
+
+_WEIGHT = re.compile(r"weight\((.*) in \d+\) \[\w+\], result of:", re.DOTALL)
+_PHRASE = re.compile(r'"(.*)"(~\d+)?', re.DOTALL)
+_TIE_BREAKER = re.compile(r"max plus (\S+) times others of")
+
+Combine = Callable[[list[float]], float]
+_COMBINE: dict[str, Combine] = {
+    "sum of": math.fsum,
+    "product of": math.prod,
+    "max of": max,
+    "min of": min,
+    "avg of": lambda values: math.fsum(values) / len(values),
+}
+
+
+class Match(NamedTuple):
+    """What has an idf: a term, a phrase, or synonyms."""
+
+    field: str
+    terms: tuple[str, ...]
+    is_phrase: bool
+
+
+class Weights(Protocol):
+    def of(self, shard: int, match: Match) -> tuple[float, float]:
+        """Its idf, and its field's average length."""
+
+
+class Bm25(NamedTuple):
+    match: Match
+    boost: float
+    frequency: float
+    k1: float
+    b: float
+    length: float
+
+
+class Branch(NamedTuple):
+    combine: Combine
+    parts: list["Node"]
+
+
+Node = float | Bm25 | Branch
+
+
+class Tree(NamedTuple):
+    root: Node
+    shard: int
+
+    @classmethod
+    def of(cls, hit: Json, shard: int) -> "Tree":
+        root = _node(hit["_explanation"])
+        return cls(float(hit["_score"]) if isinstance(root, float) else root, shard)
+
+    def score(self, weights: Weights) -> float:
+        return _value(self.root, self.shard, weights)
+
+    def matches(self) -> set[Match]:
+        return set(_matches(self.root))
+
+
+def reported_statistics(explanation: Json) -> tuple[int, int, float] | None:
+    """Of a term query: documents with the term, those with the field, and its average length."""
+    found = dict(_named_values(explanation))
+    return (int(found["n"]), int(found["N"]), found["avgdl"]) if "avgdl" in found else None
+
+
+def _named_values(explanation: Json) -> Iterator[tuple[str, float]]:
+    yield explanation["description"].partition(",")[0], explanation["value"]
+    for each in explanation.get("details", ()):
+        yield from _named_values(each)
+
+
+def _value(node: Node, shard: int, weights: Weights) -> float:
+    if isinstance(node, Bm25):
+        match, boost, frequency, k1, b, length = node
+        idf, average = weights.of(shard, match)
+        return boost * idf * frequency / (frequency + k1 * (1 - b + b * length / average))
+    if isinstance(node, Branch):
+        return node.combine([_value(part, shard, weights) for part in node.parts])
+    return node
+
+
+def _matches(node: Node) -> Iterator[Match]:
+    if isinstance(node, Bm25):
+        yield node.match
+    elif isinstance(node, Branch):
+        for part in node.parts:
+            yield from _matches(part)
+
+
+def _node(explanation: Json) -> Node:
+    said, value = explanation["description"], float(explanation["value"])
+    details = explanation.get("details", [])
+    if weight := _WEIGHT.fullmatch(said):
+        return (
+            value if "score(Boolean" in details[0]["description"] else _bm25(weight[1], details[0])
+        )
+    if said.startswith("script score function"):
+        return value  # It lists `_score` even when the script does not read it.
+    parts = list(map(_node, details))
+    varying = [at for at, part in enumerate(parts) if not isinstance(part, float)]
+    if not varying:
+        return value
+    if said.startswith("Score based on"):
+        raise Unreproducible(
+            "`nested` explains only its best child's BM25 score. Score by a constant or a function"
+        )
+    if tie := _TIE_BREAKER.match(said):
+        share = float(tie[1])
+        return Branch(lambda values: (1 - share) * max(values) + share * math.fsum(values), parts)
+    for ending, combine in _COMBINE.items():
+        if said.rstrip(":").endswith(ending):
+            return Branch(combine, parts)
+    if len(varying) > 1:
+        raise Unreproducible(f"it combines scores in an unknown way, {said[:60]!r}")
+    # Taken to be a factor, as in `boosting`. The parity check fails if it is not.
+    inner = details[varying[0]]["value"]
+    return Branch(math.prod, [parts[varying[0]], value / inner if inner else 0.0])
+
+
+def _bm25(label: str, score: Json) -> Bm25:
+    factors = {each["description"].partition(",")[0]: each for each in score.get("details", ())}
+    inputs = factors.get("tf", {}).get("details", ())
+    named = {each["description"].partition(",")[0]: each["value"] for each in inputs}
+    if "avgdl" not in named or "idf" not in factors:
+        raise Unreproducible("a field has a similarity other than BM25 or boolean")
+    boost = factors["boost"]["value"] if "boost" in factors else 1.0
+    match = _match(label, factors["idf"])
+    return Bm25(match, boost, inputs[0]["value"], named["k1"], named["b"], named["dl"])
+
+
+def _match(label: str, idf: Json) -> Match:
+    if label.startswith("Synonym("):
+        field, _, rest = label[len("Synonym(") : -1].partition(":")
+        return Match(field, tuple(rest.split(f" {field}:")), False)
+    field, _, rest = label.partition(":")
+    if not idf["description"].startswith("idf, sum of"):
+        return Match(field, (rest,), False)
+    phrase = _PHRASE.fullmatch(rest)
+    terms = tuple(term for term in phrase[1].split(" ") if term != "?") if phrase else ()
+    if len(terms) != len(idf["details"]) or "(" in rest:
+        raise Unreproducible("it scores spans, or a phrase with synonyms in it")
+    return Match(field, terms, True)
