@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-cluster test-image lint cluster
+.PHONY: install demo test test-cluster test-opensearch test-image lint cluster
 
 install: .venv/installed
 
@@ -14,10 +14,13 @@ demo: install
 	$(BIN)/exes demo
 
 test: install
-	$(BIN)/pytest --ignore tests/cluster
+	$(BIN)/pytest --ignore tests/cluster --ignore tests/opensearch
 
 test-cluster: install
 	$(BIN)/pytest tests/cluster
+
+test-opensearch: install
+	$(BIN)/pytest tests/opensearch
 
 test-image:
 	deploy/image.sh

@@ -28,6 +28,9 @@ fi
 if [ ! -x $tools/s3/bin/weed ]; then
     micromamba create --quiet --yes --prefix "$PWD/$tools/s3" --channel conda-forge seaweedfs=4.18
 fi
+if [ ! -x $tools/opensearch/bin/opensearch ]; then
+    micromamba create --quiet --yes --prefix "$PWD/$tools/opensearch" --channel conda-forge opensearch=3.5
+fi
 if [ ! -x $tools/python/bin/uv ]; then
     python3 -m venv $tools/python
     $tools/python/bin/pip install --quiet uv==0.14.0

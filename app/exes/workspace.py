@@ -8,6 +8,7 @@ from exes_client.call import Call
 from exes_client.errors import BadInput
 from exes_client.methods.networks import Networks
 from exes_client.methods.questions import Questions
+from exes_connectors.opensearch.cleanup import delete_scratch
 from exes_connectors.service import SystemCheck, check_system, connect, disconnect
 from exes_core.definitions import lazy
 from exes_core.progress import SILENT, Progress
@@ -70,6 +71,8 @@ class Workspace(Questions, Networks):
             case "POST", change:
                 return lazy(_LONG_WORK[change])(tenant, *parts, request, progress, *call.attached)
             case "DELETE", "networks" | "versions":
+                if len(parts) == 1:
+                    delete_scratch(tenant, parts[0])
                 return lazy("exes_platform.deleting:delete_locally")(tenant, *parts)
             case "PUT", _:
                 return connect(tenant, parts[0], parts[1], request, *call.attached)

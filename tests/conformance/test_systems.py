@@ -48,7 +48,8 @@ def assert_same(one, other):
 def test_every_connector_is_covered(workspace):
     offered = definitions(workspace.tenant, "net", workspace.tenant.store.catalogue("net"))
     connections = [each.connection for each in offered.values() if each.connection]
-    assert all(any(getattr(each, name, None) for each in connections) for name in CONNECTORS)
+    names = set(CONNECTORS) - {"opensearch"}  # It needs a server: see tests/opensearch.
+    assert all(any(getattr(each, name, None) for each in connections) for name in names)
 
 
 def test_a_row_depends_on_neither_its_batch_nor_other_threads(system, inquiry, probes):

@@ -18,6 +18,7 @@ from exes_client.schemas.common import Provenance, QueryRequest
 from exes_client.schemas.jobs import Job, TrainingJob
 from exes_client.schemas.search import SearchRequest, SearchResult
 from exes_client.schemas.teams import TeamRequest, TeamResult
+from exes_connectors.opensearch.cleanup import delete_scratch
 from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Admin, Analyst, Asker, Caller
 from exes_platform.deleting import delete
@@ -46,6 +47,7 @@ def list_versions(network: str, caller: Analyst) -> VersionList:
 @router.delete("/networks/{network}", status_code=204)
 def delete_network(network: str, admin: Admin) -> None:
     """With all its versions, models, connections and tokens. Its unfinished jobs are cancelled."""
+    delete_scratch(admin.data, network)
     _delete(admin, network, None)
 
 

@@ -15,13 +15,14 @@ def delete_scratch(tenant: Tenant, network: str, only: str | None = None) -> lis
     catalogue, notes = tenant.store.recorded(network), []
     for name, definition in definitions(tenant, network, catalogue).items():
         endpoint = definition.connection
-        if only in (None, name) and isinstance(endpoint, Endpoint) and endpoint.opensearch:
-            if cause := _sweep(tenant, endpoint, stored=name in catalogue.connections):
-                notes.append(
-                    f"{name!r} {cause}, so its scratch indices were not checked. Delete any "
-                    "that are named exes-scratch-* there: they hold copies of documents."
-                )
-                log.warning(notes[-1])
+        if only not in (None, name) or not (isinstance(endpoint, Endpoint) and endpoint.opensearch):
+            continue
+        if cause := _sweep(tenant, endpoint, stored=name in catalogue.connections):
+            notes.append(
+                f"{name!r} {cause}, so its scratch indices were not checked. Delete any "
+                "that are named exes-scratch-* there: they hold copies of documents."
+            )
+            log.warning(notes[-1])
     return notes
 
 

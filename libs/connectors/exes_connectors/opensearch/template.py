@@ -40,8 +40,9 @@ class Template:
         except json.JSONDecodeError as error:
             near = _SLOT.sub("…", rendered[max(0, error.pos - 40) : error.pos + 20])
             raise BadInput(
-                f"The template does not give JSON for this question, near {' '.join(near.split())!r}"
-                ". Put text in quotes, and give what may be missing a default."
+                "The template does not give JSON for this question, near "
+                f"{' '.join(near.split())!r}. "
+                "Put text in quotes, and give what may be missing a default."
             ) from None
         except RecursionError:
             raise BadInput("The template is nested too deeply.") from None
