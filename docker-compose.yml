@@ -49,7 +49,8 @@ x-exes: &exes
 x-service: &service
   <<: *exes
   environment:
-    <<: [*settings, *listening]
+    <<: [*settings, *queue, *listening]
+    EXES_PROBE_QUEUE:
   expose: ["8000"]
   healthcheck:
     test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]

@@ -25,8 +25,9 @@ READERS = {
     "api_key queue_limit max_crashes retention_days audit_days max_body_bytes": {"gateway"},
     "subject_questions deadline_seconds": {"gateway"},
     "webhook_hosts webhook_secret ranker_url teamformer_url explainer_url": {"gateway"},
-    "redis_url": {"gateway"} | JOBS | PROBES,
-    "lease_seconds pruning_url probe_queue fan_out_seconds": JOBS,
+    "redis_url": {"gateway", "ranker", "teamformer"} | JOBS | PROBES,
+    "lease_seconds pruning_url fan_out_seconds": JOBS,
+    "probe_queue": {"ranker", "teamformer"} | JOBS,
     "processes alive_file": JOBS | PROBES,
     "device": {"gpu-probe-worker"},
     "job_threads": set(),  # The embedded server's.

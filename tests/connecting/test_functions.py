@@ -38,9 +38,9 @@ def test_the_whole_question_reaches_the_function_unchanged(workspace):
     query = ["Never seen", {"skill": "s001", "weight": 2, "least_level": 3}]
     result = workspace.search("acme", query, system="mine", text=" Why? ", context={"site": [1]})
     assert result.unknown_skills == ["Never seen"]
-    assert seen[0] == ["Never seen", "s001"]
-    assert (seen[0].weights["s001"], seen[0].least["s001"]) == (2, 3)
-    assert (seen[0].text, seen[0].context) == (" Why? ", {"site": [1]})
+    assert seen[-1] == ["Never seen", "s001"]
+    assert (seen[-1].weights["s001"], seen[-1].least["s001"]) == (2, 3)
+    assert (seen[-1].text, seen[-1].context) == (" Why? ", {"site": [1]})
 
 
 def test_a_batched_function_gets_the_edits_and_the_unedited_network(workspace):
@@ -149,7 +149,7 @@ def test_the_check_finds_drift_batch_effects_and_false_declarations(workspace):
     drifting = lambda n, q: rank(n, q) | {"p000": 100 + next(calls)}  # noqa: E731
     assert "determinism" in failed_checks(workspace, drifting)
     by_batch = lambda n, q, variants: [rank(n, q) | {"p000": 99 + len(variants)}] * len(variants)  # noqa: E731
-    assert failed_checks(workspace, by_batch, batched=True) == {"batching"}
+    assert "batching" in failed_checks(workspace, by_batch, batched=True)
     assert failed_checks(workspace, rank, ignores=["remove_skill"]) == {"edits"}
 
 
@@ -159,5 +159,5 @@ def test_the_networkx_graph_has_the_edits_applied(workspace):
     link = {"op": "add_collaboration", "person": "p001", "other": "p023"}
     skill = {"op": "add_skill", "person": "p001", "skill": "s003", "level": 2}
     workspace.search("acme", QUERY, system="mine", edits=[link, skill])
-    assert list(graphs[0]["p023"]) == ["p001"]
-    assert graphs[0].nodes["p001"] == {"name": "Person 1", "skills": {"s003": 2}}
+    assert list(graphs[-1]["p023"]) == ["p001"]
+    assert graphs[-1].nodes["p001"] == {"name": "Person 1", "skills": {"s003": 2}}

@@ -77,11 +77,12 @@ def test_explanations_equal_those_of_the_function(all_three, over):
 
 
 def test_only_eligible_and_edited_profiles_are_scored(workspace, monkeypatch):
-    monkeypatch.setattr(scoring.ScorerSystem, "_contradiction", lambda *_: None)
+    monkeypatch.setattr(scoring.ScorerSystem, "_varies", lambda *_: False)
     seen = []
     workspace.connect(
         "acme", "mine", scorer=lambda ps, q: seen.extend([p.id for p in ps]) or levels(ps, q)
     )
+    seen.clear()
     workspace.search("acme", ["kafka"], system="mine", exclude=["fay"])
     assert set(seen) == {"ana", "bo", "cy", "di", "eli-9041"}
     seen.clear()
@@ -180,6 +181,7 @@ def test_an_endpoint_gets_only_the_fields_and_protected_values_that_it_declares(
             workspace.search(
                 "acme", [{"skill": "kafka", "weight": 2}], system="mine", context={"urgent": True}
             )
+    received = [body for body in received if "context" in body]
     usual, declared, narrow = (b["profiles"][0] for b in received if len(b["profiles"]) == 6)
     assert "gender" not in usual["attributes"] and declared["attributes"]["gender"] == "f"
     assert usual["works"][0]["title"] == "Kafka lag alerts" and usual["collaborators"] == [

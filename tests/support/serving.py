@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from exes_client.schemas.search import SearchRequest
 from exes_platform.cases import open_case
@@ -77,6 +78,28 @@ def fatal(network, query):
     time.sleep(10)
 
 
+def where_the_model_is():
+    """A probe worker is the parent of the process that runs a system."""
+    if not any("probes" in word for word in psutil.Process().parent().cmdline()):
+        raise RuntimeError("No CUDA GPUs are available")
+
+
+def fussy(network):
+    where_the_model_is()
+    import torch
+
+    class Sum(torch.nn.Module):
+        def forward(self, x, edge_index, query):
+            return x @ query
+
+    return Sum()
+
+
+def on_device(network, query):
+    where_the_model_is()
+    return plain(network, query)
+
+
 def systems_setting():
     """EXES_SYSTEMS, with each ranker above under its own name."""
     folder = str(Path(__file__).parents[2])
@@ -84,6 +107,10 @@ def systems_setting():
         {
             ranker.__name__: {"function": f"{__name__}:{ranker.__name__}", "folder": folder}
             for ranker in (plain, slow, busy, gated, faulty, fatal)
+        }
+        | {
+            "fussy": {"module": f"{__name__}:fussy", "folder": folder},
+            "on_device": {"function": f"{__name__}:on_device", "folder": folder, "device": "cuda"},
         }
     )
 

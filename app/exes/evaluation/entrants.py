@@ -27,6 +27,7 @@ class Plan:
     entrant: Entrant
     definition: SystemDefinition
     ranker: "Plan | None" = None
+    retriever: "Plan | None" = None
 
 
 def plan(entrant: Entrant, named: Callable[[str], SystemDefinition], default_ranker: str) -> Plan:
@@ -43,7 +44,9 @@ def plan(entrant: Entrant, named: Callable[[str], SystemDefinition], default_ran
     if not definition.consults_ranker:
         if entrant.ranker is not None:
             raise BadInput(f"{name!r} consults no ranker. Leave `ranker` out.")
-        return Plan(entrant, definition)
+        below = definition.reranks
+        first = plan(Entrant(system=below), named, default_ranker) if below else None
+        return Plan(entrant, definition, retriever=first)
     ranker = entrant.ranker or default_ranker
     if named(ranker).forms_teams and not named(ranker).also_ranks:
         raise BadInput(f"{ranker!r} forms teams, and ranks nobody. Name another `ranker`.")
@@ -77,6 +80,8 @@ class Workshop:
         return listed
 
     def _build(self, plan: Plan, progress: Progress, **role: Any) -> System:
+        if plan.retriever:
+            role["retriever"] = self._build(plan.retriever, progress, as_ranker=True)
         inputs = SystemInputs(self._network, self._model(plan, progress), **role)
         return plan.definition.build(inputs)
 

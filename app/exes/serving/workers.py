@@ -13,6 +13,7 @@ from exes_platform.jobs.runner import Runner
 from exes_platform.privacy.erasures import Erasures
 from exes_platform.tenants import keep_ready, open_tenants
 from exes_platform.transport.broker import LANE_QUEUES
+from exes_platform.transport.routing import Routing
 from exes_platform.transport.worker import Worker, WorkerOptions
 from exes_teamformer.service import warm_team
 
@@ -20,7 +21,10 @@ from exes_teamformer.service import warm_team
 def run_worker(options: WorkerOptions) -> int:
     worker = Worker(options)
     settings = worker.settings
-    tenants, sources = open_tenants(settings), in_cluster(settings, worker.broker)
+    tenants, sources = (
+        open_tenants(settings, routing=Routing(settings)),
+        in_cluster(settings, worker.broker),
+    )
     database = Database.on_server(settings.required("database_url"))
     # PostgreSQL itself announces each change.
     leases = Leases(database, settings.lease_seconds, changed=lambda job_id: None)

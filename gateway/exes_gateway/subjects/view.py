@@ -9,12 +9,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from exes_client.schemas.common import Person, QuerySkill, Range, Tie, Versions
+from exes_client.schemas.common import Person, QuerySkill, Range, Reranking, Tie, Versions
 from exes_client.schemas.explanations import (
     Decision,
     Explanation,
     FailedFilter,
     Filtering,
+    Noise,
     Parameters,
 )
 from exes_client.schemas.jobs import Job, JobSummary, Problem
@@ -29,13 +30,16 @@ _PARAMETERS = "method seed budget answers max_edits measure"
 _SAFE: dict[type[BaseModel], str] = {
     Job: _JOB,
     JobSummary: _JOB,
-    Explanation: """network system ranker versions unknown_skills dropped_skills suggestions read_as
-        skills_from_text unmet_levels works notes person name query kind over
-        k forms_teams decision method seed parameters partial reason relative_to""",
+    Explanation: """network system ranker reranks versions unknown_skills dropped_skills
+        suggestions read_as skills_from_text unmet_levels works notes person name query kind
+        over k forms_teams decision method seed parameters partial reason relative_to""",
     Versions: "network system ranker pruner",
     QuerySkill: "skill weight least_level",
     Tie: "people places",
-    Decision: "selected rank eligible tie stage failed_filters without_filters matches_nothing",
+    Reranking: "system depth",
+    Noise: "runs picked_in toss_up",
+    Decision: """selected rank eligible tie stage failed_filters without_filters matches_nothing
+        noise""",
     Filtering: "failed selected rank",
     FailedFilter: "attribute wanted value",
     Range: "least most",

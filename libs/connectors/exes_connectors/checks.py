@@ -1,6 +1,7 @@
 """Test whether a system behaves well enough to be explained."""
 
-from dataclasses import fields, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
@@ -9,13 +10,17 @@ from exes_client.errors import SystemFault
 from exes_client.schemas.common import validated
 from exes_client.schemas.connections import CheckResult, Finding
 from exes_core.adapting import innermost
-from exes_core.arrays import Bools
+from exes_core.arrays import Bools, Floats
 from exes_core.case import Case
 from exes_core.edits import EditSets, EditTable, Operation
 from exes_core.edits.dispatch import operation
+from exes_core.noise import Spread, differing
 from exes_core.probes import UNRANKED, Outcomes, Probes
 
 _SAMPLES_PER_OP = 6
+_RUNS = 8
+_CLEAR = 6
+"""Standard deviations of noise, past which an edit moved someone."""
 
 
 def run_checks(case: Case, seed: int) -> CheckResult:
@@ -52,13 +57,31 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
     seconds = (perf_counter() - started) / len(probes)
     # Backwards, to catch a system that lets one variant's edits leak into the next.
     singly = [ask(probes.take(np.array([row]))) for row in reversed(range(len(probes)))]
-    changed = _differs(first, Outcomes.join([singly[-1]] * len(probes)))[1:]
+    spread = measure_noise(case, people.tolist())
+    # Edits that linger change the unedited answer, which noise in edited ones alone does not.
+    lingers = differing(first.take(np.zeros(1, int)), singly[-1]).any()
+    noisy = spread.varies or (not lingers and differing(second, ask(probes)).any())
+    changed = _responding(case, probes, first) if noisy else _moved(first, singly[-1])
     responds = set(map(operation, table.op[changed]))
     silent = sorted(set(map(operation, table.op)) - responds)
     findings = [
         Finding(check="answers", passed=True, detail=f"{len(probes)} probes got valid answers."),
-        _agreement("determinism", "when asked again", _differs(first, second)),
-        _agreement("batching", "when asked alone", _differs(first, Outcomes.join(singly[::-1]))),
+        *(
+            [
+                Finding(
+                    check="determinism",
+                    passed=not (spread.hopeless or spread.drifts),
+                    detail=on_noise(spread),
+                )
+            ]
+            if noisy
+            else [
+                _agreement("determinism", "when asked again", differing(first, second)),
+                _agreement(
+                    "batching", "when asked alone", differing(first, Outcomes.join(singly[::-1]))
+                ),
+            ]
+        ),
         _ties(first, case.k),
         _edits(silent, responds, case.system.traits.responds_to),
         Finding(check="cost", passed=True, detail=f"{1000 * seconds:.3g} ms a probe, in a batch."),
@@ -66,16 +89,43 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
     return findings, {"seems_to_ignore": [op.label for op in silent], "seconds_per_probe": seconds}
 
 
-def _differs(one: Outcomes, other: Outcomes) -> Bools:
-    """For each row. Scores may differ by rounding, which changes no decision that ranks do not."""
-    both = Outcomes.join([one, other])
-    differs = np.zeros(len(one), bool)
-    for field in fields(Outcomes):
-        if (values := getattr(both, field.name)) is not None:
-            left, right = values.reshape(2, len(one), -1)
-            same = np.isclose(left, right, 1e-6, 0) if "scores" in field.name else left == right
-            differs |= ~same.all(axis=1)
-    return differs
+def measure_noise(case: Case, people: Sequence[int] = ()) -> Spread:
+    runs = _runs(case, Probes.about(people, EditSets.single(), top=case.k + 1, reference=True))
+    eligible = int(case.inquiry.eligible(case.network.n_people).sum())
+    return Spread.of(runs, None if case.system.traits.forms_teams else case.k, eligible)
+
+
+def on_noise(spread: Spread) -> str:
+    outcome = "Explanations will say in what share of runs they hold."
+    if spread.drifts:
+        outcome = "A score moves the same way in every run, so it keeps something between calls."
+    elif spread.hopeless:
+        outcome = "That is too much for anything to be explained."
+    return f"Its answers vary: {spread}. {outcome}"
+
+
+def _runs(case: Case, probes: Probes) -> Outcomes:
+    return Outcomes.join([case.system.probe(case.inquiry, probes) for _ in range(_RUNS)])
+
+
+def _moved(outcomes: Outcomes, unedited: Outcomes) -> Bools:
+    """For each edit, which is each set but the first."""
+    return differing(outcomes, Outcomes.join([unedited] * len(outcomes)))[1:]
+
+
+def _responding(case: Case, probes: Probes, outcomes: Outcomes) -> Bools:
+    """The same, for a system that also moves people by itself."""
+
+    def standing(found: Outcomes) -> Floats:
+        if found.scores is not None:
+            return found.scores
+        if found.ranks is not None:
+            return np.log(found.ranks)
+        return np.column_stack([found.is_listed(each) for each in probes.people[0]]).astype(float)
+
+    usual = standing(_runs(case, probes.take(np.zeros(1, int))))
+    moves = np.abs(standing(outcomes)[1:] - usual.mean(axis=0))
+    return np.asarray((moves > _CLEAR * usual.std(axis=0, ddof=1) + 1e-9).any(axis=1))
 
 
 def _agreement(check: str, when: str, differs: Bools) -> Finding:
@@ -100,8 +150,6 @@ def _ties(outcomes: Outcomes, k: int) -> Finding:
     detail = (
         f"Ranks follow scores. A tie decided place {k} in {decided.sum()} of {len(ranks)} probes."
     )
-    if outcomes.ties is None:
-        detail += " It sends no `ties`, so answers cannot say when one did."
     return Finding(check="ties", passed=True, detail=detail)
 
 

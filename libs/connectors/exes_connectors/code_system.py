@@ -17,7 +17,7 @@ from exes_core.edits import EditTable
 from exes_core.edits.dispatch import edited_query
 from exes_core.inquiry import Inquiry
 from exes_core.interrupts import checkpoint
-from exes_core.probes import Outcomes, Probes
+from exes_core.probes import STRANGER, Outcomes, Probes
 from exes_core.ranking.ranker import Scores, ScoringRanker
 
 _TEAMS_AT_ONCE = 256
@@ -96,10 +96,12 @@ class CodeSystem(CodeCaller, ScoringRanker):
             raise self.fault(f"answered scores of shape {values.shape} for {len(people)} people")
         if not np.isfinite(values).all():
             bad = np.flatnonzero(~np.isfinite(values))[0]
-            raise self.fault(f"gave {self.roster.people[people[bad]]!r} the score {values[bad]}")
+            person = list(answer if by_id else self.roster.people)[bad]
+            raise self.fault(f"gave {person!r} the score {values[bad]}")
         scores, scored = np.full(count, values.min(initial=0)), np.zeros(count, bool)
-        scores[people], scored[people] = values, True
-        return Scores(scores, scored)
+        known = people != STRANGER
+        scores[people[known]], scored[people[known]] = values[known], True
+        return Scores(scores, scored, strangers=values[~known].tolist())
 
 
 def _import(code: Code) -> object:

@@ -2,22 +2,34 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from time import monotonic
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from exes_client.errors import BadInput, NotFound, did_you_mean
+from exes_client.errors import BadInput, ExesError, NotFound, SystemFault, did_you_mean
 from exes_client.schemas.catalogue import SystemInfo
 from exes_client.schemas.common import TeamQuery
 from exes_client.schemas.connections import CheckRequest, CheckResult, Code, Connection
-from exes_connectors.checks import run_checks
-from exes_core.definitions import SystemInputs
+from exes_connectors.checks import measure_noise, on_noise, run_checks
+from exes_core.case import Case
+from exes_core.definitions import SystemDefinition, SystemInputs
+from exes_core.interrupts import interruptible
 from exes_platform.cases import open_case
 from exes_platform.directory import Directory
 from exes_platform.storage.names import check_name
-from exes_platform.systems import SYSTEMS, check_reach, connected
+from exes_platform.systems import (
+    SYSTEMS,
+    check_reach,
+    connected,
+    definitions,
+    needs_device,
+    stages_of,
+)
 from exes_platform.tenants import Tenant
 from exes_platform.training import trainers
+
+_MEASURING_SECONDS = 3
 
 
 @runtime_checkable
@@ -42,12 +54,10 @@ def connect(
         stored.kept_attributes().named(name)
     if isinstance(connection, Code):
         connection = connection.model_copy(update={"folder": connection.folder or str(Path.cwd())})
-    # A wrong import path or operation should fail now, not in someone's first job.
-    built = connected(system, connection, loaded).build(
-        SystemInputs(stored, stored_as=(network, ""))
-    )
-    if isinstance(built, Verifiable):
-        built.verify()
+    definition = connected(system, connection, loaded)
+    offered = definitions(tenant, network, tenant.store.catalogue(network))
+    stages_of(offered | {system: definition}, system)
+    notes = _load(definition, SystemInputs(stored, stored_as=(network, "")))
     local = tenant.local_connections.setdefault(network, {})
     local.pop(system, None)
     tenant.forget()
@@ -55,7 +65,37 @@ def connect(
         local[system] = (connection, loaded)
     else:
         tenant.store.change(network, lambda c, _: c.connections.update({system: connection}))
-    return next(info for info in Directory(tenant).systems(network) if info.name == system)
+    info = next(info for info in Directory(tenant).systems(network) if info.name == system)
+    return info.model_copy(update={"notes": notes or _on_noise(tenant, network, system) or None})
+
+
+def _load(definition: SystemDefinition, inputs: SystemInputs) -> list[str]:
+    """A wrong import path or operation should fail now, not in someone's first job."""
+    try:
+        built = definition.build(inputs)
+    except SystemFault as fault:
+        if not needs_device(definition):
+            raise
+        return [f"{fault} So only a cluster's GPU workers can run it."]
+    if isinstance(built, Verifiable):
+        built.verify()
+    return []
+
+
+def _on_noise(tenant: Tenant, network: str, system: str) -> list[str]:
+    """It may not be running yet, or be slow, which is no reason to refuse it."""
+    until = monotonic() + _MEASURING_SECONDS
+
+    def in_time(waiting: bool) -> None:
+        if monotonic() > until:
+            raise SystemFault(f"That takes over {_MEASURING_SECONDS} s.")
+
+    try:
+        with interruptible(in_time):
+            spread = measure_noise(_trial(tenant, network, SystemCheck(system=system)))
+    except ExesError as error:
+        return [f"Its noise was not measured. {error}"]
+    return [on_noise(spread)] * spread.varies
 
 
 def disconnect(tenant: Tenant, network: str, system: str) -> None:
@@ -68,10 +108,14 @@ def disconnect(tenant: Tenant, network: str, system: str) -> None:
 
 
 def check_system(tenant: Tenant, network: str, request: SystemCheck) -> CheckResult:
+    return run_checks(_trial(tenant, network, request), request.seed)
+
+
+def _trial(tenant: Tenant, network: str, request: SystemCheck) -> Case:
     current = tenant.network(network)
     commonest = np.argsort(-np.diff(current.holders.indptr), kind="stable")[:2]
     query = request.query or [current.skill_names[skill] for skill in commonest]
     asked = TeamQuery(
         query=query, text=request.text, context=request.context, system=request.system
     )
-    return run_checks(open_case(tenant, network, asked), request.seed)
+    return open_case(tenant, network, asked)

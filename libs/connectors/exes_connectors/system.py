@@ -14,9 +14,10 @@ from exes_core.edits import EditTable
 from exes_core.edits.dispatch import describe_edits, operation
 from exes_core.inquiry import Inquiry
 from exes_core.network import Network
-from exes_core.probes import Outcomes
+from exes_core.probes import STRANGER, Outcomes
 from exes_core.systems import Traits
 
+_FEW_STRANGERS = 2
 NO_TEAM = Outcomes(np.zeros((1, 0), np.int32))
 
 
@@ -42,11 +43,17 @@ class ConnectedSystem:
             for edit, weight in zip(described, edits.weight.tolist(), strict=True)
         ]
 
-    def numbers(self, ids: Iterable[Any]) -> Ints:
-        try:
-            return np.array([self.roster.numbers[person] for person in ids], np.int32)
-        except KeyError as error:
-            raise self.fault(f"named {error.args[0]!r}, which is not a person's id") from None
+    def numbers(self, ids: Iterable[Any], whole: bool = True) -> Ints:
+        """A system may know of new people, but an answer that is mostly unknown has ids of another
+        kind. A few of a list that is not `whole` say nothing of the rest."""
+        ids = list(ids)
+        numbers = np.array([self.roster.numbers.get(each, STRANGER) for each in ids], np.int32)
+        strangers = np.flatnonzero(numbers == STRANGER)
+        too_many = len(strangers) > max(len(ids) // 2, 0 if whole else _FEW_STRANGERS)
+        for stray in (ids[at] for at in strangers):
+            if too_many or not isinstance(stray, str):
+                raise self.fault(f"named {stray!r}, which is not a person's id")
+        return numbers
 
     def refuse_repeats(self, ids: Sequence[Any]) -> None:
         if len(set(ids)) < len(ids):
@@ -59,8 +66,10 @@ class ConnectedSystem:
         ids = list(map(str, answer))
         self.refuse_repeats(ids)
         # In id order, since a set's own order differs from one process to the next.
-        team = np.sort(self.numbers(ids))
+        named = np.sort(self.numbers(ids))
+        team = named[named != STRANGER]
         if not eligible[team].all():
             barred = self.roster.people[team[~eligible[team]][0]]
             raise self.fault(f"picked {barred!r}, who is in `exclude`")
-        return Outcomes(team[np.argsort(team != inquiry.leader, kind="stable")][None])
+        team = team[np.argsort(team != inquiry.leader, kind="stable")]
+        return Outcomes(np.append(team, named[named == STRANGER])[None])

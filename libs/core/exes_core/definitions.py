@@ -50,6 +50,8 @@ class SystemInputs:
     """Where a GPU worker would have it run."""
     isolated: bool = False
     """Whether this process is for that system alone, and so may be ended if it hangs."""
+    retriever: System | None = None
+    """The ranker whose first people it re-ranks."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,10 @@ class SystemDefinition:
     """It runs elsewhere, within its owner's limits, and knows only stored versions."""
     importable: bool = False
     """It is a customer's Python, which another process can load too."""
+
+    @property
+    def reranks(self) -> str | None:
+        return self.connection.rerank if self.connection else None
 
 
 def lazy(path: str) -> Callable[..., Any]:

@@ -54,6 +54,8 @@ class Inquiry:
     """`np.packbits` of who may be picked; None for everyone. The rest stay in the network."""
     leader: int | None = None
     team_size: int | None = None
+    closed: bool = False
+    """Candidates or filters were given, which nobody passes whom this version lacks."""
 
     @cached_property
     def _unpacked(self) -> Bools:

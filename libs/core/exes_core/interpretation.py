@@ -10,6 +10,7 @@ from exes_core.arrays import Ints
 from exes_core.cleaning import skill_key
 from exes_core.inquiry import Keyword, Query
 from exes_core.network import Network
+from exes_core.probes import STRANGER
 from exes_core.resolving import asked_skills, skills_within, suggestions_for
 from exes_core.systems import Traits
 
@@ -64,3 +65,14 @@ def matching_nothing(
     for keyword in query.keywords:
         holds[holders_of(network, keyword)] = True
     return [not (holds[each] or holds[network.collaborators(each)].any()) for each in people]
+
+
+def on_strangers(system: str, listed: Ints) -> list[str]:
+    """A note, if the system picked people whom this version of the network lacks."""
+    if not (count := int(np.count_nonzero(listed == STRANGER))):
+        return []
+    who = "someone" if count == 1 else f"{count:,} people"
+    return [
+        f"{system!r} also picks {who} whom this version of the network does not have. They keep "
+        "their place, but are not shown. Update the network to include them."
+    ]

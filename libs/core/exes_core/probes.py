@@ -12,6 +12,9 @@ from exes_core.edits import NOBODY, EditSets
 UNRANKED = np.iinfo(np.int32).max
 """The rank of someone who cannot be picked: not eligible, or the query has no keyword left."""
 
+STRANGER = -2
+"""Holds the place, in a list, of someone whom the system knows and this version does not."""
+
 
 @dataclass(frozen=True, eq=False)
 class Probes:
@@ -48,7 +51,8 @@ class Outcomes:
     ranks: Ints | None = None
     """int32 (sets, P), from 1, ties broken by person id; `UNRANKED` for padding. None for teams."""
     scores: Floats | None = None
-    """float64 (sets, P), finite, higher is better: a ranker's score, or a team former's margin."""
+    """float64 (sets, P), higher is better: a ranker's score, or a team former's margin. NaN for
+    someone who did not reach the stage that scores."""
     ties: Ints | None = None
     """int32 (sets, P, 2): how many with an equal score are placed before and after each person."""
     listed_scores: Floats | None = None
@@ -60,10 +64,13 @@ class Outcomes:
     def is_listed(self, person: int) -> Bools:
         return np.asarray((self.listed == person).any(axis=1))
 
-    def listed_for(self, number: int) -> Ints:
-        row = self.listed[number]
-        people: Ints = row[row != NOBODY]
+    def listed_for(self, number: int, places: int | None = None) -> Ints:
+        row = self.listed[number, :places]
+        people: Ints = row[row >= 0]
         return people
+
+    def take(self, rows: Ints) -> "Outcomes":
+        return Outcomes(**{name: a[rows] for name, a in vars(self).items() if a is not None})
 
     @classmethod
     def join(cls, parts: Sequence["Outcomes"]) -> Self:
@@ -84,8 +91,7 @@ class Outcomes:
         return cls(**joined)
 
     @classmethod
-    def of_groups(cls, groups: Iterable[tuple[Sequence[int], "Outcomes"]]) -> Self:
+    def of_groups(cls, groups: Iterable[tuple[Sequence[int], "Outcomes"]]) -> "Outcomes":
         """Of a batch whose sets were probed in groups, given each group's numbers."""
         numbers, parts = zip(*groups, strict=True)
-        order, joined = np.argsort(np.concatenate(numbers)), vars(cls.join(parts))
-        return cls(**{name: array[order] for name, array in joined.items() if array is not None})
+        return cls.join(parts).take(np.argsort(np.concatenate(numbers)))

@@ -27,15 +27,22 @@ class Screening:
     listed: Bools | None = None
     """Whom `candidates` and `exclude` leave. None for everyone."""
     filters: Sequence[Filter] = ()
+    absent: Sequence[str] = ()
+    """The ids in `candidates` and `exclude` that this version lacks, such as leavers'."""
 
     @classmethod
     def of(cls, network: Network, question: QueryRequest) -> Self:
-        listed = None
+        listed, absent = None, list[str]()
         if question.candidates is not None or question.exclude:
             listed = np.full(network.n_people, question.candidates is None)
-            listed[[network.person(person) for person in question.candidates or []]] = True
-            listed[[network.person(person) for person in question.exclude]] = False
-        return cls(network, listed, [_filter(network, *each) for each in question.filters.items()])
+            for ids, wanted in ((question.candidates or [], True), (question.exclude, False)):
+                found = list(map(network.find_person, ids))
+                listed[[person for person in found if person is not None]] = wanted
+                absent += (each for each, at in zip(ids, found, strict=True) if at is None)
+                if wanted and ids and not listed.any():
+                    network.person(ids[0])  # Then they are not ids at all.
+        filters = [_filter(network, *each) for each in question.filters.items()]
+        return cls(network, listed, filters, list(dict.fromkeys(absent)))
 
     def eligible_bits(self, without: Collection[Filter] = ()) -> bytes | None:
         """For an `Inquiry`."""

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any, Protocol, Self
 
 from exes_client.errors import BadInput
-from exes_client.schemas.connections import Declarations
+from exes_client.schemas.connections import Code, Declarations
 from exes_core.edits import (
     ATTRIBUTES,
     COLLABORATIONS,
@@ -43,10 +43,14 @@ class Traits:
     """It gives 0 to exactly those whom nothing in the query points to."""
     most_query_probes: float = inf
     """A limit on the default budget for edits of the query, if only those are costly."""
+    may_vary: bool = False
+    """The same probe might get another answer."""
 
     @classmethod
     def declared(cls, declarations: Declarations) -> Self:
         """Those of a customer's own system."""
+        if declarations.rerank:  # What it declares holds for its scorer alone.
+            return cls.declared(Code(scorer=declarations.rerank, cheap=declarations.cheap))
         plain = declarations.sees_edited_records
         usual = cls.families | ({WORKS, ATTRIBUTES, TEXT} if plain else set())
         named = declarations.families
@@ -55,6 +59,7 @@ class Traits:
             families=usual if named is None else frozenset(map(FAMILIES.named, named)),
             ignores=frozenset(map(operation, declarations.ignores)),
             cheap=declarations.cheap,
+            may_vary=True,
             needs_leader=declarations.needs_leader,
             reads_text=not (declarations.skills_only or getattr(declarations, "module", None)),
         )
@@ -68,6 +73,7 @@ class Traits:
         families = self.families & {SKILLS, KEYWORDS, COLLABORATIONS, WORKS, ATTRIBUTES, TEXT}
         passed_on: dict[str, Any] = {
             "cheap": self.cheap,
+            "may_vary": self.may_vary,
             "reads_text": self.reads_text,
             "most_query_probes": self.most_query_probes,
         }

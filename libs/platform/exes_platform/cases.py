@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from exes_client.errors import BadInput, Conflict, NotTrained
-from exes_client.schemas.common import Provenance, QueryRequest, TeamQuery, Versions
+from exes_client.schemas.common import Provenance, QueryRequest, Reranking, TeamQuery, Versions
 from exes_client.schemas.teams import TeamRequest
 from exes_core.adapting import Adapted
 from exes_core.case import Case
@@ -17,6 +17,7 @@ from exes_core.probes import Probes
 from exes_core.resolving import asked_skills, resolve_k, resolve_query
 from exes_core.screening import Screening
 from exes_core.systems import System
+from exes_core.wording.phrases import listed
 from exes_platform.models import stored_model
 from exes_platform.storage.catalogue import model_key
 from exes_platform.systems import (
@@ -26,6 +27,7 @@ from exes_platform.systems import (
     definition_named,
     definitions,
     open_system,
+    stages_of,
     version_of,
 )
 from exes_platform.tenants import Tenant
@@ -46,7 +48,7 @@ def open_case(
     system = Adapted(opener(tenant, ref), screening, inquiry.query)
     if system.traits.needs_leader and inquiry.leader is None and ref.ranker:
         top = Probes.about([], EditSets.single(), top=1)
-        first = opener(tenant, ref.ranker).probe(inquiry, top).listed_for(0)
+        first = opener(tenant, ref.ranker).probe(replace(inquiry, closed=True), top).listed_for(0)
         if not len(first):
             raise BadInput("The ranker picks nobody for this query. Name a `leader`.")
         inquiry = replace(inquiry, leader=int(first[0]))
@@ -58,10 +60,12 @@ def _resolve(
 ) -> tuple[SystemRef, Screening, Inquiry, int, Provenance]:
     choice = _Choice(tenant, name, request.versions.network)
     network, ref = choice.network, choice.system_for(request)
-    systems = [choice.named(part.name) for part in (ref, ref.ranker) if part]
-    query = resolve_query(network, request, reads_text=systems[0].reads_text)
+    systems = [choice.named(part.name) for part in ref.parts()]
+    reads_text = all(each.reads_text for each in stages_of(choice.offered, ref.name))
+    query = resolve_query(network, request, reads_text=reads_text)
     screening = Screening.of(network, request)
-    inquiry = Inquiry(query, screening.eligible_bits())
+    closed = request.candidates is not None or bool(request.filters)
+    inquiry = Inquiry(query, screening.eligible_bits(), closed=closed)
     eligible = inquiry.eligible(network.n_people)
     k = resolve_k(request.k, network.n_people, int(eligible.sum()))
     if isinstance(request, TeamQuery) and ref.forms_teams:
@@ -71,7 +75,11 @@ def _resolve(
         inquiry = replace(inquiry, leader=leader, team_size=request.k)
     seen = any(each.reads_text or each.connection for each in systems)
     used = _provenance(choice, ref, inquiry)
-    used.notes += _on_what_is_unread(systems, query)
+    used.notes += [*_on_what_is_unread(systems, query), *_on_the_absent(screening.absent)]
+    if used.reranks and k > used.reranks.depth:
+        if request.k:
+            raise BadInput(f"k is {k}, but {ref.name!r} re-ranks only {used.reranks.depth} people.")
+        k = used.reranks.depth
     return (
         ref,
         screening,
@@ -89,6 +97,12 @@ def _on_what_is_unread(systems: Sequence[SystemDefinition], query: Query) -> Ite
         yield f"{name!r} reads works, and not levels, so least levels did not affect it."
 
 
+def _on_the_absent(ids: Sequence[str]) -> Iterator[str]:
+    if ids:
+        who = listed([repr(each[:80]) for each in ids], "or")
+        yield f"This version of the network has no {who}, so the search went on without them."
+
+
 class _Choice:
     """Among the systems of one version of a network."""
 
@@ -97,7 +111,8 @@ class _Choice:
         self.entry = self.catalogue.entry(version)
         self.notes = self.catalogue.notes_on(version)
         self.network = tenant.network(name, self.entry.version)
-        self.named = partial(definition_named, definitions(tenant, name, self.catalogue))
+        self.offered = definitions(tenant, name, self.catalogue)
+        self.named = partial(definition_named, self.offered)
 
     def system_for(self, request: QueryRequest) -> SystemRef:
         wanted = request.versions
@@ -124,7 +139,11 @@ class _Choice:
         ranker = self.named(system)
         if ranker.forms_teams and not ranker.also_ranks:
             raise BadInput(f"{system!r} forms teams, and ranks nobody. Ask it for a team.")
-        return self._ref(ranker, wanted)
+        if not ranker.reranks:
+            return self._ref(ranker, wanted)
+        own, _, rest = (wanted or "").partition("+")
+        retriever = self._ranker(stages_of(self.offered, system)[1].name, rest or None)
+        return replace(self._ref(ranker, own or None), retriever=retriever)
 
     def _ref(self, definition: SystemDefinition, wanted: str | None) -> SystemRef:
         name, entry, system = self._name, self.entry, definition.name
@@ -148,20 +167,19 @@ class _Choice:
 
 
 def _provenance(choice: _Choice, ref: SystemRef, inquiry: Inquiry) -> Provenance:
-    entry = choice.entry
+    entry, depth = choice.entry, getattr(choice.named(ref.name).connection, "depth", 0)
     stale = [
-        part.name
-        for part in (ref, ref.ranker)
-        if part and (model := entry.models.get(part.name)) and model.stale
+        part.name for part in ref.parts() if (model := entry.models.get(part.name)) and model.stale
     ]
     return Provenance(
         network=ref.network,
         system=ref.name,
         ranker=ref.ranker.name if ref.ranker else None,
+        reranks=Reranking(system=ref.retriever.name, depth=depth) if ref.retriever else None,
         versions=Versions(
             network=entry.version,
-            system=ref.version,
-            ranker=ref.ranker.version if ref.ranker else None,
+            system=ref.whole_version,
+            ranker=ref.ranker.whole_version if ref.ranker else None,
         ),
         unknown_skills=list(inquiry.query.unknown),
         notes=choice.notes

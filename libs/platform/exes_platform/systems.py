@@ -15,6 +15,7 @@ from exes_client.schemas.faults import describe_faults
 from exes_core.bundle import Bundle
 from exes_core.definitions import SystemDefinition, SystemInputs, lazy
 from exes_core.network import Network
+from exes_core.ranking.reranking import Reranked, Scorer
 from exes_core.registry import Registry
 from exes_core.systems import System, Traits
 from exes_platform.models import read_model
@@ -50,6 +51,17 @@ class SystemRef:
     forms_teams: bool
     ranker: "SystemRef | None" = None
     """The ranker that a team former consults, or that chooses its leader."""
+    retriever: "SystemRef | None" = None
+    """The ranker whose first people it re-ranks."""
+
+    def parts(self) -> list["SystemRef"]:
+        """Itself first, and then all that it asks."""
+        asked = filter(None, [self.ranker, self.retriever])
+        return [self, *(part for each in asked for part in each.parts())]
+
+    @property
+    def whole_version(self) -> str:
+        return self.version + (f"+{self.retriever.whole_version}" if self.retriever else "")
 
 
 def default_former(network: Network) -> str:
@@ -79,7 +91,12 @@ def connected(name: str, connection: Connection, loaded: object) -> SystemDefini
         if attributes := inputs.network.attributes:
             network = replace(inputs.network, attributes=attributes.visible(connection.reads))
             inputs = replace(inputs, network=network)
-        return connector.build(name, connection, loaded, inputs)
+        own = connection.model_copy(update={"rerank": None})
+        built = connector.build(name, own, loaded, inputs)
+        if inputs.retriever is None:
+            return built
+        stages = inputs.retriever, cast(Scorer, built), connection.depth or 0
+        return Reranked(inputs.network, *stages, Traits.declared(connection))
 
     return SystemDefinition(
         name,
@@ -118,9 +135,9 @@ def _parse_settings(text: str) -> dict[str, Connection]:
 
 
 def definitions_of(tenant: Tenant, ref: SystemRef) -> list[SystemDefinition]:
-    """The system's own, then its ranker's if it has one."""
+    """The system's own first."""
     offered = definitions(tenant, ref.network, tenant.store.catalogue(ref.network))
-    return [definition_named(offered, part.name) for part in (ref, ref.ranker) if part]
+    return [definition_named(offered, part.name) for part in ref.parts()]
 
 
 def open_system(tenant: Tenant, ref: SystemRef) -> System:
@@ -140,14 +157,39 @@ def open_system(tenant: Tenant, ref: SystemRef) -> System:
         network = tenant.network(*stored_as)
         trainer = parts[0].trainer
         model = read_model(tenant, *stored_as, trainer, ref.version) if trainer else Bundle()
-        ranker = open_system(tenant, ref.ranker) if ref.ranker else None
+        ranker, retriever = (
+            open_system(tenant, part) if part else None for part in (ref.ranker, ref.retriever)
+        )
         place = stored_as, tenant.device, tenant.code_runs == "alone"
-        inputs = SystemInputs(network, model, ranker, not ref.forms_teams, *place)
+        inputs = SystemInputs(network, model, ranker, not ref.forms_teams, *place, retriever)
         return parts[0].build(inputs)
 
     # A change of credentials or limits keeps a connection's version, yet must take effect.
     settings = (part.connection.model_dump_json() for part in parts if part.connection)
     system = tenant.cached(ref.network, ref.network_version, (ref, *settings), build)
-    if apart:
-        cast(Any, system).load()  # Not in `build`, which holds up the tenant's other requests.
-    return system
+    if not apart:
+        return system
+    # Not in `build`, which holds up the tenant's other requests.
+    if tenant.routing is None:
+        cast(Any, system).load()
+        return system
+    return cast(System, tenant.routing.place(system, ref, any(map(needs_device, parts))))
+
+
+def needs_device(definition: SystemDefinition) -> bool:
+    return isinstance(definition.connection, Code) and definition.connection.device != "cpu"
+
+
+def stages_of(offered: Mapping[str, SystemDefinition], name: str) -> list[SystemDefinition]:
+    """The system, the ranker that it re-ranks, and so on."""
+    stages = [definition_named(offered, name)]
+    while below := stages[-1].reranks:
+        above = f"{stages[-1].name!r} re-ranks {below!r}"
+        if below not in offered:
+            raise NotFound(f"{above}, and no system has that name.{did_you_mean(below, offered)}")
+        if below in (each.name for each in stages):
+            raise BadInput(f"{above}, which leads back to it. Name another `rerank`.")
+        if offered[below].forms_teams and not offered[below].also_ranks:
+            raise BadInput(f"{above}, which forms teams and ranks nobody. Name a ranker.")
+        stages.append(offered[below])
+    return stages

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import product
 from threading import RLock, Thread
-from typing import Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 from weakref import WeakValueDictionary, ref
 
 from cachetools import LRUCache
@@ -53,10 +53,13 @@ class Tenant:
         device: str | None = None,
         hosts: Collection[str] | None = None,
         code_runs: CodeRuns = "here",
+        routing: Any = None,
     ) -> None:
         self.name, self.store, self.device = store.tenant, store, device
         self.code_runs, self.hosts = code_runs, hosts
         """Where its connected systems may be. None for anywhere."""
+        self.routing = routing
+        """In a cluster, a `Routing`, which may send a customer's code to probe workers."""
         self.local_connections: dict[str, dict[str, tuple[Connection, object]]] = {}
         """By network and name: functions and modules handed over as objects, and so not stored."""
         self._loaded: dict[tuple[str, str], _Loaded] = {}
@@ -133,12 +136,12 @@ def _tenants() -> list[Tenant]:
     return list(filter(None, [reference() for reference in _EVERY.valuerefs()]))
 
 
-def open_tenants(settings: Settings, device: str | None = None) -> Tenants:
+def open_tenants(settings: Settings, device: str | None = None, routing: Any = None) -> Tenants:
     @lru_cache(_TENANTS_KEPT_READY)
     def named(name: str) -> Tenant:
         # The admins of `default` run the installation. Any other's could reach into its network.
         hosts = None if name == DEFAULT_TENANT else settings.system_hosts
-        return Tenant(Store(settings.home, name), device, hosts, "apart")
+        return Tenant(Store(settings.home, name), device, hosts, "apart", routing)
 
     return named
 

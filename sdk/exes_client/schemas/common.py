@@ -43,6 +43,7 @@ Reason = (
         "constraints",
         "budget",
         "pruning",
+        "noise",
         "deadline",
         "already_selected",
         "imprecise",
@@ -174,10 +175,18 @@ class Tie(Answer):
     places: int
 
 
+class Reranking(Answer):
+    """The system orders only the first `depth` people of this other one."""
+
+    system: str
+    depth: int
+
+
 class Provenance(Answer):
     network: str
     system: str
     ranker: str | None = None
+    reranks: Reranking | None = optional()
     versions: Versions
     text: str | None = optional()
     filters: dict[str, Wanted] | None = optional()

@@ -96,6 +96,15 @@ class Filtering(Answer):
     rank: int | None
 
 
+class Noise(Answer):
+    """The system's answers vary, so the decision is the one that most runs gave."""
+
+    runs: int
+    picked_in: int
+    toss_up: bool
+    score_deviation: float | None = Field(None, description="From one run to the next.")
+
+
 class Decision(Answer):
     selected: bool
     rank: int | None = Field(description="Null for teams, if not ranked, or if kept private.")
@@ -103,11 +112,14 @@ class Decision(Answer):
     eligible: bool = True
     tie: Tie | None = None
     stage: Literal["filter", "retrieval", "ranking"] = Field(
-        "ranking", description="Which decided. `retrieval`: the system did not rank them at all."
+        "ranking",
+        description="Which decided. `retrieval`: they did not reach the re-ranking, or the system "
+        "did not rank them at all.",
     )
     failed_filters: list[str] = Field([], description="The attributes that left them out.")
     without_filters: Filtering | None = optional()
     matches_nothing: bool = Field(False, description="Nothing that was asked for points to them.")
+    noise: Noise | None = optional()
 
 
 class Versus(Person):
@@ -119,6 +131,7 @@ class Versus(Person):
         "while this one is not."
     )
     tied: bool = Field(description="Their scores are equal, so ids decided the order.")
+    noise: Noise | None = optional("`picked_in` counts the runs in which `ahead` was true.")
 
 
 class Explanation(StabilityFindings, DataErrors, Rules, Tradeoffs, Saliency, Advice, Summarised):

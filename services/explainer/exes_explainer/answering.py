@@ -19,6 +19,7 @@ from exes_explainer.crowding import crowding_of
 from exes_explainer.deadlines import LAST_GRACE, Overdue, first_answer, stopping
 from exes_explainer.kinds.base import Kind
 from exes_explainer.kinds.registry import KINDS, families_of, kind_of
+from exes_explainer.prober import Unsteady
 from exes_explainer.shapley.games import Unfinished
 from exes_explainer.stages import with_cause
 from exes_explainer.study import NoAnswer, Study
@@ -46,8 +47,22 @@ def answer(
     unset = {name: v for name, v in defaults.items() if name not in request.model_fields_set}
     request = request.model_copy(update=unset)
     progress = progress.until(request.deadline)
+    try:
+        return _answer(case, pruner, request, progress, noisy=False)
+    except Unsteady:
+        if not case.system.traits.may_vary:
+            raise
+    return _answer(case, pruner, request, progress, noisy=True)
+
+
+def _answer(
+    case: Case, pruner: Pruner, request: ExplanationRequest, progress: Progress, noisy: bool
+) -> Explanation:
+    kind = KINDS[request.kind]
     with first_answer(progress):
-        study = _open_study(case, pruner, request, kind, progress)
+        study = _open_study(case, pruner, request, kind, progress, noisy)
+        if study.traits.may_vary and not noisy and not progress.out_of_time():
+            study.main.confirm_unedited()  # Noise is best found before the budget is spent.
         decision = None if request.person is None else _decision(study)
     names, person, leader = study.names, study.focus.person, case.inquiry.leader
     plain = kind.plain and request.versus is None
@@ -62,7 +77,8 @@ def answer(
     names.people(map(case.network.person, named))
     names.add(Restrictions.of(case.network, case.inquiry.query, limits).forbidden_edits)
     used = {name: getattr(request, name) for name in Parameters.model_fields}
-    used |= dict(kind.options_of(request)) | {"budget": study.budget, "radius": study.radius}
+    used |= dict(kind.options_of(request))
+    used |= {"budget": study.budget + study.set_aside, "radius": study.radius}
     result = Explanation(
         **dict(case.provenance) | {"notes": study.notes},
         **{name: v for part in (kind.empty(study), found) for name, v in part if v is not None},
@@ -77,7 +93,7 @@ def answer(
         decision=decision,
         versus=study.versus,
         picked=names.people(study.picked),
-        probes=study.used,
+        probes=study.used + (study.repeats.used if study.repeats else 0),
         method=request.method,
         seed=request.seed,
         parameters=Parameters(**used),
@@ -90,7 +106,12 @@ def answer(
 
 
 def _open_study(
-    case: Case, pruner: Pruner, request: ExplanationRequest, kind: Kind, progress: Progress
+    case: Case,
+    pruner: Pruner,
+    request: ExplanationRequest,
+    kind: Kind,
+    progress: Progress,
+    noisy: bool,
 ) -> Study:
     cheap, costly = kind.budgets[request.method]
     traits, families = case.system.traits, _families(case, request, kind)
@@ -99,9 +120,9 @@ def _open_study(
     if request.method == "auto":
         cheap, costly = (int(min(each, *limits)) for each in (cheap, costly))
     budget = request.budget or (cheap if traits.cheap else costly)
-    study = Study(case, pruner, request, families, budget, progress)
+    study = Study(case, pruner, request, families, budget, progress, noisy)
     affordable = max(int(cheap / crowding_of(study, adds=not kind.only_removes)), costly)
-    if affordable < budget and request.budget is None:
+    if affordable < study.budget and request.budget is None:
         study.notes.append(
             f"Each probe here involves very many people, so the default budget was "
             f"{affordable:,} probes instead of {budget:,}. Set `budget` to examine more."
@@ -158,7 +179,7 @@ def _is_as_observed(study: Study, decision: Decision, rank: int) -> bool:
     """As far as may be known: were private ranks compared too, a subject could guess at them."""
     if study.request.shared and rank > study.last_rank:
         return decision.rank is None and decision.selected == (rank <= study.case.k)
-    return decision.rank == rank
+    return decision.rank is not None and study.main.could_rank(rank)
 
 
 def _findings(study: Study, kind: Kind, decision: Decision | None, plain: bool) -> Findings:

@@ -9,7 +9,7 @@ from exes_client.schemas.explanations import Versus
 from exes_core.edits import EditSets
 from exes_core.edits.focus import Focus, Neighbourhood
 from exes_core.probes import Outcomes, Probes
-from exes_explainer.criteria import READING, Criterion, Readings
+from exes_explainer.criteria import READING, Criterion, Readings, countable
 from exes_explainer.prober import Prober
 from exes_explainer.study import NoAnswer, Study
 
@@ -42,10 +42,12 @@ class Ahead:
             hurdles = np.minimum(sides, 0).sum(axis=1)
             readings["margin"] = np.where(readings["selected"], sides.min(axis=1), hurdles)
             return readings
-        own, theirs = np.minimum(outcomes.ranks, self.n_people + 1).T
+        own, theirs = countable(outcomes.ranks, self.n_people).T
         readings["selected"], readings["rank"] = own < theirs, own - theirs
         readings["tied"] = readings["score"] == 0
-        readings["margin"] = np.log(theirs / own) if scores is None else readings["score"]
+        readings["margin"] = np.where(
+            np.isnan(readings["score"]), np.log(theirs / own), readings["score"]
+        )
         return readings
 
     def picked(self, outcomes: Outcomes, row: int) -> list[int]:
@@ -85,6 +87,7 @@ def compare(study: Study, versus: str) -> tuple[Prober, Focus]:
         decision=theirs,
         ahead=bool(prober.base["selected"]),
         tied=bool(prober.base["tied"]) and both,
+        noise=prober.noise,
     )
     if not both:
         study.notes.append("One of the two was filtered out, so the system never compared them.")

@@ -6,10 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from exes_client.schemas.common import Tie
-from exes_core.arrays import Array
+from exes_core.arrays import Array, Ints
 from exes_core.case import Case
 from exes_core.edits import NOBODY, EditSets
-from exes_core.probes import Outcomes, Probes
+from exes_core.probes import UNRANKED, Outcomes, Probes
 
 READING = np.dtype(
     [("selected", "?"), ("tied", "?"), ("rank", "i4"), ("score", "f8"), ("margin", "f8")]
@@ -58,14 +58,14 @@ class TopK:
         readings = np.zeros(len(outcomes), READING)
         ranks = outcomes.ranks[:, 0]
         readings["selected"] = selected = ranks <= self.k
-        # Someone unranked counts as just past the last, so that ranks can be averaged.
-        readings["rank"] = np.minimum(ranks, self.n_people + 1)
+        readings["rank"] = countable(ranks, self.n_people)
         if outcomes.ties is not None:
             before, after = outcomes.ties[:, 0].T
             readings["tied"] = (ranks - before <= self.k) & (after > self.k - ranks)
         readings["score"] = np.nan if outcomes.scores is None else outcomes.scores[:, 0]
+        places = np.log((self.k + 0.5) / readings["rank"])
         if outcomes.scores is None or self.by_rank:
-            readings["margin"] = np.log((self.k + 0.5) / readings["rank"])
+            readings["margin"] = places
             return readings
         readings["margin"] = readings["score"]
         if self._watches_rival and outcomes.listed_scores is not None:
@@ -73,10 +73,15 @@ class TopK:
             rival = np.arange(len(ranks)), self.k - 1 + selected
             beaten = outcomes.listed_scores[rival]
             readings["margin"] -= np.where(outcomes.listed[rival] == NOBODY, 0, beaten)
+            if outcomes.ties is None:
+                readings["tied"] = (readings["margin"] == 0) & (outcomes.listed[rival] != NOBODY)
+            places *= np.nan_to_num(outcomes.listed_scores[:, 0] - beaten) + 1e-9
+        # Where one of the two has no score, ranks guide the search, at the scale of the scores.
+        readings["margin"] = np.where(np.isnan(readings["margin"]), places, readings["margin"])
         return readings
 
     def picked(self, outcomes: Outcomes, row: int) -> list[int]:
-        return [int(person) for person in outcomes.listed_for(row)[: self.k]]
+        return [int(person) for person in outcomes.listed_for(row, self.k)]
 
     def tie(self, outcomes: Outcomes, row: int) -> Tie | None:
         reading = self.read(outcomes)[row]
@@ -120,4 +125,14 @@ def selection_of(case: Case, person: int, *, only_keywords: bool = False) -> Cri
     `only_keywords` listing the first people would make a cheap probe costly."""
     if case.system.traits.forms_teams:
         return Membership(person)
-    return TopK(person, case.k, case.network.n_people, only_keywords and case.system.traits.cheap)
+    by_rank = only_keywords and case.system.traits.cheap
+    if first := case.provenance.reranks:
+        # Outside the re-ranking they have no score, and listing others would call the scorer.
+        ranks = case.system.probe(case.inquiry, Probes.about([person], EditSets.single())).ranks
+        by_rank |= ranks is not None and bool(ranks[0, 0] > first.depth)
+    return TopK(person, case.k, case.network.n_people, by_rank)
+
+
+def countable(ranks: Ints, n_people: int) -> Ints:
+    """Someone unranked counts as just past the last, so that ranks can be averaged."""
+    return np.asarray(np.minimum(ranks, n_people) + (ranks == UNRANKED))

@@ -2,14 +2,18 @@
 
 from dataclasses import replace
 from time import monotonic
+from typing import NamedTuple
 
 import numpy as np
 
 from exes_client.errors import SystemFault
+from exes_client.schemas.explanations import Noise
+from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Array, Bools, Ints
 from exes_core.case import Case
 from exes_core.edits import EditSets
 from exes_core.interrupts import checkpoint
+from exes_core.noise import differing
 from exes_core.probes import Outcomes, Probes
 from exes_core.progress import Progress
 from exes_explainer.criteria import READING, Criterion, Readings
@@ -21,8 +25,22 @@ CHEAP_BATCH = 4096
 COSTLY_BATCH = 256
 
 
+class Unsteady(SystemFault):
+    """The system gave two different answers to one probe."""
+
+
+class Held(NamedTuple):
+    """How often fresh runs of a set gave its usual decision."""
+
+    selected: bool
+    share: float
+    runs: int
+
+
 class Prober:
     """Answers each distinct edit set once. The unedited outcome is its first probe."""
+
+    noise: Noise | None = None
 
     def __init__(self, case: Case, criterion: Criterion, budget: int, progress: Progress) -> None:
         self.case, self.criterion, self.budget = case, criterion, budget
@@ -45,8 +63,7 @@ class Prober:
     @property
     def saw_no_change(self) -> bool:
         """Whether every probe so far read exactly as the unedited one."""
-        fields = ["selected", "rank", "margin"]
-        return bool((self._readings[fields] == self.base[fields]).all())
+        return not self.differ(self._readings, self.base)
 
     def run(self, sets: EditSets, spare: int = 0) -> Readings:
         """Readings of the sets, cut short at the first that the deadline refuses or that would
@@ -85,6 +102,25 @@ class Prober:
         self.used += len(batch)
         return self.criterion.read(outcomes)
 
+    def could_rank(self, rank: int) -> bool:
+        return bool(self.base["rank"] == rank)
+
+    def flips(self, sets: EditSets, readings: Readings) -> Bools:
+        """Which of these sets, which have these readings, can be relied on to flip the decision."""
+        return np.asarray(readings["selected"] != self.base["selected"])
+
+    def differ(self, one: Readings, other: Readings) -> bool:
+        fields = ["selected", "rank", "margin"]
+        return bool((one[fields] != other[fields]).any())
+
+    def variance(self, measure: Measure) -> float:
+        """What noise adds to one reading."""
+        return 0.0
+
+    def held(self, sets: EditSets) -> list[Held] | None:
+        """None where one run stands for all."""
+        return None
+
     def confirm(self, sets: EditSets) -> Outcomes:
         """Recompute sets that were probed, with no shortcut, and insist on the same decisions."""
         outcomes = self._ask(replace(self.criterion.probes(sets, listing=True), reference=True))
@@ -96,12 +132,7 @@ class Prober:
     def confirm_unedited(self) -> None:
         """Insist that the system still answers as it did at the start."""
         now = self._ask(self.criterion.probes(EditSets.single(), listing=True))
-        reading = self.criterion.read(now)[0]
-        if (
-            reading["rank"] != self.base["rank"]
-            or not np.array_equal(now.listed_for(0), self.unedited.listed_for(0))
-            or not np.isclose(reading["score"], self.base["score"], equal_nan=True)
-        ):
+        if differing(now, self.unedited).any():
             raise self._unsteady("the unedited question")
 
     def leading(self, count: int) -> Ints:
@@ -128,8 +159,6 @@ class Prober:
             merged = np.insert(self._readings.view(raw), places, readings[order].view(raw))
             self._readings = merged.view(READING)
 
-    def _unsteady(self, what: str) -> SystemFault:
-        return SystemFault(
-            f"The system {self.case.provenance.system!r} gave two different answers to {what}, so "
-            "it cannot be explained. It must be deterministic; `exes check` tests that."
-        )
+    def _unsteady(self, what: str) -> Unsteady:
+        name = self.case.provenance.system
+        return Unsteady(f"The system {name!r} gave two different answers to {what}.")

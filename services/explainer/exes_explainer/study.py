@@ -14,18 +14,21 @@ from exes_core.arrays import Bools, Ints
 from exes_core.case import Case
 from exes_core.edits import FAMILIES, EditSets, Family, Operation
 from exes_core.edits.focus import Focus
-from exes_core.probes import Outcomes, Probes
+from exes_core.interpretation import on_strangers
+from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_core.progress import Progress
 from exes_core.pruner import Pruner
 from exes_core.selection import best_first
 from exes_explainer.criteria import Criterion, Readings, selection_of
 from exes_explainer.deadlines import LAST_GRACE
 from exes_explainer.mentions import Mentions
+from exes_explainer.noisy_prober import NoisyProber, Repeats
 from exes_explainer.privacy import LEAST_POOLED, Censored, last_visible_rank
 from exes_explainer.prober import COSTLY_BATCH, Prober
 from exes_explainer.shapley.games import Unfinished
 
 _SHARED_SKILLS = 5
+_MOST_REPEATS = 2000
 _CONFIRM_SECONDS = 0.1
 """Allowed for each answer, since its first probe may have come from a cache."""
 
@@ -46,6 +49,7 @@ class Study:
         families: Sequence[Family],
         budget: int,
         progress: Progress,
+        noisy: bool = False,
     ) -> None:
         self.case, self.pruner, self.request, self._progress = case, pruner, request, progress
         self.network, self.traits = case.network, case.system.traits
@@ -55,18 +59,29 @@ class Study:
         self.rng = np.random.default_rng(request.seed)
         self._probers: list[Prober] = []
         self._listings, self._late = 0, False
+        repeats = min(budget // 2, _MOST_REPEATS) * noisy
+        self.repeats = Repeats(repeats, request.answers) if noisy else None
+        self.set_aside, self.budget = repeats, budget - repeats
+        """`budget` and `used` count distinct sets, and leave out what is set aside for repeats."""
         # A question about a whole query watches anyone, since it needs only who was picked.
         self.focus = self.focus_on(case.network.person(request.person) if request.person else 0)
         self.last_rank = case.network.n_people
         """Any rank past this one is not told."""
         if request.shared:
             self.last_rank = last_visible_rank(case, self.focus.person)
-        self.main = Prober(case, self.selection(self.focus.person), budget, self.meter(True))
+        self.main = self._prober(case, self.selection(self.focus.person), self.budget, True)
         """Watches whether the person is picked."""
         self._probers.append(self.main)
         self.selected = bool(self.main.base["selected"])
         self.picked = self.main.criterion.picked(self.main.unedited, 0)
         self.versus: Versus | None = None
+        places = None if self.traits.forms_teams else case.k
+        self.notes += on_strangers(case.provenance.system, self.main.unedited.listed[0, :places])
+
+    def _prober(self, case: Case, criterion: Criterion, budget: int, timed: bool) -> Prober:
+        if self.repeats is None:
+            return Prober(case, criterion, budget, self.meter(timed))
+        return NoisyProber(case, criterion, budget, self.meter(timed), self.repeats)
 
     def focus_on(self, person: int, case: Case | None = None) -> Focus:
         query = (case or self.case).inquiry.query
@@ -81,7 +96,9 @@ class Study:
     def decision_of(self, person: int, prober: Prober) -> Decision:
         base, eligible = prober.base, self.case.inquiry.eligible(self.network.n_people)[person]
         failed = self.focus.screening.failed_by(person)
-        unranked = base["rank"] > self.network.n_people
+        first = self.case.provenance.reranks
+        ranks = prober.unedited.ranks
+        unranked = ranks is not None and ranks[0, 0] > (first.depth if first else UNRANKED - 1)
         return Decision(
             stage="filter" if not eligible else "retrieval" if unranked else "ranking",
             failed_filters=[each.attribute.name for each in failed],
@@ -90,6 +107,7 @@ class Study:
             score=float(base["score"]) if eligible and not np.isnan(base["score"]) else None,
             eligible=bool(eligible),
             tie=prober.criterion.tie(prober.unedited, 0),
+            noise=prober.noise,
         )
 
     def meter(self, timed: bool) -> Progress:
@@ -129,7 +147,7 @@ class Study:
     ) -> Prober:
         """A prober for another decision. Opening it takes one probe of its `budget`."""
         self._insist(1)
-        prober = Prober(case or self.case, criterion, min(budget, self.left), self.meter(timed))
+        prober = self._prober(case or self.case, criterion, min(budget, self.left), timed)
         self._probers.append(prober)
         return prober
 
@@ -164,7 +182,7 @@ class Study:
         """Those nearest to being picked. A team has no order, so there they are guessed: holders
         of the query's skills, above all those who work with a member."""
         if not self.traits.forms_teams:
-            return self.main.leading(self.case.k + count)[self.case.k :]
+            return self.main.leading(self.case.k + count)[len(self.picked) :]
         holders = self.network.holders[self.focus.asked]
         match = np.bincount(holders.indices, 1 + np.log1p(holders.data) / 10, self.network.n_people)
         beside = np.zeros(self.network.n_people)

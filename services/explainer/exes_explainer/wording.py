@@ -2,11 +2,19 @@
 
 from collections.abc import Iterator
 
-from exes_client.schemas.explanations import Explanation, Filtering
+from exes_client.schemas.explanations import Decision, Explanation, Filtering, Noise
 from exes_core.definitions import TEXT_RANKER
 from exes_core.edits import FAMILIES
 from exes_core.wording.descriptions import Description, describe
-from exes_core.wording.phrases import Sentence, at_rank, counted, listed, place, wanted_phrase
+from exes_core.wording.phrases import (
+    Sentence,
+    at_rank,
+    counted,
+    listed,
+    place,
+    tie_breaker,
+    wanted_phrase,
+)
 from exes_core.wording.tables import Link, Table
 from exes_explainer.kinds.registry import KINDS
 from exes_explainer.kinds.saliency.wording import notable
@@ -105,6 +113,27 @@ def _filter_sentences(result: Explanation, filtering: Filtering) -> Iterator[Sen
     )
 
 
+def _noise(noise: Noise | None, usual: bool) -> Iterator[Sentence]:
+    if noise:
+        runs = f"{noise.picked_in if usual else noise.runs - noise.picked_in} of {noise.runs} runs"
+        if noise.toss_up:
+            yield Sentence("toss_up", f"It is a toss-up, though: that was so in only {runs}.")
+        else:
+            yield Sentence("noisy", f"The system's answers vary, and that was so in {runs}.")
+
+
+def _stage(result: Explanation, decision: Decision) -> Iterator[Sentence]:
+    first = result.reranks
+    if decision.stage == "retrieval" and not first:
+        yield Sentence("not_retrieved", "The search did not return them at all.")
+    elif first and decision.stage != "filter":
+        shortlist = f"the {first.depth:,} whom the first search found for a closer look"
+        if decision.stage == "retrieval":
+            yield Sentence("not_retrieved", f"They were not among {shortlist}, so that decided.")
+        else:
+            yield Sentence("reranked", f"They were among {shortlist}, and the closer look decided.")
+
+
 def _decision(result: Explanation) -> Iterator[Sentence]:
     decision, versus = result.decision, result.versus
     if decision is None:
@@ -118,11 +147,21 @@ def _decision(result: Explanation) -> Iterator[Sentence]:
             verb = "is not picked over" if result.forms_teams else "does not rank above"
         code = "ahead" if versus.ahead else "not_ahead"
         yield Sentence(code, f"{result.name} {verb} {versus.name}{against}.")
+        yield from _noise(versus.noise, versus.ahead)
         if versus.tied:
-            yield Sentence("tie", "Their scores are equal, so their ids decided the order.")
+            yield Sentence("tie", f"Their scores are equal, so {tie_breaker(result)} decided.")
     else:
         code, verb = ("picked", "is") if decision.selected else ("not_picked", "is not")
-        yield Sentence(code, f"{result.name} {verb} {place(result)}{at_rank(decision.rank)}.")
+        if (noise := decision.noise) and noise.toss_up:
+            runs = f"{noise.picked_in} of {noise.runs} runs"
+            text = (
+                f"It is a toss-up: {result.name} is {place(result)} in {runs} of the same search."
+            )
+            yield Sentence("toss_up", text)
+        else:
+            yield Sentence(code, f"{result.name} {verb} {place(result)}{at_rank(decision.rank)}.")
+            yield from _noise(noise, decision.selected)
+        yield from _stage(result, decision)
         if filtering := decision.without_filters:
             yield from _filter_sentences(result, filtering)
         if decision.matches_nothing:
@@ -130,4 +169,6 @@ def _decision(result: Explanation) -> Iterator[Sentence]:
             text = f"{subject or 'They match nothing that'} was asked for."
             yield Sentence("matches_nothing", text)
         if tie := decision.tie:
-            yield Sentence("tie", f"{tie.people:,} people tied, so their ids decided who is in.")
+            yield Sentence(
+                "tie", f"{tie.people:,} people tied, so {tie_breaker(result)} decided who is in."
+            )

@@ -1,11 +1,13 @@
 """Search, with any ranker."""
 
+import numpy as np
+
 from exes_client.schemas.common import Tie
 from exes_client.schemas.search import RankedPerson, SearchRequest, SearchResult
 from exes_core.case import Case
 from exes_core.edits import EditSets
 from exes_core.edits.dispatch import as_edited, resolve_edits
-from exes_core.interpretation import matching_nothing
+from exes_core.interpretation import matching_nothing, on_strangers
 from exes_core.probes import Probes
 from exes_core.wording.descriptions import summarised
 from exes_platform.cases import open_case
@@ -18,12 +20,13 @@ def search(tenant: Tenant, network: str, request: SearchRequest) -> SearchResult
     edits = resolve_edits(case.network, case.inquiry.query, request.edits)
     sets, k = EditSets.single(edits), case.k
     outcome = case.system.probe(case.inquiry, Probes.about([], sets, top=k + 1))
+    places = np.flatnonzero(outcome.listed[0] >= 0)
     people = outcome.listed_for(0).tolist()
-    scores = outcome.listed_scores
+    scores = None if outcome.listed_scores is None else outcome.listed_scores[:, places]
     if scores is None and people:
         scores = case.system.probe(case.inquiry, Probes.about(people, sets)).scores
-    tied = scores is not None and len(people) > k and scores[0, k - 1] == scores[0, k]
-    own = [None] * len(people) if scores is None else scores[0, : len(people)].tolist()
+    own = [None] * len(people) if scores is None else scores[0].tolist()
+    tied = places[-2:].tolist() == [k - 1, k] and own[-1] is not None and own[-1] == own[-2]
     edited = as_edited(case.network, case.inquiry.query, edits)
     unmatched = matching_nothing(*edited, case.system.traits, people, own)
     results = [
@@ -31,13 +34,15 @@ def search(tenant: Tenant, network: str, request: SearchRequest) -> SearchResult
             person=case.network.person_ids[person],
             name=case.network.person_names[person],
             rank=place + 1,
-            score=own[place],
-            matches_nothing=unmatched[place],
+            score=score,
+            matches_nothing=nothing,
         )
-        for place, person in enumerate(people[:k])
+        for place, person, score, nothing in zip(places, people, own, unmatched, strict=True)
+        if place < k
     ]
-    tie = _tie_around(case, sets, people[k - 1]) if tied else None
+    tie = _tie_around(case, sets, people[-2]) if tied else None
     result = SearchResult(**dict(case.provenance_under(edited[1])), results=results, k=k, tie=tie)
+    result.notes = [*result.notes, *on_strangers(result.system, outcome.listed[0, :k])]
     return summarised(result, search_sentences(result))
 
 

@@ -2,7 +2,7 @@
 
 from exes_platform.systems import open_system
 from exes_platform.tenants import keep_ready, open_tenants
-from exes_platform.transport.broker import RUN_PROBES
+from exes_platform.transport.broker import GPU_PROBES, RUN_PROBES
 from exes_platform.transport.chunks import Chunks
 from exes_platform.transport.worker import Worker, WorkerOptions
 from exes_ranker.service import warm_search
@@ -10,7 +10,7 @@ from exes_ranker.service import warm_search
 
 def run_worker(options: WorkerOptions) -> int:
     worker = Worker(options)
-    on_device = options.queue == "gpu-probes"
+    on_device = options.queue == GPU_PROBES
     tenants = open_tenants(worker.settings, worker.settings.device if on_device else None)
 
     @worker.broker.celery.task(name=RUN_PROBES, shared=False)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from exes_client.schemas.search import SearchResult
 from exes_core.wording.descriptions import Description, describe
-from exes_core.wording.phrases import Sentence
+from exes_core.wording.phrases import Sentence, tie_breaker
 from exes_core.wording.tables import Table
 
 
@@ -34,11 +34,12 @@ def search_sentences(result: SearchResult) -> Iterator[Sentence]:
             f"None of the top {count:,} matches what was asked for, so their order means nothing.",
         )
         return
-    yield Sentence("ranked", f"{first.name} ranks first in the top {count:,}.")
+    where = "ranks first" if first.rank == 1 else f"is the first shown, at rank {first.rank:,},"
+    yield Sentence("ranked", f"{first.name} {where} in the top {result.results[-1].rank:,}.")
     if unmatched:
         verb = "matches" if unmatched == 1 else "match"
         yield Sentence("match_nothing", f"{unmatched:,} of them {verb} nothing that was asked for.")
     if tie := result.tie:
         places = "place" if tie.places == 1 else f"{tie.places:,} places"
         text = f"{tie.people:,} people tie for the last {places}"
-        yield Sentence("tie", f"{text}, so their ids decided who is in.")
+        yield Sentence("tie", f"{text}, so {tie_breaker(result)} decided who is in.")

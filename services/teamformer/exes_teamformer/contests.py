@@ -103,6 +103,6 @@ def _judge(
 @kernel
 def _gap(higher: float, lower: float, without_scores: float) -> float:
     """In (0, 1], whatever the scale of the scores."""
-    if np.isnan(higher):
+    if np.isnan(higher) or np.isnan(lower):
         return without_scores
     return max(HAIR, (higher - lower) / (abs(higher) + abs(lower))) if higher > lower else HAIR

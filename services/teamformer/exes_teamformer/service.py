@@ -10,7 +10,7 @@ from exes_core.case import Case
 from exes_core.edits import SKILLS, EditSets, EditTable
 from exes_core.edits.dispatch import as_edited, operations, resolve_edits
 from exes_core.inquiry import Keyword, Query
-from exes_core.interpretation import holders_of
+from exes_core.interpretation import holders_of, on_strangers
 from exes_core.network import Network
 from exes_core.probes import Probes
 from exes_core.ranking.teams import TopFormer
@@ -40,7 +40,8 @@ def warm_team(tenant: Tenant, network: str) -> None:
 
 def team_of(case: Case, edits: EditTable) -> TeamResult:
     probes = Probes.about([], EditSets.single(edits))
-    team = case.system.probe(case.inquiry, probes).listed_for(0)
+    outcome = case.system.probe(case.inquiry, probes)
+    team = outcome.listed_for(0)
     network, query = as_edited(case.network, case.inquiry.query, edits)
     leader = case.inquiry.leader
     members = {
@@ -73,6 +74,7 @@ def team_of(case: Case, edits: EditTable) -> TeamResult:
     cohesion = cohesion_of(network, team) if len(team) <= MAX_TRACED else None
     notes = [
         *case.provenance.notes,
+        *on_strangers(case.provenance.system, outcome.listed),
         *_on_missing(case, network, query, missing, team),
         *_on_cohesion(case, network, cohesion, bool(missing)),
         *_on_what_is_ignored(case, edits),

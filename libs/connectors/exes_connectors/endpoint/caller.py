@@ -1,6 +1,7 @@
 """A connected system that is reached over HTTP, and how its failures are told."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from math import inf
 from typing import TypeVar
 
 import httpx
@@ -8,9 +9,14 @@ from pydantic import BaseModel, ValidationError
 
 from exes_client.schemas.connections import Endpoint
 from exes_connectors.endpoint.transport import LARGEST_REPLY, ReplyTooLarge, Transport
+from exes_connectors.pacing import Pace
 from exes_connectors.system import ConnectedSystem
 from exes_core.network import Network
 
+_FIRST_PROFILES = 16
+_ROUNDS_AT_ONCE = 4
+
+T = TypeVar("T")
 Reply = TypeVar("Reply", bound=BaseModel)
 
 
@@ -18,6 +24,22 @@ class EndpointCaller(ConnectedSystem):
     def __init__(self, name: str, endpoint: Endpoint, network: Network) -> None:
         ConnectedSystem.__init__(self, name, endpoint, network)
         self.endpoint, self._transport = endpoint, Transport(endpoint)
+        # A request may wait behind all that are sent with it, so they are timed together. That
+        # would count the waits for a rate limit too, which fewer and larger requests avoid.
+        at_once = endpoint.concurrency * (1 if endpoint.requests_per_second else _ROUNDS_AT_ONCE)
+        waits = at_once / (endpoint.requests_per_second or inf)
+        first = _FIRST_PROFILES if endpoint.scores_profiles else 1
+        self._pace = Pace(first, at_once * endpoint.batch_size, endpoint.timeout / 4 + waits)
+
+    def post_in_batches(
+        self, items: Sequence[T], body: Callable[[Sequence[T]], bytes]
+    ) -> Iterator[tuple[Sequence[T], bytes]]:
+        """Each batch of the items, in order, with the reply to it."""
+        for span in self._pace.batches(len(items)):
+            share = -(-self._pace.size // self.endpoint.concurrency)
+            size, some = min(self.endpoint.batch_size, share), items[span]
+            batches = [some[start : start + size] for start in range(0, len(some), size)]
+            yield from zip(batches, self.post(list(map(body, batches))), strict=True)
 
     def post(self, bodies: Sequence[bytes]) -> list[bytes]:
         # Neither the URL nor the reply's body is quoted: analysts read these errors.

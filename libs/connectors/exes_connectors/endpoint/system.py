@@ -15,7 +15,7 @@ from exes_core.definitions import SystemInputs
 from exes_core.edits import NOBODY
 from exes_core.edits.dispatch import edited_query
 from exes_core.inquiry import Inquiry
-from exes_core.probes import UNRANKED, Outcomes, Probes
+from exes_core.probes import STRANGER, UNRANKED, Outcomes, Probes
 from exes_core.ranking.rows import blank_rows, outcomes_of
 
 _MOST_FOR_COUNTING_TIES = 500
@@ -31,11 +31,14 @@ class _Filter:
     eligible: Bools
     watched: Ints
     watches_eligible: bool
+    closed: bool
 
     @classmethod
-    def of(cls, eligible: Bools) -> "_Filter":
-        few = 2 * int(eligible.sum()) < len(eligible)
-        return cls(eligible, np.flatnonzero(eligible == few), few)
+    def of(cls, eligible: Bools, closed: bool, whole: bool = False) -> "_Filter":
+        if not whole and 2 * int(eligible.sum()) >= len(eligible):
+            return cls(eligible, np.flatnonzero(~eligible), False, closed)
+        # Strangers show as the places that nobody holds, so for them everyone is watched.
+        return cls(eligible, np.flatnonzero(eligible | (not closed)), True, closed)
 
 
 class EndpointSystem(EndpointCaller):
@@ -47,38 +50,40 @@ class EndpointSystem(EndpointCaller):
         self._omits_ties = False
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
-        """Where a ranker gives scores but no `ties`, everyone's scores show them, if few."""
         self.traits.admit(probes.sets)
         count = self.network.n_people
         if self.traits.forms_teams:
-            return self._probe(inquiry, probes, _Filter.of(np.ones(count, bool)))
+            return self._probe(inquiry, probes, _Filter.of(np.ones(count, bool), False))
         eligible = inquiry.eligible(count)
         few = eligible.sum() <= _MOST_FOR_COUNTING_TIES
         if not (few and self._omits_ties):
-            outcomes = self._probe(inquiry, probes, _Filter.of(eligible))
-            if not few or outcomes.scores is None or outcomes.ties is not None:
+            outcomes = self._probe(inquiry, probes, _Filter.of(eligible, inquiry.closed))
+            untold = outcomes.scores is not None and outcomes.ties is None
+            self._omits_ties |= untold
+            # Among many, only the probes whose ties are reported are worth everyone's scores.
+            reported = (len(probes) == 1 or probes.reference) and _may_tie(outcomes)
+            intruded = inquiry.closed and (outcomes.listed == STRANGER).any()
+            if not (intruded or (untold and (few or reported))):
                 return outcomes
-            self._omits_ties = True
-        return self._probe(inquiry, probes, _Filter(eligible, np.flatnonzero(eligible), True))
+        return self._probe(inquiry, probes, _Filter.of(eligible, inquiry.closed, whole=True))
 
     def _probe(self, inquiry: Inquiry, probes: Probes, filter_: _Filter) -> Outcomes:
         # An empty query selects nobody, so the system is not asked about sets that leave one.
         queries = (edited_query(inquiry.query, probes.sets.edits(n)) for n in range(len(probes)))
         live = [number for number, query in enumerate(queries) if query.keywords or query.text]
-        size = self.endpoint.batch_size
-        batches = [live[start : start + size] for start in range(0, len(live), size)]
-        asked = [
-            np.setdiff1d(np.append(probes.people[batch], filter_.watched), NOBODY)
-            for batch in batches
-        ]
         top = (
             probes.top + len(filter_.watched) if probes.top and not filter_.watches_eligible else 0
         )
-        bodies = [
-            self._body(inquiry, probes, *pair, top) for pair in zip(batches, asked, strict=True)
-        ]
+
+        def asked(batch: Sequence[int]) -> Ints:
+            return np.setdiff1d(np.append(probes.people[list(batch)], filter_.watched), NOBODY)
+
+        def body(batch: Sequence[int]) -> bytes:
+            return self._body(inquiry, probes, batch, asked(batch), top)
+
         rows = {}
-        for batch, people, reply in zip(batches, asked, self.post(bodies), strict=True):
+        for batch, reply in self.post_in_batches(live, body):
+            people = asked(batch)
             for number, answer in zip(batch, self._outcomes(reply, len(batch)), strict=True):
                 wanted = probes.people[number]
                 if isinstance(answer, wire.Team):
@@ -90,7 +95,7 @@ class EndpointSystem(EndpointCaller):
         return Outcomes.join([rows.get(number, nobody) for number in range(len(probes))])
 
     def _body(
-        self, inquiry: Inquiry, probes: Probes, batch: list[int], people: Ints, top: int
+        self, inquiry: Inquiry, probes: Probes, batch: Sequence[int], people: Ints, top: int
     ) -> bytes:
         query = self.query_view(inquiry, inquiry.query)
         return (
@@ -133,17 +138,22 @@ class EndpointSystem(EndpointCaller):
         # Padding reads the extra last entry: unranked, with a score of 0.
         mine = np.where(real, np.searchsorted(asked, wanted), len(asked))
         ranked = real & filter_.eligible[wanted] & (ranks[mine] != UNRANKED)
-        ahead = ranks[watched] < ranks[mine, None]
-        behind = ranks[watched] > ranks[mine, None]
-        equal = scores[watched] == scores[mine, None]
-        tied = np.stack([(equal & ahead).sum(axis=1), (equal & behind).sum(axis=1)], axis=1)
+        passing = filter_.eligible[asked[watched]]
+        rivals, barred = watched[passing], watched[~passing]
+        places = ranks - np.searchsorted(np.sort(ranks[barred]), ranks)
         if filter_.watches_eligible:
-            rank, ties = 1 + ahead.sum(axis=1), tied
-            first = watched[np.argsort(ranks[watched])]
-            listed, listed_scores = asked[first], scores[first]
+            if filter_.closed:
+                places = 1 + np.searchsorted(np.sort(ranks[rivals]), ranks)
+            ties, first = _equals(ranks, scores, mine, rivals), rivals[places[rivals] <= top]
+            listed = np.full(min(top, places[rivals].max(initial=0)), STRANGER)
+            listed_scores = np.full(len(listed), np.nan)
+            listed[places[first] - 1], listed_scores[places[first] - 1] = (
+                asked[first],
+                scores[first],
+            )
         else:
-            rank = ranks[mine] - ahead.sum(axis=1)
-            ties = np.array([*(answer.ties or []), (0, 0)])[mine] - tied if answer.ties else tied
+            told = np.array([*(answer.ties or [(0, 0)] * len(asked)), (0, 0)])
+            ties = told[mine] - _equals(ranks, scores, mine, barred)
             listed, listed_scores = self._top(answer, filter_.eligible, asked, ranks[:-1], top)
         scored = answer.scores is not None
         knows_ties = scored and (filter_.watches_eligible or answer.ties is not None)
@@ -151,7 +161,7 @@ class EndpointSystem(EndpointCaller):
         padding = (0, max(0, top - len(listed)))
         return Outcomes(
             listed=np.pad(listed[:top], padding, constant_values=NOBODY).astype(np.int32)[None],
-            ranks=np.where(ranked, rank, UNRANKED).astype(np.int32)[None],
+            ranks=np.where(ranked, places[mine], UNRANKED).astype(np.int32)[None],
             scores=scores[mine][None] if scored else None,
             ties=(ties * ranked[:, None]).astype(np.int32)[None] if knows_ties else None,
             listed_scores=np.pad(listed_scores[:top], padding)[None] if knows_top else None,
@@ -164,7 +174,7 @@ class EndpointSystem(EndpointCaller):
             if column is not None and len(column) != count:
                 raise self.fault(f"gave {len(column)} {name} for {count} people")
         given = [rank for rank in answer.ranks if rank is not None]
-        if max(given, default=0) > self.network.n_people:
+        if max(given, default=0) > 2 * self.network.n_people:  # It may know of new people.
             raise self.fault(f"gave the rank {max(given)} among {self.network.n_people} people")
         if len(set(given)) < len(given):
             raise self.fault("gave two people the same rank; it must break ties")
@@ -178,7 +188,7 @@ class EndpointSystem(EndpointCaller):
         self, answer: wire.Ranking, eligible: Bools, asked: Ints, ranks: Ints, top: int
     ) -> tuple[Ints, Floats]:
         self.refuse_repeats(answer.top)
-        listed = self.numbers(answer.top)
+        listed = self.numbers(answer.top, whole=False)
         if answer.top_scores is not None and len(answer.top_scores) != len(listed):
             raise self.fault(f"gave {len(answer.top_scores)} top_scores for {len(listed)} people")
         known_to_exist = min(top, int(ranks[ranks != UNRANKED].max(initial=0)))
@@ -190,4 +200,20 @@ class EndpointSystem(EndpointCaller):
         ).any():
             raise self.fault("gave `ranks` that contradict its `top`; ranks start at 1")
         scores = np.array(answer.top_scores or [0.0] * len(listed))
-        return listed[eligible[listed]], scores[eligible[listed]]
+        kept = (listed == STRANGER) | eligible[np.maximum(listed, 0)]
+        return listed[kept], scores[kept]
+
+
+def _may_tie(outcomes: Outcomes) -> bool:
+    """Whether someone asked about may share their score. A list shows that for those in it."""
+    if outcomes.scores is None or outcomes.listed_scores is None or not outcomes.listed.size:
+        return bool(outcomes.ranks is not None and outcomes.ranks.size)
+    equals = outcomes.scores[:, :, None] == outcomes.listed_scores[:, None, :]
+    return bool(equals[:, :, -1].any() or (equals.sum(axis=2) > 1).any())
+
+
+def _equals(ranks: Ints, scores: Floats, mine: Ints, others: Ints) -> Ints:
+    """(mine, 2): how many of the others have the same score, ahead and behind."""
+    equal = scores[others] == scores[mine, None]
+    sides = ranks[others] < ranks[mine, None], ranks[others] > ranks[mine, None]
+    return np.stack([(equal & side).sum(axis=1) for side in sides], axis=1)

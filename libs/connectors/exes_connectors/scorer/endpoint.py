@@ -1,6 +1,7 @@
 """Posts profiles to a stateless HTTP endpoint."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,6 @@ _FIELDS = {
     COLLABORATIONS: "collaborators",
 }
 _EMPTY: dict[str, Any] = {"skills": {}, "attributes": {}, "works": [], "collaborators": []}
-_ROUNDS_AT_ONCE = 4
 
 
 class _Reply(BaseModel):
@@ -39,16 +39,9 @@ class EndpointScorer(EndpointCaller, ScorerSystem):
         ]
 
     def ask(self, profiles: Sequence[Profile], query: Query) -> Floats:
-        size = self.endpoint.batch_size
-        parts: list[Floats] = [np.zeros(0)]
-        batches = [profiles[start : start + size] for start in range(0, len(profiles), size)]
-        # Everyone's works at once would fill the memory.
-        step = self.endpoint.concurrency * _ROUNDS_AT_ONCE
-        for some in (batches[start : start + step] for start in range(0, len(batches), step)):
-            replies = self.post([self._body(batch, query) for batch in some])
-            for batch, reply in zip(some, replies, strict=True):
-                parts.append(self.checked(self.parse(_Reply, reply).scores, batch))
-        return np.concatenate(parts)
+        replies = self.post_in_batches(profiles, partial(self._body, query=query))
+        parts = (self.checked(self.parse(_Reply, reply).scores, batch) for batch, reply in replies)
+        return np.concatenate([np.zeros(0), *parts])
 
     def _body(self, profiles: Sequence[Profile], query: Query) -> bytes:
         sent = [

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,8 @@ import numpy as np
 from exes_client.errors import SystemFault
 from exes_client.schemas.connections import Code
 from exes_connectors.code_system import CodeCaller
-from exes_connectors.scorer.lookups import Alike, Reading, Watched
+from exes_connectors.pacing import Pace
+from exes_connectors.scorer.lookups import Reading, Watched
 from exes_connectors.scorer.profiles import Profile
 from exes_connectors.scorer.system import ScorerSystem
 from exes_connectors.views import Query
@@ -18,7 +18,7 @@ from exes_core.arrays import Floats, Ints
 from exes_core.definitions import SystemInputs
 
 _FIRST_BATCH, _LARGEST_BATCH = 16, 50_000
-_CALL_SECONDS = 0.5
+_CALL_SECONDS = 1.0
 _MOST_ROUNDS = 6
 
 
@@ -26,35 +26,27 @@ class FunctionScorer(CodeCaller, ScorerSystem):
     def __init__(self, name: str, code: Code, loaded: object, inputs: SystemInputs) -> None:
         CodeCaller.__init__(self, name, code, loaded, inputs)
         self.start(code)
-        self._batch = _FIRST_BATCH
-        self._alike: Alike | None = Alike(self.network)
+        self._pace = Pace(_FIRST_BATCH, _LARGEST_BATCH, _CALL_SECONDS)
+        self._watching = not code.asked_skills_only
 
     def ask(self, profiles: Sequence[Profile], query: Query) -> Floats:
-        """Batches follow the measured time, so a call neither times out nor delays a cancel."""
-        parts: list[Floats] = [np.zeros(0)]
-        done = 0
-        while batch := list(profiles[done : done + self._batch]):
-            began = monotonic()
-            parts.append(self.checked(self.call(partial(self._call, batch, query)), batch))
-            fitting = int(len(batch) * _CALL_SECONDS / max(monotonic() - began, 1e-9))
-            if len(batch) == self._batch or monotonic() - began > _CALL_SECONDS:
-                self._batch = max(_FIRST_BATCH, min(fitting, 16 * len(batch), _LARGEST_BATCH))
-            done += len(batch)
-        return np.concatenate(parts)
+        batches = (list(profiles[span]) for span in self._pace.batches(len(profiles)))
+        parts = (self.checked(self.call(partial(self._call, b, query)), b) for b in batches)
+        return np.concatenate([np.zeros(0), *parts])
 
     def score_unedited(self, people: Ints, query: Query) -> Floats:
-        if self._alike and (scores := self._score_alike(self._alike, people, query)) is not None:
+        if self._watching and (scores := self._score_alike(people, query)) is not None:
             return scores
-        self._alike = None
+        self._watching = False
         return super().score_unedited(people, query)
 
-    def _score_alike(self, alike: Alike, people: Ints, query: Query) -> Floats | None:
+    def _score_alike(self, people: Ints, query: Query) -> Floats | None:
         """Score one person for each mix of the skills that the scorer has looked up so far, until
         it looks up no other."""
         reading, numbers = Reading(), self.roster.skill_numbers
         for _ in range(_MOST_ROUNDS):
             known = reading.skills.copy()
-            members, groups = alike.groups(people, (numbers[n] for n in known if n in numbers))
+            members, groups = self.alike.groups(people, (numbers[n] for n in known if n in numbers))
             watched: list[Any] = [Watched(self.profiles[p], reading) for p in members.tolist()]
             try:
                 # The last is not watched, in case the scorer treats a plain dict in another way.

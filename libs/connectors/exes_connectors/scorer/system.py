@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from math import inf
 from time import monotonic
@@ -11,22 +12,32 @@ import numpy as np
 
 from exes_client.errors import BadInput
 from exes_client.schemas.connections import Declarations
+from exes_connectors.scorer.asked_skills import narrowed
+from exes_connectors.scorer.lookups import Alike
 from exes_connectors.scorer.profiles import EditedProfile, Profile, Profiles, changed_profiles
+from exes_connectors.scorer.spot_check import SpotCheck, spot_check
 from exes_connectors.system import ConnectedSystem
 from exes_connectors.views import Query as QueryView
-from exes_core import inquiry as inquiries
 from exes_core.arrays import Floats, Ints, offsets_of
 from exes_core.edits import EditSets, EditTable
 from exes_core.edits.dispatch import edited_network, edited_query
 from exes_core.inquiry import Inquiry
 from exes_core.probes import Outcomes, Probes
-from exes_core.ranking.ranker import Rescoring, Scores, ScoringRanker
+from exes_core.ranking.ranker import Rescoring, Scores, ScoringRanker, by_query
+from exes_core.ranking.rows import blank_rows, fill, outcomes_of
+from exes_core.ranking.scores import first_ranked, outcome_of_scores
 
 _TRUSTED_SECONDS = 1.0
-_ROUNDING = 1e-4
-"""Of the largest score. A neural model's last digits depend on how its batch is padded."""
 _MOST_EDITED = 200_000
 _SCORES_KEPT = 8_000_000
+_LEAST_REDRAWN, _MOST_REDRAWN = 20, 2000
+_REDRAWN_REACH = 7
+"""Standard deviations of noise, past which nobody overtakes another."""
+_OWN = (
+    "A score must depend only on its own profile and the query. Connect a system that compares "
+    "people with `function` or `url`"
+)
+_NARROW = "It reads more than the skills asked for, so connect it without `asked_skills_only`"
 
 
 class _Known:
@@ -35,7 +46,7 @@ class _Known:
     def __init__(self, people: int) -> None:
         self.unedited = np.full(people, np.nan)
         self.edited: dict[bytes, float] = {}
-        self.tested_at = -inf
+        self.tested_at, self.noise = -inf, 0.0
 
 
 class ScorerSystem(ConnectedSystem, ScoringRanker):
@@ -47,13 +58,18 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
         ScoringRanker.__init__(self, self.network, self.traits)
         self.profiles, count = Profiles(self.network, self.roster), self.network.n_people
         self._known = lru_cache(max(4, min(32, _SCORES_KEPT // count)))(lambda query: _Known(count))
+        self.alike, self._narrows = Alike(self.network), bool(declared.asked_skills_only)
 
     @abstractmethod
     def ask(self, profiles: Sequence[Profile], query: QueryView) -> Floats:
         """The scorer's number for each, in as many calls as that takes."""
 
     def score_unedited(self, people: Ints, query: QueryView) -> Floats:
-        return self.ask([self.profiles[person] for person in people.tolist()], query)
+        groups: Ints | slice = slice(None)
+        if self._narrows:
+            numbers = self.roster.skill_numbers
+            people, groups = self.alike.groups(people, (numbers[n] for n in query if n in numbers))
+        return self._scores_for([self.profiles[each] for each in people.tolist()], query)[groups]
 
     def checked(self, answer: Any, profiles: Sequence[Profile]) -> Floats:
         try:
@@ -69,60 +85,123 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
         return scores
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
-        if self.can_score(inquiry.query) and self._contradiction(inquiry, probes.reference):
-            # The scorer may have been replaced since those scores were kept.
-            self._known.cache_clear()
-            self.forget()
-            if found := self._contradiction(inquiry, True):
-                raise self.fault(
-                    f"{found}. A score must depend only on its own profile and the query. "
-                    "Connect a system that compares people with `function` or `url`"
-                )
+        if not self.can_score(inquiry.query):
+            return super().probe(inquiry, probes)
+        everyone = np.flatnonzero(inquiry.eligible(self.network.n_people))
+        if self._varies(inquiry, everyone, probes):
+            return self._redrawn(inquiry, probes)
         return super().probe(inquiry, probes)
 
     def score(
         self, inquiry: Inquiry, variants: list[EditTable], reference: bool
     ) -> Iterator[Scores]:
-        eligible = inquiry.eligible(self.network.n_people)
+        """Nobody is scored unless they can be picked."""
+        people = np.flatnonzero(inquiry.eligible(self.network.n_people))
         for edits in variants:
-            query = edited_query(inquiry.query, edits)
-            scores = self._unedited_scores(inquiry, query)
-            if len(people := changed_profiles(self.network, EditSets.single(edits), eligible)[1]):
-                edited = Profiles(edited_network(self.network, edits), self.roster)
-                profiles = [edited[person] for person in people.tolist()]
-                scores[people] = self.ask(profiles, self.query_view(inquiry, query))
+            scores = np.zeros(self.network.n_people)
+            scores[people] = self._plainly(inquiry, edits, people, afresh=False)
             yield Scores(scores)
 
     def rescore(self, inquiry: Inquiry, sets: EditSets) -> Rescoring:
-        eligible, known = inquiry.eligible(self.network.n_people), self._known(inquiry.query)
+        eligible = inquiry.eligible(self.network.n_people)
         numbers, people, changes = changed_profiles(self.network, sets, eligible)
+        offsets = offsets_of(np.bincount(numbers, minlength=len(sets)))
+        return Rescoring(offsets, people, self._edited(inquiry, changes))
+
+    def scores_of(self, inquiry: Inquiry, probes: Probes) -> Floats:
+        """Of just `probes.people`, for a re-ranking. NaN for padding."""
+        people, sets = probes.people, probes.sets
+        real, scores = people >= 0, np.full(people.shape, np.nan)
+        self._kept(inquiry, people[real & (np.diff(sets.offsets) == 0)[:, None]])
+        seen = np.flatnonzero(~np.isnan(self._known(inquiry.query).unedited))
+        if (afresh := self._varies(inquiry, seen, probes)) or probes.reference:
+            for number, wanted in enumerate(real):
+                own = sets.edits(number), people[number, wanted]
+                scores[number, wanted] = self._plainly(inquiry, *own, afresh)
+            return scores
+        for edits, numbers in by_query(sets, np.flatnonzero(real.any(axis=1))):
+            asked = replace(inquiry, query=edited_query(inquiry.query, edits))
+            scores[numbers] = self._quickly(asked, probes.take(numbers))
+        return scores
+
+    def _quickly(self, inquiry: Inquiry, probes: Probes) -> Floats:
+        people, scores = probes.people, np.full(probes.people.shape, np.nan)
+        wanted = np.zeros(self.network.n_people, bool)
+        wanted[people[people >= 0]] = True
+        numbers, reached, changes = changed_profiles(self.network, probes.sets, wanted)
+        pairs, columns = np.nonzero(people[numbers] == reached[:, None])
+        scores[numbers[pairs], columns] = self._edited(inquiry, [changes[at] for at in pairs])
+        rest = np.isnan(scores) & (people >= 0)
+        scores[rest] = self._kept(inquiry, people[rest])
+        return scores
+
+    def _plainly(self, inquiry: Inquiry, edits: EditTable, people: Ints, afresh: bool) -> Floats:
+        """Edited profiles come from a network built for them, and are never kept."""
+        asked = replace(inquiry, query=edited_query(inquiry.query, edits))
+        anyone, scores = np.ones(self.network.n_people, bool), np.empty(len(people))
+        reached = changed_profiles(self.network, EditSets.single(edits), anyone)[1]
+        fresh = np.isin(people, reached) | afresh
+        scores[~fresh] = self._kept(asked, people[~fresh])
+        if fresh.any():
+            edited = Profiles(edited_network(self.network, edits), self.roster)
+            profiles = [edited[person] for person in people[fresh].tolist()]
+            scores[fresh] = self._scores_for(profiles, self.query_view(asked, asked.query))
+        return scores
+
+    def _kept(self, inquiry: Inquiry, people: Ints) -> Floats:
+        scores = self._known(inquiry.query).unedited
+        if len(missing := people[np.isnan(scores[people])]):
+            missing = np.flatnonzero(np.bincount(missing))
+            scores[missing] = self.score_unedited(missing, self.query_view(inquiry, inquiry.query))
+        return np.asarray(scores[people])
+
+    def _edited(self, inquiry: Inquiry, changes: Sequence[bytes]) -> Floats:
+        known = self._known(inquiry.query)
         if len(scores := known.edited) > _MOST_EDITED:
             scores = known.edited = {}
         new = [each for each in dict.fromkeys(changes) if each not in scores]
         profiles = [EditedProfile(self.profiles, each) for each in new]
-        found = self.ask(profiles, self.query_view(inquiry, inquiry.query))
+        found = self._scores_for(profiles, self.query_view(inquiry, inquiry.query))
         scores.update(zip(new, found.tolist(), strict=True))
-        offsets = offsets_of(np.bincount(numbers, minlength=len(sets)))
-        return Rescoring(offsets, people, np.array([scores[each] for each in changes], np.float64))
+        return np.array([scores[each] for each in changes], np.float64)
 
-    def _unedited_scores(self, inquiry: Inquiry, query: inquiries.Query) -> Floats:
-        """Nobody is scored unless they can be picked."""
-        eligible, scores = inquiry.eligible(self.network.n_people), self._known(query).unedited
-        if len(missing := np.flatnonzero(eligible & np.isnan(scores))):
-            scores[missing] = self.score_unedited(missing, self.query_view(inquiry, query))
-        return np.where(eligible, scores, 0)
+    def _scores_for(self, profiles: Sequence[Profile], query: QueryView) -> Floats:
+        if not self._narrows:
+            return self.ask(profiles, query)
+        distinct, groups = narrowed(profiles, query)
+        return np.take(self.ask(distinct, query), np.array(groups, int))
 
-    def _contradiction(self, inquiry: Inquiry, always: bool) -> str | None:
-        """Score the best, a middling and the worst profile again, each alone."""
+    def _varies(self, inquiry: Inquiry, people: Ints, probes: Probes) -> bool:
+        """Test the kept scores of these people. True if the probes must show the scorer's noise,
+        which kept scores would hide."""
         known = self._known(inquiry.query)
-        if not always and monotonic() < known.tested_at + _TRUSTED_SECONDS:
-            return None
-        people = np.flatnonzero(inquiry.eligible(self.network.n_people))
-        scores, firsts = np.unique(self.unedited(inquiry).values[people], return_index=True)
+        due = probes.reference and not known.noise
+        if len(people) and (due or monotonic() > known.tested_at + _TRUSTED_SECONDS):
+            if (found := self._spot_check(inquiry, people)).contradiction:
+                # The scorer may have been replaced since those scores were kept.
+                self._known.cache_clear()
+                self.forget()
+                known, found = self._known(inquiry.query), self._spot_check(inquiry, people)
+            if found.contradiction:
+                raise self.fault(f"{found.contradiction}. {_NARROW if self._narrows else _OWN}")
+            known.tested_at, known.noise = monotonic(), max(known.noise, found.noise)
+        return bool(known.noise) and (probes.reference or not len(probes.sets.indices))
+
+    def _spot_check(self, inquiry: Inquiry, people: Ints) -> SpotCheck:
         query = self.query_view(inquiry, inquiry.query)
-        for at in sorted({0, len(scores) // 2, len(scores) - 1}):
-            alone = self.ask([self.profiles[int(people[firsts[at]])]], query)[0]
-            if abs(alone - scores[at]) > _ROUNDING * np.abs(scores).max():
-                return f"gave a profile {scores[at]:.6g} among others, and {alone:.6g} alone"
-        known.tested_at = monotonic()
-        return None
+        return spot_check(
+            self._kept(inquiry, people), people, lambda p: self.ask([self.profiles[p]], query)[0]
+        )
+
+    def _redrawn(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
+        """Score again whoever is asked about, or could reach the list."""
+        reach, rows = _REDRAWN_REACH * self._known(inquiry.query).noise, blank_rows(probes)
+        for numbers, edits, kept, eligible in self.scored(inquiry, replace(probes, reference=True)):
+            watched, scores = probes.people[numbers[0]], kept.values
+            best = first_ranked(scores, eligible, _MOST_REDRAWN)
+            last = scores[best[: max(probes.top, _LEAST_REDRAWN)]].min(initial=inf)
+            near = np.union1d(best[scores[best] >= last - reach], watched[watched >= 0])
+            near = near[eligible[near]]
+            scores[near] = self._plainly(inquiry, edits, near, afresh=True)
+            fill(rows, numbers, outcome_of_scores(scores, eligible, watched, probes.top))
+        return outcomes_of(rows)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import compress, islice
@@ -20,6 +20,7 @@ from exes_core.probes import Outcomes, Probes
 from exes_core.ranking.rows import (
     blank_rows,
     fill,
+    make_room,
     outcomes_of,
     rank_among_themselves,
     wants_order_only,
@@ -39,6 +40,8 @@ class Scores(NamedTuple):
     """Whom the system ranks at all."""
     ordinal: bool = False
     """The values stand only for an order, so neither they nor ties are reported."""
+    strangers: Sequence[float] = ()
+    """The scores of people whom this version lacks, such as new hires. They keep their places."""
 
 
 class Rescoring(NamedTuple):
@@ -95,6 +98,8 @@ class ScoringRanker(ABC):
                 )
             else:
                 fill(rows, numbers, _plain(scores.values, eligible, part))
+            if len(scores.strangers) and not inquiry.closed:
+                make_room(rows, numbers, np.asarray(scores.strangers))
         return Outcomes(rows.listed, rows.ranks) if ordinal else outcomes_of(rows)
 
     def scored(

@@ -6,7 +6,7 @@ import numpy as np
 
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.edits import NOBODY
-from exes_core.probes import UNRANKED, Outcomes, Probes
+from exes_core.probes import STRANGER, UNRANKED, Outcomes, Probes
 
 
 class Rows(NamedTuple):
@@ -57,3 +57,16 @@ def rank_among_themselves(rows: Rows, eligible: Bools) -> None:
     bounds, tie = np.append(at[new_score], len(order)), np.cumsum(new_score) - 1
     rows.ranks[sets, columns] = 1 + at - np.searchsorted(sets, sets)
     rows.ties[sets, columns] = np.column_stack([at - bounds[tie], bounds[tie + 1] - 1 - at])
+
+
+def make_room(rows: Rows, numbers: Ints, strangers: Floats) -> None:
+    """Give people with these scores their places in these sets, behind their equals."""
+    rising, top = np.sort(strangers), rows.listed.shape[1]
+    best = rising[::-1][:top]
+    for number in numbers:
+        ahead = len(rising) - np.searchsorted(rising, rows.scores[number], side="right")
+        rows.ranks[number] += ahead * (rows.ranks[number] != UNRANKED)
+        listed = np.append(rows.listed[number], np.full(len(best), STRANGER))
+        scores = np.append(rows.listed_scores[number], best)
+        order = np.lexsort((-scores, listed == NOBODY))[:top]
+        rows.listed[number], rows.listed_scores[number] = listed[order], scores[order]

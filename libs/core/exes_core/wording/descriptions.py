@@ -30,6 +30,8 @@ def describe(
 ) -> Description:
     (main, *others), (headline, *rest) = tables, sentences
     system = result.system + (f" with {result.ranker}" if result.ranker else "")
+    if first := result.reranks:
+        system += f" over the first {first.depth:,} of {first.system}"
     return Description(
         topic,
         [headline, *_caveats(result), *rest],

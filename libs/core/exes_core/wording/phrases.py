@@ -119,3 +119,7 @@ def move_phrases(joins: Sequence[str], leaves: Sequence[str], names: Names) -> l
 class Sentence(NamedTuple):
     code: str
     text: str
+
+
+def tie_breaker(result: Provenance) -> str:
+    return "their order before the re-ranking" if result.reranks else "their ids"

@@ -15,6 +15,7 @@ from starlette.types import Lifespan
 
 from exes_client.errors import Unauthorized, Unavailable
 from exes_client.schemas.jobs import Problem
+from exes_core.definitions import lazy
 from exes_platform.http.edge import Admission, Edge, bearer
 from exes_platform.http.problems import HANDLERS, MEDIA_TYPE
 from exes_platform.http.turns import Allowance, Turns
@@ -81,7 +82,13 @@ def build_service(
 ) -> FastAPI:
     """One of the cluster's inner services, which answer only to the service token."""
     settings = Settings.from_environment()
-    tenants, token = open_tenants(settings), settings.required("service_token").encode()
+    routing = (
+        lazy("exes_platform.transport.routing:Routing")(settings) if settings.redis_url else None
+    )
+    tenants, token = (
+        open_tenants(settings, routing=routing),
+        settings.required("service_token").encode(),
+    )
 
     async def authenticate(headers: Headers) -> None:
         if not secrets.compare_digest(bearer(headers).encode(), token):

@@ -22,7 +22,8 @@ RUN_JOBS = "exes.run_jobs"
 RUN_PROBES = "exes.run_probes"
 LANE_QUEUES = {Lane.INTERACTIVE: "interactive", Lane.BULK: "bulk"}
 
-PROBE_QUEUES = ("probes", "gpu-probes")
+GPU_PROBES = "gpu-probes"
+PROBE_QUEUES = ("probes", GPU_PROBES)
 _ANNOUNCEMENTS = "exes:jobs"
 _SOCKET_SECONDS = 2
 _MOST_WAKE_UPS = 32
@@ -67,6 +68,17 @@ class Broker:
             return int(self.redis.llen(queue))
         except RedisError as error:
             raise Unavailable(f"Redis is not answering: {error}") from error
+
+    def serve(self, queue: str, seconds: int) -> None:
+        """Say that a worker takes this queue's messages, for so long."""
+        with suppress(RedisError):
+            self.redis.set(f"exes-served:{queue}", b"", ex=seconds)
+
+    def is_served(self, queue: str) -> bool:
+        try:
+            return bool(self.redis.exists(f"exes-served:{queue}"))
+        except RedisError:
+            return False
 
     def announce(self) -> None:
         """Tell busy workers that jobs wait. They take no messages from the queues."""

@@ -5,12 +5,12 @@ Popping a chunk claims it. The job pops from the other end to take one back.
 
 import logging
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import Self, cast
 
 from redis import Redis
 
-from exes_client.errors import SystemFault
+from exes_client.errors import ExesError, error_for
 from exes_core.bundle import Bundle
 from exes_core.probes import Outcomes
 from exes_core.systems import System
@@ -33,8 +33,8 @@ class Chunks:
     def new(cls, redis: Redis, tenant: str) -> Self:
         return cls(redis, f"exes:{tenant}:{secrets.token_hex(8)}:{request_id.get()}")
 
-    def offer(self, calls: Sequence[ProbeCall]) -> None:
-        self._push(self._waiting, [n.to_bytes(2) + call.encode() for n, call in enumerate(calls)])
+    def offer(self, calls: Mapping[int, ProbeCall]) -> None:
+        self._push(self._waiting, [n.to_bytes(2) + call.encode() for n, call in calls.items()])
 
     def unclaimed(self) -> int:
         return int(self._redis.llen(self._waiting))
@@ -44,7 +44,7 @@ class Chunks:
         return None if chunk is None else int.from_bytes(chunk[:2])
 
     def next_answer(self, seconds: float) -> tuple[int, Outcomes] | None:
-        """Raises the fault that a worker found in the system, if that is its answer."""
+        """Raises the error that a worker met, if that is its answer."""
         if seconds:
             _, message = self._redis.blpop([self._answers], seconds) or (None, None)
         else:
@@ -52,8 +52,8 @@ class Chunks:
         if message is None:
             return None
         answer = unpack(cast(bytes, message))
-        if "fault" in answer.meta:
-            raise SystemFault(answer.meta["fault"])
+        if "code" in answer.meta:
+            raise error_for(answer.meta["code"], answer.meta["detail"])
         return answer.meta["number"], Outcomes(**answer.arrays)
 
     def withdraw(self) -> None:
@@ -69,8 +69,8 @@ class Chunks:
         with about_request(self.name.rpartition(":")[2]):
             try:
                 answer = outcomes_bundle(open_system(call.system).probe(call.inquiry, call.probes))
-            except SystemFault as fault:
-                answer = Bundle(meta={"fault": str(fault)})
+            except ExesError as error:
+                answer = Bundle(meta={"code": error.code, "detail": str(error)})
             answer.meta["number"] = number
             self._push(self._answers, [pack(answer)])
             log.info("probes answered", extra={"facts": {"probes": len(call.probes)}})

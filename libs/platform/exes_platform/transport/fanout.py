@@ -12,7 +12,7 @@ from math import ceil
 import numpy as np
 from redis import RedisError
 
-from exes_client.errors import Unavailable
+from exes_client.errors import BadInput, Damaged, NotFound, Unavailable
 from exes_core.inquiry import Inquiry
 from exes_core.interrupts import checkpoint
 from exes_core.probes import Outcomes, Probes
@@ -87,11 +87,11 @@ class FannedOutSystem:
         chunks, answers = Chunks.new(broker.redis, self._ref.tenant), dict[int, Outcomes]()
         try:
             if broker.backlog(queue) < _MOST_BACKLOG:
-                chunks.offer(calls)
+                chunks.offer(dict(enumerate(calls)))
                 broker.send(RUN_PROBES, queue, chunks.name, times=min(count, _MOST_WORKERS))
                 overdue = max(4 * seconds / count, _LEAST_OVERDUE_SECONDS)
                 self._gather(chunks, calls, answers, overdue)
-        except (RedisError, Unavailable) as error:
+        except (RedisError, Unavailable, BadInput, NotFound, Damaged) as error:
             log.warning("Probing without probe workers. %s", error)
         finally:
             with suppress(RedisError):

@@ -50,7 +50,7 @@ class ProbeCall:
         meta = {
             "system": asdict(self.system),
             "query": astuple(inquiry.query),
-            "team": [inquiry.leader, inquiry.team_size],
+            "picking": [inquiry.leader, inquiry.team_size, inquiry.closed],
             "options": [probes.top, probes.reference, probes.order_only],
         }
         return pack(Bundle(arrays, meta))
@@ -66,7 +66,7 @@ class ProbeCall:
         sets = EditSets(table, arrays["offsets"], arrays["indices"])
         return cls(
             _REFS.validate_python(meta["system"]),
-            Inquiry(query, eligible, *meta["team"]),
+            Inquiry(query, eligible, *meta["picking"]),
             Probes(sets, arrays["people"], *meta["options"]),
         )
 

@@ -5,7 +5,7 @@ import mmap
 import os
 import time
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from threading import Thread
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from exes_platform.jobs.runner import RunnableJob, Runner
 from exes_platform.jobs.shares import Shares
 from exes_platform.logs import log_as_json
 from exes_platform.settings import Settings, check_writable
-from exes_platform.transport.broker import RUN_JOBS, Broker
+from exes_platform.transport.broker import PROBE_QUEUES, RUN_JOBS, Broker
 
 _ALIVE_SECONDS = 5
 _SHARES = Shares(jobs=1, bulk_jobs=1)
@@ -75,8 +75,7 @@ class Worker:
         # With any receiver for this signal, Celery leaves logging as it is.
         signals.setup_logging.connect(lambda **_: None, weak=False)
         signals.worker_process_init.connect(lambda **_: after_fork(), weak=False)
-        if alive_file := self._options.alive_file:
-            signals.worker_ready.connect(partial(_keep_touching, alive_file), weak=False)
+        signals.worker_ready.connect(self._keep_showing_life, weak=False)
         gc.freeze()
         worker = self.broker.celery.Worker(
             queues=queues,
@@ -90,8 +89,14 @@ class Worker:
         worker.start()
         return int(worker.exitcode or 0)
 
+    def _keep_showing_life(self, sender: Any, **_: object) -> None:
+        """The timer runs in the loop that takes messages, so it stops when that does."""
 
-def _keep_touching(path: Path, sender: Any, **_: object) -> None:
-    """The timer runs in the loop that takes messages, so it stops when that does."""
-    path.touch()
-    sender.timer.call_repeatedly(_ALIVE_SECONDS, path.touch)
+        def show() -> None:
+            if self._options.queue in PROBE_QUEUES:
+                self.broker.serve(self._options.queue, 3 * _ALIVE_SECONDS)
+            if self._options.alive_file:
+                self._options.alive_file.touch()
+
+        show()
+        sender.timer.call_repeatedly(_ALIVE_SECONDS, show)

@@ -83,6 +83,8 @@ class Change(Answer):
 class Counterfactual(Change):
     minimality: Minimality
     tie: Tie | None = Field(None, description="Set if it flips the decision only on a tie.")
+    holds: float | None = optional("For a noisy system: the share of fresh runs with this result.")
+    runs: int | None = optional("How many runs `holds` rests on.")
     merits: Merits | None = optional("For trade-offs.")
 
 

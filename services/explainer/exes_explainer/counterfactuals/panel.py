@@ -21,7 +21,11 @@ class Seat:
     adapt: Callable[[EditSets], EditSets] = lambda sets: sets
 
     def read(self, sets: EditSets) -> Readings:
-        return self.prober.run(self.adapt(sets))
+        """A flip that cannot be relied on counts as none."""
+        readings = self.prober.run(own := self.adapt(sets))
+        flips = self.prober.flips(own.take(np.arange(len(readings))), readings)
+        readings["selected"] = flips != self.prober.base["selected"]
+        return readings
 
 
 @dataclass(frozen=True)
@@ -50,4 +54,6 @@ def convene(study: Study, seats: Sequence[Seat], wanted: bool, needed: int, sets
     for seat in seats:
         study.allow(seat.prober, sets)
     panel = Panel(seats, wanted, needed, replace(study.traits, forms_teams=True))
-    return Prober(replace(study.case, system=panel), Membership(0), sets + 1, study.meter(True))
+    prober = Prober(replace(study.case, system=panel), Membership(0), sets + 1, study.meter(True))
+    prober.noise = study.main.noise
+    return prober

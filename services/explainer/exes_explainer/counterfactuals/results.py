@@ -1,6 +1,7 @@
 """Run the method that a request names, and turn what it found into confirmed results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,14 +26,46 @@ from exes_explainer.counterfactuals.choosing import Found
 from exes_explainer.counterfactuals.exhaustive import exhaustive
 from exes_explainer.counterfactuals.search import Goal, Search
 from exes_explainer.counterfactuals.sweeping import sweep_cost
+from exes_explainer.noisy_prober import FIRM
 from exes_explainer.study import Study
+
+_USUAL = 0.7
+"""The least share of runs in which a noisy system's answer must hold, if no firm one is found."""
+_NOISY_SEARCHES = 3
 
 
 def run_method(search: Search, focus: Focus, request: ExplanationRequest) -> list[Found]:
+    if not search.prober.noise:
+        return _search(search, focus, request)
+    held: list[tuple[Found, float]] = []
+    for _ in range(_NOISY_SEARCHES):
+        if not (found := _search(search, focus, request)):
+            break
+        held += zip(found, _shares(search, found), strict=True)
+        if any(share >= FIRM for _, share in held):
+            held = [(each, share) for each, share in held if share >= FIRM]
+            break
+        search.start_again()  # Those no longer count as flips, so it looks past them.
+    held.sort(key=lambda pair: (pair[0].order[:3] if pair[1] >= FIRM else (), -pair[1]))
+    return [
+        replace(each, minimality="irreducible") if each.minimality == "proven" else each
+        for each, share in held[: search.goal.answers]
+        if share >= _USUAL
+    ]
+
+
+def _search(search: Search, focus: Focus, request: ExplanationRequest) -> list[Found]:
     if request.method == "beam":
         candidates = beam_candidates(search, focus, request.beam_features)
         return beam(search, candidates, request.beam_width)
     return exhaustive(search) if request.method == "exhaustive" else auto(search)
+
+
+def _shares(search: Search, found: list[Found]) -> list[float]:
+    """Of fresh runs in which each flips the decision. A panel's seats have tested their own."""
+    held = search.prober.held(EditSets.from_lists(search.space.edits, [f.rows for f in found]))
+    before = search.prober.base["selected"]
+    return [each.share * (each.selected != before) for each in held] if held else [1.0] * len(found)
 
 
 def goal_of(request: ExplanationRequest) -> Goal:
@@ -64,12 +97,14 @@ def confirmed(study: Study, search: Search, found: Sequence[Found]) -> list[Coun
         return []
     found = found[: study.time_for(len(found))]
     sets = EditSets.from_lists(search.space.edits, [each.rows for each in found])
-    outcomes = search.prober.confirm(sets)
+    outcomes, held = search.prober.confirm(sets), search.prober.held(sets)
     return [
         Counterfactual(
             **dict(_change(study, search, each.rows, outcomes, row)),
             minimality=each.minimality,
             tie=search.prober.criterion.tie(outcomes, row),
+            holds=held[row].share if held else None,
+            runs=held[row].runs if held else None,
         )
         for row, each in enumerate(found)
     ]
@@ -107,7 +142,7 @@ def describe_space(study: Study, search: Search, ops: Sequence[Operation]) -> Sp
         edits=len(search.space) + search.space.left_out,
         left_out=search.space.left_out,
         examined=len(search.space) - sweep_cost(search, 1),
-        swept_size=search.swept_size,
+        swept_size=search.proven_size,
     )
 
 
@@ -130,6 +165,8 @@ def explain_failure(study: Study, search: Search) -> Reason:
     listed_all = search.least_cost(swept + 1) == np.inf and not search.space.left_out
     if search.prober.late:
         reason, note = "deadline", "Time ran out first."
+    elif search.prober.noise:
+        reason, note = "noise", "None that was tried had a clear effect beside the system's noise."
     elif (swept == most or listed_all) and _restricted(study):
         reason, note = "constraints", "None exists within the constraints. Loosen them."
     elif (swept == most or listed_all) and study.request.shared:

@@ -46,6 +46,13 @@ class Search:
     def __init__(self, prober: Prober, space: EditSpace, goal: Goal) -> None:
         self.prober, self.space, self.goal = prober, space, goal
         self.direction = -1 if prober.base["selected"] else 1
+        self._prints = edit_prints(space.edits)
+        self._least_costs = np.cumsum(np.sort(space.cost)[: goal.max_edits + 1])
+        self.start_again()
+
+    def start_again(self) -> None:
+        """The prober keeps its readings, so what was probed costs nothing again."""
+        space = self.space
         self.spare = 0
         """Probes held back for checking the answers."""
         self.single_gain = np.full(len(space), np.nan)
@@ -58,22 +65,25 @@ class Search:
         self.nearest_miss: Ints | None = None
         """None until some set brings a flip nearer."""
         self._miss_key = (0.0, 0.0, 0)
-        self._prints = edit_prints(space.edits)
-        self._least_costs = np.cumsum(np.sort(space.cost)[: goal.max_edits + 1])
         self._irreducible: list[Tried] | None = []
 
     @property
     def left(self) -> int:
         return 0 if self.prober.late else max(0, self.prober.left - self.spare)
 
+    @property
+    def proven_size(self) -> int:
+        """One run of a noisy system rules nothing out."""
+        return 0 if self.prober.noise else self.swept_size
+
     def probe(self, sets: Ints) -> Tried:
         """Probe as many of the (sets, size) as the budget allows, in order."""
         readings = self.prober.run(EditSets.from_rows(self.space.edits, sets), self.spare)
-        base = self.prober.base
+        base, read = self.prober.base, EditSets.from_rows(self.space.edits, sets[: len(readings)])
         tried = Tried(
             sets[: len(readings)],
             self.direction * (readings["margin"] - base["margin"]),
-            readings["selected"] != base["selected"],
+            self.prober.flips(read, readings),
             readings["rank"],
             readings["tied"],
         )

@@ -14,6 +14,7 @@ def gap_of(study: Study) -> Gap:
     score = None
     if rank and main.unedited.listed_scores is not None:
         score = float(main.unedited.listed_scores[0, study.case.k - 1] - main.base["score"])
+    score = None if score is None or np.isnan(score) else score
     shared = study.shared_skills(np.union1d(focus.asked, focus.own_skills))
     skilled = np.zeros(network.n_people)
     skilled[network.holders[focus.asked].indices] = 1

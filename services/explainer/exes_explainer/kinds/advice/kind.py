@@ -42,7 +42,7 @@ class _Advice(Searching):
     safe_fields = Searching.safe_fields | {
         Advice: "counterfactuals space nearest_miss queries",
         Change: _CHANGE,
-        Counterfactual: f"{_CHANGE} minimality tie",
+        Counterfactual: f"{_CHANGE} minimality tie holds runs",
         QueryOutcome: "query selected rank",
     }
 

@@ -151,7 +151,9 @@ def _confirmed_for_all(
     if plans:
         sets = EditSets.from_lists(search.space.edits, [each.rows for each in found[: len(plans)]])
         after = [prober.criterion.read(prober.confirm(sets)) for prober in probers]
+        held = [prober.held(sets) for prober in probers]
         for row, plan in enumerate(plans):
+            plan.holds = min((each[row].share for each in held if each), default=None)
             plan.queries = _outcomes(study, [readings[row] for readings in after])
     return plans
 

@@ -30,12 +30,13 @@ class Searching(Kind):
     reasons = {
         "space": "No change of the kind and size asked about would alter that.",
         "constraints": "No change within the limits that were set would alter that.",
+        "noise": "No change that was tried would alter that in most runs.",
         "pruning": "Nothing was found among the few changes that this method tries.",
     }
     safe_fields = {
         Counterfactuals: "counterfactuals space nearest_miss",
         Change: _CHANGE,
-        Counterfactual: f"{_CHANGE} minimality tie",
+        Counterfactual: f"{_CHANGE} minimality tie holds runs",
         Space: "description operations edits left_out swept_size",
     }
 

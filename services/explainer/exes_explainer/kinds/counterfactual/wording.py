@@ -6,7 +6,16 @@ from exes_client.schemas.edits import PhraseEdit, WorkEdit
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.kinds.counterfactual import Change, Counterfactual
 from exes_core.edits.dispatch import edit_phrase
-from exes_core.wording.phrases import Names, Sentence, at_rank, listed, move_phrases, place, quote
+from exes_core.wording.phrases import (
+    Names,
+    Sentence,
+    at_rank,
+    counted,
+    listed,
+    move_phrases,
+    place,
+    quote,
+)
 from exes_core.wording.tables import Cell, Table, share
 
 _NAMED = 3
@@ -17,6 +26,7 @@ MINIMALITY = {
 }
 _MEANINGS = {
     "Plausibility": "how well the change fits what is on record",
+    "Holds": "the share of fresh runs of the system that gave this result",
     "Robustness": "how often it still works after small changes elsewhere",
     "Disruption": "how much everyone else moves",
     "Generality": "how often it works for similar people",
@@ -37,6 +47,11 @@ def change_sentences(result: Explanation) -> Iterator[Sentence]:
             yield Sentence(
                 "nothing_left", "That leaves nothing to search for, so nobody is picked."
             )
+        if best.holds is not None and best.runs:
+            held = f"{round(best.holds * best.runs)} of {counted(best.runs, 'run')}"
+            yield Sentence("holds", f"That held in {held}.")
+        if (first := result.reranks) and (best.rank or 0) > first.depth and not result.versus:
+            yield Sentence("not_retrieved_then", "They would then not reach the re-ranking.")
         if best.tie:
             yield Sentence("flips_on_tie", "That result rests on a tie.")
         if best.minimality == "proven" and len(best.edits) > 1:
@@ -82,7 +97,7 @@ def change_tables(result: Explanation) -> Iterator[Table]:
 
 def _changes(name: str, title: str, changes: Sequence[Change], result: Explanation) -> Table:
     columns = ["Change", "New rank", "Other's rank", "Team", "Searches won", "Plausibility", "Cost"]
-    columns += ["Robustness", "Disruption", "Generality", "Size"]
+    columns += ["Robustness", "Disruption", "Generality", "Holds", "Size"]
     teams, names = result.forms_teams, Names.of(result)
     costed = any(change.cost != len(change.edits) for change in changes)
     rows = [
@@ -103,7 +118,7 @@ def _changes(name: str, title: str, changes: Sequence[Change], result: Explanati
 
 def _verdict(change: Change) -> list[Cell]:
     if not isinstance(change, Counterfactual):
-        return [None] * 4
+        return [None] * 5
     merits = dict(change.merits).values() if change.merits else [None] * 3
     size = MINIMALITY[change.minimality] + (", on a tie" if change.tie else "")
-    return [*map(share, merits), size]
+    return [*map(share, merits), share(change.holds), size]

@@ -1,5 +1,7 @@
 """Set up the game that a request asks about, and value it."""
 
+from dataclasses import replace
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -30,7 +32,7 @@ def value_features(study: Study, focus: Focus, prober: Prober) -> Saliency:
     if request.measure == "rank" and not study.last_rank:
         raise NoAnswer("too_few_colleagues")
     if request.measure == "score" and np.isnan(prober.base["score"]):
-        raise BadInput("This system gives no scores. Use the measure `status`.")
+        raise BadInput("This system gives them no score. Use the measure `status`.")
     ops = study.heeded(family.removal for family in study.families)
     estimator, rng = Estimator(request.method, request.seed), np.random.default_rng(request.seed)
     try:
@@ -38,14 +40,15 @@ def value_features(study: Study, focus: Focus, prober: Prober) -> Saliency:
         guessed = request.method == "auto" and not request.shared
         guessed = guessed and _bench_idle(features, focus, prober, rng)
         if guessed:
+            where = "beyond the noise" if prober.noise else "in any probe"
             study.notes.append(
-                "Skills outside the query changed nothing in any probe, so their value is zero."
+                f"Skills outside the query changed nothing {where}, so their value is zero."
             )
         estimate, own = _value(features, focus, prober, request.measure, estimator, rng)
     except Unfinished:
         raise NoAnswer("deadline" if prober.late else "budget") from None
     saliency = _describe(study, features, estimate, own)
-    saliency.exact = estimate.exact and not guessed
+    saliency.exact = estimate.exact and not guessed and not prober.noise
     if estimate.measure != request.measure and request.versus is None:
         study.notes.append(
             f"The person was picked in {'every' if study.selected else 'no'} probe, so "
@@ -92,9 +95,8 @@ def _bench_idle(features: Features, focus: Focus, prober: Prober, rng: np.random
         return False
     context = rng.random((trials, len(game))) < rng.random((trials, 1))
     context[0] = ~suspects
-    fields = ["selected", "rank", "margin"]
     for part in np.split(context, [1, 8]):
-        if (game.play(part)[fields] != game.play(part | suspects)[fields]).any():
+        if prober.differ(game.play(part), game.play(part | suspects)):
             return False
     features.zeros.append(names.take(suspects))
     features.players = features.players.take(~suspects)
@@ -127,11 +129,22 @@ def _value(
         if estimator.method != "exhaustive":
             _limit(features, min(_MOST_PLAYERS, budget // PROBES_PER_PLAYER))
     game = Game(features.players, prober)
-    estimate = estimator(game, measure, budget)
+    estimate = _with_noise(estimator(game, measure, budget), prober)
+    if np.isnan(estimate.values).any():
+        raise BadInput("Only those who reach the re-ranking have a score. Use the measure `rank`.")
     try:
         return estimate, own_parts(game, estimate, focus.person, rng)
     except Unfinished:
         return estimate, np.full(len(game), np.nan)
+
+
+def _with_noise(estimate: Estimate, prober: Prober) -> Estimate:
+    """Even with every coalition probed, each reading's noise reaches a value by its weight."""
+    count = max(len(estimate.values), 1)
+    weight = 2 / count**2 * sum(1 / comb(count - 1, size) for size in range(count))
+    if not (variance := weight * prober.variance(estimate.measure)):
+        return estimate
+    return replace(estimate, stderr=np.sqrt(estimate.stderr**2 + variance))
 
 
 def _describe(study: Study, features: Features, estimate: Estimate, own: Floats) -> Saliency:

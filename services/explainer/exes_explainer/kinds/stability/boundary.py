@@ -7,7 +7,7 @@ import numpy as np
 from exes_client.schemas.common import Findings
 from exes_client.schemas.kinds.stability import Boundary, Stability, StabilityFindings, Standing
 from exes_core.arrays import Ints
-from exes_core.edits import EditSets
+from exes_core.edits import NOBODY, EditSets
 from exes_core.probes import Outcomes, Probes
 from exes_core.wording.phrases import counted
 from exes_explainer.counterfactuals.derived_edits import nudges, some_of
@@ -65,17 +65,20 @@ def _boundaries(study: Study, near: Ints) -> Stability:
         return Stability(
             standings=[], boundaries=[], firmness=np.mean(same), suggested_k=None, trials=trials
         )
-    order = study.main.leading(k + _OTHER_KS + 1)
-    places = np.full(study.network.n_people + 1, len(order))  # The last is for padding.
-    places[order] = np.arange(len(order))
+    top = min(k + _OTHER_KS + 1, study.network.n_people)
+    unedited = study.ask(Probes.about([], EditSets.single(), top=top))
+    order = unedited.listed[0, unedited.listed[0] != NOBODY]
+    places = np.full(study.network.n_people + 2, len(order))  # The last two: strangers, padding.
+    places[order[::-1]] = np.arange(len(order))[::-1]
     deepest = np.maximum.accumulate(places[listed.listed], axis=1)
     first = max(1, k - _OTHER_KS)
-    scores = study.ask(Probes.about(order[first - 1 :].tolist(), EditSets.single())).scores
+    near = np.maximum(order[first - 1 :], NOBODY)
+    scores = study.ask(Probes.about(near.tolist(), EditSets.single())).scores
     # Picking everyone is firm, but is no boundary.
     boundaries = {
         cut: Boundary(
             k=cut,
-            firmness=np.mean(deepest[:, cut - 1] == cut - 1),
+            firmness=np.mean(deepest[:, cut - 1] <= cut - 1),
             tied=scores is not None and scores[0, cut - first] == scores[0, cut - first + 1],
         )
         for cut in range(first, len(order))
@@ -98,13 +101,13 @@ def _standing(study: Study, person: int, unedited: Outcomes, place: int, budget:
     if unedited.scores is not None:
         if study.traits.forms_teams:
             margin = unedited.scores[0, place]
-        elif rivals.listed_scores is not None and rival < len(rivals.listed_for(0)):
+        elif rivals.listed_scores is not None and rivals.listed[0, rival] != NOBODY:
             margin = unedited.scores[0, place] - rivals.listed_scores[0, rival]
     standing = Standing(
         person=study.names.person(person),
         selected=selected,
         rank=study.rank_of(rank),
-        margin=margin,
+        margin=None if margin is None or np.isnan(margin) else margin,
         distance=None,
         at_least=1,
         edits=[],
@@ -127,7 +130,7 @@ def _with_distance(study: Study, person: int, standing: Standing, budget: int) -
     space = open_space(prober, focus, ops, selected, int(selected), own)
     search = Search(prober, space, replace(goal_of(request), answers=1))
     found = run_method(search, focus, request)
-    standing.at_least = min([search.swept_size + 1, *search.flips])
+    standing.at_least = min([search.proven_size + 1, *search.flips])
     if found:
         edits = space.edits.take(found[0].rows)
         prober.confirm(EditSets.single(edits))
