@@ -57,7 +57,7 @@ class Node(httpx.Client):
         return writes, stats["docs"], self.call("GET", f"/{index}")
 
     def scratch_indices(self):
-        return sorted(self.call("GET", "/exes-*/_alias"))
+        return sorted(self.call("GET", "/exes-*/_alias?expand_wildcards=all"))
 
 
 @contextmanager

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from exes_connectors.opensearch.cluster import Json, chunks, failure_of, path_of
+from exes_connectors.opensearch.cluster import PREFERENCE, Json, chunks, failure_of, path_of
 from exes_connectors.opensearch.index import Document, LiveIndex
-from exes_connectors.opensearch.paths import leaves
+from exes_connectors.opensearch.paths import holding, leaves
 from exes_connectors.opensearch.statistics import Count, Shift, Statistics
 
 _ANALYSED = ("text", "keyword", "search_as_you_type")
@@ -46,7 +46,7 @@ class Analysis:
         wanted: dict[Any, tuple[Document, Json]] = {}
         for (before, _), values in zip(edited, changes, strict=True):
             wanted[before.person] = before, before.source
-            wanted |= {(before.shard, *value): (before, dict([value])) for value in values}
+            wanted |= {(before.shard, *value): (before, holding(*value)) for value in values}
         self._analyse({key: each for key, each in wanted.items() if key not in self._terms})
         return [self._shift(each.before, v) for each, v in zip(edited, changes, strict=True)]
 
@@ -64,7 +64,7 @@ class Analysis:
         common = {"fields": self._fields, "positions": False, "offsets": False, "payloads": False}
         for keys in chunks(list(wanted), _AT_ONCE):
             docs = [{"doc": wanted[k][1], "routing": wanted[k][0].routing, **common} for k in keys]
-            path = f"{path_of(self._index.name)}/_mtermvectors?preference=exes"
+            path = f"{path_of(self._index.name)}/_mtermvectors?preference={PREFERENCE}"
             replies = self._index.cluster.call("POST", path, {"docs": docs})["docs"]
             for key, reply in zip(keys, replies, strict=True):
                 if "error" in reply:

@@ -18,7 +18,7 @@ T = TypeVar("T")
 _HITS_IN_A_REPLY = 20_000
 _EXPLAINED_HIT = 20
 """An explanation or a source takes the room of this many plain hits, or more."""
-_PREFERENCE = "exes"
+PREFERENCE = "exes"
 """Keeps to one copy of each shard, since replicas' term statistics can differ."""
 _PARTS = ("error", "timed_out", "_shards.failures", "aggregations", "hits.hits")
 _SEARCH_FILTER = ",".join(f"responses.{part}" for part in ("status", *_PARTS))
@@ -36,10 +36,9 @@ class Cluster:
         bodies = (b"\n".join([*map(orjson.dumps, lines), b""]) for lines in batches)
         return self._send([Request(b, "POST", path, "application/x-ndjson", True) for b in bodies])
 
-    def search(self, index: str, bodies: Sequence[Json], shard: int | None = None) -> list[Json]:
+    def search(self, index: str, bodies: Sequence[Json]) -> list[Json]:
         """A reply for each body. One that lacks some shards' hits is a failure."""
-        only = "" if shard is None else f"_shards:{shard}|"
-        header = {"preference": only + _PREFERENCE}
+        header = {"preference": PREFERENCE}
         batches = [
             [line for body in batch for line in (header, {"track_total_hits": False, **body})]
             for batch in self._batches(bodies)
@@ -50,7 +49,7 @@ class Cluster:
 
     def scroll(self, index: str, body: Json) -> Iterator[Json]:
         """Every hit, however many. Point-in-time searches differ in Elasticsearch."""
-        path = f"{path_of(index)}/_search?scroll=2m&preference={_PREFERENCE}"
+        path = f"{path_of(index)}/_search?scroll=2m&preference={PREFERENCE}"
         page = self.call("POST", path, body)
         try:
             while hits := hits_of(_whole(page)):

@@ -8,6 +8,7 @@ from exes_client.errors import did_you_mean
 from exes_connectors.opensearch.cluster import Cluster, Json, chunks, hits_of, path_of
 from exes_connectors.opensearch.errors import Failure, Missing
 
+_WINDOW = 10_000
 _SAMPLE = 200
 _DOCUMENTS_AT_ONCE = 200
 _ID_TYPES = ("keyword", "long", "integer", "short")
@@ -27,7 +28,9 @@ class LiveIndex:
         self.definition = _definition(cluster, name)
         self.fields = dict(_fields(self.definition["mappings"]))
         """Each field's mapping, by its full name."""
-        self.window = int(self.definition["settings"]["index"].get("max_result_window", 10_000))
+        settings = self.definition["settings"]["index"]
+        self.window = min(int(settings.get("max_result_window", _WINDOW)), _WINDOW)
+        self.shards = int(settings.get("number_of_shards", 1))
         self._id_field = None if id_field in (None, "_id") else self._exact(id_field or "")
         # Doc values are several times quicker to fetch than `_id`, which is stored with the source.
         self.ids_only: Json = (
@@ -41,8 +44,8 @@ class LiveIndex:
             hint = did_you_mean(field, self.fields).rstrip(".")
             raise Failure(f"has no field {field!r} in {self.name!r}{'.' * bool(hint)}{hint}")
 
-    def search(self, bodies: Sequence[Json], shard: int | None = None) -> list[list[Json]]:
-        return list(map(hits_of, self.cluster.search(self.name, bodies, shard)))
+    def search(self, bodies: Sequence[Json]) -> list[list[Json]]:
+        return list(map(hits_of, self.cluster.search(self.name, bodies)))
 
     def among(self, query: Json, people: Sequence[str]) -> Json:
         """The query, for only these people. It gives them the same scores."""
@@ -84,7 +87,7 @@ class LiveIndex:
         # Only an explained hit names its shard.
         common = {"size": min(size, self.window), "explain": True, **self._with_source(True)}
         return [
-            Document(self.person_of(h), h["_source"], shard_of(h), h.get("_routing", h["_id"]))
+            Document(self.person_of(h), h["_source"], shard_of(h), h.get("_routing") or h["_id"])
             for hits in self.search([{"query": query, **common} for query in queries])
             for h in hits
         ]

@@ -26,6 +26,12 @@ def with_value(source: Json, path: str, value: Any) -> Json:
     return source | {key: with_value(source[key], path[len(key) + 1 :], value)}
 
 
+def holding(path: str, value: Any) -> Json:
+    """A document with only this value."""
+    key, dot, rest = path.partition(".")
+    return {key: holding(rest, value) if dot else value}
+
+
 def listed(value: Any) -> list[Any]:
     """To an index, one value is a list of one, and null is no value."""
     return [each for each in (value if isinstance(value, list) else [value]) if each is not None]

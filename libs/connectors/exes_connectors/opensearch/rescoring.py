@@ -67,9 +67,8 @@ class Rescorer:
         for control, tree in zip(controls, trees[len(edited) :], strict=True):
             self._insist_on_parity(control.person, tree, "an unedited copy of a document")
             self._checked.add(control.person)
-        return [
-            Copy(e.before.person, *each) for e, *each in zip(edited, trees, shifts, strict=False)
-        ]
+        made = zip(edited, trees[: len(edited)], shifts, strict=True)
+        return [Copy(each.before.person, tree, shift) for each, tree, shift in made]
 
     def score(self, tree: Tree, shift: Shift) -> float:
         """In float32, as the engine gives it."""

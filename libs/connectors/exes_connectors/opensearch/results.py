@@ -9,8 +9,8 @@ from exes_connectors.opensearch.cluster import Json
 from exes_connectors.opensearch.errors import Failure
 from exes_connectors.opensearch.index import LiveIndex
 from exes_core.arrays import Bools, Floats, Ints
+from exes_core.probes import STRANGER
 
-STRANGER = -1
 _SPARE_HITS = 24
 _GROWTH = 8
 

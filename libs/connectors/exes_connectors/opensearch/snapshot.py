@@ -22,7 +22,6 @@ from exes_connectors.opensearch.editing import Editor
 from exes_connectors.opensearch.index import Document, LiveIndex
 from exes_connectors.opensearch.rescoring import Copy, Rescorer
 from exes_connectors.opensearch.results import (
-    STRANGER,
     Results,
     fetch_down_to,
     fetch_places,
@@ -32,6 +31,7 @@ from exes_connectors.opensearch.statistics import Shift, Statistics
 from exes_connectors.scorer.profiles import EditedProfile, Profiles
 from exes_core.arrays import Bools, Ints
 from exes_core.interrupts import checkpoint
+from exes_core.probes import STRANGER
 from exes_core.ranking.ranker import Scores
 
 _QUERIES_KEPT = 16

@@ -1,14 +1,14 @@
 """The live index's term statistics, and what they would be after some documents changed."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from exes_connectors.opensearch.errors import Unreproducible
-from exes_connectors.opensearch.index import LiveIndex
+from exes_connectors.opensearch.index import LiveIndex, shard_of
 from exes_connectors.opensearch.trees import Match, reported_statistics
 
 ROUNDING = 1e-6
@@ -57,17 +57,17 @@ class Statistics:
 
     def load(self, counts: Iterable[Count]) -> None:
         """From explanations, since a count would leave out deleted documents, and BM25 does not."""
-        by_shard = defaultdict(list)
-        for count in set(counts) - self.holders.keys():
-            by_shard[count.shard].append(count)
-        for shard, wanted in by_shard.items():
-            common = {"size": 1, "explain": True, "_source": False, "terminate_after": 1}
-            bodies = [{"query": {"term": {each.field: each.term}}, **common} for each in wanted]
-            for count, hits in zip(wanted, self._index.search(bodies, shard), strict=True):
-                found = reported_statistics(hits[0]["_explanation"]) if hits else None
-                self.holders[count] = found[0] if found else 0
-                if found:
-                    self.learn(shard, count.field, found[1], found[2])
+        wanted = sorted({(c.field, c.term) for c in counts if c not in self.holders})
+        shards = self._index.shards
+        # One hit from each shard that has the term.
+        common = {"size": shards, "terminate_after": 1, "explain": True, "_source": False}
+        bodies = [{"query": {"term": {field: term}}, **common} for field, term in wanted]
+        for (field, term), hits in zip(wanted, self._index.search(bodies), strict=True):
+            self.holders |= {Count(shard, field, term): 0 for shard in range(shards)}
+            for hit in hits:
+                if found := reported_statistics(hit["_explanation"]):
+                    self.holders[Count(shard_of(hit), field, term)] = found[0]
+                    self.learn(shard_of(hit), field, found[1], found[2])
 
     def learn(self, shard: int, field: str, documents: int, average: float) -> None:
         total = round(float(np.float32(average)) * documents)

@@ -50,9 +50,9 @@ def scoring_query(body: Json, id_field: str | None) -> Json:
 def _check_sort(sort: Any, id_field: str) -> None:
     orders = []
     for each in sort if isinstance(sort, list) else [sort]:
-        for field, how in each.items() if isinstance(each, dict) else [(each, {})]:
+        for field, how in each.items() if isinstance(each, dict) else [(each, None)]:
             usual = "desc" if field == "_score" else "asc"
-            order = how.get("order", usual) if isinstance(how, dict) else how
+            order = how.get("order", usual) if isinstance(how, dict) else how or usual
             orders.append((str(field).removesuffix(".keyword"), order))
     if orders != [("_score", "desc"), (id_field.removesuffix(".keyword"), "asc")][: len(orders)]:
         raise Unreproducible("`sort` must be by `_score`, and after that only by the id")
