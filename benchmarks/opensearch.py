@@ -1,0 +1,188 @@
+"""Time the nine explanations of a real OpenSearch, and try its counterfactuals on fresh indices.
+
+python -m benchmarks.opensearch DATA [--cases 20] [--seed 0] [--checks 100] [--rebuild] [--script]
+"""
+
+import time
+from collections import defaultdict
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+
+import click
+import numpy as np
+
+from benchmarks.prepared import prepared
+from benchmarks.unit import network_and_gcn, unit_seconds
+from exes_connectors.views import NetworkView
+from tests.support.nine import NINE
+from tests.support.opensearch import opensearch
+
+K = 10
+DEFINITION = {
+    "settings": {"number_of_replicas": 0},
+    "mappings": {
+        "properties": {
+            "skills": {"type": "text"},
+            "titles": {"type": "text", "analyzer": "english"},
+            "collaborators": {"type": "keyword"},
+            "papers": {"type": "integer"},
+            "last_year": {"type": "integer"},
+        }
+    },
+}
+
+
+def query_for(words, favoured):
+    """`favoured` is a function of `function_score` that reads collaborators."""
+    match = {"query": words, "fields": ["skills^2", "titles"], "tie_breaker": 0.3}
+    recent = {"range": {"last_year": {"gte": 2015}}}
+    prolific = {"field_value_factor": {"field": "papers", "modifier": "log2p", "factor": 0.1}}
+    query = {"bool": {"must": {"multi_match": match}, "filter": recent}}
+    return {"function_score": {"query": query, "functions": [prolific, favoured]}}
+
+
+def by_collaborators(documents, script):
+    """A boost for having worked with one of the 50 most prolific, or a script that counts them."""
+    if script:
+        return {"script_score": {"script": "1 + Math.log1p(doc['collaborators'].size()) / 10"}}
+    leading = sorted(documents, key=lambda person: -documents[person]["papers"])[:50]
+    return {"filter": {"terms": {"collaborators": leading}}, "weight": 1.2}
+
+
+def document(view, person):
+    """A skill is written once for each paper that it is in."""
+    works = view.works_of(person)
+    return {
+        "skills": [s for s, level in view.skills_of(person).items() for _ in range(int(level))],
+        "titles": [work.title for work in works],
+        "collaborators": view.collaborators_of(person),
+        "papers": len(works),
+        "last_year": max((work.date.year for work in works if work.date), default=0),
+    }
+
+
+def applied(documents, query, edits, usual_level):
+    """The documents that the edits change, and the query, without any of the connector's code."""
+    changed, query = {}, list(query)
+
+    def put(person, field, value, times):
+        source = changed.setdefault(person, dict(documents[person]))
+        source[field] = [each for each in source[field] if each != value] + [value] * times
+
+    for edit in edits:
+        adds = not edit.op.startswith("remove")
+        if "keyword" in edit.op:
+            query = [skill for skill in query if skill != edit.skill] + [edit.skill] * adds
+        elif "collaboration" in edit.op:
+            put(edit.person, "collaborators", edit.other, adds)
+            put(edit.other, "collaborators", edit.person, adds)
+        else:
+            times = int(np.ceil(edit.level or usual_level)) if adds else 0
+            put(edit.person, "skills", edit.skill, times)
+    return changed, query
+
+
+def fresh_ranks(node, search, documents, trials, rebuild):
+    """No document is ever replaced or deleted, since it would stay in the term statistics."""
+    touched = {next(iter(documents)), *(person for changed, _, _ in trials for person in changed)}
+    node.build("rest", DEFINITION, {p: each for p, each in documents.items() if p not in touched})
+    node.call("PUT", "/rest/_block/write")
+    for changed, query, person in trials:
+        if rebuild:
+            node.build("fresh", DEFINITION, documents | changed)
+        else:
+            node.delete("/fresh")
+            settings = {"index.blocks.write": None, "index.number_of_replicas": 0}
+            node.call("POST", "/rest/_clone/fresh", {"settings": settings})
+            node.add("fresh", {p: documents[p] for p in touched} | changed)
+        assert node.state("fresh")[1] == {"count": len(documents), "deleted": 0}
+        ranking = [each for each, _ in node.ranking("fresh", search(" ".join(query)))]
+        yield ranking.index(person) + 1 if person in ranking else None
+
+
+def explain_all(workspace, node, search, cases, rng):
+    """Each has a new query, so nothing is cached. The first nine warm up, and are left out."""
+    network = workspace.tenant.network("acl")
+    called = np.flatnonzero(np.diff(network.works.skills.indptr) >= 5)
+    works = rng.choice(called, (cases + 1) * len(NINE), replace=False)
+    for turn, (work, (kind, over, picked)) in enumerate(zip(works, cycle(NINE))):
+        skills = rng.choice(network.works.skills[[work]].indices, rng.integers(3, 6), False)
+        query = [network.skill_names[skill] for skill in skills]
+        ranked = node.ranking("acl", search(" ".join(query)), 2 * K)
+        person = ranked[rng.integers(K) + K * (not picked)][0]
+        began = time.perf_counter()
+        answer = workspace.explain("acl", query, person, kind, over, system="opensearch", k=K)
+        if turn >= len(NINE):
+            yield (kind, over, picked), time.perf_counter() - began, query, person, answer
+
+
+@click.command()
+@click.argument("data", type=Path)
+@click.option("--cases", default=20, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+@click.option("--checks", default=100, show_default=True, help="Counterfactuals to try.")
+@click.option("--rebuild", is_flag=True, help="Index everyone again for each, without a clone.")
+@click.option("--script", is_flag=True, help="Count collaborators in a script, which is slow.")
+def main(data: Path, cases: int, seed: int, checks: int, rebuild: bool, script: bool) -> None:
+    workspace, rng = prepared(data, "acl"), np.random.default_rng(seed)
+    network = workspace.tenant.network("acl")
+    view = NetworkView(network)
+    documents = {person: document(view, person) for person in view.people}
+    search = partial(query_for, favoured=by_collaborators(documents, script))
+    with opensearch() as node:
+        node.build("acl", DEFINITION, documents)
+        before, unit = node.state("acl"), unit_seconds(*network_and_gcn(data, "acl"))
+        fields = {"skills_field": "skills", "collaborators_field": "collaborators"}
+        template = {"query": search("{{query}}")}
+        workspace.connect(
+            "acl", "opensearch", opensearch=node.url, index="acl", template=template, **fields
+        )
+        try:
+            explained = list(explain_all(workspace, node, search, cases, rng))
+            left = node.scratch_indices()
+        finally:
+            workspace.disconnect("acl", "opensearch")
+        _report_times(explained, unit)
+        click.echo(f"Live index unchanged: {node.state('acl') == before}. Scratch left: {left}.")
+        for label, over, count in (
+            ("skills and collaborations", ("skills", "collaborations"), checks),
+            ("the query", ("query",), checks // 4),
+        ):
+            found = [
+                (query, person, picked, each)
+                for (kind, family, picked), _, query, person, answer in explained
+                if kind == "counterfactual" and family in over
+                for each in answer.counterfactuals
+            ]
+            found = [found[at] for at in rng.permutation(len(found))[:count]]
+            trials = [
+                (*applied(documents, query, each.edits, network.usual_weight), person)
+                for query, person, _, each in found
+            ]
+            pairs = list(zip(fresh_ranks(node, search, documents, trials, rebuild), found, strict=True))
+            hold = sum((rank is not None and rank <= K) != case[2] for rank, case in pairs)
+            same = sum(rank == case[3].rank for rank, case in pairs)
+            click.echo(
+                f"Of {len(pairs)} counterfactuals over {label}, {hold} hold on a fresh index, "
+                f"and {same} have exactly the stated rank."
+            )
+
+
+def _report_times(explained, unit):
+    rows = defaultdict(list)
+    for row, seconds, _, _, answer in explained:
+        answered = bool(answer.counterfactuals if row[0] == "counterfactual" else answer.rows())
+        rows[row].append((seconds / unit, answer.probes, answered))
+    click.echo(f"F = {1000 * unit:.1f} ms.")
+    click.echo("| Explanation | Median, in F | p95 | Median probes | Answered |")
+    for (kind, over, picked), each in rows.items():
+        times, probes, answered = np.transpose(each)
+        click.echo(
+            f"| {kind}, {over}, {'picked' if picked else 'not picked'} | {np.median(times):.0f} | "
+            f"{np.percentile(times, 95):.0f} | {np.median(probes):.0f} | {answered.sum():.0f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
