@@ -33,8 +33,9 @@ def holders(network, query):
 @click.argument("data", type=Path)
 @click.option("--cases", default=30, show_default=True)
 @click.option("--seed", default=0, show_default=True)
-@click.option("--slow-cases", default=2, show_default=True, help="For the endpoint and function.")
-def main(data: Path, cases: int, seed: int, slow_cases: int) -> None:
+@click.option("--slow-cases", default=2, show_default=True, help="For the plain endpoint.")
+@click.option("--function-cases", default=10, show_default=True)
+def main(data: Path, cases: int, seed: int, slow_cases: int, function_cases: int) -> None:
     workspace, rng = prepared(data, "acl"), np.random.default_rng(seed)
     unit = unit_seconds(*network_and_gcn(data, "acl"))
     network = workspace.tenant.network("acl")
@@ -49,7 +50,9 @@ def main(data: Path, cases: int, seed: int, slow_cases: int) -> None:
         workspace.connect(
             "acl", "endpoint", scorer_url=endpoint, families=["skills", "query", "collaborations"]
         )
-        ways = {"scorer": workspace, "served": client, "endpoint": workspace, "function": workspace}
+        workspace.connect("acl", "asked", scorer_url=endpoint, asked_skills_only=True)
+        ways = {"scorer": workspace, "served": client, "asked": workspace}
+        ways |= {"function": workspace, "endpoint": workspace}
         called = np.flatnonzero(np.diff(network.works.skills.indptr) >= 5)
         try:
             for turn, work in enumerate(rng.choice(called, cases + 1, replace=False)):
@@ -59,7 +62,9 @@ def main(data: Path, cases: int, seed: int, slow_cases: int) -> None:
                 for kind, over, picked in NINE:
                     asked = "acl", query, ranked[rng.integers(10) + 10 * (not picked)].person
                     answers = []
-                    for system in list(ways)[: 4 if 0 < turn <= slow_cases else 2]:
+                    for system in list(ways)[
+                        : 3 + (0 < turn <= function_cases) + (0 < turn <= slow_cases)
+                    ]:
                         began = time.perf_counter()
                         answer = ways[system].explain(*asked, kind, over, system=system)
                         if turn:  # The first loads the network, and starts processes.
@@ -68,6 +73,7 @@ def main(data: Path, cases: int, seed: int, slow_cases: int) -> None:
                     same.append(all(each == answers[0] for each in answers))
         finally:
             workspace.disconnect("acl", "endpoint")
+            workspace.disconnect("acl", "asked")
     click.echo(f"F = {1000 * unit:.1f} ms. All ways agree in {sum(same)} of {len(same)} answers.")
     click.echo(f"| Explanation | {' | '.join(ways)} |  (median and p95, in F)")
     for (kind, over, picked), taken in times.items():

@@ -9,6 +9,7 @@ import pytest
 
 import exes
 from examples import neural_search, postgres_search
+from exes.demo import import_demo
 from tests.support.examples import changed_by, fill_table, neural_top, postgres_top, skills_of
 from tests.support.pgvector import pgvector_server
 
@@ -17,12 +18,8 @@ TEXT = "Our Kafka pipeline is slow"
 
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
-    workspace, folder = (
-        exes.Workspace(tmp_path_factory.mktemp("home")),
-        tmp_path_factory.mktemp("in"),
-    )
-    write_organisation(folder)
-    workspace.import_network("demo", folder)
+    workspace = exes.Workspace(tmp_path_factory.mktemp("home"))
+    import_demo(workspace)
     return workspace
 
 

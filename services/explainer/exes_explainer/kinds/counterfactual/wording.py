@@ -83,10 +83,12 @@ def flip_phrase(result: Explanation, change: Change) -> str:
     if change.queries:
         won = sum(outcome.selected for outcome in change.queries)
         return f"get them picked in {won} of the {len(change.queries)} searches"
-    if result.decision and result.decision.selected:
+    decision = result.decision
+    firmly = "firmly " if decision and decision.noise and decision.noise.toss_up else ""
+    if decision and decision.selected:
         where = "off the team" if result.forms_teams else f"out of the top {result.k}"
-        return f"take them {where}{at_rank(change.rank).replace(' at ', ' to ')}"
-    return f"put them {place(result)}{at_rank(change.rank)}"
+        return f"take them {firmly}{where}{at_rank(change.rank).replace(' at ', ' to ')}"
+    return f"put them {firmly}{place(result)}{at_rank(change.rank)}"
 
 
 def change_tables(result: Explanation) -> Iterator[Table]:
