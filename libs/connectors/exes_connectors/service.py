@@ -12,6 +12,7 @@ from exes_client.schemas.catalogue import SystemInfo
 from exes_client.schemas.common import TeamQuery
 from exes_client.schemas.connections import CheckRequest, CheckResult, Code, Connection
 from exes_connectors.checks import measure_noise, on_noise, run_checks
+from exes_connectors.opensearch.cleanup import delete_scratch
 from exes_core.case import Case
 from exes_core.definitions import SystemDefinition, SystemInputs
 from exes_core.interrupts import interruptible
@@ -104,6 +105,7 @@ def disconnect(tenant: Tenant, network: str, system: str) -> None:
         return
     if system not in known:
         raise NotFound(f"No system named {system!r} is connected.{did_you_mean(system, known)}")
+    delete_scratch(tenant, network, system)
     tenant.store.change(network, lambda catalogue, _: catalogue.connections.pop(system, None))
 
 

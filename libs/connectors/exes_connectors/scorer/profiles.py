@@ -120,6 +120,11 @@ class EditedProfile(Profile):
         return (edit for edit in edits if family is None or edit.op in family.operations)
 
 
+def single_changes(changes: bytes) -> list[bytes]:
+    """One for each edit. Any of them, joined in order, are changes too."""
+    return [changes[at : at + _CHANGE.size] for at in range(0, len(changes), _CHANGE.size)]
+
+
 def changed_profiles(
     network: Network, sets: EditSets, wanted: Bools
 ) -> tuple[Ints, Ints, list[bytes]]:
