@@ -160,7 +160,9 @@ def main(data: Path, cases: int, seed: int, checks: int, rebuild: bool, script: 
                 (*applied(documents, query, each.edits, network.usual_weight), person)
                 for query, person, _, each in found
             ]
-            pairs = list(zip(fresh_ranks(node, search, documents, trials, rebuild), found, strict=True))
+            pairs = list(
+                zip(fresh_ranks(node, search, documents, trials, rebuild), found, strict=True)
+            )
             hold = sum((rank is not None and rank <= K) != case[2] for rank, case in pairs)
             same = sum(rank == case[3].rank for rank, case in pairs)
             click.echo(

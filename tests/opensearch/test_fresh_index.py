@@ -62,6 +62,8 @@ def assert_as_fresh(node, shape, case, tables, implied=lambda edits: edits, more
     everyone = probe(case, tables, range(len(ids)))
     # With few people asked about, few documents are scored again.
     alone = {person: probe(case, tables, [person]) for person in range(0, len(ids), 7)}
+    plainly = probe(case, tables, range(len(ids)), reference=True)
+    np.testing.assert_array_equal(plainly.ranks, everyone.ranks)
     for row, edits in enumerate(tables):
         ranking = fresh_ranking(node, shape, case, implied(edits), more)
         places, scores = {p: n for n, (p, _) in enumerate(ranking, 1)}, dict(ranking)

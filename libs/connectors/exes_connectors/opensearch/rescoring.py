@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from exes_connectors.opensearch.analysis import Analysis, Edited
+from exes_connectors.opensearch.analysis import Analysis, Edited, Length
 from exes_connectors.opensearch.cluster import Json
 from exes_connectors.opensearch.errors import Unreproducible
 from exes_connectors.opensearch.index import Document, LiveIndex, shard_of
@@ -24,15 +24,17 @@ class Copy:
     """An edited document."""
 
     person: str
+    shard: int
     tree: Tree | None
     """None if the query does not match it."""
     shift: Shift
+    lengths: dict[str, Length]
 
 
 class Rescorer:
     def __init__(self, index: LiveIndex, statistics: Statistics, query: Json) -> None:
         self._index, self._statistics, self._query = index, statistics, query
-        self._analysis = Analysis(index, statistics, query)
+        self.analysis = Analysis(index, statistics, query)
         self.weights = lru_cache(1024)(lambda shift: Shifted(statistics, shift))
         self.trees: dict[str, Tree | None] = {}
         """Of live documents. None if the query does not match."""
@@ -59,23 +61,34 @@ class Rescorer:
             Tree.of(hit, each.before.shard) if hit else None
             for each, hit in zip(pairs, hits, strict=True)
         ]
-        shifts = self._analysis.shifts(edited)
+        made = self._copies(edited, trees[: len(edited)])
         self._load(trees)
-        for shard in {each.before.shard for each in edited}:
-            self._statistics.load(counts_of(shard, self._seen))
-        self._statistics.load(count for shift in shifts for count, _ in shift.holders)
         for control, tree in zip(controls, trees[len(edited) :], strict=True):
             self._insist_on_parity(control.person, tree, "an unedited copy of a document")
             self._checked.add(control.person)
-        made = zip(edited, trees[: len(edited)], shifts, strict=True)
-        return [Copy(each.before.person, tree, shift) for each, tree, shift in made]
+        return made
 
-    def score(self, tree: Tree, shift: Shift) -> float:
-        """In float32, as the engine gives it."""
-        return float(np.float32(tree.score(self.weights(shift))))
+    def unedited(self, documents: Sequence[Document]) -> list[Copy]:
+        self.explain(each.person for each in documents)
+        trees = [self.trees[each.person] for each in documents]
+        return self._copies([Edited(each, each.source) for each in documents], trees)
+
+    def scores(self, trees: Iterable[Tree | None], shift: Shift) -> list[float | None]:
+        """In float32, as the engine gives them."""
+        weights = self.weights(shift)
+        return [float(np.float32(tree.score(weights))) if tree else None for tree in trees]
 
     def bounds(self, shift: Shift) -> tuple[float, float]:
         return self.weights(shift).bounds(self._seen)
+
+    def _copies(self, edited: Sequence[Edited], trees: Sequence[Tree | None]) -> list[Copy]:
+        effects = self.analysis.effects(edited)
+        counts = [count for effect in effects for count, _ in effect.shift.holders]
+        self._statistics.load(counts)
+        return [
+            Copy(each.before.person, each.before.shard, tree, *effect)
+            for each, tree, effect in zip(edited, trees, effects, strict=True)
+        ]
 
     def _explain(self, queries: list[tuple[Json, int]]) -> None:
         bodies = [
@@ -94,7 +107,7 @@ class Rescorer:
         self._statistics.load(c for shard, match in matches for c in counts_of(shard, [match]))
 
     def _insist_on_parity(self, person: str, tree: Tree | None, what: str) -> None:
-        live, found = self._scores.get(person), self.score(tree, Shift()) if tree else None
+        live, found = self._scores.get(person), self.scores([tree], Shift())[0]
         if live == found or (live and found and abs(found - live) <= _PARITY * live):
             return
         scores = ["no match" if each is None else f"{each:.7g}" for each in (found, live)]

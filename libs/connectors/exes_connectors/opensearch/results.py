@@ -37,7 +37,7 @@ class Results:
 
     def score_at(self, place: int, eligible: Bools) -> float:
         """That of the eligible person in this place, from 1, or -inf if fewer are listed."""
-        scores = self.scores[eligible[self.people] & (self.people != STRANGER)]
+        scores = self.scores[eligible[np.maximum(self.people, 0)] & (self.people != STRANGER)]
         return float(scores[place - 1]) if place <= len(scores) else -inf
 
     def take(self, hits: Sequence[Json], floor: float) -> None:

@@ -5,7 +5,7 @@ so only those whose live scores are that near to a score that matters are scored
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from time import monotonic
@@ -16,10 +16,10 @@ import orjson
 from cachetools import LRUCache
 
 from exes_client.schemas.connections import Endpoint
-from exes_connectors.opensearch.analysis import Edited
 from exes_connectors.opensearch.cluster import Cluster, Json
-from exes_connectors.opensearch.editing import Editor
-from exes_connectors.opensearch.index import Document, LiveIndex
+from exes_connectors.opensearch.copies import Copies
+from exes_connectors.opensearch.documents import Documents
+from exes_connectors.opensearch.index import LiveIndex
 from exes_connectors.opensearch.rescoring import Copy, Rescorer
 from exes_connectors.opensearch.results import (
     Results,
@@ -28,14 +28,13 @@ from exes_connectors.opensearch.results import (
     look_up,
 )
 from exes_connectors.opensearch.statistics import Shift, Statistics
-from exes_connectors.scorer.profiles import EditedProfile, Profiles
+from exes_connectors.scorer.profiles import Profiles
 from exes_core.arrays import Bools, Ints
 from exes_core.interrupts import checkpoint
 from exes_core.probes import STRANGER
 from exes_core.ranking.ranker import Scores
 
 _QUERIES_KEPT = 16
-_WITNESSES = 2
 _MOST_NAMED = 2000
 """Up to this many eligible people are named in the query, which spares listing the others."""
 
@@ -54,21 +53,34 @@ class _Search:
     """What is known of one query."""
 
     results: Results
-    rescorer: Rescorer | None = None
-    copies: dict[bytes, Copy | None] = field(default_factory=dict)
-    """By a profile's changes. None if they leave the document as it is."""
+    copies: Copies | None = None
 
 
 @dataclass
 class _Probe:
-    search: _Search
-    variant: Variant
+    results: Results
+    asked: list[str]
+    changes: list[bytes]
     copies: list[Copy] = field(default_factory=list)
+    rescorer: Rescorer | None = None
+    """Only with copies."""
     shift: Shift = field(default_factory=Shift)
     scores: dict[str, float | None] = field(default_factory=dict)
     """Of those edited or asked about."""
     bands: list[tuple[float, float]] = field(default_factory=list)
     """The ranges of live scores within which the order may differ."""
+    near: list[int] = field(default_factory=list)
+    """The places in the live list that have to be scored again."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    eligible: Bools
+    closed: bool
+    """People whom the network lacks are not eligible."""
+    top: int
+    ranks: bool
+    shortcuts: bool
 
 
 class Snapshot:
@@ -79,158 +91,136 @@ class Snapshot:
     ) -> None:
         self.state, self.taken = state, monotonic()
         self.index = LiveIndex(cluster, endpoint.index or "", endpoint.id_field)
-        self._endpoint, self._profiles, self._roster = endpoint, profiles, profiles.roster
+        self.documents, self._roster = Documents(endpoint, self.index, profiles), profiles.roster
         self._statistics = Statistics(self.index)
         self._searches = LRUCache[tuple[bytes, bytes], _Search](_QUERIES_KEPT)
-        self._documents: dict[str, Document | None] = {}
-        self._editor: Editor | None = None
 
-    @property
-    def editor(self) -> Editor:
-        self._editor = self._editor or Editor(self._endpoint, self.index, self._profiles.network)
-        return self._editor
-
-    def scores(
-        self, variants: Sequence[Variant], eligible: Bools, closed: bool, top: int, ranks: bool
-    ) -> Iterator[Scores]:
+    def scores(self, variants: Sequence[Variant], wanted: Wanted) -> Iterator[Scores]:
         """Good for the first `top` places, the scores of each variant's people and, with `ranks`,
         their ranks. Others may be left out, or keep their live scores."""
-        named = closed and eligible.sum() <= _MOST_NAMED
-        probes = self._probes(variants, np.flatnonzero(eligible) if named else None)
-        by_search = defaultdict(list)
+        eligible = wanted.eligible
+        named = wanted.closed and eligible.sum() <= _MOST_NAMED
+        probes = self._probes(variants, np.flatnonzero(eligible) if named else None, wanted)
+        groups = defaultdict(list)
         for probe in probes:
-            by_search[probe.search.results].append(probe)
-        for group in by_search.values():
-            self._edit(group)
-        places = {r: top + max(len(p.copies) for p in group) for r, group in by_search.items()}
-        if top or ranks:
+            groups[probe.results].append(probe)
+        if wanted.top or wanted.ranks:
+            places = {
+                r: wanted.top + max(len(p.copies) for p in each) for r, each in groups.items()
+            }
             fetch_places(self.index, places, eligible, 1 if named else max(eligible.mean(), 1e-3))
-        look_up(self.index, {r: self._asked(group) for r, group in by_search.items()})
-        for group in by_search.values():
-            if rescorer := group[0].search.rescorer:
-                rescorer.explain(self._asked([probe for probe in group if probe.copies]))
+        look_up(self.index, {r: {a for p in each for a in p.asked} for r, each in groups.items()})
+        _explain(probes, lambda probe: probe.asked)
         for probe in probes:
-            self._place(probe, eligible, top, ranks)
+            self._place(probe, wanted)
         floors = {
             results: min((low for probe in group for low, _ in probe.bands), default=inf)
-            for results, group in by_search.items()
+            for results, group in groups.items()
         }
         fetch_down_to(self.index, floors)
-        for group in by_search.values():
-            if rescorer := group[0].search.rescorer:
-                near = {at for probe in group for at in self._near(probe, eligible, closed)}
-                rescorer.explain(group[0].search.results.ids[at] for at in near)
-        return (self._scores(probe, eligible, closed) for probe in probes)
+        for probe in probes:
+            probe.near = _near(probe, wanted)
+        _explain(probes, lambda probe: (probe.results.ids[at] for at in probe.near))
+        return map(self._scores, probes)
 
     def check_parity(self, query: Json) -> bool:
         """False if the query matches nobody whom the network has, and so shows nothing."""
         rescorer = Rescorer(self.index, self._statistics, query)
-        if documents := self._fetch([p for p in rescorer.first if p in self._roster.numbers]):
+        if documents := self.documents.of(self.documents.known(rescorer.first)):
             rescorer.copies([], documents)
         return bool(documents)
 
-    def _probes(self, variants: Sequence[Variant], named: Ints | None) -> list[_Probe]:
+    def _probes(
+        self, variants: Sequence[Variant], named: Ints | None, wanted: Wanted
+    ) -> list[_Probe]:
         within = None if named is None else self._ids(named)
-        found, probes = {}, []
+        groups: dict[tuple[bytes, bytes], tuple[_Search, list[_Probe]]] = {}
+        probes = []
         for variant in variants:
             key = orjson.dumps(variant.query), b"*" if named is None else named.tobytes()
-            if key not in found:
+            if key not in groups:
                 results = Results(self.index, self._roster.numbers, variant.query, within)
-                found[key] = self._searches.setdefault(key, _Search(results))
-            probes.append(_Probe(found[key], variant))
+                groups[key] = self._searches.setdefault(key, _Search(results)), []
+            search, group = groups[key]
+            probes.append(_Probe(search.results, self._ids(variant.people), variant.changes))
+            group.append(probes[-1])
+        for search, group in groups.values():
+            self._edit(search, group, wanted.shortcuts)
         return probes
 
-    def _edit(self, probes: list[_Probe]) -> None:
+    def _edit(self, search: _Search, probes: list[_Probe], shortcuts: bool) -> None:
         """Give these probes of one query their edited documents."""
-        search, differences = probes[0].search, {}
-        for changes in {
-            c for probe in probes for c in probe.variant.changes
-        } - search.copies.keys():
-            after = EditedProfile(self._profiles, changes)
-            before = self._profiles[self._roster.numbers[after.id]]
-            differences[changes] = before, self.editor.difference(before, after)
-        self._fetch([before.id for before, difference in differences.values() if difference])
-        edited = {}
-        for changes, (before, difference) in differences.items():
-            if difference and (document := self._documents[before.id]):
-                source = self.editor.edited(document, before, difference)
-                if source != document.source:
-                    edited[changes] = Edited(document, source)
-        copies: dict[bytes, Copy | None] = dict.fromkeys(differences)
-        if edited:
-            search.rescorer = search.rescorer or Rescorer(
-                self.index, self._statistics, search.results.query
-            )
-            # Never a stranger, who may be someone who was erased.
-            first = [person for person in search.rescorer.first if person in self._roster.numbers]
-            made = search.rescorer.copies(list(edited.values()), self._fetch(first[:_WITNESSES]))
-            copies.update(zip(edited, made, strict=True))
-        search.copies |= copies
+        if not (changes := {each for probe in probes for each in probe.changes}):
+            return
+        if search.copies is None:
+            rescorer = Rescorer(self.index, self._statistics, search.results.query)
+            search.copies = Copies(self.documents, rescorer)
+        search.copies.make(changes, shortcuts)
         for probe in probes:
-            probe.copies = list(filter(None, map(search.copies.get, probe.variant.changes)))
-            probe.shift = Shift.total([copy.shift for copy in probe.copies])
+            if copies := list(filter(None, map(search.copies.get, probe.changes))):
+                probe.copies, probe.rescorer = copies, search.copies.rescorer
+                probe.shift = Shift.total([copy.shift for copy in copies])
 
-    def _place(self, probe: _Probe, eligible: Bools, top: int, ranks: bool) -> None:
+    def _place(self, probe: _Probe, wanted: Wanted) -> None:
         """Score those edited or asked about, and find whom they could pass or be passed by."""
-        results, rescorer, asked = probe.search.results, probe.search.rescorer, self._asked([probe])
-        low, high = 1.0, 1.0
-        if rescorer and probe.copies:
-            trees = {p: rescorer.trees[p] for p in asked} | {c.person: c.tree for c in probe.copies}
-            probe.scores = {
-                p: rescorer.score(t, probe.shift) if t else None for p, t in trees.items()
-            }
+        checkpoint()
+        results, numbers, low, high = probe.results, self._roster.numbers, 1.0, 1.0
+        if rescorer := probe.rescorer:
+            trees = {person: rescorer.trees[person] for person in probe.asked}
+            trees |= {copy.person: copy.tree for copy in probe.copies}
+            probe.scores = dict(
+                zip(trees, rescorer.scores(trees.values(), probe.shift), strict=True)
+            )
             low, high = rescorer.bounds(probe.shift)
         else:
-            probe.scores = {person: results.known[person] for person in asked}
-        for person in asked if ranks else ():
-            if (score := probe.scores[person]) is not None and eligible[
-                self._roster.numbers[person]
-            ]:
+            probe.scores = {person: results.known[person] for person in probe.asked}
+        for person in probe.asked if wanted.ranks else ():
+            if (score := probe.scores[person]) is not None and wanted.eligible[numbers[person]]:
                 probe.bands.append((score / high, score / low))
-        if top:
-            probe.bands.append(
-                (results.score_at(top + len(probe.copies), eligible) * low / high, inf)
-            )
+        if wanted.top:
+            unedited = wanted.eligible.copy()
+            unedited[[numbers[copy.person] for copy in probe.copies]] = False
+            probe.bands.append((results.score_at(wanted.top, unedited) * low / high, inf))
 
-    def _near(self, probe: _Probe, eligible: Bools, closed: bool) -> list[int]:
-        """The places in the live list that have to be scored again."""
-        results, rescorer = probe.search.results, probe.search.rescorer
-        weighed = any(copy.tree and copy.tree.matches() for copy in probe.copies)
-        if not rescorer or not (probe.shift.fields or weighed):
-            return []
-        near = np.zeros(len(results.ids), bool)
-        for low, high in probe.bands:
-            near |= (results.scores >= low) & (results.scores <= high)
-        near &= np.where(results.people == STRANGER, not closed, eligible[results.people])
-        return [at for at in np.flatnonzero(near).tolist() if results.ids[at]]
-
-    def _scores(self, probe: _Probe, eligible: Bools, closed: bool) -> Scores:
+    def _scores(self, probe: _Probe) -> Scores:
         checkpoint()
-        results, rescorer = probe.search.results, probe.search.rescorer
-        listed = results.scores.copy()
-        for at in self._near(probe, eligible, closed):
-            if (
-                rescorer
-                and results.ids[at] not in probe.scores
-                and (tree := rescorer.trees[results.ids[at]])
-            ):
-                listed[at] = rescorer.score(tree, probe.shift)
-        ours = results.people != STRANGER
-        values, ranked = np.zeros(len(eligible)), np.zeros(len(eligible), bool)
+        results, count = probe.results, len(self._roster.people)
+        listed, ours = results.scores.copy(), results.people != STRANGER
+        if rescorer := probe.rescorer:
+            near = [at for at in probe.near if rescorer.trees[results.ids[at]]]
+            listed[near] = rescorer.scores(
+                (rescorer.trees[results.ids[at]] for at in near), probe.shift
+            )
+        values, ranked = np.zeros(count), np.zeros(count, bool)
         values[results.people[ours]], ranked[results.people[ours]] = listed[ours], True
         for person, score in probe.scores.items():
             number = self._roster.numbers[person]
             values[number], ranked[number] = score or 0.0, score is not None
         return Scores(values, ranked, strangers=listed[~ours].tolist())
 
-    def _fetch(self, people: Sequence[str]) -> list[Document]:
-        missing = sorted(set(people) - self._documents.keys())
-        found = {document.person: document for document in self.index.documents(missing)}
-        self._documents |= {person: found.get(person) for person in missing}
-        return list(filter(None, map(self._documents.get, people)))
-
-    def _asked(self, probes: Sequence[_Probe]) -> set[str]:
-        return {person for probe in probes for person in self._ids(probe.variant.people)}
-
     def _ids(self, people: Ints) -> list[str]:
         return [self._roster.people[person] for person in people.tolist()]
+
+
+def _explain(probes: Sequence[_Probe], whom: Callable[[_Probe], Iterable[str]]) -> None:
+    people = defaultdict[Rescorer, set[str]](set)
+    for probe in probes:
+        if probe.rescorer:
+            people[probe.rescorer].update(whom(probe))
+    for rescorer, each in people.items():
+        rescorer.explain(each)
+
+
+def _near(probe: _Probe, wanted: Wanted) -> list[int]:
+    results = probe.results
+    if not probe.shift.fields and not any(c.tree and c.tree.matches() for c in probe.copies):
+        return []
+    near = np.zeros(len(results.ids), bool)
+    for low, high in probe.bands:
+        near |= (results.scores >= low) & (results.scores <= high)
+    places = np.flatnonzero(near)
+    people = results.people[places]
+    places = places[
+        np.where(people == STRANGER, not wanted.closed, wanted.eligible[np.maximum(people, 0)])
+    ]
+    return [at for at in places.tolist() if results.ids[at] and results.ids[at] not in probe.scores]

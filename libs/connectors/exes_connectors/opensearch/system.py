@@ -13,7 +13,7 @@ from exes_connectors.opensearch.cluster import Cluster
 from exes_connectors.opensearch.errors import Failure
 from exes_connectors.opensearch.index import state_of
 from exes_connectors.opensearch.scratch import ABANDONED_SECONDS, sweep
-from exes_connectors.opensearch.snapshot import Snapshot, Variant
+from exes_connectors.opensearch.snapshot import Snapshot, Variant, Wanted
 from exes_connectors.opensearch.template import Template
 from exes_connectors.opensearch.verifying import verify
 from exes_connectors.scorer.profiles import Profiles, changed_profiles
@@ -119,15 +119,14 @@ class OpenSearchSystem(ConnectedSystem, ScoringRanker):
         self, inquiry: Inquiry, probes: Probes, variants: list[Variant]
     ) -> tuple[Snapshot, Iterator[Scores]]:
         eligible, ranks = inquiry.eligible(self.network.n_people), not wants_order_only(probes)
+        wanted = Wanted(eligible, inquiry.closed, probes.top, ranks, not probes.reference)
         if any(variant.changes for variant in variants):
             self._sweep()
         attempts = _ATTEMPTS
         while True:
             snapshot, attempts = self._snapshot(probes.reference), attempts - 1
             try:
-                return snapshot, snapshot.scores(
-                    variants, eligible, inquiry.closed, probes.top, ranks
-                )
+                return snapshot, snapshot.scores(variants, wanted)
             except Failure:
                 # A write between two requests makes scores disagree, with no fault in the query.
                 if state_of(self._cluster, snapshot.index.name) == snapshot.state:

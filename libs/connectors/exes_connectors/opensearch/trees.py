@@ -14,6 +14,7 @@ from exes_connectors.opensearch.errors import Unreproducible
 
 _WEIGHT = re.compile(r"weight\((.*) in \d+\) \[\w+\], result of:", re.DOTALL)
 _PHRASE = re.compile(r'"(.*)"(~\d+)?', re.DOTALL)
+_EXACT_LENGTHS, _LENGTH_BITS = 24, 4
 _TIE_BREAKER = re.compile(r"max plus (\S+) times others of")
 
 Combine = Callable[[list[float]], float]
@@ -69,7 +70,15 @@ class Tree(NamedTuple):
         return _value(self.root, self.shard, weights)
 
     def matches(self) -> set[Match]:
-        return set(_matches(self.root))
+        return {leaf.match for leaf in _leaves(self.root)}
+
+    def resized(self, field: str, old: int, new: int) -> "Tree | None":
+        """With another length of the field, or None if it does not show the old one."""
+        shown = {leaf.length for leaf in _leaves(self.root) if leaf.match.field == field}
+        # A field without norms shows 1, whatever its length.
+        if shown - {_as_stored(old)} or (shown and old == 1):
+            return None
+        return Tree(_resized(self.root, field, _as_stored(new)), self.shard)
 
 
 def reported_statistics(explanation: Json) -> tuple[int, int, float] | None:
@@ -94,12 +103,29 @@ def _value(node: Node, shard: int, weights: Weights) -> float:
     return node
 
 
-def _matches(node: Node) -> Iterator[Match]:
+def _leaves(node: Node) -> Iterator[Bm25]:
     if isinstance(node, Bm25):
-        yield node.match
+        yield node
     elif isinstance(node, Branch):
         for part in node.parts:
-            yield from _matches(part)
+            yield from _leaves(part)
+
+
+def _as_stored(length: int) -> int:
+    """Lucene keeps a length in one byte."""
+    excess = max(length - _EXACT_LENGTHS, 0)
+    lost = max(excess.bit_length() - _LENGTH_BITS, 0)
+    return length - excess + (excess >> lost << lost)
+
+
+def _resized(node: Node, field: str, length: int) -> Node:
+    if isinstance(node, Branch):
+        return Branch(node.combine, [_resized(part, field, length) for part in node.parts])
+    return (
+        node._replace(length=length)
+        if isinstance(node, Bm25) and node.match.field == field
+        else node
+    )
 
 
 def _node(explanation: Json) -> Node:
