@@ -30,7 +30,7 @@ def only_looks_up(index: LiveIndex, query: Json, path: str) -> bool:
     return (
         all(root in fields and root not in rest for root in roots)
         and all(each.get("type") in ("text", "keyword") for each in made)
-        and not any("position_increment_gap" in each for each in made)
+        and not any("position_increment_gap" in m or m.get("index") is False for m in made)
         and not any(mark in rest for mark in _MAY_READ_ANYTHING)
     )
 
