@@ -7,18 +7,20 @@ import pytest
 
 from exes_client.schemas.search import SearchRequest
 from exes_core.edits import (
+    ADD_SKILL,
     ADD_WORK,
     NOBODY,
     REMOVE_SKILL,
     REMOVE_WORK,
     SET_ATTRIBUTE,
+    SET_SKILL_LEVEL,
     EditSets,
     EditTable,
 )
 from exes_core.edits.dispatch import edited_network, edited_query, with_implied
 from exes_core.probes import UNRANKED, Probes
 from exes_platform.cases import open_case
-from tests.opensearch.directory import SHAPES, USUAL, connect
+from tests.opensearch.directory import SHAPES, USUAL, Shape, connect, repeated, words
 from tests.support.networks import every_edit
 
 QUERY = ["machine learning", "Kubernetes", "SQL"]
@@ -146,3 +148,19 @@ def test_an_edit_reorders_other_people(workspace, node):
     before, after = probe(case, tables, others).ranks.argsort(kind="stable")
     assert (before != after).any()
     assert_as_fresh(node, USUAL, case, tables)
+
+
+def test_long_fields_whose_lengths_are_rounded_and_synonyms_that_add_none(workspace, node):
+    shape = Shape.plain(
+        lambda skills: [*repeated(skills), "filler " * 37],
+        {"type": "text", "analyzer": "synonyms", "search_analyzer": "standard"},
+        words(["skills"]),
+    )
+    connect(workspace, node, shape)
+    case = case_of(workspace, ["SQL", "Go"])
+    network, tables = case.network, []
+    for person in network.holders[[network.skill("SQL")]].indices[:3]:
+        for skill in map(network.skill, ["k8s", "Rust"]):
+            op = SET_SKILL_LEVEL if network.weight(person, skill) else ADD_SKILL
+            tables += [EditTable.of(op, person, skill, level) for level in (7, 300)]
+    assert_as_fresh(node, shape, case, tables)
