@@ -3,6 +3,7 @@
 from exes.cli.printing import print_table, say, show_description, show_table
 from exes_client.schemas.explanations import Explanation
 from exes_core.wording.tables import Table
+from exes_explainer.kinds.registry import KINDS
 from exes_explainer.kinds.saliency.wording import left_out, notable, scale
 from exes_explainer.wording import describe_explanation
 
@@ -17,6 +18,9 @@ def show_explanation(result: Explanation) -> None:
             else show_table(table)
         )
 
+    if not KINDS.named(result.kind).detailed:
+        say("\n".join([result.summary.text, *result.notes]))
+        return
     show_description(describe_explanation(result), result.notes, show)
 
 

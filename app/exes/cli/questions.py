@@ -106,6 +106,20 @@ def team(**options: Any) -> None:
 
 @main.command()
 @person_option
+@list_option("--over", "LIST", "skills, collaborations or works.  [default: what the system reads]")
+@asking_options
+@constraints_option
+def why(**options: Any) -> None:
+    """Say in plain words why someone was or was not picked.
+
+    It gives the decision, what decided it, and the most realistic next step. Name a team former as
+    --system to ask about a team. `explain` and the other questions go into more detail.
+    """
+    show_run("why", **options)
+
+
+@main.command()
+@person_option
 @click.option("--kind", required=True, help="saliency or counterfactual, or any other kind.")
 @list_option(
     "--over", "LIST", "skills, collaborations, works, attributes, query or text; or several."

@@ -70,5 +70,6 @@ def confined(job: ExplanationJob, has_works: bool) -> ExplanationJob:
     if not set(families) <= set(kind.subject_families):
         allowed = quoted(family.name for family in kind.subject_families)
         raise Forbidden(f"A subject sees `{job.kind}` only over {allowed}.")
-    job = job.model_copy(update={"over": [family.name for family in families], "shared": True})
+    over = None if kind.picks_families and not job.over else [each.name for each in families]
+    job = job.model_copy(update={"over": over, "shared": True})
     return job.model_copy(update=kind.confine(job))

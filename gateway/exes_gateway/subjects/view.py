@@ -15,6 +15,7 @@ from exes_client.schemas.explanations import (
     Explanation,
     FailedFilter,
     Filtering,
+    HeldLevel,
     Noise,
     Parameters,
 )
@@ -32,7 +33,9 @@ _SAFE: dict[type[BaseModel], str] = {
     JobSummary: _JOB,
     Explanation: """network system ranker reranks versions unknown_skills dropped_skills
         suggestions read_as skills_from_text unmet_levels works notes person name query kind
-        over k forms_teams decision method seed parameters partial reason relative_to""",
+        over k forms_teams decision method seed parameters partial reason relative_to levels unit
+        usual_level""",
+    HeldLevel: "person skill level",
     Versions: "network system ranker pruner",
     QuerySkill: "skill weight least_level",
     Tie: "people places",
@@ -61,7 +64,7 @@ Shown = TypeVar("Shown", bound=JobSummary)
 
 def subject_view(job: Shown) -> Shown:
     result = job.result if isinstance(job, Job) else None
-    shown = result and _explanation(Explanation.model_validate(result)).model_dump(mode="json")
+    shown = result and shown_to_subject(Explanation.model_validate(result)).model_dump(mode="json")
     error = job.error and _problem(job.error)
     return _rebuilt(job, _SAFE, {"request_id": job.id, "error": error, "result": shown})
 
@@ -87,12 +90,13 @@ def _problem(problem: Problem) -> Problem:
     return Problem.about(problem.status, problem.code, detail)
 
 
-def _explanation(result: Explanation) -> Explanation:
+def shown_to_subject(result: Explanation) -> Explanation:
     kind, me = KINDS.named(result.kind), Person(person=result.person or "", name=result.name or "")
     safe = _SAFE | {Parameters: " ".join([_PARAMETERS, *kind.subject_options])} | kind.safe_fields
     for family in FAMILIES.values():
         safe |= family.safe_fields
-    result = result.model_copy(update={"people": [me]})
+    own = [each for each in result.levels or [] if each.person == me.person]
+    result = result.model_copy(update={"people": [me], "levels": own or None})
     result = result.model_copy(update=kind.for_subject(result))
     findings = _rebuilt(kind.findings.model_validate(dict(result)), safe, {"reason": result.reason})
     leader = me.person if result.leader == me.person else None

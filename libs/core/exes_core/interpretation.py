@@ -67,12 +67,12 @@ def matching_nothing(
     return [not (holds[each] or holds[network.collaborators(each)].any()) for each in people]
 
 
-def on_strangers(system: str, listed: Ints) -> list[str]:
+def on_strangers(listed: Ints) -> list[str]:
     """A note, if the system picked people whom this version of the network lacks."""
     if not (count := int(np.count_nonzero(listed == STRANGER))):
         return []
     who = "someone" if count == 1 else f"{count:,} people"
     return [
-        f"{system!r} also picks {who} whom this version of the network does not have. They keep "
-        "their place, but are not shown. Update the network to include them."
+        f"The system also picks {who} whom this version of the data does not have yet. They keep "
+        "their place, but are not shown."
     ]

@@ -14,6 +14,7 @@ from exes_core.arrays import Ints, Texts, row_of
 from exes_core.attributes import Attributes
 from exes_core.bundle import Bundle
 from exes_core.cleaning import skill_key
+from exes_core.levels import Scale
 from exes_core.origin import Origin
 from exes_core.suggesting import nearest
 from exes_core.works import Works
@@ -62,6 +63,10 @@ class Network:
     def usual_weight(self) -> float:
         """The weight of a skill that is added without a level: the median of those held."""
         return float(np.quantile(self.skills.data, 0.5, method="lower")) if self.skills.nnz else 1.0
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale.of(self.skills.data, self.levels.values(), self.origin)
 
     @cached_property
     def holders(self) -> csr_array:

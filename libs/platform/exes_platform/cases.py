@@ -76,6 +76,8 @@ def _resolve(
     seen = any(each.reads_text or each.connection for each in systems)
     used = _provenance(choice, ref, inquiry)
     used.notes += [*_on_what_is_unread(systems, query), *_on_the_absent(screening.absent)]
+    if getattr(request, "shared", False):  # The rest are for operators, and may name others.
+        used.notes = list(choice.notes)
     if used.reranks and k > used.reranks.depth:
         if request.k:
             raise BadInput(f"k is {k}, but {ref.name!r} re-ranks only {used.reranks.depth} people.")

@@ -66,6 +66,24 @@ class Questions:
         return _question(network, query, person, kind, options, over=over)
 
     @method(ExplanationJob)
+    def why(
+        self,
+        network: str,
+        query: QueryLike | None = None,
+        person: str | None = None,
+        *,
+        over: Overs = None,
+        constraints: Constraints | Json | None = None,
+        **options: Unpack[QuestionOptions],
+    ) -> Call[Explanation]:
+        """Say in a few plain sentences why someone was or was not picked, and what to do next.
+
+        Returns: The answer in `summary.text`, its `reasons`, and the step in `counterfactuals`.
+        Example: workspace.why("demo", ["kafka", "sql"], "e009").summary.text
+        """
+        return _question(network, query, person, "why", options, over=over, constraints=constraints)
+
+    @method(ExplanationJob)
     def advise(
         self,
         network: str,

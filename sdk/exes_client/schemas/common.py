@@ -44,6 +44,7 @@ Reason = (
         "budget",
         "pruning",
         "noise",
+        "out_of_reach",
         "deadline",
         "already_selected",
         "imprecise",

@@ -28,12 +28,20 @@ from exes_client.schemas.kinds.rules import RuleOptions, Rules
 from exes_client.schemas.kinds.saliency import Measure, Saliency
 from exes_client.schemas.kinds.stability import StabilityFindings
 from exes_client.schemas.kinds.tradeoffs import Tradeoffs
+from exes_client.schemas.kinds.why import Why
 
 MAX_BUDGET = 20_000_000
 
 KindName = (
     Literal[
-        "saliency", "counterfactual", "advice", "tradeoffs", "rules", "data_errors", "stability"
+        "why",
+        "saliency",
+        "counterfactual",
+        "advice",
+        "tradeoffs",
+        "rules",
+        "data_errors",
+        "stability",
     ]
     | OtherName
 )
@@ -122,6 +130,12 @@ class Decision(Answer):
     noise: Noise | None = optional()
 
 
+class HeldLevel(Answer):
+    person: str
+    skill: str
+    level: str | float | None = Field(description="Null if they lack the skill.")
+
+
 class Versus(Person):
     """The second person of a comparison."""
 
@@ -134,7 +148,9 @@ class Versus(Person):
     noise: Noise | None = optional("`picked_in` counts the runs in which `ahead` was true.")
 
 
-class Explanation(StabilityFindings, DataErrors, Rules, Tradeoffs, Saliency, Advice, Summarised):
+class Explanation(
+    StabilityFindings, DataErrors, Rules, Tradeoffs, Saliency, Advice, Why, Summarised
+):
     """What every kind reports, with the findings of the kind that was asked."""
 
     # The findings of a kind that this client does not know are kept.
@@ -159,13 +175,21 @@ class Explanation(StabilityFindings, DataErrors, Rules, Tradeoffs, Saliency, Adv
     partial: bool = Field(False, description="A deadline cut the work short.")
     people: list[Person] = Field([], description="Everyone whom this answer mentions.")
     works: list[WorkInfo] | None = optional("Every work that this answer mentions.")
+    levels: list[HeldLevel] | None = optional("As they stand, of the skills that it mentions.")
+    unit: str | None = optional('What levels count, such as "project", or else "level".')
+    usual_level: str | float | None = optional("Of a skill that is added without a level.")
     relative_to: str | None = optional()
     versus: Versus | None = optional()
 
     def rows(self) -> Sequence[Answer]:
         standings = self.stability.standings if self.stability else []
         return (
-            self.attributions or self.counterfactuals or self.rules or self.data_errors or standings
+            (self.kind == "why" and self.reasons)
+            or self.attributions
+            or self.counterfactuals
+            or self.rules
+            or self.data_errors
+            or standings
         )
 
     def to_shap(self) -> Any:

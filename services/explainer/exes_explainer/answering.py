@@ -63,6 +63,7 @@ def _answer(
         study = _open_study(case, pruner, request, kind, progress, noisy)
         if study.traits.may_vary and not noisy and not progress.out_of_time():
             study.main.confirm_unedited()  # Noise is best found before the budget is spent.
+        study.to_subject = request.shared and kind.addresses_subjects
         decision = None if request.person is None else _decision(study)
     names, person, leader = study.names, study.focus.person, case.inquiry.leader
     plain = kind.plain and request.versus is None
@@ -101,6 +102,9 @@ def _answer(
         relative_to=None if plain else RELATIVE_TO,
         people=names.everyone(),
         works=names.works(person) or None,
+        levels=names.levels() or None,
+        unit=(unit := case.network.scale.unit),
+        usual_level=case.network.level_of(case.network.usual_weight) if unit else None,
     )
     return summarised(result, explanation_sentences(result))
 
@@ -123,10 +127,12 @@ def _open_study(
     study = Study(case, pruner, request, families, budget, progress, noisy)
     affordable = max(int(cheap / crowding_of(study, adds=not kind.only_removes)), costly)
     if affordable < study.budget and request.budget is None:
-        study.notes.append(
-            f"Each probe here involves very many people, so the default budget was "
-            f"{affordable:,} probes instead of {budget:,}. Set `budget` to examine more."
-        )
+        if kind.detailed:
+            study.note(
+                "Each change here reaches very many people, so fewer were tried than usual.",
+                f"The default budget was {affordable:,} probes instead of {budget:,}. Set `budget` "
+                "to examine more.",
+            )
         study.budget = study.main.budget = affordable
     return study
 
@@ -139,7 +145,8 @@ def _families(case: Case, request: ExplanationRequest, kind: Kind) -> list[Famil
     )
     if request.over is None and only_works and WORKS in (kind.families or [WORKS]):
         return [WORKS]
-    return families_of(request)
+    linked = request.over is not None or case.network.n_collaborations
+    return [each for each in families_of(request) if linked or each is not COLLABORATIONS]
 
 
 def _decision(study: Study) -> Decision:
@@ -164,6 +171,8 @@ def _decision(study: Study) -> Decision:
 
 def _on_what_was_not_varied(study: Study) -> Iterator[str]:
     name, own = study.case.provenance.system, innermost(study.case.system).traits
+    if study.request.shared:
+        return
     if WORKS in study.families and own.reads_text and WORKS not in own.families:
         yield (
             f"{name!r} was sent only the skills and collaborations that follow from works. If it "
@@ -183,7 +192,7 @@ def _is_as_observed(study: Study, decision: Decision, rank: int) -> bool:
 
 
 def _findings(study: Study, kind: Kind, decision: Decision | None, plain: bool) -> Findings:
-    if decision and study.request.versus is None and (foregone := _foregone(study, decision)):
+    if decision and study.request.versus is None and (foregone := _foregone(study, kind, decision)):
         return foregone
     try:
         found = kind.answer(study)
@@ -200,11 +209,11 @@ def _findings(study: Study, kind: Kind, decision: Decision | None, plain: bool) 
         with suppress(Overdue):
             study.main.confirm_unedited()
     if plain and not study.request.shared and study.main.used > 1 and study.main.saw_no_change:
-        study.notes.append("No edit that was probed moved this person's outcome at all.")
+        study.note("No change that was tried moved this person's outcome at all.")
     return found
 
 
-def _foregone(study: Study, decision: Decision) -> Findings | None:
+def _foregone(study: Study, kind: Kind, decision: Decision) -> Findings | None:
     """Why the request itself, and not the system, made the decision, if it did."""
     if decision.without_filters and ATTRIBUTES in study.families:
         return None
@@ -216,7 +225,11 @@ def _foregone(study: Study, decision: Decision) -> Findings | None:
             "This person is not eligible: `candidates` or `exclude` left them out, so no change "
             "to skills, query or collaborations would get them picked.",
         )
-    if study.focus.person == study.case.inquiry.leader and decision.selected:
+    if (
+        study.focus.person == study.case.inquiry.leader
+        and decision.selected
+        and not kind.explains_leaders
+    ):
         return study.nothing(
             "leader",
             "This person is the leader, and so a member by definition. Name another `leader` to "

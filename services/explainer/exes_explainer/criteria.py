@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from exes_client.schemas.common import Tie
-from exes_core.arrays import Array, Ints
+from exes_core.arrays import Array, Floats, Ints
 from exes_core.case import Case
 from exes_core.edits import NOBODY, EditSets
 from exes_core.probes import UNRANKED, Outcomes, Probes
@@ -131,6 +131,11 @@ def selection_of(case: Case, person: int, *, only_keywords: bool = False) -> Cri
         ranks = case.system.probe(case.inquiry, Probes.about([person], EditSets.single())).ranks
         by_rank |= ranks is not None and bool(ranks[0, 0] > first.depth)
     return TopK(person, case.k, case.network.n_people, by_rank)
+
+
+def standing(readings: Readings) -> Floats:
+    """By the person's own score where there is one, since rivals do not move that."""
+    return np.where(np.isnan(readings["score"]), readings["margin"], readings["score"])
 
 
 def countable(ranks: Ints, n_people: int) -> Ints:

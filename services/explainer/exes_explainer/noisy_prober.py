@@ -19,7 +19,7 @@ from exes_core.noise import Spread
 from exes_core.probes import Outcomes
 from exes_core.progress import Progress
 from exes_core.selection import best_first
-from exes_explainer.criteria import Criterion, Readings
+from exes_explainer.criteria import Criterion, Readings, standing
 from exes_explainer.fingerprints import set_prints
 from exes_explainer.prober import Held, Prober
 
@@ -64,6 +64,7 @@ class NoisyProber(Prober):
         # A margin of ranks is spread otherwise near the boundary than here.
         by_scores = len(runs) >= _MAIN_RUNS // 2 and not np.isnan(self._runs["score"]).any()
         self._deviation = float(self._runs["margin"].std(ddof=1)) if by_scores else 0.0
+        self.doubt = _SURE * float(standing(self._runs).std())
         picked = int(self._runs["selected"].sum())
         self.noise = Noise(
             runs=len(runs),

@@ -41,6 +41,8 @@ class Prober:
     """Answers each distinct edit set once. The unedited outcome is its first probe."""
 
     noise: Noise | None = None
+    doubt = 0.0
+    """A change in someone's standing of up to this could be noise."""
 
     def __init__(self, case: Case, criterion: Criterion, budget: int, progress: Progress) -> None:
         self.case, self.criterion, self.budget = case, criterion, budget

@@ -13,12 +13,14 @@ from exes_client.schemas.explanations import Decision, ExplanationRequest, Versu
 from exes_core.arrays import Bools, Ints
 from exes_core.case import Case
 from exes_core.edits import FAMILIES, EditSets, Family, Operation
+from exes_core.edits.dispatch import family_of
 from exes_core.edits.focus import Focus
 from exes_core.interpretation import on_strangers
 from exes_core.probes import UNRANKED, Outcomes, Probes
 from exes_core.progress import Progress
 from exes_core.pruner import Pruner
 from exes_core.selection import best_first
+from exes_core.wording.phrases import listed
 from exes_explainer.criteria import Criterion, Readings, selection_of
 from exes_explainer.deadlines import LAST_GRACE
 from exes_explainer.mentions import Mentions
@@ -75,8 +77,10 @@ class Study:
         self.selected = bool(self.main.base["selected"])
         self.picked = self.main.criterion.picked(self.main.unedited, 0)
         self.versus: Versus | None = None
+        self.to_subject = False
+        """Whether the answer speaks to the person."""
         places = None if self.traits.forms_teams else case.k
-        self.notes += on_strangers(case.provenance.system, self.main.unedited.listed[0, :places])
+        self.notes += on_strangers(self.main.unedited.listed[0, :places])
 
     def _prober(self, case: Case, criterion: Criterion, budget: int, timed: bool) -> Prober:
         if self.repeats is None:
@@ -212,10 +216,12 @@ class Study:
             read = [
                 name for name, f in FAMILIES.items() if heeded & {*f.operations} and self._has(f)
             ]
-            advice = f" It reads only: {', '.join(read)}. Ask about that." if read else ""
-            self.notes.append(
-                f"{self.case.provenance.system!r} does not respond to "
-                f"{', '.join(op.label for op in ignored)}, so those explain nothing.{advice}"
+            nouns = listed(list(dict.fromkeys(family_of(op).noun for op in ignored)), "or")
+            whole = heeded.isdisjoint(op for each in ignored for op in family_of(each).operations)
+            self.note(
+                f"This system does not respond to {'' if whole else 'some '}changes to {nouns}.",
+                f"It ignores {', '.join(op.label for op in ignored)}."
+                + f" It reads only: {', '.join(read)}. Ask about that." * bool(read),
             )
             if heeded.isdisjoint(ops):
                 raise NoAnswer("ignored_edits")
@@ -233,8 +239,13 @@ class Study:
         if len(radii := {op.within(self.radius) for op in ops}) == 1:
             self.radius = radii.pop()
 
+    def note(self, text: str, hint: str = "") -> None:
+        """A `hint` names options, which mean nothing to the person who is explained."""
+        self.notes.append(text if self.request.shared else f"{text} {hint}".strip())
+
     def nothing(self, reason: Reason, note: str) -> Findings:
-        self.notes.append(note)
+        """The summary words the reason, so only whoever can ask differently gets the note."""
+        self.notes += [note] * (not self.request.shared)
         return Findings(reason=reason)
 
     def time_for(self, count: int) -> int:

@@ -74,7 +74,7 @@ def team_of(case: Case, edits: EditTable) -> TeamResult:
     cohesion = cohesion_of(network, team) if len(team) <= MAX_TRACED else None
     notes = [
         *case.provenance.notes,
-        *on_strangers(case.provenance.system, outcome.listed),
+        *on_strangers(outcome.listed),
         *_on_missing(case, network, query, missing, team),
         *_on_cohesion(case, network, cohesion, bool(missing)),
         *_on_what_is_ignored(case, edits),

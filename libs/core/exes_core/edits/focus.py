@@ -10,6 +10,7 @@ from exes_core.inquiry import Query
 from exes_core.network import Network
 from exes_core.pruner import Pruner
 from exes_core.screening import Screening
+from exes_core.text.skills import SkillFinder
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,15 @@ class Focus:
         self.screening = Screening(network)
         self.centres = [person]
         """Whom the question is about."""
-        self.asked = query.known_skills(network)
         self.own_skills = self.network.skills_of(person)
         self._neighbourhoods: dict[int, Neighbourhood] = {}
+
+    @cached_property
+    def asked(self) -> Ints:
+        """The query's skills or, where a system is given text alone, those that the text names."""
+        if self.query.keywords or not self.query.text:
+            return self.query.known_skills(self.network)
+        return np.array(sorted(SkillFinder.of(self.network).find(self.query.text).skills), np.int32)
 
     @cached_property
     def like_query(self) -> Floats:
@@ -78,7 +85,7 @@ class Focus:
     def moved_to(self, person: int) -> "Focus":
         """Another person, with the guesses about the query that are made already."""
         moved = Focus(self.network, self.query, self.pruner, person, self.private)
-        moved.relevance = self.relevance
+        moved.asked, moved.relevance = self.asked, self.relevance
         return moved
 
     def degrees(self, people: Ints) -> Ints:

@@ -34,19 +34,19 @@ def describe(
         system += f" over the first {first.depth:,} of {first.system}"
     return Description(
         topic,
-        [headline, *_caveats(result), *rest],
+        [headline, *caveats(result), *rest],
         [table.without_blank_columns() for table in (main, *(t for t in others if t.rows))],
         [f"By {system}, on version {result.versions.network} of {result.network}.", *small_print],
     )
 
 
 def summarised(result: R, sentences: Iterable[Sentence]) -> R:
-    codes, texts = zip(*_caveats(result), *sentences, strict=True)
+    codes, texts = zip(*caveats(result), *sentences, strict=True)
     result.summary = Summary(text=" ".join(texts), codes=list(codes))
     return result
 
 
-def _caveats(result: Provenance) -> Iterator[Sentence]:
+def caveats(result: Provenance) -> Iterator[Sentence]:
     """How the question that was answered differs from the one that was asked."""
 
     def names(skills: Iterable[str], word: str = "and", most: int = 5) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from exes_client.schemas.common import Person, Provenance, QuerySkill, Range, Wanted, WorkInfo
 from exes_client.schemas.explanations import Explanation
+from exes_core.levels import LEVEL
 from exes_core.wording.typed import join_commas
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -17,10 +18,17 @@ class Names(dict[str, str]):
     def __init__(self, people: Iterable[Person], works: Iterable[WorkInfo] = ()) -> None:
         super().__init__((person.person, person.name) for person in people)
         self._titles = {each.work: each.title for each in works}
+        self.unit: str | None = None
+        self.usual_level: str | float | None = None
+        self.levels: dict[tuple[str, str], str | float | None] = {}
+        """By person and skill, as things stand."""
 
     @classmethod
     def of(cls, result: Explanation) -> Self:
-        return cls(result.people, result.works or ())
+        names = cls(result.people, result.works or ())
+        names.unit, names.usual_level = result.unit, result.usual_level
+        names.levels = {(each.person, each.skill): each.level for each in result.levels or ()}
+        return names
 
     def title(self, work: str) -> str:
         return shortened(self._titles.get(work) or work)
@@ -63,6 +71,33 @@ def level_phrase(level: str | float) -> str:
     return level if isinstance(level, str) else f"{level:g}"
 
 
+def amount(level: str | float, unit: str | None) -> str:
+    """A level in its own unit."""
+    if isinstance(level, str):
+        return level
+    if unit in (None, LEVEL) or level % 1:
+        return f"level {number(level)}"
+    return counted(int(level), unit or "")
+
+
+def holding(skill: str, level: str | float | None, unit: str | None) -> str:
+    """What someone has, as in "They have …"."""
+    if level is None or unit is None:
+        return quote(skill)
+    if unit == LEVEL:
+        return f"{quote(skill)} at {amount(level, unit)}{' level' * isinstance(level, str)}"
+    return f"{amount(level, unit)} on {quote(skill)}"
+
+
+def from_to(before: str | float, after: str | float, unit: str | None) -> str:
+    return f"from {amount(before, unit)} to {bare(after)}"
+
+
+def bare(level: str | float) -> str:
+    """After another level has given the unit."""
+    return level if isinstance(level, str) else number(level)
+
+
 def quote(skill: str) -> str:
     return f"“{skill}”"
 
@@ -101,11 +136,16 @@ def _keyword(item: QuerySkill) -> str:
 
 
 def place(result: Explanation) -> str:
-    return "on the team" if result.forms_teams else f"in the top {result.k}"
+    return place_among(None if result.forms_teams else result.k)
 
 
-def at_rank(rank: int | None) -> str:
-    return "" if rank is None else f", at rank {rank:,}"
+def place_among(k: int | None) -> str:
+    """None for a team."""
+    return "on the team" if k is None else "in first place" if k == 1 else f"in the top {k}"
+
+
+def at_rank(rank: int | None, k: int | None = None) -> str:
+    return "" if rank is None or rank == k == 1 else f", at rank {rank:,}"
 
 
 def move_phrases(joins: Sequence[str], leaves: Sequence[str], names: Names) -> list[str]:
@@ -122,4 +162,8 @@ class Sentence(NamedTuple):
 
 
 def tie_breaker(result: Provenance) -> str:
-    return "their order before the re-ranking" if result.reranks else "their ids"
+    return "the order of the first pass" if result.reranks else "the order of ids"
+
+
+def work_noun(unit: str | None) -> str:
+    return "work" if unit in (None, LEVEL) else str(unit)

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from exes_client.schemas.common import Answer, Name, Request, Skills, optional
 from exes_client.schemas.kinds.counterfactual import Counterfactuals, QueryOutcome
+from exes_client.schemas.kinds.why import Causes
 
 MAX_QUERIES = 20
 AdviceOperation = Literal["add_skill", "set_skill_level", "add_collaboration", "add_work"]
@@ -14,7 +15,7 @@ AdviceOperation = Literal["add_skill", "set_skill_level", "add_collaboration", "
 class AdviceOptions(Request):
     queries: list[Skills] | None = optional("More queries to advise on.", max_length=MAX_QUERIES)
     wording: dict[AdviceOperation, Name] | None = optional(
-        "Advice in your words: {skill}, {level}, {other} and {work}."
+        "Advice in your words: {skill}, {level}, {present}, {other} and {work}."
     )
 
 
@@ -37,6 +38,6 @@ class Gap(Answer):
     picked_collaborators: int = Field(description="The median of that among those picked.")
 
 
-class Advice(Counterfactuals):
+class Advice(Counterfactuals, Causes):
     gap: Gap | None = optional()
     queries: list[QueryOutcome] | None = optional("As things stand, if there are several.")

@@ -75,6 +75,9 @@ class Change(Answer):
     picked: list[str] = Field(description="The top k in order, or the team, after the edits.")
     joins: list[str]
     leaves: list[str]
+    effort: float | None = optional(
+        "Of gains: 1 for a work, 3 for a level and 6 for a collaborator."
+    )
     versus_rank: int | None = optional("In a comparison.")
     steps: list[str] | None = optional("Advice for each edit.")
     queries: list[QueryOutcome] | None = optional("After the edits, for advice on several queries.")
@@ -92,6 +95,7 @@ class Space(Answer):
     """The edits that were open to the search. `proven` speaks of all of them."""
 
     description: str
+    scope: str | None = optional("The same in a few words.")
     operations: list[OperationName]
     edits: int
     left_out: int = Field(description="How many of the edits were too unpromising to list.")

@@ -17,6 +17,7 @@ class Attribution(Answer):
     stderr: float
     own: float | None = Field(None, description="The part of a skill's value that is their own.")
     through_collaborators: float | None = None
+    rivals: int | None = optional("How many of their collaborators have the skill and are picked.")
 
     @property
     def label(self) -> str:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from exes_explainer.counterfactuals.allotment import Allotment, allotment_for
 from exes_explainer.counterfactuals.choosing import Found, choose_irreducible, soften
 from exes_explainer.counterfactuals.combining import combine, leap
-from exes_explainer.counterfactuals.effort import Effort, effort_for
 from exes_explainer.counterfactuals.screening import prefer_plausible, screen
 from exes_explainer.counterfactuals.search import Search
 from exes_explainer.counterfactuals.sweeping import sweep, sweep_cost
@@ -14,20 +14,20 @@ _PASSES = 3
 
 def auto(search: Search) -> list[Found]:
     prober, goal = search.prober, search.goal
-    effort = effort_for(prober.budget, len(search.space), prober.case.system.traits.cheap)
+    allotment = allotment_for(prober.budget, len(search.space), prober.case.system.traits.cheap)
     spare = min(prober.budget // 5, goal.answers * 2**goal.max_edits)
     found: list[Found] = []
     search.spare = spare
-    screen(search, effort)
+    screen(search, allotment)
     # Checking subsets can turn up smaller flips that displace several answers, hence the passes.
     for _ in range(_PASSES):
         before, search.spare = prober.used, spare
-        combine(search, effort)
+        combine(search, allotment)
         if not search.flips:
             leap(search)
-        _sweep_what_pays(search, effort)
+        _sweep_what_pays(search, allotment)
         if search.settled(1) and search.single_flips.any():
-            prefer_plausible(search, effort.polishing)
+            prefer_plausible(search, allotment.polishing)
         search.spare = spare // 2
         soften(search)
         found = choose_irreducible(search)
@@ -36,20 +36,20 @@ def auto(search: Search) -> list[Found]:
     return found
 
 
-def _sweep_what_pays(search: Search, effort: Effort) -> None:
+def _sweep_what_pays(search: Search, allotment: Allotment) -> None:
     for size in range(search.swept_size + 1, search.goal.max_edits + 1):
-        if not _pays(search, effort, size) or not sweep(search, size):
+        if not _pays(search, allotment, size) or not sweep(search, size):
             return
         if size == 1:
-            combine(search, effort)
+            combine(search, allotment)
 
 
-def _pays(search: Search, effort: Effort, size: int) -> bool:
+def _pays(search: Search, allotment: Allotment, size: int) -> bool:
     def cost_through(last: int) -> int:
         return sum(sweep_cost(search, each) for each in range(size, last + 1))
 
     cost, smallest = sweep_cost(search, size), min(search.flips, default=0)
-    if cost_through(search.goal.max_edits) <= min(search.prober.left, 10 * effort.exploring):
+    if cost_through(search.goal.max_edits) <= min(search.prober.left, 10 * allotment.exploring):
         search.spare = 0  # A sweep of everything checks every subset on its way.
         return True
     if cost > search.left:
@@ -59,8 +59,8 @@ def _pays(search: Search, effort: Effort, size: int) -> bool:
         # left. But in a space that was cut, they would search just a corner of it.
         blind = not np.nan_to_num(search.single_gain).any()
         if blind:
-            return cost <= (effort.exploring if search.space.left_out else effort.proving)
-        return cost <= effort.last_resort
+            return cost <= (allotment.exploring if search.space.left_out else allotment.proving)
+        return cost <= allotment.last_resort
     provable = size < smallest and not search.space.left_out
-    proof = provable and cost_through(smallest - 1) <= min(search.left, effort.proving)
-    return proof or cost <= effort.exploring
+    proof = provable and cost_through(smallest - 1) <= min(search.left, allotment.proving)
+    return proof or cost <= allotment.exploring

@@ -21,16 +21,18 @@ class Found:
     plausibility: float
     tied: bool
     minimality: Minimality = "unchecked"
+    others: int = 0
+    """How many of its edits are somebody else's to make."""
 
     @property
-    def order(self) -> tuple[bool, float, int, float]:
-        """Clear wins first, then the cheapest, the smallest and the most plausible."""
-        return self.tied, round(self.cost, 9), len(self.rows), -self.plausibility
+    def order(self) -> tuple[bool, float, int, int, float]:
+        """Clear wins first, then the cheapest, the smallest, their own, the most plausible."""
+        return self.tied, round(self.cost, 9), len(self.rows), self.others, -self.plausibility
 
 
 def choose(search: Search, flips: list[Tried]) -> list[Found]:
-    """The cheapest and smallest flips. Among equals, clear wins, then those with the least in
-    common with what is already chosen, then the most plausible."""
+    """The cheapest and smallest flips. Among equals, clear wins, then their own, then those with
+    the least in common with what is already chosen, then the most plausible."""
     waiting = sorted(
         (found for part in flips for found in _shortlist(search, part)),
         key=lambda found: (_grade(found), -found.plausibility),
@@ -80,8 +82,8 @@ def choose_irreducible(search: Search) -> list[Found]:
     ] or chosen
 
 
-def _grade(found: Found) -> tuple[float, int, bool]:
-    return round(found.cost, 9), len(found.rows), found.tied
+def _grade(found: Found) -> tuple[float, int, bool, int]:
+    return round(found.cost, 9), len(found.rows), found.tied, found.others
 
 
 def _shortlist(search: Search, flips: Tried) -> list[Found]:
@@ -93,6 +95,7 @@ def _shortlist(search: Search, flips: Tried) -> list[Found]:
             float(space.cost[rows].sum()),
             float(space.plausibility[rows].prod()),
             bool(tied),
+            others=int(space.by_others[rows].sum()),
         )
         for rows, tied in zip(best.sets[:count], best.tied, strict=False)
     ]

@@ -4,23 +4,23 @@ import numpy as np
 
 from exes_core.arrays import Floats, Ints
 from exes_core.selection import best_first
-from exes_explainer.counterfactuals.effort import Effort
+from exes_explainer.counterfactuals.allotment import Allotment
 from exes_explainer.counterfactuals.search import Search, Tried
 
 _ROUNDS = 4
 _LARGEST_LEAP = 64
 
 
-def combine(search: Search, effort: Effort) -> None:
+def combine(search: Search, allotment: Allotment) -> None:
     """Size by size, extend the best misses by the edit predicted to add most."""
-    pool = _pool(search, effort.pool)
+    pool = _pool(search, allotment.pool)
     parents = search.probe(pool[:, None])
     worth = search.single_gain[pool]
     for size in range(2, search.goal.max_edits + 1):
         if search.settled(size) or not len(parents) or search.prober.late:
             return
-        parents = parents.take(best_first(parents.gain, max(effort.combining, effort.pool)))
-        parents, worth = _extend(search, parents, pool, worth, effort)
+        parents = parents.take(best_first(parents.gain, max(allotment.combining, allotment.pool)))
+        parents, worth = _extend(search, parents, pool, worth, allotment)
 
 
 def leap(search: Search) -> None:
@@ -63,7 +63,7 @@ def _pool(search: Search, count: int) -> Ints:
 
 
 def _extend(
-    search: Search, parents: Tried, pool: Ints, worth: Floats, effort: Effort
+    search: Search, parents: Tried, pool: Ints, worth: Floats, allotment: Allotment
 ) -> tuple[Tried, Floats]:
     """Probe the best children in rounds. Returns those that missed, and each pool edit's worth
     as measured beside others, which is how edits that only repeat each other fall back."""
@@ -78,7 +78,7 @@ def _extend(
     misses = search.probe(sets[:0])
     for _ in range(_ROUNDS):
         predicted = parents.gain[parent] + (total / count)[edit] + nudge
-        chosen = _best(search, sets, np.where(waiting, predicted, -np.inf), effort.combining)
+        chosen = _best(search, sets, np.where(waiting, predicted, -np.inf), allotment.combining)
         tried = search.probe(sets[chosen])
         if search.prober.late:
             break
@@ -89,7 +89,7 @@ def _extend(
         record = misses.gain.max(initial=parents.gain.max())
         misses = misses.plus(tried.take(~tried.flipped))
         if search.settled(size):
-            _prefer_plausible(search, sets[waiting], predicted[waiting], effort.polishing)
+            _prefer_plausible(search, sets[waiting], predicted[waiting], allotment.polishing)
             break
         surprise = np.abs(tried.gain - predicted[chosen]).max(initial=0)
         needed = -search.direction * search.prober.base["margin"]

@@ -19,19 +19,24 @@ from exes_core.edits import REMOVE_COLLABORATION, WORKS, EditSets, Operation
 from exes_core.edits.dispatch import family_of, on_query
 from exes_core.edits.focus import Focus
 from exes_core.probes import Outcomes
-from exes_core.wording.phrases import counted
+from exes_core.selection import best_first
+from exes_core.wording.phrases import counted, listed
 from exes_explainer.counterfactuals.auto import auto
 from exes_explainer.counterfactuals.beam import beam, beam_candidates
 from exes_explainer.counterfactuals.choosing import Found
 from exes_explainer.counterfactuals.exhaustive import exhaustive
 from exes_explainer.counterfactuals.search import Goal, Search
+from exes_explainer.counterfactuals.space import EditSpace
 from exes_explainer.counterfactuals.sweeping import sweep_cost
+from exes_explainer.effort import effort_to_gain
 from exes_explainer.noisy_prober import FIRM
+from exes_explainer.prober import Prober
 from exes_explainer.study import Study
 
 _USUAL = 0.7
 """The least share of runs in which a noisy system's answer must hold, if no firm one is found."""
 _NOISY_SEARCHES = 3
+_WELL_SCREENED = 300
 
 
 def run_method(search: Search, focus: Focus, request: ExplanationRequest) -> list[Found]:
@@ -73,36 +78,42 @@ def goal_of(request: ExplanationRequest) -> Goal:
 
 
 def results_of(
-    study: Study, search: Search, found: Sequence[Found], ops: Sequence[Operation]
+    study: Study,
+    search: Search,
+    found: Sequence[Found],
+    ops: Sequence[Operation],
+    space: EditSpace | None = None,
 ) -> Counterfactuals:
-    results = Counterfactuals(
-        counterfactuals=confirmed(study, search, found), space=describe_space(study, search, ops)
-    )
+    """`space` holds the rows of `found`, if the search's own does not."""
+    changes = confirmed(study, search.prober, space or search.space, found)
+    results = Counterfactuals(counterfactuals=changes, space=describe_space(study, search, ops))
     study.record_radius(ops)
     if search.space.left_out:
-        study.notes.append(
-            f"The space is too large to list: the {counted(search.space.left_out, 'edit')} that "
-            "promised least were left out. A larger `budget` lists more."
+        left_out = counted(search.space.left_out, "change")
+        study.note(
+            f"The {left_out} that promised least were not tried.", "Raise `budget` for more."
         )
     if not found:
         results.reason = explain_failure(study, search)
         if (miss := search.nearest_miss) is not None:
             outcomes = search.prober.confirm(EditSets.from_lists(search.space.edits, [miss]))
-            results.nearest_miss = _change(study, search, miss, outcomes, 0)
+            results.nearest_miss = _change(study, search.prober, search.space, miss, outcomes, 0)
     return results
 
 
-def confirmed(study: Study, search: Search, found: Sequence[Found]) -> list[Counterfactual]:
+def confirmed(
+    study: Study, prober: Prober, space: EditSpace, found: Sequence[Found]
+) -> list[Counterfactual]:
     if not found:
         return []
     found = found[: study.time_for(len(found))]
-    sets = EditSets.from_lists(search.space.edits, [each.rows for each in found])
-    outcomes, held = search.prober.confirm(sets), search.prober.held(sets)
+    sets = EditSets.from_lists(space.edits, [each.rows for each in found])
+    outcomes, held = prober.confirm(sets), prober.held(sets)
     return [
         Counterfactual(
-            **dict(_change(study, search, each.rows, outcomes, row)),
+            **dict(_change(study, prober, space, each.rows, outcomes, row)),
             minimality=each.minimality,
-            tie=search.prober.criterion.tie(outcomes, row),
+            tie=prober.criterion.tie(outcomes, row),
             holds=held[row].share if held else None,
             runs=held[row].runs if held else None,
         )
@@ -110,8 +121,10 @@ def confirmed(study: Study, search: Search, found: Sequence[Found]) -> list[Coun
     ]
 
 
-def _change(study: Study, search: Search, rows: Ints, outcomes: Outcomes, row: int) -> Change:
-    prober, space, names = search.prober, search.space, study.names
+def _change(
+    study: Study, prober: Prober, space: EditSpace, rows: Ints, outcomes: Outcomes, row: int
+) -> Change:
+    names = study.names
     before = prober.criterion.picked(prober.unedited, 0)
     after = prober.criterion.picked(outcomes, row)
     ranks = [] if outcomes.ranks is None else outcomes.ranks[row].tolist()
@@ -121,6 +134,7 @@ def _change(study: Study, search: Search, rows: Ints, outcomes: Outcomes, row: i
         plausibilities=space.plausibility[rows].tolist(),
         plausibility=float(space.plausibility[rows].prod()),
         cost=float(space.cost[rows].sum()),
+        effort=effort_to_gain(study.network, space.edits.take(rows)),
         rank=rank,
         versus_rank=versus_rank,
         picked=names.people(after),
@@ -138,12 +152,23 @@ def describe_space(study: Study, search: Search, ops: Sequence[Operation]) -> Sp
     within = "; within the constraints" * _restricted(study)
     return Space(
         description=f"Up to {counted(search.goal.max_edits, 'edit')}: {phrases or 'none'}{within}.",
+        scope=_scope(study, ops),
         operations=[op.label for op in ops],
         edits=len(search.space) + search.space.left_out,
         left_out=search.space.left_out,
         examined=len(search.space) - sweep_cost(search, 1),
         swept_size=search.proven_size,
     )
+
+
+def _scope(study: Study, ops: Sequence[Operation]) -> str:
+    families = list(dict.fromkeys(map(family_of, ops)))
+    wide = any(op.within(study.radius) for op in ops) and study.network.n_collaborations
+    whose = "their or their colleagues'" if wide else "their own"
+    parts = [f"the search's {each.noun}" for each in families if each.on_query]
+    if nouns := [each.noun for each in families if not each.on_query]:
+        parts.insert(0, f"{whose} {listed(nouns, 'or')}")
+    return listed(parts, "or") + ", within the limits that were set" * _restricted(study)
 
 
 def _near(radius: int) -> str:
@@ -161,25 +186,46 @@ def _restricted(study: Study) -> bool:
 
 
 def explain_failure(study: Study, search: Search) -> Reason:
+    """The summary words the reason. The note is for whoever can ask differently."""
     most, swept = search.goal.max_edits, search.swept_size
     listed_all = search.least_cost(swept + 1) == np.inf and not search.space.left_out
     if search.prober.late:
-        reason, note = "deadline", "Time ran out first."
+        reason, hint = "deadline", "Time ran out first."
     elif search.prober.noise:
-        reason, note = "noise", "None that was tried had a clear effect beside the system's noise."
+        reason, hint = "noise", "None that was tried had a clear effect beside the system's noise."
     elif (swept == most or listed_all) and _restricted(study):
-        reason, note = "constraints", "None exists within the constraints. Loosen them."
-    elif (swept == most or listed_all) and study.request.shared:
-        like = " A new work was taken to be like one of their own." * (WORKS in study.families)
-        reason, note = "space", f"Only changes to their own record were tried.{like}"
+        reason, hint = "constraints", "None exists within the constraints. Loosen them."
     elif swept == most or listed_all:
         wider = "`max_edits`" if on_query(search.space.edits).all() else "`max_edits`, `radius`"
-        reason, note = "space", f"None exists in this space. Widen {wider} or `over`."
+        reason, hint = "space", f"None exists in this space. Widen {wider} or `over`."
     elif study.request.method == "beam" and search.left:
-        reason, note = "pruning", "`beam` tries only a few features. Use the method `auto`."
+        reason, hint = "pruning", "`beam` tries only a few features. Use the method `auto`."
+    elif not _hopeful(search):
+        reason, hint = (
+            "out_of_reach",
+            "The strongest edits fall short. Widen `max_edits` or `over`.",
+        )
     else:
-        ruled_out = f"None exists with up to {counted(swept, 'edit')}, but " if swept else ""
-        reason = "budget"
-        note = f"{ruled_out}the budget is too small to try every set of up to {most}."
-    study.notes.append(f"No counterfactual was found. {note[0].upper()}{note[1:]}")
+        ruled_out = f"None exists with up to {counted(swept, 'edit')}, but t" if swept else "T"
+        reason, hint = (
+            "budget",
+            f"{ruled_out}he budget is too small to try every set of up to {most}.",
+        )
+    if study.request.shared:
+        like = " A new work was taken to be like one of their own." * (WORKS in study.families)
+        study.note(f"Only changes to their own record were tried.{like}")
+    else:
+        study.note(f"No counterfactual was found. {hint}")
     return reason
+
+
+def _hopeful(search: Search) -> bool:
+    """Whether a longer search might find a flip: it stopped short of the promising edits, or the
+    strongest would reach the boundary if their gains added up."""
+    tried = np.flatnonzero(~np.isnan(search.single_gain))
+    if len(tried) < min(len(search.space), _WELL_SCREENED) or search.left < search.goal.max_edits:
+        return True
+    tried = tried[best_first(search.single_gain[tried], len(tried))]
+    firsts = np.sort(np.unique(search.space.cells[tried], return_index=True)[1])
+    strongest = search.single_gain[tried[firsts[: search.goal.max_edits]]]
+    return bool(strongest.clip(0).sum() >= abs(search.prober.base["margin"]) > 0)

@@ -4,24 +4,24 @@ import numpy as np
 
 from exes_core.arrays import Floats, Ints
 from exes_core.selection import best_first
-from exes_explainer.counterfactuals.effort import Effort
+from exes_explainer.counterfactuals.allotment import Allotment
 from exes_explainer.counterfactuals.search import Search
 
 
-def screen(search: Search, effort: Effort) -> None:
+def screen(search: Search, allotment: Allotment) -> None:
     """Stops when there are enough answers, or when rounds stop turning up strong edits."""
-    size, spent, idle = effort.first_round, 0, 0
-    while spent < effort.screening and idle < effort.patience and not search.settled(1):
-        rows = _next_round(search, min(size, effort.screening - spent))
+    size, spent, idle = allotment.first_round, 0, 0
+    while spent < allotment.screening and idle < allotment.patience and not search.settled(1):
+        rows = _next_round(search, min(size, allotment.screening - spent))
         known = search.single_gain[~np.isnan(search.single_gain) & ~search.single_flips]
         tried = search.probe(rows[:, None])
         if not len(tried):
             return
-        strong = known[best_first(known, effort.strong_edits)]
+        strong = known[best_first(known, allotment.strong_edits)]
         blind = not (strong > 0).any()
         paid = blind or tried.flipped.any() or tried.gain.max() > max(strong[-1], strong[0] / 50)
         idle = 0 if paid else idle + 1
-        spent, size = spent + len(rows), min(2 * size, effort.largest_round)
+        spent, size = spent + len(rows), min(2 * size, allotment.largest_round)
 
 
 def prefer_plausible(search: Search, limit: int) -> None:

@@ -1,5 +1,6 @@
 """What one counterfactual search has learnt so far. Every method probes through it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -17,6 +18,8 @@ class Goal:
     answers: int
     max_edits: int
     max_cost: float = np.inf
+    admits: Callable[[Ints], Bools] | None = None
+    """Which of the (sets, size) may be answers, if not all."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,8 @@ class Search:
         """Which sets change no cell twice and are within the cost."""
         cells = np.sort(self.space.cells[sets], axis=1)
         valid = (cells[:, 1:] != cells[:, :-1]).all(axis=1)
+        if self.goal.admits:
+            valid &= self.goal.admits(sets)
         return np.asarray(valid & (self.space.cost[sets].sum(axis=1) <= self.goal.max_cost))
 
     def reducible(self, sets: Ints) -> Bools:
@@ -147,10 +152,11 @@ class Search:
         return enough or bound == np.inf
 
     def by_merit(self, flips: Tried) -> Tried:
-        """The cheapest first, then clear wins, then the most plausible."""
+        """The cheapest first, then clear wins, then their own, then the most plausible."""
         cost = self.space.cost[flips.sets].sum(axis=1).round(9)
+        others = self.space.by_others[flips.sets].sum(axis=1)
         plausibility = self.space.plausibility[flips.sets].prod(axis=1)
-        return flips.take(np.lexsort((-plausibility, flips.tied, cost)))
+        return flips.take(np.lexsort((-plausibility, others, flips.tied, cost)))
 
     def _mildest(self, flips: Tried) -> Tried:
         flips = self.by_merit(flips)

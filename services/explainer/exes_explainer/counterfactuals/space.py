@@ -49,6 +49,11 @@ class EditSpace:
         return self.reach * self.relevance
 
     @cached_property
+    def by_others(self) -> Bools:
+        """Only the person's own edits reach them in full."""
+        return np.asarray(self.reach < 1)
+
+    @cached_property
     def cells(self) -> Ints:
         return cell_keys(self.edits)
 

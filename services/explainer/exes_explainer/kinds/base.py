@@ -35,6 +35,11 @@ class Kind(ABC):
     plain = False
     """Whether it explains the decision itself, and so needs `over` unless it compares."""
     only_removes = False
+    picks_families = False
+    """Whether, without `over`, it is left to choose even for a subject."""
+    explains_leaders = addresses_subjects = False
+    detailed = True
+    """Whether a terminal shows its tables and method too, and not only its summary."""
 
     heading = "Look further"
     prompts: Mapping[str | None, str] = {}
@@ -68,6 +73,10 @@ class Kind(ABC):
     def sentences(self, result: Explanation) -> Iterable[Sentence]:
         """What it says after that."""
         return ()
+
+    def shortened(self, result: Explanation, sentences: list[Sentence]) -> list[Sentence]:
+        """Of all that could be said, what is."""
+        return sentences
 
     @abstractmethod
     def tables(self, result: Explanation) -> Iterable[Table]:

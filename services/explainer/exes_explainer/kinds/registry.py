@@ -17,9 +17,10 @@ from exes_explainer.kinds.rules.kind import RULES
 from exes_explainer.kinds.saliency.kind import SALIENCY
 from exes_explainer.kinds.stability.kind import STABILITY
 from exes_explainer.kinds.tradeoffs.kind import TRADEOFFS
+from exes_explainer.kinds.why.kind import WHY
 
 KINDS = Registry[Kind]("exes.kinds", "kind of question")
-KINDS.built_in += [SALIENCY, COUNTERFACTUAL, ADVICE, TRADEOFFS, RULES, DATA_ERRORS, STABILITY]
+KINDS.built_in += [WHY, SALIENCY, COUNTERFACTUAL, ADVICE, TRADEOFFS, RULES, DATA_ERRORS, STABILITY]
 
 
 def families_of(request: ExplanationRequest) -> list[Family]:

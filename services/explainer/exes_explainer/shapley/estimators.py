@@ -8,9 +8,11 @@ from exes_client.errors import BadInput
 from exes_client.schemas.explanations import Method
 from exes_client.schemas.kinds.saliency import Measure
 from exes_explainer.shapley.exact import exact
-from exes_explainer.shapley.games import Estimate, Game
+from exes_explainer.shapley.games import Estimate, Game, measured, telling_measure
 from exes_explainer.shapley.guided import guided
 from exes_explainer.shapley.kernel import kernel
+
+_PILOT = 24
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,20 @@ class Estimator:
                 f"`exhaustive` would need 2^{len(game)} probes for {len(game)} features, and the "
                 f"budget leaves {budget:,}. Use the method `auto`, or lower `radius`."
             )
+        measure, spent = _settled(game, measure, budget)
+        budget -= spent
         if self.method == "kernel":
             return kernel(game, measure, budget, self.seed)
         return guided(game, measure, budget, np.random.default_rng(self.seed))
+
+
+def _settled(game: Game, wanted: Measure, budget: int) -> tuple[Measure, int]:
+    """The measure, and the probes that choosing it took. A status that hardly ever varies has
+    little to attribute. The seed has no say, or it would change what the values mean."""
+    ends = np.repeat([[False], [True]], len(game), axis=1)
+    if wanted != "status" or np.ptp(measured(game.play(ends), wanted)):
+        return wanted, 0
+    count = min(_PILOT, budget // 8)
+    shares = (np.arange(count)[:, None] + 0.5) / max(count, 1)
+    pilot = np.random.default_rng(0).random((count, len(game))) < shares
+    return telling_measure(game.play(np.concatenate([ends, pilot])), wanted), count

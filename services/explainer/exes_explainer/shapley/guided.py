@@ -11,7 +11,7 @@ import numpy as np
 
 from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Floats
-from exes_explainer.shapley.games import Estimate, Game, measured, telling_measure
+from exes_explainer.shapley.games import Estimate, Game, measured
 from exes_explainer.shapley.sampling import Sample, draw
 from exes_explainer.shapley.surrogate import Surrogate, Threshold
 
@@ -24,9 +24,8 @@ _MOST_STEPS = 4_000_000
 Link = Callable[[Floats], Floats]
 
 
-def guided(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> Estimate:
-    sample = draw(game, wanted, budget, rng)
-    measure = telling_measure(sample.readings, wanted)
+def guided(game: Game, measure: Measure, budget: int, rng: np.random.Generator) -> Estimate:
+    sample = draw(game, measure, budget, rng)
     worth = measured(sample.readings, measure)
     n = sample.present.shape[1]
     if not np.ptp(worth):

@@ -9,27 +9,16 @@ import numpy as np
 from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Floats
 from exes_core.interrupts import checkpoint
-from exes_explainer.criteria import Readings
-from exes_explainer.shapley.games import Estimate, Game, measured, telling_measure
+from exes_explainer.shapley.games import Estimate, Game, measured
 
 _GLOBAL_RANDOM_STATE = threading.Lock()
 
 
-def kernel(game: Game, wanted: Measure, budget: int, seed: int) -> Estimate:
-    estimate, readings = _explain(game, wanted, budget, seed)
-    measure = telling_measure(readings, wanted)
-    # The same seed draws the same coalitions, so a second run costs no probe.
-    return estimate if measure == wanted else _explain(game, measure, budget, seed)[0]
-
-
-def _explain(game: Game, measure: Measure, budget: int, seed: int) -> tuple[Estimate, Readings]:
+def kernel(game: Game, measure: Measure, budget: int, seed: int) -> Estimate:
     import shap
 
-    seen: list[Readings] = []
-
     def model(present: Floats) -> Floats:
-        seen.append(game.play(present > 0.5))
-        return measured(seen[-1], measure)
+        return measured(game.play(present > 0.5), measure)
 
     class Interruptible(shap.KernelExplainer):
         def addsample(self, *sample: Any) -> None:
@@ -50,7 +39,7 @@ def _explain(game: Game, measure: Measure, budget: int, seed: int) -> tuple[Esti
     worth = np.asarray(explainer.ey)[:, 0] - base
     stderr = _stderr(explainer.maskMatrix, explainer.kernelWeights, worth, values)
     outcome = float(model(np.ones((1, len(game))))[0])
-    return Estimate(measure, values, stderr, base, outcome), np.concatenate(seen)
+    return Estimate(measure, values, stderr, base, outcome)
 
 
 def _stderr(present: Floats, weights: Floats, worth: Floats, values: Floats) -> Floats:

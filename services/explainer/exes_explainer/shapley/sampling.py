@@ -9,7 +9,7 @@ from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.selection import nth_combinations
 from exes_explainer.criteria import Readings
-from exes_explainer.shapley.games import Game, Unfinished, measured, telling_measure
+from exes_explainer.shapley.games import Game, Unfinished, measured
 
 _COUNTABLE = 10**9
 """Past this many coalitions of one size, independent draws all but never repeat."""
@@ -25,7 +25,7 @@ class Sample:
     """By size from 0 to n, the share of all coalitions of that size that were drawn."""
 
 
-def draw(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> Sample:
+def draw(game: Game, measure: Measure, budget: int, rng: np.random.Generator) -> Sample:
     """Needs a budget of at least three probes for each player."""
     n = len(game)
     sizes = np.arange(1, n)
@@ -41,7 +41,7 @@ def draw(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> 
     ends = np.repeat([[False], [True]], n, axis=1)
     present = np.concatenate([ends, _coalitions(0 * counts, counts, orders, rng)])
     readings = game.play(present)
-    worth = measured(readings, telling_measure(readings, wanted))
+    worth = measured(readings, measure)
     spread = _spread(present[2:].sum(axis=1), worth[2:], n)
     more = _allot(counts, totals, leverage * spread, budget - 2)
     extra = _coalitions(counts, more, orders, rng)

@@ -16,7 +16,7 @@ from exes_core.edits.table import NOBODY, EditTable, Row
 from exes_core.inquiry import Query
 from exes_core.network import Network
 from exes_core.selection import best_first
-from exes_core.wording.phrases import Names, counted, level_phrase, quote
+from exes_core.wording.phrases import Names, amount, counted, from_to, quote
 
 _LEAST_PEOPLE = 100
 
@@ -47,9 +47,14 @@ class _Skills(Family):
         return named
 
     def phrase(self, edit: SkillEdit, names: Names) -> str:
+        name, skill = names[edit.person], quote(edit.skill)
+        before = names.levels.get((edit.person, edit.skill)) if names.unit else None
+        if before is not None and edit.level is not None:
+            return f"{name}'s {skill} goes {from_to(before, edit.level, names.unit)}"
         verb = {"add_skill": "gains", "remove_skill": "loses", "set_skill_level": "has"}[edit.op]
-        level = "" if edit.level is None else f" at level {level_phrase(edit.level)}"
-        return f"{names[edit.person]} {verb} the skill {quote(edit.skill)}{level}"
+        level = edit.level or before or (names.usual_level if edit.op == "add_skill" else None)
+        graded = "" if level is None else f" ({amount(level, names.unit)})"
+        return f"{name} {verb} the skill {skill}{graded}"
 
     def fact(self, edit: SkillEdit, names: Names) -> str:
         return f"{names[edit.person]} has the skill {quote(edit.skill)}"

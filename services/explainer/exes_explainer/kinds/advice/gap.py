@@ -5,6 +5,7 @@ from statistics import median_low
 import numpy as np
 
 from exes_client.schemas.kinds.advice import Gap, SkillGap
+from exes_explainer.privacy import LEAST_POOLED
 from exes_explainer.study import Study
 
 
@@ -16,6 +17,7 @@ def gap_of(study: Study) -> Gap:
         score = float(main.unedited.listed_scores[0, study.case.k - 1] - main.base["score"])
     score = None if score is None or np.isnan(score) else score
     shared = study.shared_skills(np.union1d(focus.asked, focus.own_skills))
+    shared = shared if len(study.picked) >= LEAST_POOLED else shared[:0]  # Or they are anyone's.
     skilled = np.zeros(network.n_people)
     skilled[network.holders[focus.asked].indices] = 1
     own, *theirs = (network.collaborations[[focus.person, *study.picked]] @ skilled).tolist()

@@ -1,6 +1,7 @@
 """Plans that hold only the person's own new skills, higher levels and new collaborations."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -29,10 +30,14 @@ from exes_explainer.counterfactuals.space import EditSpace, merged, open_space, 
 from exes_explainer.criteria import Readings
 from exes_explainer.kinds.advice.gap import gap_of
 from exes_explainer.kinds.advice.wording import step
+from exes_explainer.plans.ladders import PLAUSIBLE, likely_ladders
+from exes_explainer.plans.planner import Planner
+from exes_explainer.plans.results import ease_found, partners_of, plans_of
 from exes_explainer.prober import Prober
+from exes_explainer.reasons.inquest import Inquest
+from exes_explainer.reasons.team import LEADER_COVERS_ALL, obstacles
+from exes_explainer.shapley.games import Unfinished
 from exes_explainer.study import NoAnswer, Study
-
-_PLAUSIBLE = 0.2
 
 
 class _Plans(NamedTuple):
@@ -53,28 +58,47 @@ def advise(study: Study) -> Advice:
         advice.queries = _outcomes(study, [prober.base for prober in probers])
     try:
         if all(prober.base["selected"] for prober in probers):
-            study.notes.append("This person is picked already.")
+            study.nothing("already_selected", "This person is picked already.")
             raise NoAnswer("already_selected")
         ops = study.heeded(sorted({op for each in focuses for op in usual_ops(study, each, False)}))
     except NoAnswer as cause:
         return advice.model_copy(update={"reason": cause.reason})
+    if study.traits.forms_teams and not study.selected and by_skills and len(study.focus.asked):
+        with suppress(Unfinished):
+            advice.reasons = list(obstacles(Inquest(study)))
     space = merged(
         [
             open_space(prober, focus, ops, False, 0, request.constraints)
             for focus, prober in zip(focuses, probers, strict=True)
         ]
     )
-    search, found, _ = _plan(study, probers, focuses, space)
+    planner = Planner(study.main, goal_of(request))
+    if len(probers) == 1 and request.method == "auto":
+        study.allow(study.main, study.left // 2)
+        planner.explore(likely_ladders(study.focus, space, partners_of(study)))
+    search, found, _ = _plan(study, probers, focuses, space, stretch=not planner.best())
     if len(probers) == 1:
-        advice = advice.model_copy(update=dict(results_of(study, search, found, ops)))
+        study.allow(study.main, study.left)
+    else:
+        planner = Planner(search.prober, planner.goal)
+    ease_found(planner, search, found)
+    # A proof among the plausible edits says nothing of the others.
+    whole = len(search.space) == len(space)
+    proven = [len(each.rows) for each in found if each.minimality == "proven" and whole]
+    rungs, plans = plans_of(planner, min(proven, default=0))
+    if len(probers) == 1:
+        advice = advice.model_copy(update=dict(results_of(study, search, plans, ops, rungs)))
     else:
         advice.space = describe_space(study, search, ops)
-        advice.counterfactuals = _confirmed_for_all(study, probers, search, found)
-        advice.reason = None if found else explain_failure(study, search)
-    if advice.space and len(search.space) < len(space):
-        advice.space.description += " Only edits that are plausible for the person."
+        advice.counterfactuals = _confirmed_for_all(study, probers, rungs, plans)
+        advice.reason = None if plans else explain_failure(study, search)
+    if advice.space and not whole:
+        advice.space.description += " Beside the query's skills, only plausible edits."
+        advice.space.swept_size = 0
+    if advice.reason == "budget" and advice.reasons and advice.reasons[0].code == LEADER_COVERS_ALL:
+        advice.reason = "out_of_reach"
     for change in filter(None, [*(advice.counterfactuals or []), advice.nearest_miss]):
-        change.steps = [step(study.network, request, edit) for edit in change.edits]
+        change.steps = [step(study, edit) for edit in change.edits]
     return advice
 
 
@@ -98,7 +122,11 @@ def _case_for(study: Study, query: Skills) -> Case:
 
 
 def _plan(
-    study: Study, probers: Sequence[Prober], focuses: Sequence[Focus], space: EditSpace
+    study: Study,
+    probers: Sequence[Prober],
+    focuses: Sequence[Focus],
+    space: EditSpace,
+    stretch: bool,
 ) -> _Plans:
     """Plausible edits first, and the rest only if they win more queries."""
     won = sum(bool(prober.base["selected"]) for prober in probers)
@@ -108,16 +136,16 @@ def _plan(
     mildest[order[np.unique(space.cells[order], return_index=True)[1]]] = True
     # Whatever a query asks for is fair to suggest, however new it is to the person.
     wanted = mildest & (space.edits.op == ADD_SKILL) & np.isin(space.edits.target, asked)
-    plausible = wanted | (space.plausibility >= _PLAUSIBLE)
+    plausible = wanted | (space.plausibility >= PLAUSIBLE)
     if plausible.all() or study.request.constraints.least_plausibility:
         return _best_plans(study, probers, space, study.left, won + 1)
     plans = _best_plans(study, probers, space.narrowed(plausible), study.left * 2 // 3, won + 1)
-    if plans.wins == len(probers):
+    if plans.wins == len(probers) or not stretch:
         return plans
-    stretch = _best_plans(study, probers, space, study.left, max(plans.wins, won) + 1)
-    if stretch.found:
+    wider = _best_plans(study, probers, space, study.left, max(plans.wins, won) + 1)
+    if wider.found:
         study.notes.append("No plausible plan did as well, so these are a stretch.")
-    return stretch if stretch.found or not plans.found else plans
+    return wider if wider.found or not plans.found else plans
 
 
 def _best_plans(
@@ -131,7 +159,7 @@ def _best_plans(
         return _Plans(search, found, needed if found else 0)
 
     if len(probers) == 1:
-        study.allow(study.main, budget)
+        study.allow(study.main, budget * 9 // 10)  # The rest is for finding milder levels.
         return run(study.main, 1)
     seats, stop = [Seat(prober) for prober in probers], study.used + budget
     tried: list[_Plans] = []
@@ -144,12 +172,12 @@ def _best_plans(
 
 
 def _confirmed_for_all(
-    study: Study, probers: Sequence[Prober], search: Search, found: Sequence[Found]
+    study: Study, probers: Sequence[Prober], space: EditSpace, found: Sequence[Found]
 ) -> list[Counterfactual]:
     """Ranks and who is picked are those of the first query."""
-    plans = confirmed(study, Search(probers[0], search.space, search.goal), found)
+    plans = confirmed(study, probers[0], space, found)
     if plans:
-        sets = EditSets.from_lists(search.space.edits, [each.rows for each in found[: len(plans)]])
+        sets = EditSets.from_lists(space.edits, [each.rows for each in found[: len(plans)]])
         after = [prober.criterion.read(prober.confirm(sets)) for prober in probers]
         held = [prober.held(sets) for prober in probers]
         for row, plan in enumerate(plans):

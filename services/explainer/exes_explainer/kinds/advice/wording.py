@@ -4,46 +4,56 @@ import re
 from collections.abc import Iterator
 
 from exes_client.schemas.edits import CollaborationEdit, Edit, SkillEdit, WorkEdit
-from exes_client.schemas.explanations import ExplanationRequest
 from exes_client.schemas.kinds.advice import Gap
-from exes_core.network import Network
-from exes_core.wording.phrases import Sentence, counted, level_phrase, listed, quote, shortened
+from exes_core.wording.phrases import (
+    Sentence,
+    amount,
+    counted,
+    level_phrase,
+    listed,
+    quote,
+    shortened,
+)
 from exes_core.wording.tables import Table
+from exes_explainer.roles import partners
+from exes_explainer.study import Study
 
 _NAMED = 3
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 TEMPLATES = {
     "add_skill": "Gain the skill {skill}",
-    "set_skill_level": "Raise {skill} to {level}",
+    "set_skill_level": "Raise {skill} from {present} to {level}",
     "add_collaboration": "Work with {other}",
     "add_work": "Do a work like “{work}”",
 }
-_GRADED_SKILL = "Gain the skill {skill}, at level {level}"
 
 
-def step(network: Network, request: ExplanationRequest, edit: Edit) -> str:
+def step(study: Study, edit: Edit) -> str:
     """One pass over the template, so that braces in a name are never read as placeholders."""
-    template = TEMPLATES[edit.op]
+    network, template = study.network, TEMPLATES[edit.op]
     if isinstance(edit, CollaborationEdit):
-        words = {"other": network.person_names[network.person(edit.other)]}
+        words = {"other": partners(study, [network.person(edit.other)])}
     elif isinstance(edit, WorkEdit):
         works = network.past_works()
         words = {"work": shortened(works.titles[works.number(edit.work)] or edit.work)}
     else:
         assert isinstance(edit, SkillEdit)
-        level = edit.level or network.level_of(network.usual_weight)
-        words = {"skill": edit.skill, "level": level if isinstance(level, str) else f"{level:g}"}
-        template = _GRADED_SKILL if edit.op == "add_skill" and edit.level else template
-    own: dict[str, str] = {str(op): text for op, text in (request.wording or {}).items()}
+        level, unit = edit.level or network.level_of(network.usual_weight), network.scale.unit
+        present = network.level_of(network.weight(study.focus.person, network.skill(edit.skill)))
+        words = {"skill": edit.skill, "level": level_phrase(level), "amount": amount(level, unit)}
+        words["present"] = amount(present, unit)
+        template += " ({amount})" * bool(edit.op == "add_skill" and unit)
+    own: dict[str, str] = {str(op): text for op, text in (study.request.wording or {}).items()}
     return PLACEHOLDER.sub(lambda match: words[match[1]], own.get(edit.op, template))
 
 
 def gap_sentences(gap: Gap) -> Iterator[Sentence]:
     if gap.places:
         yield Sentence("places_short", f"They are {counted(gap.places, 'place')} short.")
-    common = [each for each in gap.skills if 2 * each.picked_holders > gap.picked]
+    common = [each for each in gap.skills if each.asked and 2 * each.picked_holders > gap.picked]
     if lacking := [quote(each.skill) for each in common if each.level is None]:
-        text = f"Most of those picked have {listed(lacking[:_NAMED])}, and they do not."
+        who = "Most of those picked have" if gap.picked > 1 else "The one who is picked has"
+        text = f"{who} {listed(lacking[:_NAMED])}, and they do not."
         yield Sentence("skill_gap", text)
 
 

@@ -17,7 +17,7 @@ from exes_explainer.kinds.base import Kind
 from exes_explainer.kinds.counterfactual.wording import change_sentences, change_tables
 from exes_explainer.study import Study
 
-_CHANGE = "edits plausibilities plausibility cost rank queries"
+_CHANGE = "edits plausibilities plausibility cost effort rank queries"
 SEARCH_BUDGETS: dict[Method, tuple[int, int]] = {
     "beam": (200_000, 20_000),
     "exhaustive": (1_000_000, 20_000),
@@ -30,6 +30,7 @@ class Searching(Kind):
     reasons = {
         "space": "No change of the kind and size asked about would alter that.",
         "constraints": "No change within the limits that were set would alter that.",
+        "out_of_reach": "No few changes that were tried would alter that, even the strongest.",
         "noise": "No change that was tried would alter that in most runs.",
         "pruning": "Nothing was found among the few changes that this method tries.",
     }
@@ -37,7 +38,7 @@ class Searching(Kind):
         Counterfactuals: "counterfactuals space nearest_miss",
         Change: _CHANGE,
         Counterfactual: f"{_CHANGE} minimality tie holds runs",
-        Space: "description operations edits left_out swept_size",
+        Space: "description scope operations edits left_out swept_size",
     }
 
     def empty(self, study: Study) -> Findings:
@@ -96,10 +97,9 @@ class _Counterfactual(Searching):
         search = Search(prober, merged(spaces) if request.versus else spaces[0], goal_of(request))
         results = results_of(study, search, run_method(search, study.focus, request), ops)
         if request.versus and results.space:
-            own, theirs = (", ".join(op.label for op in side) or "none" for side in heeded)
             results.space.description = (
-                f"Up to {counted(request.max_edits, 'edit')}: {own} around the person, and "
-                f"{theirs} around the one compared, as in a counterfactual for either."
+                f"Up to {counted(request.max_edits, 'edit')} around either person: losses for the "
+                "one ahead, and gains for the other."
             )
         return results
 

@@ -17,6 +17,7 @@ from exes_core.wording.phrases import (
     quote,
 )
 from exes_core.wording.tables import Cell, Table, share
+from exes_explainer.effort import LONG_WAY
 
 _NAMED = 3
 MINIMALITY = {
@@ -55,9 +56,13 @@ def change_sentences(result: Explanation) -> Iterator[Sentence]:
         if best.tie:
             yield Sentence("flips_on_tie", "That result rests on a tie.")
         if best.minimality == "proven" and len(best.edits) > 1:
-            yield Sentence("proven_smallest", "No smaller set of such changes would do it.")
+            scope = result.space.scope if result.space else None
+            fewer = f"changes to {scope}" if scope else "such changes"
+            yield Sentence("proven_smallest", f"No fewer {fewer} would do it.")
+        if (best.effort or 0) >= LONG_WAY:
+            yield Sentence("long_way", "That is a long way to go.")
     miss, rank = result.nearest_miss, result.decision and result.decision.rank
-    if miss and miss.rank and miss.rank != rank:
+    if miss and miss.rank and miss.rank != rank and not result.counterfactuals:
         yield Sentence("nearest_miss", f"The closest attempt reaches rank {miss.rank:,}.")
 
 

@@ -6,13 +6,14 @@ what those picked happen to share.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from math import ceil
 
 import numpy as np
 
 from exes_client.schemas.kinds.rules import Rule, Rules
-from exes_core.arrays import Ints
+from exes_core.arrays import Bools, Ints
 from exes_core.edits import (
     ADD_COLLABORATION,
     ADD_SKILL,
@@ -59,7 +60,7 @@ def general_rules(study: Study) -> Rules:
         raise Unfinished
     found = precise_rules(study, rules)
     if found.rules and not any(rule.selected for rule in found.rules):
-        study.notes.append("No rule for getting picked was precise enough to list.")
+        study.notes.append("No simple rule both fits those picked and gets others picked.")
     return found
 
 
@@ -72,7 +73,7 @@ def _candidates(study: Study) -> EditTable:
     for skill in [*asked, *study.shared_skills(asked)]:
         usual = max(network.usual_weight, least.get(skill, 0))
         theirs = np.append(network.skills[study.picked][:, [skill]].data, usual)
-        levels = np.unique([usual, *np.quantile(theirs, [0.5, 1], method="higher")])
+        levels = np.unique([usual, *np.quantile(theirs, [0.25, 0.5, 0.75, 1], method="higher")])
         tables += [EditTable.of(ADD_SKILL, NOBODY, skill, levels[levels >= usual][::-1])]
         tables += [EditTable.of(REMOVE_SKILL, NOBODY, skill, 0)]
     ties = np.bincount(network.collaborations[study.picked].indices, minlength=network.n_people)
@@ -96,10 +97,14 @@ def _rules(study: Study, edits: EditTable, wanted: bool, budget: int) -> list[Ru
     space = plain_space(edits)
     # A lower level makes the wider rule, and the search prefers what is plausible.
     space.plausibility[:] = 1 / (1 + np.log1p(edits.weight))
-    search = Search(prober, space, goal_of(study.request))
+    # A rule that nobody with the decision meets would not be why they have it.
+    meets = _meeting(study, edits, having)
+    admits = partial(_met_by_someone, np.unique(meets, axis=1)) if len(having) else None
+    search = Search(prober, space, replace(goal_of(study.request), admits=admits))
     chosen = [found.rows for found in auto(search)]
     if not chosen and search.nearest_miss is not None:
         chosen = [search.nearest_miss]
+    chosen = [rows for rows in chosen if search.valid(rows[None])[0]]
     if not chosen:
         return []
     if size < len(without):
@@ -116,7 +121,7 @@ def _rules(study: Study, edits: EditTable, wanted: bool, budget: int) -> list[Ru
             wanted,
             held[:, column] == wanted,
             len(seats) == len(without),
-            _share_meeting(study, edits.take(rows), having),
+            float(meets[rows].all(axis=0).mean()) if len(having) else 0.0,
         )
         for column, rows in enumerate(chosen)
     ]
@@ -132,10 +137,15 @@ def _seat(study: Study, person: int) -> Seat:
     return Seat(prober, partial(readdressed, study.network, source=NOBODY, person=person))
 
 
-def _share_meeting(study: Study, edits: EditTable, people: Ints) -> float:
-    network, meets = study.network, np.ones(len(people), bool)
-    links = edits.among(COLLABORATIONS.operations)
-    for link, target, weight in zip(links, edits.target, edits.weight, strict=True):
-        now = (network.collaborations if link else network.holders)[[target]].toarray()[0, people]
-        meets &= now >= weight if weight else now == 0
-    return float(meets.mean()) if len(people) else 0.0
+def _meeting(study: Study, edits: EditTable, people: Ints) -> Bools:
+    """(edits, people): who meets each condition already."""
+    network, meets = study.network, np.ones((len(edits), len(people)), bool)
+    for row, edit in enumerate(edits):
+        table = network.collaborations if edit.op in COLLABORATIONS.operations else network.holders
+        now = table[[edit.target]].toarray()[0, people]
+        meets[row] = now >= edit.weight if edit.weight else now == 0
+    return meets
+
+
+def _met_by_someone(meets: Bools, sets: Ints) -> Bools:
+    return np.asarray(meets[sets].all(axis=1).any(axis=1))

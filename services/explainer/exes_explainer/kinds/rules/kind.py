@@ -9,8 +9,8 @@ from exes_core.edits import SKILLS
 from exes_core.wording.phrases import (
     Names,
     Sentence,
+    amount,
     counted,
-    level_phrase,
     listed,
     percent,
     place,
@@ -22,6 +22,7 @@ from exes_explainer.kinds.rules.general import general_rules
 from exes_explainer.kinds.rules.personal import personal_rules
 from exes_explainer.study import Study
 
+_FEW = 5
 _MEANINGS = {
     "Holds": "how often the rule was right in fresh trials, with its 99% range",
     "Accounts for": "how many of the cases with that outcome the rule covers",
@@ -53,8 +54,7 @@ class _Rules(Kind):
         for rule in result.rules or []:
             firsts.setdefault(rule.role, rule)
         for role, rule in firsts.items():
-            held = f"This held in {percent(rule.precision)} of {counted(rule.trials, 'trial')}."
-            yield Sentence(f"{role}_rule", f"{_phrase(rule, result)}. {held}")
+            yield Sentence(f"{role}_rule", f"{_phrase(rule, result)}. {_evidence(rule, result)}")
 
     def tables(self, result: Explanation) -> Iterable[Table]:
         rows: list[Sequence[Cell]] = [
@@ -78,7 +78,7 @@ def _condition_phrase(condition: Condition, names: Names) -> str:
         verb = "works" if condition.has else "does not work"
         return f"{verb} with {names[condition.other or '']}"
     least = condition.least_level
-    level = "" if least is None else f" at level {level_phrase(least)} or above"
+    level = "" if least is None else f" ({amount(least, names.unit)} or more)"
     return f"{'has' if condition.has else 'lacks'} {quote(condition.skill)}{level}"
 
 
@@ -87,10 +87,26 @@ def _phrase(rule: Rule, result: Explanation) -> str:
     outcome = f"{'is' if rule.selected else 'is not'} {place(result)}"
     every = listed(conditions, most=len(conditions))
     if rule.role == "general":
-        return f"Anyone {f'who {every} ' if every else ''}{outcome}"
+        who = "Anyone" if rule.selected else "Someone picked today"
+        if result.leader and not rule.selected:
+            who = "A member other than the leader"
+        elif result.forms_teams and not rule.selected:
+            who = "A present member"
+        outcome = outcome if rule.selected else f"would no longer be {place(result)}"
+        return f"{who} {f'who {every} ' if every else ''}{outcome}"
     if not conditions:
         return f"{result.name} {outcome} with or without each fact that was varied"
     if rule.role == "sufficient":
         return f"As long as {result.name} {every}, {result.name} {outcome}"
     some = listed(conditions, "or", most=len(conditions))
     return f"{result.name} {outcome} only so long as {result.name} {some}"
+
+
+def _evidence(rule: Rule, result: Explanation) -> str:
+    hits = round(rule.precision * rule.trials)
+    if rule.role != "general":
+        return f"This held in {percent(rule.precision)} of {counted(rule.trials, 'trial')}."
+    tried = f"That held for {hits:,} of the {rule.trials:,} on whom it was tried, one at a time"
+    if rule.selected:
+        return f"{tried}, and {percent(rule.coverage)} of those picked meet it."
+    return f"{tried}{', which is too few to say more' * (rule.trials < _FEW)}."

@@ -8,6 +8,7 @@ from scipy.special import betaincinv
 from exes_client.schemas.kinds.rules import Condition, Rule, Rules
 from exes_core.arrays import Bools
 from exes_core.edits import COLLABORATIONS, EditTable
+from exes_core.wording.phrases import percent
 from exes_explainer.study import Study
 
 DEFAULT_PRECISION = 0.95
@@ -66,9 +67,9 @@ def precise_rules(study: Study, rules: Sequence[Rule]) -> Rules:
     target = target_of(study)
     if precise := [rule for rule in rules if rule.precision >= target]:
         return Rules(rules=precise)
-    study.notes.append(
-        f"No rule that was tried reached a precision of {target:g}. Lower `precision`, or raise "
-        "`max_edits` or `budget`."
+    study.note(
+        f"No rule that was tried held in {percent(target)} of trials.",
+        "Lower `precision`, or raise `max_edits` or `budget`.",
     )
     nearest = max(rules, key=lambda rule: rule.precision, default=None)
     return Rules(nearest_rule=nearest, reason="imprecise")

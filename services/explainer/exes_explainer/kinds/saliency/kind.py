@@ -14,8 +14,9 @@ from exes_core.wording.phrases import Sentence, counted
 from exes_core.wording.tables import Table
 from exes_explainer.comparison import Pair, compare
 from exes_explainer.kinds.base import Kind
+from exes_explainer.kinds.saliency.summary import effect_sentences
 from exes_explainer.kinds.saliency.valuing import value_features
-from exes_explainer.kinds.saliency.wording import effect_sentences, effect_table
+from exes_explainer.kinds.saliency.wording import effect_table
 from exes_explainer.privacy import LEAST_POOLED
 from exes_explainer.study import Study
 
@@ -56,7 +57,7 @@ class _Saliency(Kind):
             attribution.own = attribution.through_collaborators = None
         if saliency.measure != study.request.measure:
             study.notes.append(
-                f"The order never changed, so these values are for the lead in {saliency.measure}."
+                f"The order hardly ever changed, so these values are for the lead in {saliency.measure}."
             )
         return saliency
 

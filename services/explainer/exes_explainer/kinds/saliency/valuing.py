@@ -9,12 +9,13 @@ import numpy as np
 from exes_client.errors import BadInput
 from exes_client.schemas.kinds.saliency import Attribution, Measure, Saliency, Unexamined
 from exes_core.arrays import Floats
-from exes_core.edits import REMOVE_SKILL, EditTable, Operation
+from exes_core.edits import REMOVE_SKILL, SKILLS, EditTable, Operation
 from exes_core.edits.dispatch import family_of
 from exes_core.edits.features import Features, Players
 from exes_core.edits.focus import Focus
 from exes_explainer.kinds.saliency.outward_search import search_outwards
 from exes_explainer.kinds.saliency.own_share import PROBES_PER_CONTEXT, holders, own_parts
+from exes_explainer.kinds.saliency.wording import MOST_NOTABLE
 from exes_explainer.prober import Prober
 from exes_explainer.shapley.estimators import Estimator
 from exes_explainer.shapley.games import Estimate, Game, Unfinished
@@ -36,11 +37,12 @@ def value_features(study: Study, focus: Focus, prober: Prober) -> Saliency:
     ops = study.heeded(family.removal for family in study.families)
     estimator, rng = Estimator(request.method, request.seed), np.random.default_rng(request.seed)
     try:
-        features = _line_up(study, focus, prober, ops, estimator)
+        # Which features are valued is part of the question, so the seed has no say in it.
+        features = _line_up(study, focus, prober, ops, replace(estimator, seed=0))
         guessed = request.method == "auto" and not request.shared
-        guessed = guessed and _bench_idle(features, focus, prober, rng)
+        guessed = guessed and _bench_idle(features, focus, prober)
         if guessed:
-            where = "beyond the noise" if prober.noise else "in any probe"
+            where = "beyond the noise" if prober.noise else "in any trial"
             study.notes.append(
                 f"Skills outside the query changed nothing {where}, so their value is zero."
             )
@@ -48,11 +50,12 @@ def value_features(study: Study, focus: Focus, prober: Prober) -> Saliency:
     except Unfinished:
         raise NoAnswer("deadline" if prober.late else "budget") from None
     saliency = _describe(study, features, estimate, own)
+    _add_whose(study, focus, saliency.attributions or [])
     saliency.exact = estimate.exact and not guessed and not prober.noise
     if estimate.measure != request.measure and request.versus is None:
         study.notes.append(
-            f"The person was picked in {'every' if study.selected else 'no'} probe, so "
-            f"these values are for their {estimate.measure} instead."
+            f"Taking these away {'hardly ever' if not estimate.exact else 'never'} changed the "
+            f"decision, so the values are for their {estimate.measure} instead."
         )
     if estimate.measure == "rank" and study.last_rank < study.network.n_people:
         study.notes.append(f"Every rank past {study.last_rank} counts as {study.last_rank + 1}.")
@@ -85,7 +88,7 @@ def _line_up(
     )
 
 
-def _bench_idle(features: Features, focus: Focus, prober: Prober, rng: np.random.Generator) -> bool:
+def _bench_idle(features: Features, focus: Focus, prober: Prober) -> bool:
     """Many systems read only the query's skills. If taking the others away changes nothing in some
     random trials, they count as zeros, which leaves a game small enough to solve."""
     names, game = features.players.names, Game(features.players, prober)
@@ -93,6 +96,7 @@ def _bench_idle(features: Features, focus: Focus, prober: Prober, rng: np.random
     trials = min(prober.left // 4, 256) // 2
     if 2 ** len(names) <= prober.left or not suspects.any() or trials < 16:
         return False
+    rng = np.random.default_rng(0)
     context = rng.random((trials, len(game))) < rng.random((trials, 1))
     context[0] = ~suspects
     for part in np.split(context, [1, 8]):
@@ -174,6 +178,18 @@ def _describe(study: Study, features: Features, estimate: Estimate, own: Floats)
         attributions=attributions,
         unexamined=Unexamined(count=len(unexamined), features=listed),
     )
+
+
+def _add_whose(study: Study, focus: Focus, attributions: list[Attribution]) -> None:
+    """For the skills that a summary may name."""
+    network = study.network
+    rivals = np.intersect1d(network.collaborators(focus.person), study.picked)
+    for each in attributions[:MOST_NOTABLE]:
+        if each.over == SKILLS.name:
+            skill = network.skill(dict(each.feature)["skill"])
+            study.names.add_levels(focus.centres, [skill])
+            if each.through_collaborators and not study.traits.forms_teams:
+                each.rivals = int(network.skills[rivals][:, [skill]].nnz)
 
 
 def _named(study: Study, names: EditTable) -> list[Any]:

@@ -1,16 +1,15 @@
 """Shapley values in words."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.kinds.saliency import Attribution
 from exes_core.edits import FAMILIES
 from exes_core.edits.features import Label
-from exes_core.wording.phrases import Names, Sentence, listed, number, signed
+from exes_core.wording.phrases import Names, listed, number, signed
 from exes_core.wording.tables import Table, shown
 
-_NAMED = 3
-_MOST_NOTABLE = 14
+MOST_NOTABLE = 14
 _NOTABLE_SHARE = 0.01
 _MEANINGS = {
     "Own": "the part of the effect that comes from their own skill",
@@ -48,40 +47,18 @@ def outcome_phrase(value: float, result: Explanation) -> str:
 
 def notable(result: Explanation) -> list[Attribution]:
     """The first attributions: those large enough to see beside the largest."""
-    first = (result.attributions or [])[:_MOST_NOTABLE]
+    first = (result.attributions or [])[:MOST_NOTABLE]
     return [each for each in first if abs(each.value) > _NOTABLE_SHARE * abs(first[0].value)]
 
 
-def effect_sentences(result: Explanation) -> Iterator[Sentence]:
-    """An effect that could be sampling noise is not named."""
-    decision = result.decision
-    if decision and decision.matches_nothing and not decision.score and not result.versus:
-        return  # Whatever moves them then only reorders people who tie at nothing.
-    clear = [each for each in notable(result) if abs(each.value) > Z95 * each.stderr]
-    for code, sign, lead in (("helped_by", 1, "helps"), ("held_back_by", -1, "holds them back")):
-        if side := [each for each in clear if each.value * sign > 0][:_NAMED]:
-            yield Sentence(code, f"What {lead} most: {_features_phrase(side, result)}.")
-    if not clear:
-        yield Sentence("no_clear_effect", "Nothing that was examined has a clear effect.")
-
-
-def _label(attribution: Attribution, result: Explanation, names: Names) -> Label:
+def label_of(attribution: Attribution, result: Explanation, names: Names) -> Label:
     return FAMILIES.named(attribution.over).label(attribution.feature, result.person, names)
 
 
 def feature_label(attribution: Attribution, result: Explanation, names: Names) -> str:
     """Short enough for a chart."""
-    label = _label(attribution, result, names)
+    label = label_of(attribution, result, names)
     return label.short + label.mark * (len(result.over) > 1)
-
-
-def _features_phrase(attributions: Sequence[Attribution], result: Explanation) -> str:
-    """Features of a kind are named together."""
-    groups: dict[tuple[str, str], list[str]] = {}
-    for each in attributions:
-        label = _label(each, result, Names.of(result))
-        groups.setdefault((label.one, label.several), []).append(label.name)
-    return "; ".join(f"{leads[len(items) > 1]} {listed(items)}" for leads, items in groups.items())
 
 
 def scale(result: Explanation) -> str:

@@ -6,7 +6,7 @@ _AMPLE = 5000
 
 
 @dataclass(frozen=True)
-class Effort:
+class Allotment:
     first_round: int
     largest_round: int
     screening: int
@@ -29,10 +29,10 @@ class Effort:
     """For the same, when the guided search found nothing."""
 
 
-def effort_for(budget: int, edits: int, cheap: bool) -> Effort:
+def allotment_for(budget: int, edits: int, cheap: bool) -> Allotment:
     """A large budget for a costly system is taken as leave to spend it."""
     if cheap or budget >= _AMPLE:
-        return Effort(
+        return Allotment(
             first_round=min(128, budget // 4),
             largest_round=max(2, budget // 100),
             screening=max(budget // 25, min(1000, budget // 2)),
@@ -46,7 +46,7 @@ def effort_for(budget: int, edits: int, cheap: bool) -> Effort:
             last_resort=max(budget // 4, min(budget, 2000)),
         )
     each_round = max(2, budget // 40, min(budget // 20, edits // 16))
-    return Effort(
+    return Allotment(
         first_round=each_round,
         largest_round=each_round,
         screening=min(budget * 3 // 5, max(budget // 10, edits // 6)),

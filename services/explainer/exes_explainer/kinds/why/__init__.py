@@ -1,0 +1,1 @@
+"""Why, in one short answer?"""

@@ -1,0 +1,125 @@
+"""What-ifs about one decision, and the sentences that they bear out."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exes_client.schemas.edits import SkillFeature
+from exes_client.schemas.kinds.why import Cause
+from exes_core.edits import (
+    ADD_SKILL,
+    NOBODY,
+    REMOVE_COLLABORATION,
+    REMOVE_WORK,
+    SET_SKILL_LEVEL,
+    EditSets,
+    EditTable,
+    Family,
+)
+from exes_core.wording.phrases import holding, listed, quote, shortened
+from exes_explainer.criteria import Readings, standing
+from exes_explainer.study import Study
+from exes_explainer.voice import Voice
+
+_MOST_SKILLS = 10
+_TITLE = 70
+
+
+class Effect(NamedTuple):
+    edits: EditTable
+    loss: float
+    """How much worse the person stands with the edits. Zero if that could be noise."""
+    reading: Readings
+    flips: bool
+
+
+class Inquest:
+    def __init__(self, study: Study) -> None:
+        self.study, self.network, self.prober = study, study.network, study.main
+        self.person, self.shared = study.focus.person, study.request.shared
+        self.voice = Voice.of(self.network.person_names[self.person], study.to_subject)
+        self.least = {each.skill: each.least for each in study.focus.query.keywords}
+        weights = {each.skill: each.weight for each in study.focus.query.keywords}
+        self.asked: list[int] = sorted(
+            study.focus.asked.tolist(),
+            key=lambda skill: (not self.level(self.person, skill), -weights.get(skill, 1)),
+        )[:_MOST_SKILLS]
+        """Those that the person has come first."""
+        self.titled: list[int] = []
+
+    def level(self, person: int, skill: int) -> float:
+        return self.network.weight(person, skill)
+
+    def meets(self, person: int, skill: int) -> bool:
+        return self.level(person, skill) >= max(self.least.get(skill, 0), 1e-30)
+
+    @property
+    def place(self) -> str:
+        return place_among(None if self.study.traits.forms_teams else self.study.case.k)
+
+    def reads(self, family: Family) -> bool:
+        return family in self.study.families
+
+    def effects(self, tables: Sequence[EditTable]) -> list[Effect]:
+        ends = np.cumsum([len(table) for table in tables], dtype=int)
+        rows = [range(end - len(table), end) for end, table in zip(ends, tables, strict=True)]
+        joined = EditSets.from_lists(EditTable.join(tables), rows).flat().gathered(len(tables))
+        readings = self.study.read(self.prober, joined)
+        losses = standing(self.prober.base) - standing(readings)
+        losses[np.abs(losses) <= self.prober.doubt] = 0
+        flips = self.prober.flips(joined, readings)
+        return list(map(Effect, tables, losses.tolist(), readings, flips.tolist()))
+
+    def effect(self, table: EditTable) -> Effect:
+        return self.effects([table])[0]
+
+    def say(
+        self,
+        code: str,
+        text: str,
+        effect: Effect | None = None,
+        feature: Any = None,
+        people: Iterable[int] = (),
+    ) -> Cause:
+        study = self.study
+        cause = Cause(code=code, text=self.voice.sentence(text), feature=feature)
+        if not self.shared:
+            cause.people = study.names.people(people)
+        if effect and not self.shared:
+            cause.edits = study.names.edits(effect.edits)
+            cause.selected = bool(effect.reading["selected"])
+            cause.rank = study.rank_of(effect.reading["rank"])
+        return cause
+
+    def skill(self, skill: int) -> str:
+        return quote(self.network.skill_names[skill])
+
+    def skills(self, skills: Sequence[int], word: str = "and") -> str:
+        return listed([*map(self.skill, skills)], word, most=3)
+
+    def feature(self, skill: int) -> SkillFeature:
+        return SkillFeature(skill=self.network.skill_names[skill])
+
+    def holding(self, person: int, skill: int) -> str:
+        level = self.network.level_of(self.level(person, skill))
+        return holding(self.network.skill_names[skill], level, self.network.scale.unit)
+
+    def title(self, work: int) -> str:
+        works = self.network.past_works()
+        self.titled.append(work)
+        self.study.names.add(EditTable.of(REMOVE_WORK, NOBODY, work, 0))
+        return quote(shortened(works.titles[work] or works.ids[work], _TITLE))
+
+    def without_links(self, *people: int) -> EditTable:
+        """Each collaboration once."""
+        pairs = {
+            (min(one, other), max(one, other))
+            for one in people
+            for other in self.network.collaborators(one).tolist()
+        }
+        return EditTable.from_rows([(REMOVE_COLLABORATION, *pair, 0) for pair in sorted(pairs)])
+
+    def raised(self, skill: int, weight: float) -> EditTable:
+        op = SET_SKILL_LEVEL if self.level(self.person, skill) else ADD_SKILL
+        return EditTable.of(op, self.person, skill, weight)

@@ -1,0 +1,81 @@
+"""A change to someone's own record as one sentence."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from exes_client.schemas.kinds.counterfactual import Counterfactual
+from exes_client.schemas.kinds.why import Cause
+from exes_core.edits import ADD_WORK, COLLABORATIONS, SKILLS, WORKS, EditTable
+from exes_core.edits.dispatch import resolve_edits
+from exes_core.edits.table import Row
+from exes_core.wording.phrases import at_rank, bare, counted, holding, listed, work_noun
+from exes_explainer.effort import LONG_WAY
+from exes_explainer.reasons.inquest import Inquest
+from exes_explainer.roles import partners
+
+_MOST_PARTS = 3
+
+
+def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
+    study, v, k = case.study, case.voice, case.study.case.k
+    table = resolve_edits(case.network, study.focus.query, change.edits)
+    parts: dict[str, list[str]] = {}
+    for word, part in _parts(case, table):
+        parts.setdefault(word, []).append(part)
+    if_ = ", and ".join(f"{word} {listed(each)}" for word, each in parts.items())
+    firmly = "firmly " if case.prober.noise and case.prober.noise.toss_up else ""
+    lead = "it is a long way: " * ((change.effort or 0) >= LONG_WAY)
+    then = f"be {firmly}{case.place}{at_rank(change.rank, k)}"
+    if study.selected:
+        out = "be off the team" if study.traits.forms_teams else f"no longer be {case.place}"
+        then = f"fall to rank {change.rank:,}" if change.rank else out
+    tail = ", though only on a tie" * bool(change.tie)
+    if change.holds is not None:
+        tail += f" ({round(change.holds * (change.runs or 0))} of {change.runs} runs)"
+    code = "would_lose" if study.selected else "next_step"
+    cause = case.say(code, f"{lead}{if_}, {v.they} would {then}{tail}.")
+    if not case.shared:
+        cause.edits, cause.selected, cause.rank = change.edits, not study.selected, change.rank
+    return cause
+
+
+def _parts(case: Inquest, table: EditTable) -> Iterator[tuple[str, str]]:
+    """Each with the word that leads up to it."""
+    skills = table.take(table.among(SKILLS.operations))
+    if len(skills) > _MOST_PARTS:
+        way = "less" if case.study.selected else "more"
+        yield "with", f"{way} experience in each of {case.skills(skills.target.tolist())}"
+    else:
+        yield from (_level(case, edit) for edit in skills)
+    if links := table.target[table.among(COLLABORATIONS.operations)].tolist():
+        yield "by working with", partners(case.study, links)
+    if len(works := table.take(table.among(WORKS.operations))):
+        yield _works(case, works)
+
+
+def _level(case: Inquest, edit: Row) -> tuple[str, str]:
+    network, before = case.network, case.level(case.person, edit.target)
+    if not edit.weight:
+        return "without", case.skill(edit.target)
+    after = holding(
+        network.skill_names[edit.target], network.level_of(edit.weight), network.scale.unit
+    )
+    return "with", f"{after} instead of {bare(network.level_of(before))}" if before else after
+
+
+def _works(case: Inquest, edits: EditTable) -> tuple[str, str]:
+    noun, count = work_noun(case.network.scale.unit), len(edits)
+    if np.intersect1d(edits.target, case.titled[-1:]).size:
+        best = "that one"
+    else:
+        title = case.title(
+            int(edits.target[case.study.focus.work_relevance[edits.target].argmax()])
+        )
+        best = f"{'the answer to ' * (noun == 'answer')}{title}"
+    if edits.op[0] == ADD_WORK:
+        return (
+            "with",
+            f"{f'one more {noun}' if count == 1 else f'{count} more {noun}s'} like {best}",
+        )
+    return "without", best + f" and {counted(count - 1, f'other {noun}')}" * (count > 1)

@@ -1,0 +1,185 @@
+"""What a member brings to a team, and who has the place of someone who is not on it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from math import inf
+
+import numpy as np
+
+from exes_client.schemas.kinds.why import Cause
+from exes_core.edits import (
+    ADD_COLLABORATION,
+    COLLABORATIONS,
+    REMOVE_COLLABORATION,
+    REMOVE_SKILL,
+    EditTable,
+)
+from exes_core.wording.phrases import listed
+from exes_explainer.reasons.inquest import Inquest
+
+LEADER_COVERS_ALL = "leader_covers_all"
+_MOST_NAMED = 2
+
+
+def role(case: Inquest, member: int) -> str:
+    """A subject is told roles, and never names."""
+    leads, name = member == case.study.case.inquiry.leader, case.network.person_names[member]
+    if case.shared:
+        return "the team's leader" if leads else "another member"
+    return f"the team's leader, {name}," if leads else name
+
+
+def leading(case: Inquest) -> Iterator[Cause]:
+    study, v = case.study, case.voice
+    if study.request.leader is None:
+        text = f"{v.they} lead it, since {v.they} rank first in a search for these skills."
+        yield case.say("ranked_first", text)
+    else:
+        yield case.say("named_leader", f"{v.they} are its leader, so it is built around {v.them}.")
+    yield from _brings(case)
+
+
+def membership(case: Inquest) -> Iterator[Cause]:
+    study, v, person = case.study, case.voice, case.person
+    brings = list(_brings(case))
+    yield from brings
+    leader, near = study.case.inquiry.leader, case.network.collaborators(person)
+    if not case.reads(COLLABORATIONS):
+        return
+    if brings and leader is not None and leader in near:
+        effect = case.effect(EditTable.of(REMOVE_COLLABORATION, person, leader, 0))
+        if effect.flips:
+            text = (
+                f"it also matters that {v.they} have worked with {role(case, leader).rstrip(',')}."
+            )
+            yield case.say("near_leader", text, effect, people=[leader])
+    elif not brings and len(inside := np.intersect1d(near, study.picked)) > 1:
+        effect = case.effect(EditTable.of(REMOVE_COLLABORATION, person, inside, 0))
+        if effect.flips:
+            text = (
+                f"{v.they} have none of the skills needed, but link {len(inside)} of the members."
+            )
+            yield case.say("connects", text, effect, people=inside)
+
+
+def _brings(case: Inquest) -> Iterator[Cause]:
+    v, person = case.voice, case.person
+    held = [skill for skill in case.asked if case.meets(person, skill)]
+    others = [member for member in case.study.picked if member != person]
+    alone = [s for s in held if not any(case.meets(member, s) for member in others)]
+    if shown := sorted(alone or held, key=lambda s: -case.level(person, s))[:_MOST_NAMED]:
+        text = f"{v.they} have {listed([case.holding(person, skill) for skill in shown])}"
+        if not others and len(held) == len(case.study.focus.asked) > len(shown):
+            text = f"{v.they} have every skill needed, such as {case.holding(person, shown[0])}"
+            text += ", so nobody is added"
+        if alone and others:
+            text += (
+                f", and nobody else on the team has {'that skill' if len(shown) == 1 else 'those'}"
+            )
+        yield case.say("covers", f"{text}.", feature=case.feature(shown[0]))
+
+
+def obstacles(case: Inquest) -> Iterator[Cause]:
+    study, v, person = case.study, case.voice, case.person
+    leader, team = study.case.inquiry.leader, study.picked
+    held = [skill for skill in case.asked if case.meets(person, skill)]
+    every = study.focus.asked.tolist()
+    if len(team) == 1 and every and all(case.meets(team[0], skill) for skill in every):
+        who = "one person" if case.shared and leader is None else role(case, team[0])
+        text = f"{who} has every skill needed, so nobody is added."
+        yield case.say("one_covers_all" if leader is None else LEADER_COVERS_ALL, text, people=team)
+        if leader is None and (lacked := [s for s in case.asked if not case.meets(person, s)]):
+            text = f"{v.they} are missing {case.skills(lacked)}."
+            yield case.say("misses", text, feature=case.feature(lacked[0]))
+        elif leader is None:
+            yield from islice(_preferred(case, team[0], held[0]), 1)
+        return
+    if not held:
+        if not any(case.level(person, skill) for skill in case.asked):
+            needed = f"{case.skills(case.asked, 'or')} on record, which is what the team needs"
+            yield case.say(
+                "lacks", f"{v.they} have no {needed}.", feature=case.feature(case.asked[0])
+            )
+        return
+    covering = {s: next((m for m in team if case.meets(m, s)), None) for s in held}
+    # What the leader has can never get them in, so the other skills matter more.
+    held.sort(key=lambda skill: (covering[skill] == leader, -case.level(person, skill)))
+    for member in list(dict.fromkeys(covering[skill] for skill in held))[:_MOST_NAMED]:
+        skills = [skill for skill in held if covering[skill] == member]
+        have = f"{v.they} have {listed([case.holding(person, s) for s in skills[:_MOST_NAMED]])}"
+        if member is None:
+            yield from _uncovered(case, have, skills[0])
+            continue
+        those = "that" if len(skills) == 1 else "those"
+        text = f"{have}, but {role(case, member)} already covers {those}."
+        yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
+        if member != leader and skills[0] == held[0]:
+            yield from islice(_preferred(case, member, skills[0]), 1)
+
+
+def _uncovered(case: Inquest, have: str, skill: int) -> Iterator[Cause]:
+    inquiry, v, text = case.study.case.inquiry, case.voice, f"{have}, which nobody on the team has"
+    if len(case.study.picked) == inquiry.team_size:
+        text += f", but the team is limited to {inquiry.team_size:,}"
+    elif inquiry.leader is not None and _steps(case, case.person) == inf:
+        text += f", but no chain of colleagues leads from its leader to {v.them}"
+    yield case.say("uncovered", f"{text}.", feature=case.feature(skill))
+
+
+def _preferred(case: Inquest, member: int, skill: int) -> Iterator[Cause]:
+    """Differences on record whose removal helps the person, those that let them in first."""
+    v, network, person, leader = (
+        case.voice,
+        case.network,
+        case.person,
+        case.study.case.inquiry.leader,
+    )
+    who = "that member" if case.shared else network.person_names[member]
+    tries: list[tuple[str, str, EditTable]] = []
+    led = case.reads(COLLABORATIONS) and case.study.traits.needs_leader
+    if led and leader is not None and (theirs := _steps(case, member)) < _steps(case, person):
+        fact = "is closer to the leader through shared colleagues"
+        if theirs == 1:
+            fact = f"has worked with the leader, while {v.they} have not"
+        text = f"the team is built around its leader, and {who} {fact}."
+        tries.append(("nearer", text, EditTable.of(ADD_COLLABORATION, person, leader, 1)))
+    more = [s for s in case.asked if case.meets(member, s) and not case.meets(person, s)]
+    if more:
+        also = "more of the skills needed" if case.shared else f"{case.skills(more)} too"
+        edits = EditTable.join(case.raised(each, case.level(member, each)) for each in more)
+        tries.append(("broader", f"{who} has {also}.", edits))
+    stronger = [
+        s for s in [skill, *case.asked] if case.level(member, s) > case.level(person, s) > 0
+    ]
+    for each in stronger[:1]:
+        level = case.level(member, each)
+        fact = (
+            f"is stronger in {case.skill(each)}"
+            if case.shared
+            else f"has {case.holding(member, each)}"
+        )
+        tries.append(("stronger", f"{who} {fact}.", case.raised(each, level)))
+    effects = case.effects([edits for _, _, edits in tries])
+    for (code, text, _), effect in sorted(
+        zip(tries, effects, strict=True), key=lambda p: not p[1].flips
+    ):
+        if effect.flips or effect.loss < 0:
+            yield case.say(code, text, effect, people=[member])
+    if (effect := case.effect(EditTable.of(REMOVE_SKILL, member, skill, 0))).flips:
+        text = f"the system rates {who} higher for this search, and {v.they} are next in line."
+        if case.prober.base["tied"]:
+            text = f"{v.they} are next in line."
+        yield case.say("next_in_line", text, effect, people=[member])
+
+
+def _steps(case: Inquest, person: int) -> float:
+    """From the leader."""
+    network, leader = case.network, case.study.case.inquiry.leader
+    seen, frontier, steps = np.zeros(network.n_people, bool), np.array([leader]), 0
+    while len(frontier):
+        seen[frontier] = True
+        if seen[person]:
+            return steps
+        reached = np.unique(network.collaborations[frontier].indices)
+        frontier, steps = reached[~seen[reached]], steps + 1
+    return inf
