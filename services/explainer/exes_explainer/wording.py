@@ -71,7 +71,8 @@ def _work_done(result: Explanation) -> Iterator[str]:
     if space := result.space:
         tried = f"{space.examined:,} {'was' if space.examined == 1 else 'were'} tried alone"
         yield f"{space.description} Of {counted(space.edits, 'such edit')}, {tried}."
-    yield f"The system was asked {counted(result.probes, 'what-if')} ({result.method}, seed {result.seed})."
+    asked = counted(result.probes, "what-if")
+    yield f"The system was asked {asked}, by the method {result.method}, seed {result.seed}."
 
 
 def explanation_sentences(result: Explanation) -> list[Sentence]:

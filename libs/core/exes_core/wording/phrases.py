@@ -136,10 +136,10 @@ def _keyword(item: QuerySkill) -> str:
 
 
 def place(result: Explanation) -> str:
-    return place_among(None if result.forms_teams else result.k)
+    return place_phrase(None if result.forms_teams else result.k)
 
 
-def place_among(k: int | None) -> str:
+def place_phrase(k: int | None) -> str:
     """None for a team."""
     return "on the team" if k is None else "in first place" if k == 1 else f"in the top {k}"
 

@@ -23,7 +23,7 @@ _MATERIAL = 0.15
 
 def own_skills(case: Inquest, lent: Collection[int | None]) -> Iterator[Cause]:
     """`lent`: skills whose lack another sentence tells of."""
-    v, person, network, study = case.voice, case.person, case.network, case.study
+    v, person, study = case.voice, case.person, case.study
     held = [skill for skill in case.asked if case.meets(person, skill)]
     effects = case.effects([EditTable.of(REMOVE_SKILL, person, skill, 0) for skill in held])
     order = sorted(range(len(held)), key=lambda at: -effects[at].loss)

@@ -17,7 +17,7 @@ from exes_core.edits import (
     EditTable,
     Family,
 )
-from exes_core.wording.phrases import holding, listed, quote, shortened
+from exes_core.wording.phrases import holding, listed, place_phrase, quote, shortened
 from exes_explainer.criteria import Readings, standing
 from exes_explainer.study import Study
 from exes_explainer.voice import Voice
@@ -56,7 +56,7 @@ class Inquest:
 
     @property
     def place(self) -> str:
-        return place_among(None if self.study.traits.forms_teams else self.study.case.k)
+        return place_phrase(None if self.study.traits.forms_teams else self.study.case.k)
 
     def reads(self, family: Family) -> bool:
         return family in self.study.families

@@ -148,4 +148,4 @@ def _meeting(study: Study, edits: EditTable, people: Ints) -> Bools:
 
 
 def _met_by_someone(meets: Bools, sets: Ints) -> Bools:
-    return np.asarray(meets[sets].all(axis=1).any(axis=1))
+    return np.asarray(np.any(meets[sets].all(axis=1), axis=1))

@@ -57,7 +57,7 @@ class _Saliency(Kind):
             attribution.own = attribution.through_collaborators = None
         if saliency.measure != study.request.measure:
             study.notes.append(
-                f"The order hardly ever changed, so these values are for the lead in {saliency.measure}."
+                f"The order hardly ever changed, so these are for the lead in {saliency.measure}."
             )
         return saliency
 

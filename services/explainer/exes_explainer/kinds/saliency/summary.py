@@ -1,6 +1,9 @@
 """The few Shapley values that a summary names, with whose they are."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from math import sqrt
+from statistics import NormalDist
 
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.kinds.saliency import Attribution
