@@ -6,130 +6,32 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from torch_geometric import nn
+from torch.nn.functional import dropout
 
-from exes_client.schemas.connections import Code
 from exes_connectors.pyg import layers
-from exes_connectors.pyg.system import ModuleSystem
-from exes_core.definitions import SystemInputs
-from exes_core.edits import ADD_SKILL, COLLABORATIONS, SKILLS, EditSets, EditTable
+from exes_core.edits import ADD_SKILL, COLLABORATIONS, SET_SKILL_LEVEL, SKILLS, EditSets, EditTable
 from exes_core.inquiry import Inquiry, Keyword, Query
 from exes_core.probes import Probes
-from tests.support.networks import inquiry_for, network_of, random_edit_sets
-
-PEOPLE, WIDTH, HUB = 200, 8, 0
-TWINS = [PEOPLE - 3, PEOPLE - 2, PEOPLE - 1]
-INQUIRY = inquiry_for(1, 2)
-
-
-def sparse_network(hub=False):
-    """The last three people are alike, and collaborate only with each other."""
-    rng = np.random.default_rng(0)
-    skills = rng.integers(1, 9, (PEOPLE, WIDTH)) * (rng.random((PEOPLE, WIDTH)) < 0.6)
-    skills[TWINS] = [0, 3, 1, 0, 2, 0, 5, 7]
-    pairs = [(a, b) for a, b in rng.integers(0, TWINS[0], (260, 2)) if a != b]
-    pairs += [(a, b) for a in TWINS for b in TWINS if a < b]
-    return network_of(skills, pairs + [(HUB, other) for other in range(1, TWINS[0]) if hub])
-
-
-NETWORK = sparse_network()
-
-
-class Net(torch.nn.Module):
-    def __init__(self, run, *parts):
-        super().__init__()
-        self.run, self.parts = run, torch.nn.ModuleList(parts)
-
-    def forward(self, x, edge_index):
-        return self.run(x, edge_index, *self.parts)
-
-
-class Asked(Net):
-    def forward(self, x, edge_index, query):
-        return self.run(x, edge_index, query, *self.parts)
-
-
-class Centred(nn.SAGEConv):
-    def forward(self, x, edge_index):
-        return super().forward(x - x.mean(0) / 2, edge_index)
-
-
-class Positional(nn.SAGEConv):
-    def forward(self, x, edge_index):
-        return super().forward(x, edge_index) + (torch.arange(len(x)) % 7)[:, None]
-
-
-class ByDegree(nn.SAGEConv):
-    def forward(self, x, edge_index):
-        degrees = torch.bincount(edge_index[1], minlength=len(x))
-        return super().forward(x / (1 + degrees[:, None]), edge_index)
-
-
-class Remembering(nn.SAGEConv):
-    def forward(self, x, edge_index):
-        self.mean = x.mean(0)
-        return super().forward(x, edge_index)
-
-
-def sage(kind=nn.SAGEConv, **options):
-    return kind(WIDTH, WIDTH, **options)
-
-
-def stacked(x, edges, first, second):
-    return second(first(x, edges).relu_(), edges)
-
-
-def weighted(x, edges, layer):
-    return layer(x, edges, edge_weight=1 + x[edges[0], 1])
-
-
-IN_PART = {
-    "sage": lambda: nn.GraphSAGE(WIDTH, 16, 2, aggr="max"),
-    "gat": lambda: nn.GAT(WIDTH, 16, 2, heads=2),
-    "gcn": lambda: nn.GCN(WIDTH, 16, 2, norm="batch_norm", jk="cat"),
-    "gin": lambda: nn.GIN(WIDTH, 16, 2, act="tanh"),
-    "cached": lambda: nn.GCN(WIDTH, 16, 2, cached=True, improved=True),
-    "no loops": lambda: nn.GCN(WIDTH, 16, 2, add_self_loops=False),
-    "gated": lambda: Net(stacked, sage(nn.ResGatedGraphConv), sage(nn.TransformerConv)),
-    "called twice": lambda: Net(lambda x, e, one: stacked(x, e, one, one), sage()),
-    "one way": lambda: Net(
-        lambda x, e, one: one(x, e[:, e[0] < e[1]]), sage(nn.GCNConv, flow="target_to_source")
-    ),
-    "edge weights": lambda: Net(weighted, sage(nn.GCNConv)),
-    "pooled": lambda: Net(lambda x, e, one: (h := one(x, e)) + h.mean(0), sage()),
-    "then two hops": lambda: Net(stacked, sage(), nn.APPNP(2, 0.1, cached=True)),
-    "graph norm": lambda: nn.GraphSAGE(WIDTH, 16, 2, norm="graph_norm"),
-    "query first": lambda: Asked(lambda x, e, q, one: one(x * q, e).sum(1), sage()),
-    "query last": lambda: Asked(lambda x, e, q, one: one(x, e) @ q, sage()),
-}
-WHOLE = {
-    "two hops": lambda: Net(lambda x, e, one: one(x, e), sage(nn.SGConv, K=2, cached=True)),
-    "mean inside": lambda: Net(lambda x, e, one: one(x, e), sage(Centred)),
-    "own degrees": lambda: Net(lambda x, e, one: one(x, e), sage(ByDegree)),
-    "by position": lambda: Net(lambda x, e, one: one(x, e), sage(Positional)),
-    "side effect": lambda: Net(lambda x, e, one: one(x, e) + one.mean, sage(Remembering)),
-    "two results": lambda: Net(
-        lambda x, e, one: one(x, e, return_attention_weights=True)[0], sage(nn.GATConv)
-    ),
-}
-
-
-def system_of(make, network=NETWORK):
-    torch.manual_seed(0)
-    return ModuleSystem("mine", Code(module="my:model"), make(), SystemInputs(network))
-
-
-def probes_of(seed, count, ops=None, inquiry=INQUIRY):
-    sets = random_edit_sets(seed, NETWORK, inquiry.query, count, 3, ops)
-    people = [[*sets.edits(n).person, 5, 6, 7][:3] for n in range(count)]
-    return Probes(sets, np.array(people, np.int32), top=5)
-
-
-def assert_as_whole(system, probes, inquiry=INQUIRY):
-    found, true = (system.probe(inquiry, replace(probes, reference=r)) for r in (False, True))
-    for name in ("ranks", "ties", "listed"):
-        np.testing.assert_array_equal(getattr(found, name), getattr(true, name), name)
-    np.testing.assert_allclose(found.scores, true.scores, 1e-5, 1e-5)
+from tests.connecting.modules import (
+    HUB,
+    IN_PART,
+    INQUIRY,
+    NETWORK,
+    PEOPLE,
+    TWINS,
+    WHOLE,
+    WIDTH,
+    Asked,
+    ByMaximum,
+    Net,
+    assert_as_whole,
+    assert_same,
+    probes_of,
+    sage,
+    sparse_network,
+    system_of,
+)
+from tests.support.networks import network_of
 
 
 @pytest.fixture
@@ -203,6 +105,16 @@ def test_a_reference_and_an_edit_of_a_hub_take_whole_passes(parts):
     assert parts
 
 
+def test_a_layer_that_scales_by_the_highest_level_sees_a_new_one():
+    # The samples' people are far below the highest level, which every part has.
+    skills = np.ones((PEOPLE, WIDTH))
+    skills[:, 0] = 9
+    network = network_of(skills, list(zip(*NETWORK.collaborations.nonzero(), strict=True)))
+    system = system_of(lambda: Net(lambda x, e, one: one(x, e), sage(ByMaximum)), network)
+    raised = EditSets.single(EditTable.of(SET_SKILL_LEVEL, 5, 1, 30))
+    assert_as_whole(system, Probes.about([5, 6], raised))
+
+
 def test_a_cache_is_neither_read_nor_changed_and_the_module_is_left_as_it_was():
     module = IN_PART["cached"]().eval()
     plain = copy.deepcopy(module)
@@ -217,3 +129,40 @@ def test_a_cache_is_neither_read_nor_changed_and_the_module_is_left_as_it_was():
     found, true = (system_of(lambda m=m: m).probe(INQUIRY, probes) for m in (module, plain))
     np.testing.assert_array_equal(found.ranks, true.ranks)
     assert state() == before
+
+
+@pytest.mark.parametrize(
+    ("in_place", "plain"),
+    [
+        (lambda x, e, q, one: one(x.log1p_(), e) @ q, lambda x, e, q, one: one(x.log1p(), e) @ q),
+        (
+            lambda x, e, q, one: one(x, e.floor_divide_(2)) @ q,
+            lambda x, e, q, one: one(x, e // 2) @ q,
+        ),
+    ],
+    ids=["features", "edges"],
+)
+def test_a_module_that_changes_its_inputs_spoils_no_later_probe(in_place, plain):
+    found, true = (
+        system_of(lambda run=run: Asked(run, sage())).probe(INQUIRY, probes_of(4, 15))
+        for run in (in_place, plain)
+    )
+    assert_same(found, true)
+
+
+def test_dropout_that_ignores_eval_mode_takes_whole_passes(parts):
+    system = system_of(lambda: Net(lambda x, e, one: dropout(one(x, e), 0.1), sage()))
+    probes = probes_of(2, 8, SKILLS.operations)
+    system.probe(INQUIRY, probes)
+    parts.clear()
+    first, second = (system.probe(INQUIRY, probes) for _ in range(2))
+    assert not parts
+    assert not np.array_equal(first.scores, second.scores)
+
+
+def test_a_compiled_module_is_still_given_the_query():
+    make, probes = IN_PART["query last"], probes_of(4, 8)
+    # Only the wrapper matters here, and compiling takes seconds.
+    with torch.compiler.set_stance("force_eager"):
+        found = system_of(lambda: torch.compile(make(), backend="eager")).probe(INQUIRY, probes)
+    assert_same(found, system_of(make).probe(INQUIRY, probes))

@@ -1,60 +1,75 @@
-"""The edges that a layer is given, and which rows an edit reaches through them."""
+"""The edges that a layer is given, and which rows an edit reaches through them.
+
+All of it stays on the module's device. A set of rows is a mask with a value for each node.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-from scipy.sparse import csr_array
+import torch
 from torch import Tensor
-
-from exes_core.arrays import Bools, Ints, offsets_of
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
     nodes: int
-    sources: Ints
-    targets: Ints
+    ends: Tensor
+    """(2, edges): sources and targets."""
     values: dict[str, Tensor]
     """Arguments with a row for each edge."""
 
-    def reached_from(self, rows: Bools) -> Bools:
+    def reached_from(self, rows: Tensor) -> Tensor:
         """These rows, and those that they send to."""
-        reached = rows.copy()
-        reached[self.targets[rows.take(self.sources)]] = True
-        return reached
+        sources, targets = self.ends
+        return rows.index_fill(0, targets[rows.index_select(0, sources)], True)
 
-    def edges_into(self, rows: Bools) -> Ints:
+    def edges_into(self, rows: Tensor) -> Tensor:
         """In their own order, so that messages are summed as in a whole pass."""
-        return np.flatnonzero(rows.take(self.targets))
+        return numbers_of(rows.index_select(0, self.ends[1]))
 
-    def rewired_since(self, old: "Graph") -> Bools:
+    def rewired_since(self, old: "Graph") -> Tensor:
         """The rows whose incoming edges differ in source, order or value."""
-        rewired: Bools = self._degrees != old._degrees
-        now, before = (g._by_target[np.repeat(~rewired, g._degrees)] for g in (self, old))
-        differs = self.sources[now] != old.sources[before]
-        for name, values in self.values.items():
-            differs |= differing_rows(values[now], old.values[name][before])
-        rewired[self.targets[now[differs]]] = True
+        rewired = self._degrees != old._degrees
+        now, before = self._grouped_into(~rewired), old._grouped_into(~rewired)
+        pairs = [(self.ends[0], old.ends[0]), *((v, old.values[n]) for n, v in self.values.items())]
+        for ours, theirs in pairs:
+            differs = differing_rows(ours.index_select(0, now), theirs.index_select(0, before))
+            rewired.index_fill_(0, self.ends[1][now[differs]], True)
         return rewired
 
-    @cached_property
-    def _degrees(self) -> Ints:
-        return np.bincount(self.targets, minlength=self.nodes)
+    def tiled(self, copies: int) -> "Graph":
+        values = {name: tiled_rows(each, copies) for name, each in self.values.items()}
+        return Graph(self.nodes * copies, tiled_edges(self.ends, self.nodes, copies), values)
+
+    def _grouped_into(self, rows: Tensor) -> Tensor:
+        targets, edges = self._by_target
+        return edges.index_select(0, numbers_of(rows.index_select(0, targets)))
 
     @cached_property
-    def _by_target(self) -> Ints:
-        """Transposing is a stable counting sort, which is far quicker than `argsort`."""
-        count = len(self.targets)
-        cells = np.ones(count, bool), self.targets, offsets_of(np.ones(count, np.int64))
-        return np.asarray(csr_array(cells, shape=(count, self.nodes)).tocsc().indices)
+    def _degrees(self) -> Tensor:
+        return torch.bincount(self.ends[1], minlength=self.nodes)
+
+    @cached_property
+    def _by_target(self) -> tuple[Tensor, Tensor]:
+        return self.ends[1].int().sort(stable=True)  # Twice as quick as with 64 bits.
 
 
-def differing_rows(one: Tensor, other: Tensor) -> Bools:
-    if (
-        one.device.type == "cpu" and one.element_size() >= 4
-    ):  # NumPy is quicker, but lacks bfloat16.
+def tiled_rows(rows: Tensor, copies: int) -> Tensor:
+    return torch.cat([rows] * copies)
+
+
+def tiled_edges(index: Tensor, nodes: int, copies: int) -> Tensor:
+    """The edges of disjoint copies of a graph."""
+    starts = torch.arange(copies, device=index.device) * nodes
+    return (index[:, None] + starts[:, None]).flatten(1)
+
+
+def numbers_of(mask: Tensor) -> Tensor:
+    return mask.nonzero()[:, 0]
+
+
+def differing_rows(one: Tensor, other: Tensor) -> Tensor:
+    if one.is_cpu and one.element_size() >= 4:  # NumPy is quicker, but lacks bfloat16.
         differs = one.detach().numpy() != other.detach().numpy()
-    else:
-        differs = (one != other).cpu().numpy()
-    return np.asarray(differs.any(axis=tuple(range(1, one.ndim))))
+        return torch.as_tensor(differs.any(axis=tuple(range(1, one.ndim))))
+    return (one != other)[..., None].flatten(1).any(1)

@@ -4,20 +4,20 @@ This supposes that a row's output depends on just its own input, its incoming ed
 sources' inputs. `passes.Trial` finds out whether that is so.
 """
 
+import copy
 import inspect
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch_geometric.nn import GCNConv
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
-from exes_connectors.pyg.graphs import Graph, differing_rows
+from exes_connectors.pyg.graphs import Graph, differing_rows, numbers_of, tiled_edges, tiled_rows
+from exes_connectors.pyg.inputs import Features
 from exes_connectors.pyg.overrides import overridden
-from exes_core.arrays import Bools
 
 _WORTHWHILE_SHARE = 0.6
 """Of all rows and edges. Beyond it, cutting out the part costs about what it saves."""
@@ -25,20 +25,9 @@ _FEWEST_ROWS = 64
 """Smaller products take other kernels, which round differently."""
 
 
-class Features(NamedTuple):
-    """The feature matrix, which is too large to copy or compare, and the rows edited in it."""
-
-    matrix: Tensor
-    version: int
-    edited: Bools
-
-    def are(self, tensor: Tensor) -> bool:
-        return tensor is self.matrix and tensor._version == self.version
-
-
 class Patched(NamedTuple):
     output: Tensor
-    recomputed: Bools
+    recomputed: Tensor
 
 
 class Call:
@@ -56,7 +45,7 @@ class Call:
         self.by_edge = [name for name, t in tensors.items() if t.shape[:1] == (edges,) != (nodes,)]
         self.fixed = [n for n in given if n not in (self.index, *self.by_node, *self.by_edge)]
         self._normalises = type(layer).forward is GCNConv.forward and layer.normalize
-        self._direction = 1 if layer.flow == "source_to_target" else -1
+        self._reversed = layer.flow != "source_to_target"
 
     def __getitem__(self, name: str) -> Any:
         return self.bound.arguments[name]
@@ -64,45 +53,41 @@ class Call:
     def whole(self) -> Any:
         return self.forward(*self.bound.args, **self.bound.kwargs)
 
+    def is_on_nodes(self) -> bool:
+        """Whether it takes rows for nodes, and edges among those alone, unlike a hypergraph's."""
+        return bool(self.index and self.by_node and (self[self.index] < self.nodes).all())
+
     def graph(self) -> Graph:
         index, values = self[self.index], {name: self[name].clone() for name in self.by_edge}
         if self._normalises:  # A part of the graph has other degrees, so weigh the whole.
             layer, weights = self.layer, values.get("edge_weight")
             settings = layer.improved, layer.add_self_loops, layer.flow, self["x"].dtype
             index, values["edge_weight"] = gcn_norm(index, weights, self.nodes, *settings)
-        sources, targets = index.cpu().numpy().copy()[:: self._direction]
-        return Graph(self.nodes, sources, targets, values)
+        return Graph(self.nodes, index.flip(0) if self._reversed else index.clone(), values)
 
-    def patch(self, output: Tensor, graph: Graph, stale: Bools) -> Tensor | None:
+    def patch(self, output: Tensor, graph: Graph, stale: Tensor) -> Tensor | None:
         """A copy of `output` with the stale rows recomputed, unless that would save little."""
-        edges, needed = graph.edges_into(stale), stale.copy()
-        ends = np.stack([graph.sources[edges], graph.targets[edges]])
-        needed[ends[0]] = True
-        count = np.count_nonzero(needed)
-        if count + len(edges) > _WORTHWHILE_SHARE * (self.nodes + len(graph.sources)):
+        edges = graph.edges_into(stale)
+        ends = torch.stack([each.index_select(0, edges) for each in graph.ends])
+        needed = stale.index_fill(0, ends[0], True)
+        rows = numbers_of(needed)
+        if len(rows) + len(edges) > _WORTHWHILE_SHARE * (self.nodes + graph.ends.shape[1]):
             return None
-        needed[np.flatnonzero(~needed)[: max(0, _FEWEST_ROWS - count)]] = True
-        rows, places = np.flatnonzero(needed), np.cumsum(needed) - 1
-        index, rows_at, edges_at, stale_at, found_at = (
-            torch.from_numpy(np.ascontiguousarray(each)).to(output.device)
-            for each in (
-                places[ends[:: self._direction]],
-                rows,
-                edges,
-                np.flatnonzero(stale),
-                places[stale],
-            )
-        )
+        if len(rows) < _FEWEST_ROWS:
+            needed.index_fill_(0, numbers_of(~needed)[: _FEWEST_ROWS - len(rows)], True)
+            rows = numbers_of(needed)
+        places, stale_rows = needed.cumsum(0) - 1, numbers_of(stale)
+        index = places.take(ends.flip(0) if self._reversed else ends)
         part = self.bound.signature.bind_partial()
         part.arguments.update(
             self.bound.arguments
             | {self.index: index}
-            | {name: self[name].index_select(0, rows_at) for name in self.by_node}
-            | {name: values.index_select(0, edges_at) for name, values in graph.values.items()}
+            | {name: self[name].index_select(0, rows) for name in self.by_node}
+            | {name: values.index_select(0, edges) for name, values in graph.values.items()}
         )
         with overridden(self.layer, normalize=False) if self._normalises else nullcontext():
             found = self.forward(*part.args, **part.kwargs)
-        return output.clone().index_copy_(0, stale_at, found.index_select(0, found_at))
+        return output.clone().index_copy_(0, stale_rows, found.index_select(0, places[stale_rows]))
 
 
 class Recorded:
@@ -110,9 +95,11 @@ class Recorded:
 
     def __init__(self, call: Call, features: Features) -> None:
         self._layout, self.graph = _layout(call), call.graph()
+        self._index, self._by_row = call.index, [*call.by_node, *call.by_edge]
         self._given = {
-            name: value.clone() if _is_dense(value) and not features.are(value) else value
+            name: value.clone() if _is_dense(value) else value
             for name, value in call.bound.arguments.items()
+            if not features.are(value)
         }
         self._output: Tensor | None = None
 
@@ -120,16 +107,32 @@ class Recorded:
         if _is_dense(output) and output.shape[:1] == (self.graph.nodes,):
             self._output = output.clone()
 
+    @property
+    def nbytes(self) -> int:
+        held = [self._output, self.graph.ends, *self.graph.values.values(), *self._given.values()]
+        return sum(each.nbytes for each in held if _is_dense(each))
+
+    def tiled(self, copies: int) -> "Recorded":
+        """What would be recorded of disjoint copies, without running the layer on them."""
+        tiled = copy.copy(self)
+        tiled.graph = self.graph.tiled(copies)
+        tiled._output = None if self._output is None else tiled_rows(self._output, copies)
+        tiled._given = {
+            name: tiled_rows(value, copies) if name in self._by_row else value
+            for name, value in self._given.items()
+        }
+        tiled._given[self._index] = tiled_edges(self._given[self._index], self.graph.nodes, copies)
+        return tiled
+
     def repeat(self, call: Call, features: Features) -> Patched | None:
         """None if the call must run whole."""
         if self._output is None or _layout(call) != self._layout or self._differs(call, call.fixed):
             return None
-        changed = np.zeros(call.nodes, bool)
+        changed = torch.zeros_like(features.edited)
         for name in call.by_node:
-            now, before = call[name], self._given[name]
-            if before is not features.matrix:
-                changed |= differing_rows(now, before)
-            elif features.are(now):
+            if name in self._given:
+                changed |= differing_rows(call[name], self._given[name])
+            elif features.are(call[name]):
                 changed |= features.edited
             else:
                 return None
@@ -141,7 +144,7 @@ class Recorded:
         output = call.patch(self._output, graph, stale) if stale.any() else self._output.clone()
         return None if output is None else Patched(output, stale)
 
-    def reproduces(self, call: Call, rows: Bools) -> bool:
+    def reproduces(self, call: Call, rows: Tensor) -> bool:
         """Whether recomputing these rows of the recorded call changes not one bit."""
         output = self._output
         return output is not None and _same(call.patch(output, self.graph, rows), output)
@@ -162,7 +165,7 @@ def _same(one: object, other: object) -> bool:
     return isinstance(one, int | float | str | None) and type(one) is type(other) and one == other
 
 
-def _is_dense(value: object) -> bool:
+def _is_dense(value: object) -> TypeGuard[Tensor]:
     return isinstance(value, Tensor) and value.layout == torch.strided
 
 

@@ -1,9 +1,11 @@
-"""Decide, against whole passes, which layers may recompute only changed rows."""
+"""Decide, against whole passes, which layers may recompute only changed rows, and whether
+variants may share a pass."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from exes_connectors.pyg.passes import Record, Replay, Runner, Step, Trial
@@ -13,6 +15,7 @@ from exes_core.edits import (
     ADD_COLLABORATION,
     ADD_SKILL,
     REMOVE_COLLABORATION,
+    REMOVE_SKILL,
     SET_SKILL_LEVEL,
     EditTable,
 )
@@ -22,35 +25,60 @@ from exes_core.network import Network
 _SAMPLED_PLACES = (0.1, 0.6)
 """Among people by how far their edits spread. The first keeps deep layers' parts small enough."""
 
+Run = Callable[[Sequence[EditTable], Runner | None], Tensor | None]
+"""Scores, with a row for each variant. None if the module raises."""
+
 
 class Parity(NamedTuple):
     trusted: frozenset[Step] = frozenset()
     error: float = 0.0
     """The largest in any score, as a share of the largest score."""
+    batch_error: float | None = None
+    """The same in a batch. None if variants may not share a pass."""
+
+    @classmethod
+    def of_all(cls, parts: list["Parity"]) -> "Parity":
+        """For variants that have edits of each part's family."""
+        batch_errors = [part.batch_error for part in parts if part.batch_error is not None]
+        return cls(
+            frozenset.intersection(*(part.trusted for part in parts)),
+            max(part.error for part in parts),
+            max(batch_errors) if len(batch_errors) == len(parts) else None,
+        )
 
 
-def check_parity(
-    record: Record, samples: list[EditTable], run: Callable[[EditTable, Runner], Tensor | None]
-) -> Parity:
-    """Compares each layer's output, and then the scores. `run` gives None if the module raises."""
+def check_parity(record: Record, samples: list[EditTable], run: Run, batched: bool) -> Parity:
+    """Compares each layer's output, then the scores and, if `batched`, those of one batch."""
     trial = Trial(record)
-    wholes, error = [run(edits, trial) for edits in samples], 0.0
-    if not trial.trusted:
-        return Parity()
-    for edits, whole in zip(samples, wholes, strict=True):
-        found = run(edits, Replay(record, trial.trusted))
-        if found is None or whole is None or not within_rounding(found, whole):
-            return Parity()
-        error = max(error, relative_error(found, whole))
-    return Parity(trial.trusted, error)
+    wholes = _joined([run([edits], trial) for edits in samples])
+    trusted, error = trial.trusted, None
+    if trusted:
+        error = _error(_joined([run([each], Replay(record, trusted)) for each in samples]), wholes)
+    if error is None:
+        trusted, error = frozenset(), 0.0
+    if not (batched and samples):
+        return Parity(trusted, error)
+    return Parity(trusted, error, _error(run(samples, Replay(record, trusted)), wholes))
+
+
+def keeps_copies_apart(network: Network, alone: Tensor, run: Run) -> bool:
+    """Whether the unedited network scores as it does alone, between two that are nothing like it.
+
+    Samples cannot show this: copies that differ by an edit have almost the same mean, and
+    usually the same maximum.
+    """
+    found = run([_inflated(network), EditTable.join([]), _emptied(network)], None)
+    return found is not None and within_rounding(found[1], alone)
 
 
 def skill_samples(network: Network, query: Query) -> Iterator[EditTable]:
-    """They raise the query's skills, since a module may look at no others."""
+    """They raise the query's skills, since a module may look at no others. The first goes above
+    every level, which exposes a layer that scales by a maximum."""
     asked = [keyword for keyword in query.keywords if keyword.skill < network.n_skills]
     skills = np.array([keyword.skill for keyword in asked])
-    rise = network.usual_weight + max(keyword.least for keyword in asked)
-    for person in _sampled(network):
+    least = max(keyword.least for keyword in asked)
+    rises = _above_every_level(network) + least, network.usual_weight + least
+    for person, rise in zip(_sampled(network), rises, strict=False):
         held = network.skills[[person]].toarray()[0, skills]
         yield EditTable.of(np.where(held, SET_SKILL_LEVEL, ADD_SKILL), person, skills, held + rise)
 
@@ -66,6 +94,50 @@ def collaboration_samples(network: Network, query: Query) -> Iterator[EditTable]
                 EditTable.of(ADD_COLLABORATION, person, strangers[:1], 1),
             ]
         )
+
+
+def _joined(rows: list[Tensor | None]) -> Tensor | None:
+    found = [row for row in rows if row is not None]
+    return torch.cat(found) if len(found) == len(rows) > 0 else None
+
+
+def _error(found: Tensor | None, true: Tensor | None) -> float | None:
+    """The largest in any row, or None if it is more than rounding."""
+    if found is None or true is None or not all(map(within_rounding, found, true)):
+        return None
+    return max(map(relative_error, found, true))
+
+
+def _inflated(network: Network) -> EditTable:
+    """Every person and skill gets a new highest level, and the busiest person twice the links."""
+    cells = np.arange(max(network.n_people, network.n_skills))
+    people, skills = cells % network.n_people, cells % network.n_skills
+    operations = np.where(network.skills[people, skills], SET_SKILL_LEVEL, ADD_SKILL)
+    hub = int(np.diff(network.collaborations.indptr).argmax())
+    known = network.collaborators(hub)
+    strangers = np.setdiff1d(people, [hub, *known])[: len(known) + 1]
+    return EditTable.join(
+        [
+            EditTable.of(operations, people, skills, _above_every_level(network)),
+            EditTable.of(ADD_COLLABORATION, hub, strangers, 1),
+        ]
+    )
+
+
+def _emptied(network: Network) -> EditTable:
+    people, others = network.collaborations.nonzero()
+    holders, skills = network.skills.nonzero()
+    once = people < others
+    return EditTable.join(
+        [
+            EditTable.of(REMOVE_SKILL, holders, skills, 0),
+            EditTable.of(REMOVE_COLLABORATION, people[once], others[once], 0),
+        ]
+    )
+
+
+def _above_every_level(network: Network) -> float:
+    return 2 * float(network.skills.data.max(initial=network.usual_weight))
 
 
 def _sampled(network: Network) -> list[int]:

@@ -7,12 +7,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
+from torch import Tensor
 from torch.nn import Module
 
-from exes_connectors.pyg.layers import Call, Features, Recorded
+from exes_connectors.pyg.inputs import Features
+from exes_connectors.pyg.layers import Call, Recorded
 from exes_connectors.pyg.overrides import layers_of, overridden
 from exes_connectors.pyg.rounding import rounds_by_shape, within_rounding
-from exes_core.arrays import Bools
 
 Step = tuple[Module, int]
 """A layer, and how often the pass has called it before."""
@@ -56,8 +57,8 @@ class Recording:
         self.record: Record = {}
 
     def __call__(self, step: Step, call: Call, features: Features) -> Any:
-        if call.index and call.by_node:
-            with suppress(Exception):  # A subclass of `Tensor` may refuse to be read.
+        with suppress(Exception):  # A subclass of `Tensor` may refuse to be read.
+            if call.is_on_nodes():
                 self.record[step] = Recorded(call, features)
         output = call.whole()
         if step in self.record:
@@ -70,12 +71,17 @@ class Replay:
 
     def __init__(self, record: Record, trusted: Set[Step]) -> None:
         self._record, self._trusted = record, trusted
-        self.recomputed: dict[Step, Bools] = {}
-        self.reached: Bools | None = None
-        """The rows that were recomputed from a part, or that read such rows. None if none was."""
+        self.recomputed: dict[Step, Tensor] = {}
+        self.reached: Tensor | None = None
+        """The rows that were recomputed from a part, or that read such rows. None if none was.
+        In a batch, edited rows count too, since a whole pass has other shapes."""
 
     def __call__(self, step: Step, call: Call, features: Features) -> Any:
         recorded, patched = self._record.get(step), None
+        if recorded and call.nodes > recorded.graph.nodes:
+            recorded = recorded.tiled(call.nodes // recorded.graph.nodes)
+            if self.reached is None:
+                self.reached = features.edited
         if recorded and self.reached is not None:
             self.reached = recorded.graph.reached_from(self.reached)
         if recorded and step in self._trusted:

@@ -1,5 +1,7 @@
 """A part of a matrix can be summed in another order than the whole. Keep that out of ranks."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -7,6 +9,9 @@ from torch.nn import Module
 from torch_geometric.nn import GATConv, GCNConv, SAGEConv
 
 from exes_core.arrays import Bools, Floats, Ints
+from exes_core.edits import NOBODY
+from exes_core.probes import Outcomes
+from exes_core.ranking.scores import outcome_of_scores
 
 _MOST_ROUNDINGS = 64
 _LOOSEST = 1e-5
@@ -42,15 +47,28 @@ def rounds_by_shape(layer: Module) -> bool:
     return type(layer) in (GCNConv, GATConv, SAGEConv) and layer.aggr in _PLAIN_AGGREGATIONS
 
 
-def too_close(scores: Floats, eligible: Bools, inexact: Bools, watched: Ints, gap: float) -> bool:
-    """Whether someone watched is within `gap` of a rival, and either's score is inexact."""
-    watched = watched[eligible[watched]]
+class Estimate(NamedTuple):
+    """Everyone's scores, of which rounding may set the inexact apart from a whole pass's."""
 
-    def near(people: Ints, rivals: Bools) -> Ints:
-        own, theirs = scores[people], np.sort(scores[rivals])
-        return theirs.searchsorted(own + gap, "right") - theirs.searchsorted(own - gap)
+    scores: Floats
+    inexact: Bools
+    gap: float
 
-    return bool(
-        (near(watched[inexact[watched]], eligible) > 1).any()
-        or near(watched[~inexact[watched]], eligible & inexact).any()
-    )
+    def outcome(self, eligible: Bools, people: Ints, top: int) -> tuple[Outcomes, bool]:
+        """And whether a whole pass is sure to rank these people, and list the top, alike."""
+        outcome = outcome_of_scores(self.scores, eligible, people, top)
+        watched = np.r_[people[people != NOBODY], outcome.listed_for(0)]
+        return outcome, not self._too_close(watched[eligible[watched]], eligible)
+
+    def _too_close(self, watched: Ints, eligible: Bools) -> bool:
+        """Whether someone watched is within `gap` of a rival, and either's score is inexact."""
+        scores, inexact, gap = self
+
+        def near(people: Ints, rivals: Bools) -> Ints:
+            own, theirs = scores[people], np.sort(scores[rivals])
+            return theirs.searchsorted(own + gap, "right") - theirs.searchsorted(own - gap)
+
+        return bool(
+            (near(watched[inexact[watched]], eligible) > 1).any()
+            or near(watched[~inexact[watched]], eligible & inexact).any()
+        )

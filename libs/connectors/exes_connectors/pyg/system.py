@@ -1,8 +1,11 @@
 """A user's own PyG module as a system, run unchanged on the CPU or a GPU."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,19 +15,26 @@ from torch import Tensor
 from exes_client.errors import BadInput
 from exes_client.schemas.connections import Code
 from exes_connectors.code_system import CodeSystem
+from exes_connectors.pyg.batches import Batches
+from exes_connectors.pyg.bounds import CheckedBounds
 from exes_connectors.pyg.model import Model
-from exes_connectors.pyg.parity import Parity, check_parity, collaboration_samples, skill_samples
+from exes_connectors.pyg.parity import (
+    Parity,
+    check_parity,
+    collaboration_samples,
+    keeps_copies_apart,
+    skill_samples,
+)
 from exes_connectors.pyg.passes import Control, Record, Recording, Replay, Runner
-from exes_connectors.pyg.rounding import safe_gap, too_close
+from exes_connectors.pyg.rounding import Estimate, safe_gap
 from exes_connectors.views import NetworkView
-from exes_core.arrays import Floats, Ints
+from exes_core.arrays import Floats
 from exes_core.definitions import SystemInputs
-from exes_core.edits import COLLABORATIONS, NOBODY, SKILLS, EditTable
+from exes_core.edits import COLLABORATIONS, SKILLS, EditTable
 from exes_core.edits.dispatch import edited_query
 from exes_core.edits.family import Family
 from exes_core.inquiry import Inquiry, Query
 from exes_core.probes import Outcomes, Probes
-from exes_core.ranking.scores import outcome_of_scores
 from exes_core.systems import Traits
 
 _SAMPLES = {SKILLS: skill_samples, COLLABORATIONS: collaboration_samples}
@@ -45,7 +55,8 @@ class ModuleSystem(CodeSystem):
     In the first form the query is embedded as a person without collaborators, and people score
     their cosine to it. The second form returns the scores itself or, for a team, a mask.
 
-    Only `probe` recomputes changed rows, since only it knows whose ranks rounding must not move.
+    Only `probe` recomputes changed rows or batches variants, since only it knows whose ranks
+    rounding must not move. A near tie in a batch is repeated alone, and then as a whole pass.
     """
 
     def __init__(self, name: str, code: Code, loaded: object, inputs: SystemInputs) -> None:
@@ -58,6 +69,8 @@ class ModuleSystem(CodeSystem):
             raise BadInput(f"To form teams, {name!r} needs forward(x, edge_index, query).")
         self._baselines: dict[object, Baseline] = {}
         self._parities: dict[Family, Parity] = {}
+        self._batches = Batches(self._model.inputs.device)
+        self._keeps_copies_apart: bool | None = None
         self.traits = replace(self.traits, families=self.traits.families & Traits.families)
 
     def can_score(self, query: Query) -> bool:
@@ -79,69 +92,127 @@ class ModuleSystem(CodeSystem):
         if probes.reference or self.traits.forms_teams or not len(probes):
             return super().probe(inquiry, probes)
         self.traits.admit(probes.sets)
-        rows, whole = [], super().probe
-        for number, people in enumerate(probes.people):
-            quick = self._quick(inquiry, probes.sets.edits(number), people, probes.top)
-            rows.append(whole(inquiry, probes.take(np.array([number]))) if quick is None else quick)
-        return Outcomes.join(rows)
-
-    def _quick(self, inquiry: Inquiry, edits: EditTable, people: Ints, top: int) -> Outcomes | None:
-        """From changed rows alone, or None where a whole pass might rank otherwise."""
-        query, families = edited_query(inquiry.query, edits), _families(edits)
-        if not (families and self.can_score(query)):
-            return None
-        parities = [self._parity(family, query) for family in families]
-        if not (trusted := frozenset.intersection(*(each.trusted for each in parities))):
-            return None
-        replay = Replay(self._record(query), trusted)
-        if (found := self._attempt(query, edits, replay)) is None:
-            return None
-        scores = self._checked(_floats(found)).values
-        eligible = inquiry.eligible(self.network.n_people)
-        outcome = outcome_of_scores(scores, eligible, people, top)
-        if replay.reached is None:
-            return outcome
-        # Those whom the edits do not reach keep the very scores of a whole pass, ties included.
-        inexact = replay.reached | (scores != _floats(self.call(partial(self._before, query))))
-        watched = np.r_[people[people != NOBODY], outcome.listed_for(0)]
-        # However small a cosine is, it is rounded as a sum over vectors of length 1.
-        size = np.abs(scores).max() if self._model.takes_query else 1.0
-        error = max(each.error for each in parities)
-        if not too_close(scores, eligible, inexact, watched, size * safe_gap(error, found.dtype)):
-            return outcome
-        # Edits of collaborations change the parts' shapes, so they have no control.
-        return (
-            outcome if families == [SKILLS] and not error and self._bitwise(query, replay) else None
+        groups: dict[tuple[Query, tuple[Family, ...]], list[int]] = defaultdict(list)
+        for number in range(len(probes)):
+            edits = probes.sets.edits(number)
+            groups[edited_query(inquiry.query, edits), _families(edits)].append(number)
+        rows: dict[int, Outcomes | None] = {}
+        for (query, families), numbers in groups.items():
+            if families and self.can_score(query):
+                quick = self._quick(inquiry, query, families, probes.take(np.array(numbers)))
+                rows.update(zip(numbers, quick, strict=True))
+        whole = super().probe
+        return Outcomes.join(
+            [rows.get(n) or whole(inquiry, probes.take(np.array([n]))) for n in range(len(probes))]
         )
+
+    def _quick(
+        self, inquiry: Inquiry, query: Query, families: tuple[Family, ...], probes: Probes
+    ) -> Iterator[Outcomes | None]:
+        """Each probe's outcome, or None where a whole pass might rank otherwise."""
+        parity = Parity.of_all([self._parity(family, query) for family in families])
+        eligible = inquiry.eligible(self.network.n_people)
+        variants = [probes.sets.edits(number) for number in range(len(probes))]
+        batched = self._batched(query, variants, parity)
+        for edits, people, estimate in zip(variants, probes.people, batched, strict=True):
+            rank = partial(Estimate.outcome, eligible=eligible, people=people, top=probes.top)
+            if estimate is not None:
+                outcome, is_clear = rank(estimate)
+                if is_clear:
+                    yield outcome
+                    continue
+            yield self._alone(query, edits, parity, rank)
+
+    def _batched(
+        self, query: Query, variants: list[EditTable], parity: Parity
+    ) -> Iterator[Estimate | None]:
+        """None for each variant that must run alone."""
+        if (error := parity.batch_error) is None:
+            return repeat(None, len(variants))
+        record, error = self._record(query), max(error, parity.error)
+        return self._batches.run(
+            variants,
+            lambda batch: self._estimates(query, batch, Replay(record, parity.trusted), error),
+            self._model.inputs.nbytes + sum(each.nbytes for each in record.values()),
+        )
+
+    def _alone(
+        self,
+        query: Query,
+        edits: EditTable,
+        parity: Parity,
+        rank: Callable[[Estimate], tuple[Outcomes, bool]],
+    ) -> Outcomes | None:
+        if not parity.trusted:
+            return None
+        replay = Replay(self._record(query), parity.trusted)
+        if (found := self._estimates(query, [edits], replay, parity.error)) is None:
+            return None
+        outcome, is_clear = rank(found[0])
+        # Edits of collaborations change the parts' shapes, so they have no control.
+        has_control = _families(edits) == (SKILLS,) and not parity.error
+        return outcome if is_clear or (has_control and self._bitwise(query, replay)) else None
+
+    def _estimates(
+        self, query: Query, variants: Sequence[EditTable], replay: Replay, error: float
+    ) -> list[Estimate] | None:
+        if (found := self._attempt(query, variants, replay)) is None:
+            return None
+        scores = _floats(found)
+        if not np.isfinite(scores).all():  # A whole pass reports whose score it is.
+            return None
+        if replay.reached is None:
+            inexact = np.full(scores.shape, len(variants) > 1)
+        else:
+            # Those whom the edits do not reach keep the very scores of a whole pass, ties included.
+            inexact = replay.reached.cpu().numpy().reshape(scores.shape)
+            moved = scores != _floats(self.call(partial(self._before, query)))
+            # If one of them moved, the edits or the rounding spread further than was followed.
+            inexact = inexact | (moved & ~inexact).any(axis=1, keepdims=True)
+        # However small a cosine is, it is rounded as a sum over vectors of length 1.
+        sizes = np.abs(scores).max(axis=1) if self._model.takes_query else np.ones(len(scores))
+        return list(map(Estimate, scores, inexact, sizes * safe_gap(error, found.dtype)))
 
     def _bitwise(self, query: Query, replay: Replay) -> bool:
         control = Control(replay)
-        return self._attempt(query, _NO_EDITS, control) is not None and control.passed
+        return self._attempt(query, [_NO_EDITS], control) is not None and control.passed
 
     def _parity(self, family: Family, query: Query) -> Parity:
         if family not in self._parities:
-            samples, run = (
-                list(_SAMPLES[family](self.network, query)),
-                partial(self._attempt, query),
-            )
-            self._parities[family] = check_parity(self._record(query), samples, run)
+            samples = list(_SAMPLES[family](self.network, query))
+            record, run = self._record(query), partial(self._attempt, query, checked=True)
+            if self._keeps_copies_apart is None:
+                self._keeps_copies_apart = self._batches.enabled and keeps_copies_apart(
+                    self.network, self.call(partial(self._before, query)), run
+                )
+            self._parities[family] = check_parity(record, samples, run, self._keeps_copies_apart)
         return self._parities[family]
 
-    def _attempt(self, query: Query, edits: EditTable, runner: Runner) -> Tensor | None:
-        """None if the module raises, which a whole pass then reports if the fault is its own."""
+    def _attempt(
+        self,
+        query: Query,
+        variants: Sequence[EditTable],
+        runner: Runner | None,
+        checked: bool = False,
+    ) -> Tensor | None:
+        """A row of scores for each variant. None if the module raises, which a whole pass then
+        reports if the fault is its own."""
 
         def scores() -> Tensor | None:
             try:
-                return self._model.scores(self._model.output(edits, query, runner), query)
+                with CheckedBounds() if checked else nullcontext():
+                    found = self._model.scores(self._model.output(variants, query, runner), query)
+                scores_all = found.shape == (len(variants) * self.network.n_people,)
             except Exception:
                 return None
+            return found.reshape(len(variants), -1) if scores_all else None
 
         return self.call(scores)
 
     def _exact(self, edits: EditTable, query: Query, afresh: bool) -> Tensor:
         """Keyword edits leave people's embeddings as they are."""
         if afresh or _families(edits) or self._model.takes_query:
-            return self._model.scores(self._model.output(edits, query), query)
+            return self._model.scores(self._model.output([edits], query), query)
         return self._before(query)
 
     def _before(self, query: Query) -> Tensor:
@@ -154,7 +225,7 @@ class ModuleSystem(CodeSystem):
         key, kept = self._model.depends_on(query), self._baselines
         if (baseline := kept.pop(key, None)) is None:
             recording = Recording()
-            output = self._model.output(_NO_EDITS, query, recording)
+            output = self._model.output([_NO_EDITS], query, recording)
             baseline = Baseline(output, recording.record)
         kept[key] = baseline
         if len(kept) > _BASELINES_KEPT:
@@ -162,9 +233,9 @@ class ModuleSystem(CodeSystem):
         return baseline
 
 
-def _families(edits: EditTable) -> list[Family]:
-    return [family for family in _SAMPLES if edits.among(family.operations).any()]
+def _families(edits: EditTable) -> tuple[Family, ...]:
+    return tuple(family for family in _SAMPLES if edits.among(family.operations).any())
 
 
 def _floats(scores: Tensor) -> Floats:
-    return np.asarray(scores.double().cpu())
+    return np.asarray(scores.cpu().double())
