@@ -31,18 +31,20 @@ class Inputs:
     def __init__(self, network: Network, device: str, dtype: torch.dtype) -> None:
         self._network, self.device, self._dtype = network, torch.device(device), dtype
         self._features = self._unedited_features()
-        self._edges = torch.as_tensor(_pairs(network), dtype=torch.long, device=device)
+        self._edges = self._unedited_edges()
 
     @property
     def nbytes(self) -> int:
         return self._features.nbytes + self._edges.nbytes
 
     def edge_index(self, variants: Sequence[EditTable]) -> Tensor:
-        """Always a new tensor, which the module is free to change."""
         network = self._network
         links = [edits.take(edits.among(COLLABORATIONS.operations)) for edits in variants]
         if not any(map(len, links)):
-            return tiled_edges(self._edges, network.n_people, len(variants))
+            if self._edges._version:  # The module changed them in place.
+                self._edges = self._unedited_edges()
+            edges, copies = self._edges, len(variants)
+            return edges if copies == 1 else tiled_edges(edges, network.n_people, copies)
         pairs = [
             _pairs(edited_network(network, edits)) + copy * network.n_people
             for copy, edits in enumerate(links)
@@ -89,6 +91,10 @@ class Inputs:
     def _unedited_features(self) -> Tensor:
         with torch.inference_mode(False):  # Or it would not count the changes made to it.
             return torch.from_numpy(self._network.skills.toarray()).to(self.device, self._dtype)
+
+    def _unedited_edges(self) -> Tensor:
+        with torch.inference_mode(False):
+            return torch.from_numpy(_pairs(self._network).astype(np.int64)).to(self.device)
 
 
 def _pairs(network: Network) -> Ints:

@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
+from torch.utils import deterministic
 
 from exes_connectors.pyg.inputs import Inputs
 from exes_connectors.pyg.overrides import uncached
@@ -73,8 +74,12 @@ def _deterministic() -> Iterator[None]:
     """CUDA otherwise sums messages in any order, so one probe could rank two ways."""
     before = torch.are_deterministic_algorithms_enabled()
     warn_only = torch.is_deterministic_algorithms_warn_only_enabled()
+    fills = deterministic.fill_uninitialized_memory  # type: ignore[attr-defined]
     torch.use_deterministic_algorithms(True, warn_only=warn_only or not before)
+    # That alone would write every new tensor twice.
+    deterministic.fill_uninitialized_memory = before and fills  # type: ignore[attr-defined]
     try:
         yield
     finally:
         torch.use_deterministic_algorithms(before, warn_only=warn_only)
+        deterministic.fill_uninitialized_memory = fills  # type: ignore[attr-defined]

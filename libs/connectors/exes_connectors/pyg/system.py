@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -69,6 +69,9 @@ class ModuleSystem(CodeSystem):
             raise BadInput(f"To form teams, {name!r} needs forward(x, edge_index, query).")
         self._baselines: dict[object, Baseline] = {}
         self._parities: dict[Family, Parity] = {}
+        self._unedited_scores = lru_cache(_BASELINES_KEPT)(
+            lambda query: _floats(self.call(partial(self._before, query)))
+        )
         self._batches = Batches(self._model.inputs.device)
         self._keeps_copies_apart: bool | None = None
         self.traits = replace(self.traits, families=self.traits.families & Traits.families)
@@ -166,7 +169,7 @@ class ModuleSystem(CodeSystem):
         else:
             # Those whom the edits do not reach keep the very scores of a whole pass, ties included.
             inexact = replay.reached.cpu().numpy().reshape(scores.shape)
-            moved = scores != _floats(self.call(partial(self._before, query)))
+            moved = scores != self._unedited_scores(query)
             # If one of them moved, the edits or the rounding spread further than was followed.
             inexact = inexact | (moved & ~inexact).any(axis=1, keepdims=True)
         # However small a cosine is, it is rounded as a sum over vectors of length 1.
