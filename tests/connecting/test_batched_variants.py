@@ -129,7 +129,7 @@ def test_rounding_in_a_batch_breaks_no_tie(name):
 
     def rounded_otherwise(_, given, output):
         if len(output) > 3 * PEOPLE:
-            output[TWINS[-1] :: PEOPLE, ::2] *= 1 + 4e-7
+            output[TWINS[-1] :: PEOPLE, ::2] *= 1 + 1.5e-6
 
     system.loaded.register_forward_hook(rounded_otherwise)
     assert_as_whole(system, Probes.about(TWINS, EIGHT.sets))
