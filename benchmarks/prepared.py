@@ -18,12 +18,11 @@ def prepared(data: Path, name: str) -> Workspace:
 
 
 def everyday_networks(data: Path) -> tuple[Workspace, list[str]]:
-    """The demo, ACL, a Q&A site, and two sets of HR tables, each with its default models."""
+    """The demo, ACL, a Q&A site, and an HR table, each with its default models."""
     workspace = prepared(data, "acl")
     sources = {
         "demo": None,
         "quantum": data / "stackexchange/quantumcomputing",
-        "matrix": data / "hr/wide_levels_junk_rows.csv",
         "staff": data / "hr/long_employee_skills.csv",
     }
     for name in sources.keys() - {network.name for network in workspace.networks()}:

@@ -230,7 +230,7 @@ def test_a_field_added_later_is_hidden_at_any_depth(api, monkeypatch):
     wider = create_model("Wider", __base__=Decision, rival=(str | None, None))
     monkeypatch.setitem(view._SAFE, wider, view._SAFE[Decision])
     result.decision = wider(**dict(result.decision), rival="p006")
-    assert view._explanation(result).decision.rival is None
+    assert view.shown_to_subject(result).decision.rival is None
 
 
 def test_a_token_ends_when_it_expires_or_it_or_its_issuer_is_revoked(api):

@@ -84,7 +84,7 @@ def test_a_team_says_whom_the_text_does_not_point_to(workspace):
 )
 def test_why_not_says_that_none_of_their_works_matches(workspace, more):
     answer = workspace.explain("acme", text="kafka lag", person="di", kind="saliency", k=1, **more)
-    assert "None of their works matches what was asked for." in answer.summary.text
+    assert "None of their projects matches what was asked for." in answer.summary.text
     assert {"helped_by", "no_clear_effect"}.isdisjoint(answer.summary.codes)
 
 
@@ -158,7 +158,11 @@ def test_pages_offer_no_question_that_votes_cannot_answer(workspace):
     families = families_for(["skills", "works", "text"], workspace.search("acme", text="lag"))
     offered = {each.key for each in (*MENU.personal, *MENU.about_everyone) if each.suits(families)}
     kinds = ("saliency", "counterfactual")
-    assert offered == {"advice", *(f"{k}-{over}" for k in kinds for over in ("works", "text"))}
+    assert offered == {
+        "why",
+        "advice",
+        *(f"{k}-{over}" for k in kinds for over in ("works", "text")),
+    }
 
 
 def test_a_file_of_aliases_may_have_a_title_and_lists_but_not_be_empty(workspace, files):

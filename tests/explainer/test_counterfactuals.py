@@ -139,10 +139,14 @@ def test_a_costly_system_with_no_scores_is_explained_within_its_budget():
     assert {each.minimality for each in result.counterfactuals} <= {"proven", "irreducible"}
 
 
-def test_answers_come_smallest_first_and_then_most_plausible():
+def test_answers_come_smallest_first_then_their_own_and_then_most_plausible():
     for seed in range(8):
         found = counterfactuals(tangled_case(seed), 2, ADD_SKILL).counterfactuals
-        order = [(len(each.edits), -each.plausibility) for each in found]
+        others = [sum(edit.person != "p002" for edit in each.edits) for each in found]
+        order = [
+            (len(each.edits), count, -np.log(each.plausibility).round(9))
+            for each, count in zip(found, others, strict=True)
+        ]
         assert order == sorted(order)
         assert all(len(each.plausibilities) == len(each.edits) for each in found)
 
@@ -212,7 +216,7 @@ def test_a_space_that_is_cut_short_proves_only_single_edits():
     result = ask(case, 0, "counterfactual", "skills", budget=5000)
     assert result.space.edits == len(thesis_space(case, 0, ADD_SKILL))
     assert result.space.left_out > 0
-    assert any("left out" in note for note in result.notes)
+    assert any("were not tried" in note for note in result.notes)
     assert {each.minimality for each in result.counterfactuals} == {"irreducible"}
 
 

@@ -139,7 +139,7 @@ def test_a_status_that_never_varies_gives_way_to_the_rank(method):
     result = ask(case, 0, "saliency", "skills", method=method, budget=300)
     assert (result.measure, result.outcome) == ("rank", -result.decision.rank)
     assert any(values_of(result).values())
-    assert any("picked in no probe" in note for note in result.notes)
+    assert any("hardly ever changed the decision" in note for note in result.notes)
 
 
 def test_a_skill_is_split_into_the_own_part_and_the_collaborators():

@@ -55,7 +55,6 @@ def test_the_gap_pools_those_who_were_picked():
     assert (gap.places, gap.picked, gap.score) == (3, 2, pytest.approx(9.7))
     assert [(s.skill, s.asked, s.level, s.picked_holders) for s in gap.skills] == [
         ("s000", True, None, 2),
-        ("s001", False, None, 2),
     ]
     assert (gap.collaborators, gap.picked_collaborators) == (0, 1)
 

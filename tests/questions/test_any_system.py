@@ -16,6 +16,8 @@ from tests.support.servers import embedded_server
 
 # (kind, whom it is about, options). Person 0 is picked below, and person 2 is not.
 QUESTIONS = [
+    ("why", 0, {}),
+    ("why", 2, {}),
     ("advice", 2, {}),
     ("advice", 2, {"queries": [["s001"], ["s000", "s002"]]}),
     ("tradeoffs", 0, {}),
@@ -108,6 +110,7 @@ def test_a_command_a_workspace_and_a_job_give_the_same_answer(demo_home, tmp_pat
     workspace, query = exes.Workspace(home), ["spark", "kafka"]
     first, last = (workspace.search("demo", query, k=14).results[i].person for i in (1, -1))
     asked = {
+        "why": {"person": last},
         "advise": {"person": last},
         "tradeoffs": {"person": last},
         "compare": {"person": first, "versus": last},

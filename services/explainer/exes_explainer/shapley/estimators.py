@@ -12,8 +12,6 @@ from exes_explainer.shapley.games import Estimate, Game, measured, telling_measu
 from exes_explainer.shapley.guided import guided
 from exes_explainer.shapley.kernel import kernel
 
-_PILOT = 24
-
 
 @dataclass(frozen=True)
 class Estimator:
@@ -29,20 +27,17 @@ class Estimator:
                 f"`exhaustive` would need 2^{len(game)} probes for {len(game)} features, and the "
                 f"budget leaves {budget:,}. Use the method `auto`, or lower `radius`."
             )
-        measure, spent = _settled(game, measure, budget)
-        budget -= spent
         if self.method == "kernel":
-            return kernel(game, measure, budget, self.seed)
+            measure, spent = _settled(game, measure, budget)
+            return kernel(game, measure, budget - spent, self.seed)
         return guided(game, measure, budget, np.random.default_rng(self.seed))
 
 
 def _settled(game: Game, wanted: Measure, budget: int) -> tuple[Measure, int]:
-    """The measure, and the probes that choosing it took. A status that hardly ever varies has
-    little to attribute. The seed has no say, or it would change what the values mean."""
+    """The measure, in which the seed has no say, and the probes that choosing it took."""
     ends = np.repeat([[False], [True]], len(game), axis=1)
     if wanted != "status" or np.ptp(measured(game.play(ends), wanted)):
         return wanted, 0
-    count = min(_PILOT, budget // 8)
-    shares = (np.arange(count)[:, None] + 0.5) / max(count, 1)
-    pilot = np.random.default_rng(0).random((count, len(game))) < shares
-    return telling_measure(game.play(np.concatenate([ends, pilot])), wanted), count
+    shares = np.linspace(0, 1, budget // 4 + 2)[1:-1, None]
+    pilot = np.random.default_rng(0).random((len(shares), len(game))) < shares
+    return telling_measure(game.play(np.concatenate([ends, pilot])), wanted), len(pilot)

@@ -24,8 +24,9 @@ _MOST_STEPS = 4_000_000
 Link = Callable[[Floats], Floats]
 
 
-def guided(game: Game, measure: Measure, budget: int, rng: np.random.Generator) -> Estimate:
-    sample = draw(game, measure, budget, rng)
+def guided(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> Estimate:
+    sample = draw(game, wanted, budget, rng)
+    measure = sample.measure
     worth = measured(sample.readings, measure)
     n = sample.present.shape[1]
     if not np.ptp(worth):

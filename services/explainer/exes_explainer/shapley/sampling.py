@@ -9,7 +9,7 @@ from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Bools, Floats, Ints
 from exes_core.selection import nth_combinations
 from exes_explainer.criteria import Readings
-from exes_explainer.shapley.games import Game, Unfinished, measured
+from exes_explainer.shapley.games import Game, Unfinished, measured, telling_measure
 
 _COUNTABLE = 10**9
 """Past this many coalitions of one size, independent draws all but never repeat."""
@@ -23,15 +23,17 @@ class Sample:
     readings: Readings
     share: Floats
     """By size from 0 to n, the share of all coalitions of that size that were drawn."""
+    measure: Measure
 
 
-def draw(game: Game, measure: Measure, budget: int, rng: np.random.Generator) -> Sample:
-    """Needs a budget of at least three probes for each player."""
-    n = len(game)
+def draw(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> Sample:
+    """Needs a budget of at least three probes for each player. The first stage settles the
+    measure, so it is the same for every seed."""
+    n, fixed = len(game), np.random.default_rng(0)
     sizes = np.arange(1, n)
     totals = np.array([min(comb(n, size), _COUNTABLE) for size in range(1, n)])
     orders = {
-        int(size): rng.choice(total, min(total, budget), replace=False)
+        int(size): fixed.choice(total, min(total, budget), replace=False)
         for size, total in zip(sizes, totals, strict=True)
         if total < _COUNTABLE
     }
@@ -39,9 +41,11 @@ def draw(game: Game, measure: Measure, budget: int, rng: np.random.Generator) ->
     leverage = 1 / np.sqrt(sizes * (n - sizes))
     counts = _allot(np.ones(n - 1, np.int64), totals, leverage, max(budget // 3, n - 1))
     ends = np.repeat([[False], [True]], n, axis=1)
-    present = np.concatenate([ends, _coalitions(0 * counts, counts, orders, rng)])
+    present = np.concatenate([ends, _coalitions(0 * counts, counts, orders, fixed)])
     readings = game.play(present)
-    worth = measured(readings, measure)
+    worth = measured(readings, measure := telling_measure(readings, wanted))
+    for size, order in orders.items():
+        rng.shuffle(order[counts[size - 1] :])
     spread = _spread(present[2:].sum(axis=1), worth[2:], n)
     more = _allot(counts, totals, leverage * spread, budget - 2)
     extra = _coalitions(counts, more, orders, rng)
@@ -50,7 +54,7 @@ def draw(game: Game, measure: Measure, budget: int, rng: np.random.Generator) ->
         present, counts = np.concatenate([present, extra]), more
     except Unfinished:
         pass  # The first stage alone is a valid sample.
-    return Sample(present, readings, np.concatenate([[1], counts / totals, [1]]))
+    return Sample(present, readings, np.concatenate([[1], counts / totals, [1]]), measure)
 
 
 def _allot(least: Ints, most: Ints, weights: Floats, total: int) -> Ints:

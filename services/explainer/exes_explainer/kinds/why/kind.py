@@ -1,7 +1,6 @@
 """The decision, what decided it, the evidence and the next step, for a reader."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 from exes_client.schemas.common import Findings
 from exes_client.schemas.edits import AttributeFeature
@@ -46,16 +45,19 @@ class _Why(Searching):
 
     def answer(self, study: Study) -> Findings:
         study.radius = 0
-        if study.request.over is None:
-            study.families = families_read(study)
         case, found = Inquest(study), Why(counterfactuals=[], reasons=[])
         assert found.reasons is not None
         # Whatever has been found when the time or the budget ends is still true.
-        with suppress(Unfinished):
+        try:
+            if study.request.over is None:
+                study.families = families_read(study)
             found.reasons.extend(_causes(case))
             if study.families and case.person != study.case.inquiry.leader:
                 found.counterfactuals, step = next_step(case)
                 found.reasons += step
+        except Unfinished:
+            if not found.reasons:
+                raise
         return found
 
     def empty(self, study: Study) -> Findings:
