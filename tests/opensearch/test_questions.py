@@ -81,7 +81,7 @@ def test_the_other_questions(workspace, node, kind, over):
     asked = {"system": "os", "k": 5, "text": "the fraud ledger, and billing"}
     person = ranked(workspace, text=asked["text"])[5]
     answer = workspace.explain("net", QUERY, person, kind, over, budget=100, **asked)
-    assert (answer.decision.rank, answer.noise) == (6, None)
+    assert (answer.decision.rank, answer.decision.noise) == (6, None)
     assert answer.probes > 1
 
 
