@@ -1,6 +1,6 @@
-"""Time the nine explanations of a real OpenSearch, and try its counterfactuals on fresh indices.
+"""Time the explanations of a real OpenSearch, and try its counterfactuals on fresh indices.
 
-python -m benchmarks.opensearch DATA [--cases 20] [--seed 0] [--checks 100] [--rebuild] [--script]
+python -m benchmarks.opensearch DATA [--cases 10] [--seed 0] [--checks 100] [--rebuild] [--script]
 """
 
 import time
@@ -8,17 +8,23 @@ from collections import defaultdict
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import numpy as np
 
 from benchmarks.prepared import prepared
 from benchmarks.unit import network_and_gcn, unit_seconds
+from exes_client.schemas.explanations import Explanation
 from exes_connectors.views import NetworkView
 from tests.support.nine import NINE
 from tests.support.opensearch import opensearch
 
 K = 10
+TARGET = 60
+"""For the median of each explanation, in F."""
+EXPLANATIONS = [*NINE, ("why", None, True), ("why", None, False)]
+FIELDS = {"skills_field": "skills", "text_field": "titles", "collaborators_field": "collaborators"}
 DEFINITION = {
     "settings": {"number_of_replicas": 0},
     "mappings": {
@@ -33,6 +39,16 @@ DEFINITION = {
 }
 
 
+class Explained(NamedTuple):
+    kind: str
+    over: str | None
+    picked: bool
+    query: list[str]
+    person: str
+    seconds: float
+    answer: Explanation
+
+
 def query_for(words, favoured):
     """`favoured` is a function of `function_score` that reads collaborators."""
     match = {"query": words, "fields": ["skills^2", "titles"], "tie_breaker": 0.3}
@@ -43,10 +59,10 @@ def query_for(words, favoured):
 
 
 def by_collaborators(documents, script):
-    """A boost for having worked with one of the 50 most prolific, or a script that counts them."""
+    """A boost for having worked with one of the 10 most prolific, or a script that counts them."""
     if script:
         return {"script_score": {"script": "1 + Math.log1p(doc['collaborators'].size()) / 10"}}
-    leading = sorted(documents, key=lambda person: -documents[person]["papers"])[:50]
+    leading = sorted(documents, key=lambda person: -documents[person]["papers"])[:10]
     return {"filter": {"terms": {"collaborators": leading}}, "weight": 1.2}
 
 
@@ -102,24 +118,24 @@ def fresh_ranks(node, search, documents, trials, rebuild):
 
 
 def explain_all(workspace, node, search, cases, rng):
-    """Each has a new query, so nothing is cached. The first nine warm up, and are left out."""
+    """Each has a new query, so nothing is cached. The first of each kind warms up, and is left out."""
     network = workspace.tenant.network("acl")
     called = np.flatnonzero(np.diff(network.works.skills.indptr) >= 5)
-    works = rng.choice(called, (cases + 1) * len(NINE), replace=False)
-    for turn, (work, (kind, over, picked)) in enumerate(zip(works, cycle(NINE))):
+    works = rng.choice(called, (cases + 1) * len(EXPLANATIONS), replace=False)
+    for turn, (work, (kind, over, picked)) in enumerate(zip(works, cycle(EXPLANATIONS))):
         skills = rng.choice(network.works.skills[[work]].indices, rng.integers(3, 6), False)
         query = [network.skill_names[skill] for skill in skills]
         ranked = node.ranking("acl", search(" ".join(query)), 2 * K)
         person = ranked[rng.integers(K) + K * (not picked)][0]
         began = time.perf_counter()
         answer = workspace.explain("acl", query, person, kind, over, system="opensearch", k=K)
-        if turn >= len(NINE):
-            yield (kind, over, picked), time.perf_counter() - began, query, person, answer
+        if turn >= len(EXPLANATIONS):
+            yield Explained(kind, over, picked, query, person, time.perf_counter() - began, answer)
 
 
 @click.command()
 @click.argument("data", type=Path)
-@click.option("--cases", default=20, show_default=True)
+@click.option("--cases", default=10, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 @click.option("--checks", default=100, show_default=True, help="Counterfactuals to try.")
 @click.option("--rebuild", is_flag=True, help="Index everyone again for each, without a clone.")
@@ -133,57 +149,72 @@ def main(data: Path, cases: int, seed: int, checks: int, rebuild: bool, script: 
     with opensearch() as node:
         node.build("acl", DEFINITION, documents)
         before, unit = node.state("acl"), unit_seconds(*network_and_gcn(data, "acl"))
-        fields = {"skills_field": "skills", "collaborators_field": "collaborators"}
         template = {"query": search("{{query}}")}
         workspace.connect(
-            "acl", "opensearch", opensearch=node.url, index="acl", template=template, **fields
+            "acl", "opensearch", opensearch=node.url, index="acl", template=template, **FIELDS
         )
         try:
             explained = list(explain_all(workspace, node, search, cases, rng))
             left = node.scratch_indices()
         finally:
             workspace.disconnect("acl", "opensearch")
-        _report_times(explained, unit)
-        click.echo(f"Live index unchanged: {node.state('acl') == before}. Scratch left: {left}.")
-        for label, over, count in (
-            ("skills and collaborations", ("skills", "collaborations"), checks),
-            ("the query", ("query",), checks // 4),
-        ):
-            found = [
-                (query, person, picked, each)
-                for (kind, family, picked), _, query, person, answer in explained
-                if kind == "counterfactual" and family in over
-                for each in answer.counterfactuals
-            ]
-            found = [found[at] for at in rng.permutation(len(found))[:count]]
-            trials = [
-                (*applied(documents, query, each.edits, network.usual_weight), person)
-                for query, person, _, each in found
-            ]
-            pairs = list(
-                zip(fresh_ranks(node, search, documents, trials, rebuild), found, strict=True)
-            )
-            hold = sum((rank is not None and rank <= K) != case[2] for rank, case in pairs)
-            same = sum(rank == case[3].rank for rank, case in pairs)
-            click.echo(
-                f"Of {len(pairs)} counterfactuals over {label}, {hold} hold on a fresh index, "
-                f"and {same} have exactly the stated rank."
-            )
+        met = {f"Every median is at most {TARGET} F": max(_report_times(explained, unit)) <= TARGET}
+        met["The live index is unchanged"] = node.state("acl") == before
+        met["No scratch index is left"] = not left
+
+        found = _counterfactuals(explained, checks, rng)
+        trials = [
+            (*applied(documents, case.query, change.edits, network.usual_weight), case.person)
+            for case, change in found
+        ]
+        held = _report_checks(found, fresh_ranks(node, search, documents, trials, rebuild))
+        met[f"All of {checks} counterfactuals hold"] = held == checks
+    for target, is_met in met.items():
+        click.echo(f"{target}: {'yes' if is_met else 'NO'}.")
+    raise SystemExit(not all(met.values()))
+
+
+def _counterfactuals(explained, count, rng):
+    """A sample, in which those that edit documents come before those that edit the query."""
+    found = [
+        (case, change)
+        for case in explained
+        if case.kind == "counterfactual"
+        for change in case.answer.counterfactuals
+    ]
+    shuffled = [found[at] for at in rng.permutation(len(found))]
+    return sorted(shuffled, key=lambda pair: pair[0].over == "query")[:count]
+
+
+def _report_checks(found, ranks):
+    """Returns how many hold."""
+    rows = defaultdict(list)
+    for (case, change), rank in zip(found, ranks, strict=True):
+        holds = (rank is not None and rank <= K) != case.picked
+        rows[case.over].append((1, holds, rank == change.rank))
+    click.echo("| Counterfactuals over | Tried | Hold | Have the stated rank |")
+    for over, each in rows.items():
+        click.echo(f"| {over} | {' | '.join(map(str, np.sum(each, axis=0)))} |")
+    return sum(holds for each in rows.values() for _, holds, _ in each)
 
 
 def _report_times(explained, unit):
-    rows = defaultdict(list)
-    for row, seconds, _, _, answer in explained:
-        answered = bool(answer.counterfactuals if row[0] == "counterfactual" else answer.rows())
-        rows[row].append((seconds / unit, answer.probes, answered))
+    """Returns the medians, in F."""
+    rows, medians = defaultdict(list), []
+    for kind, over, picked, _, _, seconds, answer in explained:
+        answered = bool(answer.rows() if kind == "saliency" else answer.counterfactuals)
+        label = ", ".join(filter(None, [kind, over, "picked" if picked else "not picked"]))
+        rows[label].append((seconds / unit, answer.probes, answered))
     click.echo(f"F = {1000 * unit:.1f} ms.")
-    click.echo("| Explanation | Median, in F | p95 | Median probes | Answered |")
-    for (kind, over, picked), each in rows.items():
+    click.echo("| Explanation | Median, in F | Slowest | Median probes | Answered |")
+    for label, each in rows.items():
         times, probes, answered = np.transpose(each)
+        medians.append(np.median(times))
         click.echo(
-            f"| {kind}, {over}, {'picked' if picked else 'not picked'} | {np.median(times):.0f} | "
-            f"{np.percentile(times, 95):.0f} | {np.median(probes):.0f} | {answered.sum():.0f} |"
+            f"| {label} | {medians[-1]:.0f} | {times.max():.0f} | {np.median(probes):.0f} | "
+            f"{answered.sum():.0f} |"
         )
+    return medians
 
 
 if __name__ == "__main__":
