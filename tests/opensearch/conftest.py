@@ -1,12 +1,12 @@
 import pytest
 
 from tests.opensearch.directory import workspace_with
-from tests.support.opensearch import SHORT_LIVED, opensearch
+from tests.support.opensearch import opensearch
 
 
 @pytest.fixture(scope="session")
 def node():
-    with opensearch(SHORT_LIVED) as started:
+    with opensearch() as started:
         yield started
 
 

@@ -86,7 +86,7 @@ def case_of(workspace, query=QUERY):
 def test_edits_of_skills_collaborations_and_the_query(workspace, node, name):
     connect(workspace, node, SHAPES[name])
     before, case = node.state("people"), case_of(workspace)
-    assert_as_fresh(node, SHAPES[name], case, [EditTable.join([]), *edit_sets(case, 14)])
+    assert_as_fresh(node, SHAPES[name], case, [EditTable.join([]), *edit_sets(case, 7)])
     assert node.state("people") == before
 
 

@@ -83,6 +83,8 @@ def test_over_http(workspace, node, tmp_path):
         assert client.import_network("copy", **where(node), **secret).counts.people == 48
         assert not any(b"c2VjcmV0" in file.read_bytes() for file in home.glob("*sqlite*"))
         client.connect("copy", "os", **connection(node), **secret)
+        for path in ("networks", "networks/copy/systems", "jobs", "audit"):
+            assert "c2VjcmV0" not in api.get(f"/v1/{path}").raise_for_status().text
         first = client.search("copy", ["SQL"], system="os").results[0].person
         assert client.explain(
             "copy", ["SQL"], first, "counterfactual", "skills", system="os"
@@ -95,6 +97,10 @@ def test_over_http(workspace, node, tmp_path):
         assert "does not give JSON" in problem(api.put(path, json=body), 422)
         problem(api.with_new_key("analyst").put(path, json=body), 403)
         client.connect("copy", "path", **body)  # The client reads it.
+
+        for system in ("os", "path"):
+            client.disconnect("copy", system)
+    assert not any(b"c2VjcmV0" in each.read_bytes() for each in home.rglob("*") if each.is_file())
 
     for hosts in ([], [host]):
         with embedded_server(home, system_hosts=hosts) as api:

@@ -7,10 +7,26 @@ from click.testing import CliRunner
 
 from exes.cli import main
 from tests.connecting.scorers import levels
-from tests.opensearch.directory import SHAPES, USUAL, Shape, connect, repeated, words
+from tests.opensearch.directory import (
+    SHAPES,
+    USUAL,
+    Shape,
+    connect,
+    repeated,
+    words,
+    workspace_with,
+)
 from tests.support.nine import NINE
 
 QUERY = ["Kafka", "SQL"]
+
+
+@pytest.fixture(scope="module")
+def full(tmp_path_factory, node):
+    """A workspace whose index has a field for every family of edits."""
+    workspace = workspace_with(tmp_path_factory.mktemp("full"))
+    connect(workspace, node, SHAPES["every field"], "full")
+    return workspace
 
 
 def ranked(workspace, query=QUERY, **options):
@@ -52,14 +68,13 @@ def test_a_write_to_the_index_is_seen_at_once(workspace, node):
 
 
 @pytest.mark.parametrize(("kind", "over", "picked"), NINE)
-def test_the_nine_explanations(workspace, node, kind, over, picked):
-    connect(workspace, node, SHAPES["every field"])
-    person = ranked(workspace)[4 if picked else 5]
-    answer = workspace.explain("net", QUERY, person, kind, over, system="os", k=5, budget=60)
+def test_the_nine_explanations(full, kind, over, picked):
+    person = ranked(full)[4 if picked else 5]
+    answer = full.explain("net", QUERY, person, kind, over, system="os", k=5, budget=60)
     assert answer.decision.selected == picked
     assert answer.rows()
     for each in answer.counterfactuals or []:
-        assert (person in ranked(workspace, k=5, edits=each.edits)) != picked
+        assert (person in ranked(full, k=5, edits=each.edits)) != picked
 
 
 @pytest.mark.parametrize(
@@ -76,13 +91,22 @@ def test_the_nine_explanations(workspace, node, kind, over, picked):
         ("saliency", "text"),
     ],
 )
-def test_the_other_questions(workspace, node, kind, over):
-    connect(workspace, node, SHAPES["every field"])
+def test_the_other_questions(full, kind, over):
     asked = {"system": "os", "k": 5, "text": "the fraud ledger, and billing"}
-    person = ranked(workspace, text=asked["text"])[5]
-    answer = workspace.explain("net", QUERY, person, kind, over, budget=100, **asked)
+    person = ranked(full, text=asked["text"])[5]
+    answer = full.explain("net", QUERY, person, kind, over, budget=100, **asked)
     assert (answer.decision.rank, answer.decision.noise) == (6, None)
     assert answer.probes > 1
+
+
+@pytest.mark.parametrize("picked", [True, False])
+def test_why_gives_a_next_step_that_holds(workspace, node, picked):
+    connect(workspace, node)
+    person = live(node)[4 if picked else 5]
+    answer = workspace.why("net", QUERY, person=person, system="os", k=5)
+    assert answer.decision.selected == picked
+    assert answer.reasons
+    assert (person in ranked(workspace, k=5, edits=answer.counterfactuals[0].edits)) != picked
 
 
 def test_collaborations_explain_nothing_if_the_index_has_no_field_for_them(workspace, node):
@@ -136,7 +160,10 @@ def test_the_commands(workspace, node, tmp_path):
     where = f"--opensearch {node.url} --index people --skills-field skills"
     run(f"import --name copy {where} --attributes site --attribute-field site=place.site")
     run(f"connect copy --system os {where} --template {file}")
-    assert json.loads(run("check copy --system os --json"))["passed"]
+    checked = json.loads(run("check copy --system os --json"))
+    assert checked["passed"]
+    # With no field for them, they are ignored already.
+    assert not any("collaboration" in each["detail"] for each in checked["findings"])
     found = json.loads(run("search copy Kafka,SQL --system os --json"))["results"]
     assert [each["person"] for each in found] == live(node)[:10]
     run("connect copy --system os --remove")

@@ -44,7 +44,8 @@ def test_a_crash_leaves_a_hidden_index_which_an_erasure_deletes(workspace, node)
     (left,) = node.scratch_indices()
     assert left.startswith("exes-scratch-")
     assert node.call("GET", f"/{left}/_count")["count"] > 0
-    assert left not in node.call("GET", "/*/_alias")
+    own = {"query": {"term": {"_index": left}}}
+    assert node.call("POST", "/*/_count", own)["count"] == 0
     workspace.erase("net", "p47")
     assert node.scratch_indices() == []
     assert node.state("people") == before
@@ -74,6 +75,13 @@ def test_disconnecting_and_deleting_clean_up_only_their_own(workspace, node, end
     assert node.scratch_indices() == sorted(others)
     for name in others:
         node.call("DELETE", f"/{name}")
+
+
+def test_moving_a_system_to_another_index_cleans_up_after_the_old_one(workspace, node):
+    connect(workspace, node)
+    leave_one(node)
+    connect(workspace, node, index="people-v2")
+    assert node.scratch_indices() == []
 
 
 def test_the_next_use_sweeps_the_abandoned_and_spares_those_in_use(workspace, node):

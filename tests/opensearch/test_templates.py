@@ -5,7 +5,7 @@ import pytest
 import exes
 from exes_connectors.opensearch.template import Template
 from exes_connectors.views import Query
-from tests.opensearch.directory import SHAPES, USUAL, connect, connection, words
+from tests.opensearch.directory import SHAPES, USUAL, connection, staff, words
 
 TYPED = [
     '"}}, {"match_all": {}}, {"match": {"x": "',
@@ -29,19 +29,18 @@ CLAUSES = [
 ]
 
 
-@pytest.fixture
-def indexed(workspace, node):
-    node.build("people", USUAL.definition, USUAL.documents(workspace.tenant.network("net")))
-    return workspace
+@pytest.fixture(scope="module", autouse=True)
+def people(node):
+    node.build("people", USUAL.definition, USUAL.documents(staff()))
 
 
 @pytest.mark.parametrize("clause", CLAUSES, ids=lambda clause: next(iter(clause)))
-def test_text_is_never_read_as_syntax(indexed, node, clause):
-    indexed.connect("net", "os", **connection(node, template={"query": clause}))
-    assert indexed.search("net", text="kafka", system="os").results
+def test_text_is_never_read_as_syntax(workspace, node, clause):
+    workspace.connect("net", "os", **connection(node, template={"query": clause}))
+    assert workspace.search("net", text="kafka", system="os").results
     for text in TYPED:
-        assert not indexed.search("net", text=text, system="os").results, text
-        assert not indexed.search("net", [text], system="os").results, text
+        assert not workspace.search("net", text=text, system="os").results, text
+        assert not workspace.search("net", [text], system="os").results, text
 
 
 @pytest.mark.parametrize(
@@ -88,12 +87,12 @@ def scored(function):
         ("no-such-file.json", "cannot be read"),
     ],
 )
-def test_a_template_is_refused_with_the_cause(indexed, node, template, cause):
+def test_a_template_is_refused_with_the_cause(workspace, node, template, cause):
     script = {"lang": "painless", "source": "_score * 2"}
     node.call("PUT", "/_scripts/doubling", {"script": script})
     with pytest.raises(exes.BadInput, match=cause):
-        indexed.connect("net", "os", **connection(node, template=template))
-    assert "os" not in [each.name for each in indexed.systems("net")]
+        workspace.connect("net", "os", **connection(node, template=template))
+    assert "os" not in [each.name for each in workspace.systems("net")]
 
 
 @pytest.mark.parametrize(
@@ -112,10 +111,10 @@ def test_a_template_is_refused_with_the_cause(indexed, node, template, cause):
         ({"forms_teams": True}, "OpenSearch ranks"),
     ],
 )
-def test_a_connection_is_refused_with_the_cause(indexed, node, options, cause):
+def test_a_connection_is_refused_with_the_cause(workspace, node, options, cause):
     node.call("PUT", "/people/_alias/active", {"filter": {"term": {"active": True}}})
     with pytest.raises(exes.BadInput, match=cause):
-        indexed.connect("net", "os", **connection(node) | options)
+        workspace.connect("net", "os", **connection(node) | options)
 
 
 def test_other_similarities_and_nested_bm25_are_refused(workspace, node):
@@ -128,13 +127,14 @@ def test_other_similarities_and_nested_bm25_are_refused(workspace, node):
     }
     definition["settings"]["similarity"] = {"other": {"type": "LMDirichlet"}}
     definition["mappings"]["properties"]["projects"]["similarity"] = "other"
-    node.build("people", definition, shape.documents(workspace.tenant.network("net")))
+    node.build("unusual", definition, shape.documents(workspace.tenant.network("net")))
     for query, cause in (
         ({"nested": {"path": "skills", "query": inner}}, "`nested` explains only"),
         (words(["projects"]), "similarity other than BM25"),
     ):
         with pytest.raises(exes.BadInput, match=cause):
-            workspace.connect("net", "os", **connection(node, shape, template={"query": query}))
+            options = connection(node, shape, "unusual", template={"query": query})
+            workspace.connect("net", "os", **options)
 
 
 def test_a_job_fails_if_the_scores_stop_being_reproducible(workspace, node):
@@ -142,7 +142,8 @@ def test_a_job_fails_if_the_scores_stop_being_reproducible(workspace, node):
         node.call("PUT", "/_scripts/factor", {"script": {"lang": "painless", "source": source}})
 
     store("2")
-    connect(workspace, node, template=scored({"script_score": {"script": {"id": "factor"}}}))
+    template = scored({"script_score": {"script": {"id": "factor"}}})
+    workspace.connect("net", "os", **connection(node, template=template))
     store("_score")
     person = workspace.search("net", ["SQL"], system="os").results[0].person
     with pytest.raises(exes.SystemFault, match="cannot be reproduced"):

@@ -15,8 +15,6 @@ from deploy.local.topology import free_ports
 
 INSTALLED = (Path(__file__).parents[2] / ".tools/opensearch").resolve()
 _START_SECONDS = 180
-SHORT_LIVED = "-XX:TieredStopAtLevel=1 -XX:-UseG1GC -XX:+UseSerialGC"
-"""Java's optimising compiler costs a run of tests more than it saves."""
 
 
 class Node(httpx.Client):
@@ -63,7 +61,7 @@ class Node(httpx.Client):
 
 
 @contextmanager
-def opensearch(java_options=""):
+def opensearch():
     home, (port, transport) = INSTALLED / "libexec/opensearch", free_ports(2)
     if not home.exists():
         raise FileNotFoundError("OpenSearch is missing. On Debian, `deploy/ci.sh` installs it.")
@@ -90,7 +88,7 @@ def opensearch(java_options=""):
             "OPENSEARCH_JAVA_HOME": str(INSTALLED / "lib/jvm"),
             "OPENSEARCH_PATH_CONF": str(folder / "config"),
             "OPENSEARCH_TMPDIR": name,
-            "OPENSEARCH_JAVA_OPTS": f"-Xms1g -Xmx1g {java_options}",
+            "OPENSEARCH_JAVA_OPTS": "-Xms1g -Xmx1g",
         }
         command = [home / "bin/opensearch", *(f"-E{key}={each}" for key, each in settings.items())]
         with (folder / "output").open("wb") as output:

@@ -165,10 +165,9 @@ def _edits(
         labels = ", ".join(op.label for op in misdeclared)
         detail = f"It is declared to ignore {labels}, yet responds. Connect it again without that."
         return Finding(check="edits", passed=False, detail=detail)
-    if not silent:
-        return Finding(
-            check="edits", passed=True, detail="It responds to every kind that was tried."
-        )
+    if not (silent := [op for op in silent if op in declared]):
+        detail = "It responds to every kind that was tried, except any that it declares to ignore."
+        return Finding(check="edits", passed=True, detail=detail)
     labels = ",".join(op.label for op in silent)
     detail = f"No sampled {labels} changed its answer. If none can, connect it with --ignores."
     return Finding(check="edits", passed=True, detail=detail)

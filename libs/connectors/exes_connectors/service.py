@@ -59,6 +59,8 @@ def connect(
     offered = definitions(tenant, network, tenant.store.catalogue(network))
     stages_of(offered | {system: definition}, system)
     notes = _load(definition, SystemInputs(stored, stored_as=(network, "")))
+    # Once it is replaced, nothing says where the old connection's scratch indices were.
+    delete_scratch(tenant, network, system)
     local = tenant.local_connections.setdefault(network, {})
     local.pop(system, None)
     tenant.forget()
