@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-cluster test-image lint cluster
+.PHONY: install demo test test-cluster test-models test-image lint cluster
 
 install: .venv/installed
 
@@ -14,10 +14,14 @@ demo: install
 	$(BIN)/exes demo
 
 test: install
-	$(BIN)/pytest --ignore tests/cluster
+	$(BIN)/pytest --ignore tests/cluster --ignore tests/models
 
 test-cluster: install
 	$(BIN)/pytest tests/cluster
+
+test-models: install
+	$(BIN)/pip install --quiet --constraint constraints.txt --requirement examples/requirements.txt
+	$(BIN)/pytest tests/models
 
 test-image:
 	deploy/image.sh

@@ -25,6 +25,9 @@ if [ ! -x $tools/kubernetes/bin/kube-apiserver ]; then
     micromamba create --quiet --yes --prefix "$PWD/$tools/kubernetes" --channel conda-forge \
         kubernetes-server=1.34 kubernetes-client=1.34 etcd
 fi
+if [ ! -x $tools/pgvector/bin/postgres ]; then
+    micromamba create --quiet --yes --prefix "$PWD/$tools/pgvector" --channel conda-forge postgresql pgvector
+fi
 if [ ! -x $tools/s3/bin/weed ]; then
     micromamba create --quiet --yes --prefix "$PWD/$tools/s3" --channel conda-forge seaweedfs=4.18
 fi

@@ -96,7 +96,7 @@ def test_values_equal_brute_force_and_sum_to_the_outcome(over, measure, seed):
 @pytest.mark.parametrize("scores", [True, False])
 def test_estimates_sum_up_stay_in_budget_and_have_honest_errors(method, scores):
     covered = []
-    for seed in range(8):
+    for seed in range(24 if method == "auto" else 8):
         case = wide_case(seed, 13, scores=scores)
         truth = in_order(ask(case, 0, "saliency", "skills", method="exhaustive"))
         result = ask(case, 0, "saliency", "skills", method=method, budget=600, seed=seed)

@@ -79,7 +79,8 @@ def colleagues(case: Inquest) -> Iterator[tuple[Cause, int | None]]:
         if told and (alone := case.effect(case.without_links(person))).flips:
             lead = "" if held else f"{v.they} have none of the skills asked for on record, but "
             text = f"{lead}this search also counts the people {v.they} work with"
-            yield case.say("colleagues", f"{text}, and that lifts {v.them} in.", alone), None
+            text += f", and without them {v.they} would not be {case.place}."
+            yield case.say("colleagues", text, alone), None
         return
     holders = {s: near[network.skills[near][:, [s]].toarray()[:, 0] > 0] for s in case.asked}
     lent = [skill for skill in case.asked if len(holders[skill])]

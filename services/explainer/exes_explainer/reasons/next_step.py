@@ -55,6 +55,8 @@ def next_step(case: Inquest) -> tuple[list[Counterfactual], list[Cause]]:
         f"{work_noun(case.network.scale.unit)}s" if f is WORKS else f.noun for f in study.families
     ]
     text = f"no change to {v.their} own {listed(nouns, 'or')} that was tried would alter that."
+    if study.case.inquiry.leader is not None:
+        text = f"with this leader, {text}"
     return [], [case.say("no_plan", text)]
 
 

@@ -31,6 +31,8 @@ def rival(case: Inquest) -> Iterator[Cause]:
     study, network, v, person = case.study, case.network, case.voice, case.person
     if case.shared or study.selected or case.prober.unedited.listed[0, study.case.k - 1] < 0:
         return
+    if case.prober.base["tied"]:  # The last one in is then no stronger.
+        return
     other = study.picked[-1]
     who = f"{network.person_names[other]}, the last one in,"
     if case.reads(SKILLS):

@@ -9,6 +9,7 @@ from exes_client.schemas.kinds.why import Cause
 from exes_core.edits import ADD_WORK, COLLABORATIONS, SKILLS, WORKS, EditTable
 from exes_core.edits.dispatch import resolve_edits
 from exes_core.edits.table import Row
+from exes_core.levels import LEVEL
 from exes_core.wording.phrases import at_rank, bare, counted, holding, listed, work_noun
 from exes_explainer.effort import LONG_WAY
 from exes_explainer.reasons.inquest import Inquest
@@ -28,7 +29,11 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     lead = "it is a long way: " * ((change.effort or 0) >= LONG_WAY)
     then = f"be {firmly}{case.place}{at_rank(change.rank, k)}"
     if study.selected:
-        out = "be off the team" if study.traits.forms_teams else f"no longer be {case.place}"
+        out = f"no longer be {case.place}"
+        if study.traits.forms_teams:
+            joins = [case.network.person_names[case.network.person(p)] for p in change.joins]
+            rival = "someone else" if case.shared else listed(joins, most=2)
+            out = f"lose {v.their} place to {rival}" if joins else "be off the team"
         then = f"fall to rank {change.rank:,}" if change.rank else out
     tail = ", though only on a tie" * bool(change.tie)
     if change.holds is not None:
@@ -47,7 +52,9 @@ def _parts(case: Inquest, table: EditTable) -> Iterator[tuple[str, str]]:
         way = "less" if case.study.selected else "more"
         yield "with", f"{way} experience in each of {case.skills(skills.target.tolist())}"
     else:
-        yield from (_level(case, edit) for edit in skills)
+        # Otherwise "instead of 2" could be read as being about a new skill too.
+        held_first = sorted(skills, key=lambda edit: not case.level(case.person, edit.target))
+        yield from (_level(case, edit) for edit in held_first)
     if links := table.target[table.among(COLLABORATIONS.operations)].tolist():
         yield "by working with", partners(case.study, links)
     if len(works := table.take(table.among(WORKS.operations))):
@@ -61,6 +68,7 @@ def _level(case: Inquest, edit: Row) -> tuple[str, str]:
     after = holding(
         network.skill_names[edit.target], network.level_of(edit.weight), network.scale.unit
     )
+    after = "only " * (edit.weight < before and network.scale.unit != LEVEL) + after
     return "with", f"{after} instead of {bare(network.level_of(before))}" if before else after
 
 

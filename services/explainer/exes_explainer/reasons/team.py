@@ -93,6 +93,9 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
             yield case.say("misses", text, feature=case.feature(lacked[0]))
         elif leader is None:
             yield from islice(_preferred(case, team[0], held[0]), 1)
+        elif study.request.leader is None:
+            text = "the leader is whoever ranks first in a search for these skills."
+            yield case.say("leader_ranks_first", text, people=team)
         return
     if not held:
         if not any(case.level(person, skill) for skill in case.asked):
@@ -166,7 +169,7 @@ def _preferred(case: Inquest, member: int, skill: int) -> Iterator[Cause]:
         if effect.flips or effect.loss < 0:
             yield case.say(code, text, effect, people=[member])
     if (effect := case.effect(EditTable.of(REMOVE_SKILL, member, skill, 0))).flips:
-        text = f"the system rates {who} higher for this search, and {v.they} are next in line."
+        text = f"the system prefers {who} for this team, and {v.they} are next in line."
         if case.prober.base["tied"]:
             text = f"{v.they} are next in line."
         yield case.say("next_in_line", text, effect, people=[member])
