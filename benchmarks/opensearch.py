@@ -118,7 +118,7 @@ def fresh_ranks(node, search, documents, trials, rebuild):
 
 
 def explain_all(workspace, node, search, cases, rng):
-    """Each has a new query, so nothing is cached. The first of each kind warms up, and is left out."""
+    """Each has a new query, so nothing is cached. The first round only warms up."""
     network = workspace.tenant.network("acl")
     called = np.flatnonzero(np.diff(network.works.skills.indptr) >= 5)
     works = rng.choice(called, (cases + 1) * len(EXPLANATIONS), replace=False)

@@ -1,3 +1,7 @@
+"""A network read from an index, in a workspace and over HTTP."""
+
+from contextlib import contextmanager
+
 import pytest
 
 import exes
@@ -77,7 +81,7 @@ def test_an_import_leaves_out_the_erased_and_names_its_faults(workspace, node):
 
 def test_over_http(workspace, node, tmp_path):
     index(workspace, node)
-    secret, host = {"auth_header": "Authorization: Basic c2VjcmV0"}, node.url.split("/")[2]
+    secret = {"auth_header": "Authorization: Basic c2VjcmV0"}
     home = workspace.tenant.store.home
     with embedded_server(home) as api, exes.Client(api.url, api.key) as client:
         assert client.import_network("copy", **where(node), **secret).counts.people == 48
@@ -102,16 +106,25 @@ def test_over_http(workspace, node, tmp_path):
             client.disconnect("copy", system)
     assert not any(b"c2VjcmV0" in each.read_bytes() for each in home.rglob("*") if each.is_file())
 
-    for hosts in ([], [host]):
-        with embedded_server(home, system_hosts=hosts) as api:
-            with exes.Client(api.url, api.with_new_key("admin", "guest").key) as guest:
-                if hosts:
-                    guest.import_network("theirs", **where(node))
-                    guest.connect("theirs", "os", **connection(node))
-                    continue
-                with pytest.raises(exes.BadInput, match="EXES_SYSTEM_HOSTS"):
-                    guest.import_network("theirs", **where(node))
-                (table := tmp_path / "skills.csv").write_text("person,skill\np01,SQL\n")
-                guest.import_network("theirs", table)
-                with pytest.raises(exes.BadInput, match="EXES_SYSTEM_HOSTS"):
-                    guest.connect("theirs", "os", **connection(node))
+
+def test_another_tenant_reaches_only_the_allowed_hosts(workspace, node, tmp_path):
+    index(workspace, node)
+    (table := tmp_path / "skills.csv").write_text("person,skill\np01,SQL\n")
+
+    @contextmanager
+    def guest_of(*hosts):
+        with (
+            embedded_server(workspace.tenant.store.home, system_hosts=list(hosts)) as api,
+            exes.Client(api.url, api.with_new_key("admin", "guest").key) as guest,
+        ):
+            yield guest
+
+    with guest_of() as guest:
+        with pytest.raises(exes.BadInput, match="EXES_SYSTEM_HOSTS"):
+            guest.import_network("theirs", **where(node))
+        guest.import_network("theirs", table)
+        with pytest.raises(exes.BadInput, match="EXES_SYSTEM_HOSTS"):
+            guest.connect("theirs", "os", **connection(node))
+    with guest_of(node.url.split("/")[2]) as guest:
+        guest.import_network("theirs", **where(node))
+        assert guest.connect("theirs", "os", **connection(node)).name == "os"

@@ -7,8 +7,9 @@ class Failure(Exception):
         self.detail = detail
         """The cluster's own words. They may quote documents, so only an admin is shown them."""
 
-    def in_full(self) -> str:
-        return f"{self}: {self.detail[:500].rstrip('.')}" if self.detail else str(self)
+    def in_full(self, subject: str) -> str:
+        said = f"{self}: {self.detail[:500].rstrip('.')}" if self.detail else str(self)
+        return f"{subject} {said}{'' if said.endswith('?') else '.'}"
 
 
 class Missing(Failure):

@@ -23,7 +23,7 @@ def read_people(options: ImportOptions) -> Iterator[dict[str, Any]]:
         index = LiveIndex(Cluster(endpoint_of(options)), options.index or "", options.id_field)
         yield from _people(index, options)
     except Failure as failure:
-        raise BadInput(f"OpenSearch {failure.in_full()}.".replace("?.", "?")) from None
+        raise BadInput(failure.in_full("OpenSearch")) from None
 
 
 def _people(index: LiveIndex, options: ImportOptions) -> Iterator[dict[str, Any]]:

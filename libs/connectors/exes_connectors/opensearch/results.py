@@ -81,17 +81,16 @@ def fetch_down_to(index: LiveIndex, floors: Mapping[Results, float]) -> None:
         for each, floor in floors.items()
         if floor < each.floor
     }
+    reached = {each: floor if floor > 0 else -inf for each, floor in floors.items()}
     # Most need few hits, and asking for the whole window would put each in a request of its own.
     for size in dict.fromkeys([min(500, index.window), index.window]):
         replies = index.search([body | {"size": size} for body in bodies.values()])
         for each, hits in zip(list(bodies), replies, strict=True):
             if len(hits) < size:
-                each.take(hits, floors[each] if floors[each] > 0 else -inf)
+                each.take(hits, reached[each])
                 del bodies[each]
     for each, body in bodies.items():
-        each.take(
-            list(index.cluster.scroll(index.name, body)), floors[each] if floors[each] > 0 else -inf
-        )
+        each.take(list(index.cluster.scroll(index.name, body)), reached[each])
 
 
 def look_up(index: LiveIndex, wanted: Mapping[Results, Iterable[str]]) -> None:

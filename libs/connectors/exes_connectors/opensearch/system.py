@@ -58,7 +58,7 @@ class OpenSearchSystem(ConnectedSystem, ScoringRanker):
             self._sweep()
             verify(snapshot, self._endpoint, self._template, self.network)
         except Failure as failure:
-            raise BadInput(f"{self.name!r} {failure.in_full()}.".replace("?.", "?")) from None
+            raise BadInput(failure.in_full(repr(self.name))) from None
 
     def score(
         self, inquiry: Inquiry, variants: list[EditTable], reference: bool
