@@ -6,7 +6,7 @@ python -m benchmarks.opensearch DATA [--cases 10] [--seed 0] [--checks 100] [--r
 import time
 from collections import defaultdict
 from functools import partial
-from itertools import cycle
+from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -117,20 +117,18 @@ def fresh_ranks(node, search, documents, trials, rebuild):
         yield ranking.index(person) + 1 if person in ranking else None
 
 
-def explain_all(workspace, node, search, cases, rng):
-    """Each has a new query, so nothing is cached. The first round only warms up."""
+def explain_each(workspace, node, search, explanations, rng):
+    """Each has a new query, so nothing is cached."""
     network = workspace.tenant.network("acl")
-    called = np.flatnonzero(np.diff(network.works.skills.indptr) >= 5)
-    works = rng.choice(called, (cases + 1) * len(EXPLANATIONS), replace=False)
-    for turn, (work, (kind, over, picked)) in enumerate(zip(works, cycle(EXPLANATIONS))):
+    works = rng.permutation(np.flatnonzero(np.diff(network.works.skills.indptr) >= 5))
+    for (kind, over, picked), work in zip(explanations, works, strict=False):
         skills = rng.choice(network.works.skills[[work]].indices, rng.integers(3, 6), False)
         query = [network.skill_names[skill] for skill in skills]
         ranked = node.ranking("acl", search(" ".join(query)), 2 * K)
         person = ranked[rng.integers(K) + K * (not picked)][0]
         began = time.perf_counter()
         answer = workspace.explain("acl", query, person, kind, over, system="opensearch", k=K)
-        if turn >= len(EXPLANATIONS):
-            yield Explained(kind, over, picked, query, person, time.perf_counter() - began, answer)
+        yield Explained(kind, over, picked, query, person, time.perf_counter() - began, answer)
 
 
 @click.command()
@@ -154,15 +152,19 @@ def main(data: Path, cases: int, seed: int, checks: int, rebuild: bool, script: 
             "acl", "opensearch", opensearch=node.url, index="acl", template=template, **FIELDS
         )
         try:
-            explained = list(explain_all(workspace, node, search, cases, rng))
+            explain = partial(explain_each, workspace, node, search, rng=rng)
+            # The first round only warms up.
+            explained = list(explain(EXPLANATIONS * (cases + 1)))[len(EXPLANATIONS) :]
+            medians = _report_times(explained, unit)
+            more = explain(cycle(each for each in NINE if each[:2] == ("counterfactual", "skills")))
+            found = _sample(explained, more, checks, rng)
             left = node.scratch_indices()
         finally:
             workspace.disconnect("acl", "opensearch")
-        met = {f"Every median is at most {TARGET} F": max(_report_times(explained, unit)) <= TARGET}
+        met = {f"Every median is at most {TARGET} F": max(medians) <= TARGET}
         met["The live index is unchanged"] = node.state("acl") == before
         met["No scratch index is left"] = not left
 
-        found = _counterfactuals(explained, checks, rng)
         trials = [
             (*applied(documents, case.query, change.edits, network.usual_weight), case.person)
             for case, change in found
@@ -174,16 +176,20 @@ def main(data: Path, cases: int, seed: int, checks: int, rebuild: bool, script: 
     raise SystemExit(not all(met.values()))
 
 
-def _counterfactuals(explained, count, rng):
-    """A sample, in which those that edit documents come before those that edit the query."""
-    found = [
-        (case, change)
-        for case in explained
-        if case.kind == "counterfactual"
-        for change in case.answer.counterfactuals
-    ]
+def _sample(explained, more, count, rng):
+    """At most a fifth edit the query, since the live index answers those itself. If the cases that
+    were timed give too few, the rest come from `more`."""
+    found = list(_counterfactuals(explained))
     shuffled = [found[at] for at in rng.permutation(len(found))]
-    return sorted(shuffled, key=lambda pair: pair[0].over == "query")[:count]
+    of_queries = [pair for pair in shuffled if pair[0].over == "query"][: count // 5]
+    of_documents = [pair for pair in shuffled if pair[0].over != "query"]
+    return list(islice(chain(of_queries, of_documents, _counterfactuals(more)), count))
+
+
+def _counterfactuals(explained):
+    for case in explained:
+        if case.kind == "counterfactual":
+            yield from ((case, change) for change in case.answer.counterfactuals)
 
 
 def _report_checks(found, ranks):
