@@ -1,6 +1,6 @@
 """Time the explanations of a real OpenSearch, and try its counterfactuals on fresh indices.
 
-python -m benchmarks.opensearch DATA [--cases 10] [--seed 0] [--checks 100] [--rebuild] [--script]
+python -m benchmarks.opensearch DATA [--cases 7] [--seed 0] [--checks 100] [--rebuild] [--script]
 """
 
 import time
@@ -133,7 +133,7 @@ def explain_each(workspace, node, search, explanations, rng):
 
 @click.command()
 @click.argument("data", type=Path)
-@click.option("--cases", default=10, show_default=True)
+@click.option("--cases", default=7, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 @click.option("--checks", default=100, show_default=True, help="Counterfactuals to try.")
 @click.option("--rebuild", is_flag=True, help="Index everyone again for each, without a clone.")
