@@ -89,7 +89,7 @@ def seeds(workspace, names: list[str], cases: int, rng) -> None:
         said = {frozenset((each.label, each.value > 0) for each in named(run)) for run in runs}
         words = {workspace.why(name, person=person, seed=s, **asked).summary.text for s in (0, 1)}
         count = counts[over]
-        count.update(cases=1, agree=len(said) == 1, why=len(words) == 1, named=len(named(runs[0])))
+        count.update(cases=1, agree=len(said) == 1, why=len(words) == 1, named=bool(named(runs[0])))
         count.update(sampled=not runs[0].exact, measure=len({run.measure for run in runs}) == 1)
         for one, other in combinations([{a.label: a for a in run.attributions} for run in runs], 2):
             for a, b in ((one[key], other[key]) for key in one.keys() & other.keys()):

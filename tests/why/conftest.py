@@ -74,6 +74,8 @@ def questions(name, known, rng):
     if name == "chain":
         yield {"query": skills(5), "system": "diameter", "budget": 600}
         yield {"query": skills(1), "system": "match", "k": 7}
+        no_links = {"forbidden_operations": ["add_collaboration"]}
+        yield {"query": skills(3), "system": "bfs", "budget": 600, "constraints": no_links}
         return
     least = {"skill": known[0], "least_level": 2 if name == "projects" else "Advanced"}
     for system in ("match", "site", "breadth", "id", "undeclared"):

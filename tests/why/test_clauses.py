@@ -20,7 +20,11 @@ class Claim:
         self.network = asked.workspace.tenant.network(asked.name)
         self.me, self.skill = asked.answer.person, getattr(cause.feature, "skill", None)
         self.wanted = [getattr(each, "skill", each) for each in asked.answer.query]
-        self.question = {name: each for name, each in asked.question.items() if name != "budget"}
+        self.question = {
+            name: each
+            for name, each in asked.question.items()
+            if name not in ("budget", "constraints")
+        }
         self.selected = self.answer.decision.selected
         self.team = self.answer.forms_teams and self.picked()
         self.leader = self.answer.forms_teams and self.formed().leader
@@ -115,7 +119,7 @@ def _(c):
         assert (c.standing(c.without(skill)) < c.standing()) == (c.cause.code != "on_record")
 
 
-@checks("lacks", "misses")
+@checks("lacks", "misses", "also_needs")
 def _(c):
     assert (named := c.quoted_after(" ")) and set(named) <= set(c.wanted)
     assert not any(map(c.level, named))
@@ -135,8 +139,8 @@ def _(c):
         assert "none of the skills" not in c.text or not any(map(c.level, c.wanted))
         return
     holders = [each for each in c.colleagues() if c.level(c.skill, each)]
-    assert c.cause.people == holders and ("on record" in c.text) == (not c.level(c.skill))
-    assert (f"{len(holders)} colleagues" if holders[1:] else holders[0].upper()) in c.text
+    assert c.cause.people == holders and ("on record" not in c.text or not c.level(c.skill))
+    assert (f"{len(holders)} of them" if holders[1:] else holders[0].upper()) in c.text
     assert c.standing(c.without(c.skill, *holders)) < c.standing()
 
 
@@ -175,8 +179,10 @@ def _(c):
 def _(c):
     rival = c.picked()[-1]
     assert_record(c, rival)
-    assert rival.upper() in c.text and c.grade(c.skill, rival) > c.grade(c.skill)
-    assert c.standing(c.raised(c.skill, rival)) > c.standing()
+    assert rival.upper() in c.text
+    for skill in c.holdings():
+        assert c.grade(skill, rival) > c.grade(skill)
+        assert c.standing(c.raised(skill, rival)) > c.standing()
 
 
 @checks("rival_colleagues", "rival_work")
@@ -206,7 +212,8 @@ def _(c):
 def _(c):
     assert_record(c)
     if "nobody else" in c.text:
-        assert not any(c.level(skill, other) for skill in c.holdings() for other in c.others())
+        alone = re.findall("“(\\w+)”", c.text.partition("nobody else")[0])
+        assert not any(c.level(skill, other) for skill in alone for other in c.others())
     if "every skill" in c.text:
         assert c.team == [c.me] and all(map(c.level, c.wanted))
 
@@ -235,6 +242,18 @@ def _(c):
     assert_record(c)
     members = [c.leader] if "leader" in c.text else set(c.others()) - {c.leader}
     assert any(all(c.level(skill, each) for skill in c.holdings()) for each in members)
+    for skill in c.quoted_after("already covers"):
+        assert c.level(skill) and any(c.level(skill, each) for each in c.team)
+
+
+@checks("not_near_leader")
+def _(c):
+    (plan,) = c.answer.counterfactuals
+    others = [each for each in plan.edits if getattr(each, "other", None) is None]
+    link = {"op": "add_collaboration", "person": c.me, "other": c.leader}
+    assert c.leader not in c.colleagues()
+    if len(others) == len(plan.edits) - 1:
+        assert c.me in set(c.picked([*others, link])) - set(c.picked(others))
 
 
 @checks("uncovered")
@@ -248,7 +267,7 @@ def _(c):
 @checks("nearer")
 def _(c):
     steps = [c.steps(each) for each in c.others() if each != c.leader]
-    assert min(steps) < c.steps(c.me) and ("has worked with" not in c.text or 1 in steps)
+    assert min(steps) < c.steps(c.me) and ("worked with the leader" not in c.text or 1 in steps)
 
 
 @checks("broader")
@@ -288,6 +307,8 @@ def _(c):
         assert (c.me in c.picked(change.edits)) != c.selected
         for rival in re.findall(r"place to Person (\w+)", c.text):
             assert rival.lower() in set(c.picked(change.edits)) - set(c.team)
+        for rival in re.findall(r"in place of Person (\w+)", c.text):
+            assert rival.lower() in set(c.team) - set(c.picked(change.edits))
         for rank in re.findall(r"rank (\d+)", c.text):
             assert int(rank) == min(-c.standing(change.edits)[1], len(PEOPLE))
 

@@ -41,7 +41,7 @@ def _comparison(result: Explanation, decision: Decision, versus: Versus) -> Iter
     yield Sentence(code, f"{result.name} {verb} {versus.name}{against}.")
     yield from _noise(versus.noise, versus.ahead)
     if versus.tied:
-        yield Sentence("tie", f"Their scores are equal, so {tie_breaker(result)} decided.")
+        yield Sentence("tie", f"Their scores are equal, so {tie_breaker(result)} broke the tie.")
 
 
 def _own(result: Explanation, decision: Decision, v: Voice) -> Iterator[Sentence]:
@@ -64,9 +64,8 @@ def _own(result: Explanation, decision: Decision, v: Voice) -> Iterator[Sentence
         yield Sentence("matches_nothing", f"{v.they} match nothing that was asked for.")
     if tie := decision.tie:
         others, by = counted(tie.people - 1, "other"), tie_breaker(result)
-        yield Sentence(
-            "tie", f"{v.they} tied with {others} for a place, so {by} decided, not merit."
-        )
+        text = f"{v.they} scored the same as {others}, and there was not room for all"
+        yield Sentence("tie", f"{text}, so {by} broke the tie.")
 
 
 def _noise(noise: Noise | None, usual: bool) -> Iterator[Sentence]:

@@ -162,7 +162,7 @@ class Sentence(NamedTuple):
 
 
 def tie_breaker(result: Provenance) -> str:
-    return "the order of the first pass" if result.reranks else "the order of ids"
+    return "the order of the first pass" if result.reranks else "ID order"
 
 
 def work_noun(unit: str | None) -> str:

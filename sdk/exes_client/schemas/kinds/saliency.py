@@ -15,6 +15,7 @@ class Attribution(Answer):
     over: Over
     value: float = Field(description="Positive where the feature helps the person.")
     stderr: float
+    stands_out: bool | None = optional("For sampled values: whether the summary names it.")
     own: float | None = Field(None, description="The part of a skill's value that is their own.")
     through_collaborators: float | None = None
     rivals: int | None = optional("How many of their collaborators have the skill and are picked.")

@@ -1,6 +1,6 @@
 """What in a person's record counts for them in a search, and what is missing from it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -21,21 +21,22 @@ _MATERIAL = 0.15
 """Of the largest effect. A smaller one is not worth a reader's time."""
 
 
-def own_skills(case: Inquest, lent: Collection[int | None]) -> Iterator[Cause]:
-    """`lent`: skills whose lack another sentence tells of."""
+def own_skills(case: Inquest) -> Iterator[Cause]:
     v, person, study = case.voice, case.person, case.study
     held = [skill for skill in case.asked if case.meets(person, skill)]
     effects = case.effects([EditTable.of(REMOVE_SKILL, person, skill, 0) for skill in held])
-    order = sorted(range(len(held)), key=lambda at: -effects[at].loss)
+    order = sorted(
+        range(len(held)), key=lambda at: (held[at] not in case.planned, -effects[at].loss)
+    )
     counting = [at for at in order if effects[at].loss > 0]
-    lacked = [s for s in case.asked if not case.level(person, s) and s not in lent]
+    lacked = [s for s in case.asked if not case.level(person, s)]
     # Skills that were only guessed from a text are not what the search asked for.
     lacked *= bool(study.focus.query.keywords) and not study.selected
     lack = f"no {case.skills(lacked, 'or')} on record" if lacked else ""
     if shown := (counting or order)[:_MOST_NAMED]:
         text = f"{v.they} have {listed([case.holding(person, held[at]) for at in shown])}"
-        if study.selected and counting:
-            text = f"what counts{' most' * (len(counting) > len(shown))} is that {text}"
+        if study.selected and counting and not case.prober.base["tied"]:
+            text = f"what counts for {v.them} is that {text}"
         text += f", but {lack}." if lack else "."
         code, effect = ("own_skills", effects[shown[0]]) if counting else ("on_record", None)
         yield case.say(code, text, effect, case.feature(held[shown[0]]))
@@ -66,9 +67,9 @@ def _other_skills(case: Inquest) -> Iterator[Cause]:
         yield case.say("related_skill", text, best, case.feature(skill))
 
 
-def colleagues(case: Inquest) -> Iterator[tuple[Cause, int | None]]:
-    """With the skill that the person lacks, if it is about one."""
+def colleagues(case: Inquest) -> Iterator[Cause]:
     v, network, person = case.voice, case.network, case.person
+    counts = f"this search also counts the skills of {case.relation.circle}"
     near = network.collaborators(person)
     if not len(near):
         return
@@ -78,9 +79,8 @@ def colleagues(case: Inquest) -> Iterator[tuple[Cause, int | None]]:
         told = case.study.selected and (not held or len(near) >= LEAST_POOLED)
         if told and (alone := case.effect(case.without_links(person))).flips:
             lead = "" if held else f"{v.they} have none of the skills asked for on record, but "
-            text = f"{lead}this search also counts the people {v.they} work with"
-            text += f", and without them {v.they} would not be {case.place}."
-            yield case.say("colleagues", text, alone), None
+            text = f"{lead}{counts}. Without those, {v.they} would not be {case.place}."
+            yield case.say("colleagues", text, alone)
         return
     holders = {s: near[network.skills[near][:, [s]].toarray()[:, 0] > 0] for s in case.asked}
     lent = [skill for skill in case.asked if len(holders[skill])]
@@ -93,16 +93,14 @@ def colleagues(case: Inquest) -> Iterator[tuple[Cause, int | None]]:
     # A skill that they lack is the one that a reader would wonder about.
     for skill, effect in sorted(material, key=lambda p: (p[0] in held, -p[1].loss))[:1]:
         count, name = len(holders[skill]), case.skill(skill)
-        who = f"{count:,} colleagues"
+        who = f"{count:,} of them have"
         if count == 1:
-            who = f"{v.their} colleague {network.person_names[holders[skill][0]]}"
-        does, has = ("does", "has") if count == 1 else ("do", "have")
-        text = f"{v.they} have no {name} on record, but {who} {does}, and this search counts that."
-        if skill in held:
-            text = f"this search also counts colleagues' skills, and {who} {has} {name}."
+            who = f"one of them, {network.person_names[holders[skill][0]]}, has"
+        text = f"{counts}, and {who} {name}."
+        if skill not in held and case.study.selected:
+            text = f"{v.they} have no {name} on record, but {counts}, and {who} it."
         if skill not in held or case.study.selected:
-            cause = case.say("colleagues", text, effect, case.feature(skill), holders[skill])
-            yield cause, None if skill in held else skill
+            yield case.say("colleagues", text, effect, case.feature(skill), holders[skill])
 
 
 def best_work(case: Inquest) -> Iterator[Cause]:

@@ -6,24 +6,28 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exes_client.schemas.edits import SkillFeature
+from exes_client.schemas.kinds.counterfactual import Counterfactual
 from exes_client.schemas.kinds.why import Cause
 from exes_core.edits import (
     ADD_SKILL,
+    COLLABORATIONS,
     NOBODY,
     REMOVE_COLLABORATION,
     REMOVE_WORK,
     SET_SKILL_LEVEL,
+    SKILLS,
     EditSets,
     EditTable,
     Family,
 )
+from exes_core.edits.dispatch import resolve_edits
 from exes_core.wording.phrases import holding, listed, place_phrase, quote, shortened
 from exes_explainer.criteria import Readings, standing
 from exes_explainer.study import Study
-from exes_explainer.voice import Voice
+from exes_explainer.voice import Relation, Voice
 
 _MOST_SKILLS = 10
-_TITLE = 70
+_TITLE = 90
 
 
 class Effect(NamedTuple):
@@ -39,6 +43,7 @@ class Inquest:
         self.study, self.network, self.prober = study, study.network, study.main
         self.person, self.shared = study.focus.person, study.request.shared
         self.voice = Voice.of(self.network.person_names[self.person], study.to_subject)
+        self.relation = Relation.of(self.network.scale.unit, self.voice)
         self.least = {each.skill: each.least for each in study.focus.query.keywords}
         weights = {each.skill: each.weight for each in study.focus.query.keywords}
         self.asked: list[int] = sorted(
@@ -47,6 +52,20 @@ class Inquest:
         )[:_MOST_SKILLS]
         """Those that the person has come first."""
         self.titled: list[int] = []
+        self.plan: Counterfactual | None = None
+        self.planned: dict[int, float] = {}
+        """The level of each skill that the plan changes."""
+        self.partners: list[int] = []
+
+    def follow(self, plan: Counterfactual) -> None:
+        """From now on, reasons are chosen that lead up to this plan."""
+        self.plan, edits = plan, self.edits_of(plan)
+        self.planned = {e.target: e.weight for e in edits.take(edits.among(SKILLS.operations))}
+        self.partners = edits.target[edits.among(COLLABORATIONS.operations)].tolist()
+        self.asked.sort(key=lambda skill: skill not in self.planned)
+
+    def edits_of(self, plan: Counterfactual) -> EditTable:
+        return resolve_edits(self.network, self.study.focus.query, plan.edits)
 
     def level(self, person: int, skill: int) -> float:
         return self.network.weight(person, skill)

@@ -7,23 +7,22 @@ from exes_client.schemas.kinds.counterfactual import Counterfactual
 from exes_client.schemas.kinds.why import Cause
 from exes_core.edits import COLLABORATIONS, SET_SKILL_LEVEL, SKILLS, WORKS, Family, Operation
 from exes_core.edits.focus import Focus
-from exes_core.wording.phrases import listed, work_noun
+from exes_core.wording.phrases import work_noun
 from exes_explainer.counterfactuals.auto import auto
 from exes_explainer.counterfactuals.results import confirmed, goal_of
-from exes_explainer.counterfactuals.search import Goal, Search
+from exes_explainer.counterfactuals.search import Search
 from exes_explainer.counterfactuals.space import EditSpace, constrained_ops, open_space
 from exes_explainer.effort import LONG_WAY
 from exes_explainer.plans.ladders import Ladder, likely_ladders
 from exes_explainer.plans.planner import Planner, effort_in
 from exes_explainer.plans.results import ease_found, partners_of, plans_of
 from exes_explainer.reasons.inquest import Inquest
-from exes_explainer.reasons.step_wording import step_sentence
 
 _MOST_CHANGES, _MOST_IN_ALL = 3, 10
 
 
-def next_step(case: Inquest) -> tuple[list[Counterfactual], list[Cause]]:
-    study, v, goal = case.study, case.voice, goal_of(case.study.request)
+def easiest_plans(case: Inquest) -> list[Counterfactual]:
+    study, goal = case.study, goal_of(case.study.request)
     free = "max_edits" not in study.request.model_fields_set
     # Works are told as a count, so many of them still make a short sentence.
     most = _MOST_IN_ALL if case.reads(WORKS) else _MOST_CHANGES
@@ -45,19 +44,15 @@ def next_step(case: Inquest) -> tuple[list[Counterfactual], list[Cause]]:
     if not planner.best() and not study.selected and free:
         planner.goal = replace(goal, max_edits=_MOST_IN_ALL)
         planner.explore(ladders)
-    if changes := confirmed(study, case.prober, *plans_of(planner)):
-        return changes, [step_sentence(case, changes[0])]
-    if study.late or study.selected:
-        return [], []
-    if case.shared and case.reads(WORKS) and (like := _like_the_best(case, planner.goal)):
-        return [], [like]
-    nouns = [
-        f"{work_noun(case.network.scale.unit)}s" if f is WORKS else f.noun for f in study.families
-    ]
-    text = f"no change to {v.their} own {listed(nouns, 'or')} that was tried would alter that."
-    if study.case.inquiry.leader is not None:
-        text = f"with this leader, {text}"
-    return [], [case.say("no_plan", text)]
+    return confirmed(study, case.prober, *plans_of(planner))
+
+
+def instead_of_a_plan(case: Inquest) -> Cause:
+    study, v = case.study, case.voice
+    if case.shared and case.reads(WORKS) and (like := _like_the_best(case)):
+        return like
+    text = f"we found nothing that {v.name} could change in {v.their} own record to get a place."
+    return case.say("no_plan", f"with this leader, {text}" if study.traits.needs_leader else text)
 
 
 def _ops(case: Inquest, families: Sequence[Family]) -> list[Operation]:
@@ -90,9 +85,10 @@ def _search_widely(case: Inquest, planner: Planner) -> None:
     ease_found(planner, search, found)
 
 
-def _like_the_best(case: Inquest, goal: Goal) -> Cause | None:
+def _like_the_best(case: Inquest) -> Cause | None:
     """A subject is shown nobody else's work, but may know how many like the best it would take."""
-    study, v, planner = case.study, case.voice, Planner(case.prober, goal)
+    study, v = case.study, case.voice
+    planner = Planner(case.prober, replace(goal_of(study.request), max_edits=_MOST_IN_ALL))
     anyones = Focus(case.network, study.focus.query, study.pruner, case.person)
     planner.explore(_ladders(case, anyones, [WORKS]))
     for plan in planner.best()[:1]:

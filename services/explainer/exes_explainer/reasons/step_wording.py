@@ -7,7 +7,6 @@ import numpy as np
 from exes_client.schemas.kinds.counterfactual import Counterfactual
 from exes_client.schemas.kinds.why import Cause
 from exes_core.edits import ADD_WORK, COLLABORATIONS, SKILLS, WORKS, EditTable
-from exes_core.edits.dispatch import resolve_edits
 from exes_core.edits.table import Row
 from exes_core.levels import LEVEL
 from exes_core.wording.phrases import at_rank, bare, counted, holding, listed, work_noun
@@ -15,34 +14,43 @@ from exes_explainer.effort import LONG_WAY
 from exes_explainer.reasons.inquest import Inquest
 from exes_explainer.roles import partners
 
-_MOST_PARTS = 3
+_MOST_PARTS = 4
 
 
 def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     study, v, k = case.study, case.voice, case.study.case.k
-    table = resolve_edits(case.network, study.focus.query, change.edits)
     parts: dict[str, list[str]] = {}
-    for word, part in _parts(case, table):
+    for word, part in _parts(case, case.edits_of(change)):
         parts.setdefault(word, []).append(part)
     if_ = ", and ".join(f"{word} {listed(each)}" for word, each in parts.items())
     firmly = "firmly " if case.prober.noise and case.prober.noise.toss_up else ""
-    lead = "it is a long way: " * ((change.effort or 0) >= LONG_WAY)
+    far = (change.effort or 0) >= LONG_WAY
+    end = " That is a long way to go, but we found no shorter one." if far else ""
     then = f"be {firmly}{case.place}{at_rank(change.rank, k)}"
+    if study.traits.forms_teams and change.leaves:
+        then += f" in place of {_others(case, change.leaves)}"
     if study.selected:
-        out = f"no longer be {case.place}"
+        end, out = "", f"no longer be {case.place}"
         if study.traits.forms_teams:
-            joins = [case.network.person_names[case.network.person(p)] for p in change.joins]
-            rival = "someone else" if case.shared else listed(joins, most=2)
-            out = f"lose {v.their} place to {rival}" if joins else "be off the team"
+            out = "be off the team"
+            if change.joins:
+                out = f"lose {v.their} place to {_others(case, change.joins)}"
         then = f"fall to rank {change.rank:,}" if change.rank else out
     tail = ", though only on a tie" * bool(change.tie)
     if change.holds is not None:
         tail += f" ({round(change.holds * (change.runs or 0))} of {change.runs} runs)"
     code = "would_lose" if study.selected else "next_step"
-    cause = case.say(code, f"{lead}{if_}, {v.they} would {then}{tail}.")
+    cause = case.say(code, f"{if_}, {v.name} would {then}{tail}.{end}")
     if not case.shared:
         cause.edits, cause.selected, cause.rank = change.edits, not study.selected, change.rank
     return cause
+
+
+def _others(case: Inquest, people: list[str]) -> str:
+    names = [case.network.person_names[case.network.person(each)] for each in people]
+    if case.shared:
+        return "someone else" if case.study.selected else "one of its members"
+    return listed(names, most=2)
 
 
 def _parts(case: Inquest, table: EditTable) -> Iterator[tuple[str, str]]:
@@ -56,7 +64,7 @@ def _parts(case: Inquest, table: EditTable) -> Iterator[tuple[str, str]]:
         held_first = sorted(skills, key=lambda edit: not case.level(case.person, edit.target))
         yield from (_level(case, edit) for edit in held_first)
     if links := table.target[table.among(COLLABORATIONS.operations)].tolist():
-        yield "by working with", partners(case.study, links)
+        yield f"by {case.relation.doing}", partners(case.study, links)
     if len(works := table.take(table.among(WORKS.operations))):
         yield _works(case, works)
 
@@ -81,6 +89,9 @@ def _works(case: Inquest, edits: EditTable) -> tuple[str, str]:
             int(edits.target[case.study.focus.work_relevance[edits.target].argmax()])
         )
         best = f"{'the answer to ' * (noun == 'answer')}{title}"
+    if edits.op[0] == ADD_WORK and case.titled[-1] not in case.network.past_works().of(case.person):
+        new = f"one new {noun}" if count == 1 else f"{count} new {noun}s"
+        return "with", f"{new} on the same topic as {best}"
     if edits.op[0] == ADD_WORK:
         return (
             "with",

@@ -12,10 +12,11 @@ from exes_core.edits import (
     COLLABORATIONS,
     REMOVE_COLLABORATION,
     REMOVE_SKILL,
+    SKILLS,
     EditTable,
 )
 from exes_core.wording.phrases import listed
-from exes_explainer.reasons.inquest import Inquest
+from exes_explainer.reasons.inquest import Effect, Inquest
 
 LEADER_COVERS_ALL = "leader_covers_all"
 _MOST_NAMED = 2
@@ -49,9 +50,8 @@ def membership(case: Inquest) -> Iterator[Cause]:
     if brings and leader is not None and leader in near:
         effect = case.effect(EditTable.of(REMOVE_COLLABORATION, person, leader, 0))
         if effect.flips:
-            text = (
-                f"it also matters that {v.they} have worked with {role(case, leader).rstrip(',')}."
-            )
+            done = f"{case.relation.done} {role(case, leader).rstrip(',')}"
+            text = f"it also helps that {v.they} have {done}."
             yield case.say("near_leader", text, effect, people=[leader])
     elif not brings and len(inside := np.intersect1d(near, study.picked)) > 1:
         effect = case.effect(EditTable.of(REMOVE_COLLABORATION, person, inside, 0))
@@ -67,15 +67,19 @@ def _brings(case: Inquest) -> Iterator[Cause]:
     held = [skill for skill in case.asked if case.meets(person, skill)]
     others = [member for member in case.study.picked if member != person]
     alone = [s for s in held if not any(case.meets(member, s) for member in others)]
-    if shown := sorted(alone or held, key=lambda s: -case.level(person, s))[:_MOST_NAMED]:
+    if shown := sorted(
+        alone or held, key=lambda s: (s not in case.planned, -case.level(person, s))
+    )[:_MOST_NAMED]:
         text = f"{v.they} have {listed([case.holding(person, skill) for skill in shown])}"
         if not others and len(held) == len(case.study.focus.asked) > len(shown):
             text = f"{v.they} have every skill needed, such as {case.holding(person, shown[0])}"
-            text += ", so nobody is added"
+            text += f", so {v.they} are the whole team"
         if alone and others:
             text += (
                 f", and nobody else on the team has {'that skill' if len(shown) == 1 else 'those'}"
             )
+        if more := [s for s in held if s in case.planned and s not in shown][:1]:
+            text += f". {v.they.capitalize()} also have {case.holding(person, more[0])}"
         yield case.say("covers", f"{text}.", feature=case.feature(shown[0]))
 
 
@@ -86,10 +90,10 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
     every = study.focus.asked.tolist()
     if len(team) == 1 and every and all(case.meets(team[0], skill) for skill in every):
         who = "one person" if case.shared and leader is None else role(case, team[0])
-        text = f"{who} has every skill needed, so nobody is added."
+        text = f"{who} has every skill needed, and so is the whole team."
         yield case.say("one_covers_all" if leader is None else LEADER_COVERS_ALL, text, people=team)
         if leader is None and (lacked := [s for s in case.asked if not case.meets(person, s)]):
-            text = f"{v.they} are missing {case.skills(lacked)}."
+            text = f"{v.name} {v.is_} missing {case.skills(lacked)}."
             yield case.say("misses", text, feature=case.feature(lacked[0]))
         elif leader is None:
             yield from islice(_preferred(case, team[0], held[0]), 1)
@@ -103,21 +107,41 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
             yield case.say(
                 "lacks", f"{v.they} have no {needed}.", feature=case.feature(case.asked[0])
             )
+            yield from _not_near_leader(case)
         return
     covering = {s: next((m for m in team if case.meets(m, s)), None) for s in held}
+    leaving = [*map(case.network.person, case.plan.leaves)] if case.plan else team
     # What the leader has can never get them in, so the other skills matter more.
-    held.sort(key=lambda skill: (covering[skill] == leader, -case.level(person, skill)))
-    for member in list(dict.fromkeys(covering[skill] for skill in held))[:_MOST_NAMED]:
-        skills = [skill for skill in held if covering[skill] == member]
-        have = f"{v.they} have {listed([case.holding(person, s) for s in skills[:_MOST_NAMED]])}"
-        if member is None:
-            yield from _uncovered(case, have, skills[0])
-            continue
-        those = "that" if len(skills) == 1 else "those"
-        text = f"{have}, but {role(case, member)} already covers {those}."
-        yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
-        if member != leader and skills[0] == held[0]:
-            yield from islice(_preferred(case, member, skills[0]), 1)
+    held.sort(
+        key=lambda s: (covering[s] not in leaving, covering[s] == leader, -case.level(person, s))
+    )
+    member = covering[held[0]]
+    skills = [skill for skill in held if covering[skill] == member][:_MOST_NAMED]
+    have = f"{v.they} have {listed([case.holding(person, skill) for skill in skills])}"
+    if member is None:
+        yield from _uncovered(case, have, skills[0])
+        return
+    text = f"{have}, but {role(case, member)} already covers {'those' if skills[1:] else 'that'}."
+    if (rest := [s for s in held if s not in skills]) and None not in covering.values():
+        text += f" The team has {case.skills(rest)} too."
+    yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
+    why_them = list(_not_near_leader(case))
+    if not why_them and member != leader and member in leaving:
+        why_them = list(islice(_preferred(case, member, skills[0]), 1))
+    new = [s for s in case.asked if s in case.planned and not case.level(person, s)]
+    if new and [each.code for each in why_them] != ["broader"]:
+        text = f"the team also needs {case.skills(new)}, which {v.own} record does not show."
+        yield case.say("also_needs", text, feature=case.feature(new[0]))
+    yield from why_them
+
+
+def _not_near_leader(case: Inquest) -> Iterator[Cause]:
+    """The plan, which has no needless part, is the evidence."""
+    v, leader = case.voice, case.study.case.inquiry.leader
+    if leader in case.partners:
+        done = f"{case.relation.done} the team's leader"
+        text = f"the system favours people who have {done}, and {v.name} {v.has} not."
+        yield case.say("not_near_leader", text, people=[leader])
 
 
 def _uncovered(case: Inquest, have: str, skill: int) -> Iterator[Cause]:
@@ -141,18 +165,21 @@ def _preferred(case: Inquest, member: int, skill: int) -> Iterator[Cause]:
     tries: list[tuple[str, str, EditTable]] = []
     led = case.reads(COLLABORATIONS) and case.study.traits.needs_leader
     if led and leader is not None and (theirs := _steps(case, member)) < _steps(case, person):
-        fact = "is closer to the leader through shared colleagues"
-        if theirs == 1:
-            fact = f"has worked with the leader, while {v.they} have not"
-        text = f"the team is built around its leader, and {who} {fact}."
+        done = f"{case.relation.done} the leader"
+        fact = done if theirs == 1 else f"{case.relation.done} someone close to the leader"
+        text = f"the team is built around its leader, and {who} has {fact}."
         tries.append(("nearer", text, EditTable.of(ADD_COLLABORATION, person, leader, 1)))
     more = [s for s in case.asked if case.meets(member, s) and not case.meets(person, s)]
     if more:
-        also = "more of the skills needed" if case.shared else f"{case.skills(more)} too"
+        also = f"{case.skills(more)} too"
+        if case.shared:
+            also = "more of the skills that the team needs"
         edits = EditTable.join(case.raised(each, case.level(member, each)) for each in more)
         tries.append(("broader", f"{who} has {also}.", edits))
     stronger = [
-        s for s in [skill, *case.asked] if case.level(member, s) > case.level(person, s) > 0
+        s
+        for s in [*case.planned, skill, *case.asked]
+        if case.level(member, s) > case.level(person, s) > 0
     ]
     for each in stronger[:1]:
         level = case.level(member, each)
@@ -163,15 +190,21 @@ def _preferred(case: Inquest, member: int, skill: int) -> Iterator[Cause]:
         )
         tries.append(("stronger", f"{who} {fact}.", case.raised(each, level)))
     effects = case.effects([edits for _, _, edits in tries])
+
+    def aside(effect: Effect) -> bool:
+        """Whether the plan goes another way."""
+        on_skills = effect.edits.target[effect.edits.among(SKILLS.operations)]
+        return bool(case.plan) and case.planned.keys().isdisjoint(on_skills.tolist())
+
     for (code, text, _), effect in sorted(
-        zip(tries, effects, strict=True), key=lambda p: not p[1].flips
+        zip(tries, effects, strict=True), key=lambda p: (aside(p[1]), not p[1].flips)
     ):
-        if effect.flips or effect.loss < 0:
+        if effect.flips or (effect.loss < 0 and not aside(effect) and code != "nearer"):
             yield case.say(code, text, effect, people=[member])
     if (effect := case.effect(EditTable.of(REMOVE_SKILL, member, skill, 0))).flips:
-        text = f"the system prefers {who} for this team, and {v.they} are next in line."
+        text = f"the system prefers {who} for this team, and {v.name} {v.is_} next in line."
         if case.prober.base["tied"]:
-            text = f"{v.they} are next in line."
+            text = f"{v.name} {v.is_} next in line."
         yield case.say("next_in_line", text, effect, people=[member])
 
 

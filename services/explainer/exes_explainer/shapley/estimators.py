@@ -40,4 +40,6 @@ def _settled(game: Game, wanted: Measure, budget: int) -> tuple[Measure, int]:
         return wanted, 0
     shares = np.linspace(0, 1, budget // 4 + 2)[1:-1, None]
     pilot = np.random.default_rng(0).random((len(shares), len(game))) < shares
-    return telling_measure(game.play(np.concatenate([ends, pilot])), wanted), len(pilot)
+    return telling_measure(game.play(np.concatenate([ends, pilot])), wanted, sampled=True), len(
+        pilot
+    )

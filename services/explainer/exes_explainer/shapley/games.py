@@ -1,5 +1,6 @@
 """A cooperative game whose players are features, and whose value comes from probes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ from exes_explainer.criteria import Readings
 from exes_explainer.prober import Prober
 
 _CELLS_AT_ONCE = 4_000_000
+
+_RARE = 0.03
 
 
 class Unfinished(Exception):
@@ -54,6 +57,8 @@ class Estimate:
     base: float
     outcome: float
     exact: bool = False
+    leaders: Callable[[], list[int]] | None = None
+    """Works out which players stand out, where the values alone would leave that to the seed."""
 
 
 def measured(readings: Readings, measure: Measure) -> Floats:
@@ -63,9 +68,15 @@ def measured(readings: Readings, measure: Measure) -> Floats:
     return np.asarray(readings["selected" if measure == "status" else "score"], np.float64)
 
 
-def telling_measure(readings: Readings, wanted: Measure) -> Measure:
-    """A status that never varies has nothing to attribute, so a finer measure stands in."""
-    if wanted != "status" or len(readings) == 1 or np.ptp(measured(readings, wanted)):
+def telling_measure(readings: Readings, wanted: Measure, sampled: bool = False) -> Measure:
+    """A status that never varies has nothing to attribute, so a finer measure stands in.
+
+    A sample starts with the empty and the whole coalition. If those agree and others seldom differ,
+    estimates for the status would be mostly noise.
+    """
+    differs = readings["selected"] != readings["selected"][0]
+    varies = differs[1] or differs.mean() >= _RARE if sampled else differs.any()
+    if wanted != "status" or len(readings) == 1 or varies:
         return wanted
     if readings["rank"].any():
         return "rank"

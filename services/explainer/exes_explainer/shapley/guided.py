@@ -6,12 +6,15 @@ the surrogate's plus those of its errors, which are small and are estimated from
 """
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from exes_client.schemas.kinds.saliency import Measure
 from exes_core.arrays import Floats
 from exes_explainer.shapley.games import Estimate, Game, measured
+from exes_explainer.shapley.leaders import leaders
 from exes_explainer.shapley.sampling import Sample, draw
 from exes_explainer.shapley.surrogate import Surrogate, Threshold
 
@@ -26,6 +29,18 @@ Link = Callable[[Floats], Floats]
 
 def guided(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> Estimate:
     sample = draw(game, wanted, budget, rng)
+    estimate = _estimate(sample, rng)
+    return replace(estimate, leaders=partial(_leaders, sample.first_stage or sample, estimate))
+
+
+def _leaders(first_stage: Sample, estimate: Estimate) -> list[int]:
+    """Chosen on the stage that every seed shares, and kept if the whole sample bears them out."""
+    first = _estimate(first_stage, np.random.default_rng(0))
+    sure = estimate.values * np.sign(first.values) > 2 * estimate.stderr
+    return [at for at in leaders(first.values, first.stderr) if sure[at]]
+
+
+def _estimate(sample: Sample, rng: np.random.Generator) -> Estimate:
     measure = sample.measure
     worth = measured(sample.readings, measure)
     n = sample.present.shape[1]

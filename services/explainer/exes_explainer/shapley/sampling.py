@@ -24,6 +24,7 @@ class Sample:
     share: Floats
     """By size from 0 to n, the share of all coalitions of that size that were drawn."""
     measure: Measure
+    first_stage: "Sample | None" = None
 
 
 def draw(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> Sample:
@@ -43,7 +44,8 @@ def draw(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> 
     ends = np.repeat([[False], [True]], n, axis=1)
     present = np.concatenate([ends, _coalitions(0 * counts, counts, orders, fixed)])
     readings = game.play(present)
-    worth = measured(readings, measure := telling_measure(readings, wanted))
+    worth = measured(readings, measure := telling_measure(readings, wanted, sampled=True))
+    first = Sample(present, readings, _shares(counts, totals), measure)
     for size, order in orders.items():
         rng.shuffle(order[counts[size - 1] :])
     spread = _spread(present[2:].sum(axis=1), worth[2:], n)
@@ -51,10 +53,13 @@ def draw(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> 
     extra = _coalitions(counts, more, orders, rng)
     try:
         readings = np.concatenate([readings, game.play(extra)])
-        present, counts = np.concatenate([present, extra]), more
     except Unfinished:
-        pass  # The first stage alone is a valid sample.
-    return Sample(present, readings, np.concatenate([[1], counts / totals, [1]]), measure)
+        return first  # It alone is a valid sample.
+    return Sample(np.concatenate([present, extra]), readings, _shares(more, totals), measure, first)
+
+
+def _shares(counts: Ints, totals: Ints) -> Floats:
+    return np.concatenate([[1], counts / totals, [1]])
 
 
 def _allot(least: Ints, most: Ints, weights: Floats, total: int) -> Ints:

@@ -30,7 +30,7 @@ class Searching(Kind):
     reasons = {
         "space": "No change of the kind and size asked about would alter that.",
         "constraints": "No change within the limits that were set would alter that.",
-        "out_of_reach": "No few changes that were tried would alter that, even the strongest.",
+        "out_of_reach": "Even the strongest changes that were tried together would not alter that.",
         "noise": "No change that was tried would alter that in most runs.",
         "pruning": "Nothing was found among the few changes that this method tries.",
     }

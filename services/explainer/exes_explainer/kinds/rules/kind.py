@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from exes_client.schemas.common import Findings
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.kinds.rules import Condition, Rule, RuleOptions, Rules
-from exes_core.edits import SKILLS
+from exes_core.edits import FAMILIES, SKILLS
 from exes_core.wording.phrases import (
     Names,
     Sentence,
@@ -105,7 +105,10 @@ def _phrase(rule: Rule, result: Explanation) -> str:
 def _evidence(rule: Rule, result: Explanation) -> str:
     hits = round(rule.precision * rule.trials)
     if rule.role != "general":
-        return f"This held in {percent(rule.precision)} of {counted(rule.trials, 'trial')}."
+        trials = f"{counted(rule.trials, 'trial')} that {'took away' if rule.selected else 'added'}"
+        what = listed([FAMILIES.named(name).noun for name in result.over])
+        levels = ", without changing levels" * bool(result.unit)
+        return f"This held in {percent(rule.precision)} of {trials} {what} at random{levels}."
     tried = f"That held for {hits:,} of the {rule.trials:,} on whom it was tried, one at a time"
     if rule.selected:
         return f"{tried}, and {percent(rule.coverage)} of those picked meet it."

@@ -1,39 +1,28 @@
 """The few Shapley values that a summary names, with whose they are."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
-from math import sqrt
-from statistics import NormalDist
+
+import numpy as np
 
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.kinds.saliency import Attribution
+from exes_core.arrays import Floats
 from exes_core.cleaning import skill_key
 from exes_core.edits import SKILLS
 from exes_core.wording.phrases import Names, Sentence, amount, listed, quote
 from exes_explainer.kinds.saliency.wording import label_of
-
-_MOST_NAMED = 3
-_FALSE_ALARMS = 0.01
-_LEAST_SHARE = 0.05
+from exes_explainer.shapley.leaders import clear_of_zero, leaders
 
 
 def named(result: Explanation) -> list[Attribution]:
-    """Those that stand out from the rest, so that another sample would name the same.
-
-    The largest of many noisy values passes a single test by chance, so the test is for all at once.
-    """
     values = result.attributions or []
-    sizes = [*(abs(each.value) for each in values[: _MOST_NAMED + 1]), 0.0]
-    errors = [each.stderr for each in values[: _MOST_NAMED + 1]] + [0.0]
-    z = NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / max(len(values), 1))
-    clear = takewhile(
-        lambda at: sizes[at] > max(z * errors[at], _LEAST_SHARE * sizes[0]),
-        range(min(len(values), _MOST_NAMED)),
-    )
-    if not any(errors):
-        return values[: len(list(clear))]
-    cuts = {at + 1: (sizes[at] - sizes[at + 1]) / sqrt(sizes[at]) for at in clear}
-    return values[: max(cuts, key=cuts.__getitem__, default=0)]
+    if any(each.stands_out is not None for each in values):
+        return [each for each in values if each.stands_out]
+    return [values[at] for at in leaders(*_columns(values))]
+
+
+def _columns(values: Sequence[Attribution]) -> tuple[Floats, Floats]:
+    return np.array([each.value for each in values]), np.array([each.stderr for each in values])
 
 
 def effect_sentences(result: Explanation) -> Iterator[Sentence]:
@@ -47,7 +36,9 @@ def effect_sentences(result: Explanation) -> Iterator[Sentence]:
     for code, sign, lead in zip(("helped_by", "held_back_by"), (1, -1), leads, strict=True):
         if side := [each for each in chosen if each.value * sign > 0]:
             yield Sentence(code, f"{lead}: {_phrases(side, result, names)}.")
-    if not chosen:
+    if not chosen and clear_of_zero(*_columns(result.attributions or [])):
+        yield Sentence("none_stands_out", "Many things count a little, and none stands out.")
+    elif not chosen:
         yield Sentence("no_clear_effect", "Nothing that was examined has a clear effect.")
 
 

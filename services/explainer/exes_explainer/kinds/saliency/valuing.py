@@ -148,7 +148,7 @@ def _with_noise(estimate: Estimate, prober: Prober) -> Estimate:
     weight = 2 / count**2 * sum(1 / comb(count - 1, size) for size in range(count))
     if not (variance := weight * prober.variance(estimate.measure)):
         return estimate
-    return replace(estimate, stderr=np.sqrt(estimate.stderr**2 + variance))
+    return replace(estimate, stderr=np.sqrt(estimate.stderr**2 + variance), leaders=None)
 
 
 def _describe(study: Study, features: Features, estimate: Estimate, own: Floats) -> Saliency:
@@ -158,12 +158,14 @@ def _describe(study: Study, features: Features, estimate: Estimate, own: Floats)
         for column in (estimate.values, estimate.stderr, own)
     )
     order = np.argsort(-np.abs(values), kind="stable")
+    leaders = estimate.leaders() if estimate.leaders else None
     attributions = [
         Attribution(
             feature=feature,
             over=family_of(names.op[row]).name,
             value=values[row],
             stderr=stderr[row],
+            stands_out=None if leaders is None else row in leaders,
             own=None if np.isnan(own[row]) else own[row],
             through_collaborators=None if np.isnan(own[row]) else values[row] - own[row],
         )

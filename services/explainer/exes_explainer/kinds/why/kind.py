@@ -1,6 +1,7 @@
 """The decision, what decided it, the evidence and the next step, for a reader."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from exes_client.schemas.common import Findings
 from exes_client.schemas.edits import AttributeFeature
@@ -19,9 +20,10 @@ from exes_explainer.reasons.evidence import (
     own_skills,
 )
 from exes_explainer.reasons.inquest import Inquest
-from exes_explainer.reasons.next_step import next_step
+from exes_explainer.reasons.next_step import easiest_plans, instead_of_a_plan
 from exes_explainer.reasons.reading import families_read
 from exes_explainer.reasons.rival import closeness, rival
+from exes_explainer.reasons.step_wording import step_sentence
 from exes_explainer.reasons.team import leading, membership, obstacles
 from exes_explainer.shapley.games import Unfinished
 from exes_explainer.study import Study
@@ -53,8 +55,14 @@ class _Why(Searching):
                 study.families = families_read(study)
             found.reasons.extend(_causes(case))
             if study.families and case.person != study.case.inquiry.leader:
-                found.counterfactuals, step = next_step(case)
-                found.reasons += step
+                if plans := easiest_plans(case):
+                    case.follow(plans[0])
+                    with suppress(Unfinished):  # Most of its probes are cached by now.
+                        found.reasons = list(_causes(case))
+                    found.counterfactuals = plans
+                    found.reasons.append(step_sentence(case, plans[0]))
+                elif not (study.late or study.selected):
+                    found.reasons.append(instead_of_a_plan(case))
         except Unfinished:
             if not found.reasons:
                 raise
@@ -106,8 +114,7 @@ def _in_a_search(case: Inquest) -> Iterator[Cause]:
     if case.reads(WORKS):
         yield from best_work(case)
     if case.reads(SKILLS):
-        lent = list(colleagues(case)) if case.reads(COLLABORATIONS) else []
-        yield from own_skills(case, [skill for _, skill in lent])
+        yield from own_skills(case)
         yield from below_least(case)
-        yield from (cause for cause, _ in lent)
+        yield from colleagues(case) if case.reads(COLLABORATIONS) else ()
     yield from rival(case) if ranks else ()
