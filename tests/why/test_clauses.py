@@ -140,7 +140,7 @@ def _(c):
         return
     holders = [each for each in c.colleagues() if c.level(c.skill, each)]
     assert c.cause.people == holders and ("on record" not in c.text or not c.level(c.skill))
-    assert (f"{len(holders)} of them" if holders[1:] else holders[0].upper()) in c.text
+    assert (f"{len(holders)} colleagues" if holders[1:] else holders[0].upper()) in c.text
     assert c.standing(c.without(c.skill, *holders)) < c.standing()
 
 
@@ -180,6 +180,8 @@ def _(c):
     rival = c.picked()[-1]
     assert_record(c, rival)
     assert rival.upper() in c.text
+    if "not be enough" in c.text:
+        assert c.me not in c.picked([e for skill in c.holdings() for e in c.raised(skill, rival)])
     for skill in c.holdings():
         assert c.grade(skill, rival) > c.grade(skill)
         assert c.standing(c.raised(skill, rival)) > c.standing()
@@ -206,6 +208,23 @@ def _(c):
 @checks("leader_ranks_first")
 def _(c):
     assert c.leader == c.asked.workspace.search(c.asked.name, c.wanted).results[0].person
+
+
+@checks("only_as_leader")
+def _(c):
+    strongest = [edit for skill in c.wanted for edit in c.raised(skill, c.leader)]
+    far_ahead = [edit | {"level": 99} for edit in strongest]
+    first = c.asked.workspace.search(c.asked.name, c.wanted, edits=far_ahead).results[0].person
+    assert c.team == [c.leader] and first == c.me
+
+
+@checks("must_outdo")
+def _(c):
+    (plan,) = c.answer.counterfactuals
+    least = {"level": GRADES[0] if c.asked.name != "projects" else 1}
+    start = [dict(each) | least for each in plan.edits if each.op == "add_skill"]
+    links = [each for each in plan.edits if each.op == "add_collaboration" and not c.asked.own]
+    assert start and c.me not in c.picked(start + links)
 
 
 @checks("covers")
@@ -242,8 +261,8 @@ def _(c):
     assert_record(c)
     members = [c.leader] if "leader" in c.text else set(c.others()) - {c.leader}
     assert any(all(c.level(skill, each) for skill in c.holdings()) for each in members)
-    for skill in c.quoted_after("already covers"):
-        assert c.level(skill) and any(c.level(skill, each) for each in c.team)
+    for skill in filter(c.level, c.wanted if "other skills" in c.text else []):
+        assert any(c.level(skill, each) for each in c.team)
 
 
 @checks("not_near_leader")

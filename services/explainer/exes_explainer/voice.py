@@ -35,14 +35,16 @@ class Voice(NamedTuple):
 class Relation(NamedTuple):
     """What a collaboration is, to the people in a network."""
 
-    circle: str
+    one: str
+    many: str
     done: str
     doing: str
 
     @classmethod
-    def of(cls, unit: str | None, voice: Voice) -> Self:
+    def of(cls, unit: str | None) -> Self:
         if unit == "answer":
-            same = "the same question as"
-            circle = f"people who answered the same questions as {voice.them}"
-            return cls(circle, f"answered {same}", f"answering {same}")
-        return cls(f"{voice.their} colleagues", "worked with", "working with")
+            same, there = "the same question as", "from the same threads"
+            return cls(
+                f"someone {there}", f"people {there}", f"answered {same}", f"answering {same}"
+            )
+        return cls("a colleague", "colleagues", "worked with", "working with")

@@ -69,7 +69,7 @@ def _other_skills(case: Inquest) -> Iterator[Cause]:
 
 def colleagues(case: Inquest) -> Iterator[Cause]:
     v, network, person = case.voice, case.network, case.person
-    counts = f"this search also counts the skills of {case.relation.circle}"
+    credit = f"the search also gives {v.them} credit for"
     near = network.collaborators(person)
     if not len(near):
         return
@@ -79,7 +79,8 @@ def colleagues(case: Inquest) -> Iterator[Cause]:
         told = case.study.selected and (not held or len(near) >= LEAST_POOLED)
         if told and (alone := case.effect(case.without_links(person))).flips:
             lead = "" if held else f"{v.they} have none of the skills asked for on record, but "
-            text = f"{lead}{counts}. Without those, {v.they} would not be {case.place}."
+            text = f"{lead}{credit} the skills of {case.relation.many}."
+            text += f" That extra credit is what puts {v.them} {case.place}."
             yield case.say("colleagues", text, alone)
         return
     holders = {s: near[network.skills[near][:, [s]].toarray()[:, 0] > 0] for s in case.asked}
@@ -93,12 +94,12 @@ def colleagues(case: Inquest) -> Iterator[Cause]:
     # A skill that they lack is the one that a reader would wonder about.
     for skill, effect in sorted(material, key=lambda p: (p[0] in held, -p[1].loss))[:1]:
         count, name = len(holders[skill]), case.skill(skill)
-        who = f"{count:,} of them have"
+        who = f"{count:,} {case.relation.many} who have"
         if count == 1:
-            who = f"one of them, {network.person_names[holders[skill][0]]}, has"
-        text = f"{counts}, and {who} {name}."
+            who = f"{network.person_names[holders[skill][0]]}, {case.relation.one} who has"
+        text = f"{credit} {who} the skill {name}."
         if skill not in held and case.study.selected:
-            text = f"{v.they} have no {name} on record, but {counts}, and {who} it."
+            text = f"{v.they} have no {name} on record, but {credit} {who} it."
         if skill not in held or case.study.selected:
             yield case.say("colleagues", text, effect, case.feature(skill), holders[skill])
 

@@ -43,7 +43,7 @@ class Inquest:
         self.study, self.network, self.prober = study, study.network, study.main
         self.person, self.shared = study.focus.person, study.request.shared
         self.voice = Voice.of(self.network.person_names[self.person], study.to_subject)
-        self.relation = Relation.of(self.network.scale.unit, self.voice)
+        self.relation = Relation.of(self.network.scale.unit)
         self.least = {each.skill: each.least for each in study.focus.query.keywords}
         weights = {each.skill: each.weight for each in study.focus.query.keywords}
         self.asked: list[int] = sorted(
@@ -72,6 +72,12 @@ class Inquest:
 
     def meets(self, person: int, skill: int) -> bool:
         return self.level(person, skill) >= max(self.least.get(skill, 0), 1e-30)
+
+    def sole_skills(self) -> list[int]:
+        """Those asked for that nobody else picked has."""
+        others = [each for each in self.study.picked if each != self.person]
+        held = (skill for skill in self.asked if self.meets(self.person, skill))
+        return [skill for skill in held if not any(self.meets(each, skill) for each in others)]
 
     @property
     def place(self) -> str:

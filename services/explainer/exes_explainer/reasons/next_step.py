@@ -1,13 +1,12 @@
 """The most realistic change that would get someone picked, or the least that would drop them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from exes_client.schemas.kinds.counterfactual import Counterfactual
 from exes_client.schemas.kinds.why import Cause
 from exes_core.edits import COLLABORATIONS, SET_SKILL_LEVEL, SKILLS, WORKS, Family, Operation
 from exes_core.edits.focus import Focus
-from exes_core.wording.phrases import work_noun
 from exes_explainer.counterfactuals.auto import auto
 from exes_explainer.counterfactuals.results import confirmed, goal_of
 from exes_explainer.counterfactuals.search import Search
@@ -17,6 +16,8 @@ from exes_explainer.plans.ladders import Ladder, likely_ladders
 from exes_explainer.plans.planner import Planner, effort_in
 from exes_explainer.plans.results import ease_found, partners_of, plans_of
 from exes_explainer.reasons.inquest import Inquest
+from exes_explainer.reasons.step_wording import new_works
+from exes_explainer.reasons.team import LEADER_RANKS_FIRST
 
 _MOST_CHANGES, _MOST_IN_ALL = 3, 10
 
@@ -28,7 +29,11 @@ def easiest_plans(case: Inquest) -> list[Counterfactual]:
     most = _MOST_IN_ALL if case.reads(WORKS) else _MOST_CHANGES
     planner = Planner(case.prober, replace(goal, max_edits=most) if free else goal)
     ladders = _ladders(case, study.focus, [f for f in study.families if f is not COLLABORATIONS])
-    planner.explore(ladders)
+    if study.selected and study.traits.forms_teams and case.reads(SKILLS):
+        # Losing what only they bring follows from the reason given. A smaller loss may not.
+        planner.explore([each for each in ladders if each[0].edit.target in case.sole_skills()])
+    if not planner.best():
+        planner.explore(ladders)
     plans = planner.best()
     # A subject is not told whom to work with, so for a search any skill is the better advice.
     content = plans and (case.shared or effort_in(plans[0]) < LONG_WAY)
@@ -47,10 +52,13 @@ def easiest_plans(case: Inquest) -> list[Counterfactual]:
     return confirmed(study, case.prober, *plans_of(planner))
 
 
-def instead_of_a_plan(case: Inquest) -> Cause:
+def instead_of_a_plan(case: Inquest, said: Collection[str]) -> Cause:
     study, v = case.study, case.voice
     if case.shared and case.reads(WORKS) and (like := _like_the_best(case)):
         return like
+    if LEADER_RANKS_FIRST in said:
+        text = f"to take that place, {v.name} would have to come first in that search."
+        return case.say("only_as_leader", text)
     text = f"we found nothing that {v.name} could change in {v.their} own record to get a place."
     return case.say("no_plan", f"with this leader, {text}" if study.traits.needs_leader else text)
 
@@ -92,8 +100,6 @@ def _like_the_best(case: Inquest) -> Cause | None:
     anyones = Focus(case.network, study.focus.query, study.pruner, case.person)
     planner.explore(_ladders(case, anyones, [WORKS]))
     for plan in planner.best()[:1]:
-        noun = work_noun(case.network.scale.unit)
-        works = f"one new {noun}" if len(plan) == 1 else f"{len(plan)} new {noun}s"
-        text = f"with {works} right on this topic, {v.they} could be {case.place}."
+        text = f"with {new_works(case, len(plan))}, {v.they} could be {case.place}."
         return case.say("like_the_best", text)
     return None

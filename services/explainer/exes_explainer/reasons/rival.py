@@ -42,9 +42,12 @@ def rival(case: Inquest) -> Iterator[Cause]:
         helping = [each for each in effects if each.loss < 0]
         helping.sort(key=lambda each: (each.edits.target[0] not in case.planned, each.loss))
         named = [int(each.edits.target[0]) for each in helping[:_MOST_SKILLS]]
-        # If matching them in their one lead would not do, that lead is not what decided.
-        if named[1:] or any(case.planned.get(s, 0) <= case.level(other, s) for s in named):
+        if named:
             text = f"{who} has {listed([case.holding(other, skill) for skill in named])}."
+            if any(case.planned.get(s, 0) > case.level(other, s) for s in case.asked):
+                matched = case.effect(EditTable.join(e.edits for e in helping[:_MOST_SKILLS]))
+                if not matched.flips:
+                    text += " Matching that would not be enough, as other things count too."
             yield case.say("rival_skill", text, helping[0], case.feature(named[0]), [other])
             return
     order = study.watch(Ahead(person, other, case.prober.criterion, network.n_people), 1)
@@ -54,9 +57,8 @@ def rival(case: Inquest) -> Iterator[Cause]:
         return bool(len(edits) and order.flips(sets, study.read(order, sets))[0])
 
     if case.reads(COLLABORATIONS) and reverses(edits := case.without_links(person, other)):
-        text = (
-            f"{who} is ahead only because this search also counts the skills of people around them."
-        )
+        credit = f"credit for the skills of {case.relation.many}"
+        text = f"{who} is ahead only because the search gives {credit}."
         yield case.say("rival_colleagues", text, case.effect(edits), people=[other])
     elif case.reads(WORKS):
         theirs = np.setdiff1d(network.past_works().of(other), network.past_works().of(person))

@@ -20,13 +20,15 @@ _MOST_PARTS = 4
 def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     study, v, k = case.study, case.voice, case.study.case.k
     parts: dict[str, list[str]] = {}
-    for word, part in _parts(case, case.edits_of(change)):
+    for word, part in _parts(case, change):
         parts.setdefault(word, []).append(part)
     if_ = ", and ".join(f"{word} {listed(each)}" for word, each in parts.items())
     firmly = "firmly " if case.prober.noise and case.prober.noise.toss_up else ""
     far = (change.effort or 0) >= LONG_WAY
-    end = " That is a long way to go, but we found no shorter one." if far else ""
-    then = f"be {firmly}{case.place}{at_rank(change.rank, k)}"
+    end = " That is a long way to go." if far else ""
+    # The rank that a copy of somebody else's work would give is more than can be promised.
+    would, rank = ("could", None) if _borrows(case, change) else ("would", change.rank)
+    then = f"be {firmly}{case.place}{at_rank(rank, k)}"
     if study.traits.forms_teams and change.leaves:
         then += f" in place of {_others(case, change.leaves)}"
     if study.selected:
@@ -40,21 +42,30 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     if change.holds is not None:
         tail += f" ({round(change.holds * (change.runs or 0))} of {change.runs} runs)"
     code = "would_lose" if study.selected else "next_step"
-    cause = case.say(code, f"{if_}, {v.name} would {then}{tail}.{end}")
+    cause = case.say(code, f"{if_}, {v.name} {would} {then}{tail}.{end}")
     if not case.shared:
         cause.edits, cause.selected, cause.rank = change.edits, not study.selected, change.rank
     return cause
 
 
+def _borrows(case: Inquest, change: Counterfactual) -> bool:
+    edits = case.edits_of(change)
+    added = edits.target[edits.op == ADD_WORK]
+    return bool(len(added) and not np.isin(added, case.network.past_works().of(case.person)).all())
+
+
 def _others(case: Inquest, people: list[str]) -> str:
     names = [case.network.person_names[case.network.person(each)] for each in people]
+    if case.shared and not case.study.selected:
+        return "one of its members" if case.study.picked[1:] else "that person"
     if case.shared:
-        return "someone else" if case.study.selected else "one of its members"
+        return "someone else"
     return listed(names, most=2)
 
 
-def _parts(case: Inquest, table: EditTable) -> Iterator[tuple[str, str]]:
+def _parts(case: Inquest, change: Counterfactual) -> Iterator[tuple[str, str]]:
     """Each with the word that leads up to it."""
+    table = case.edits_of(change)
     skills = table.take(table.among(SKILLS.operations))
     if len(skills) > _MOST_PARTS:
         way = "less" if case.study.selected else "more"
@@ -66,7 +77,15 @@ def _parts(case: Inquest, table: EditTable) -> Iterator[tuple[str, str]]:
     if links := table.target[table.among(COLLABORATIONS.operations)].tolist():
         yield f"by {case.relation.doing}", partners(case.study, links)
     if len(works := table.take(table.among(WORKS.operations))):
-        yield _works(case, works)
+        yield (
+            ("with", new_works(case, len(works))) if _borrows(case, change) else _works(case, works)
+        )
+
+
+def new_works(case: Inquest, count: int) -> str:
+    noun = work_noun(case.network.scale.unit)
+    works = f"one new {noun}" if count == 1 else f"{count} new {noun}s"
+    return f"{works} closely matching this search"
 
 
 def _level(case: Inquest, edit: Row) -> tuple[str, str]:
@@ -88,10 +107,7 @@ def _works(case: Inquest, edits: EditTable) -> tuple[str, str]:
         title = case.title(
             int(edits.target[case.study.focus.work_relevance[edits.target].argmax()])
         )
-        best = f"{'the answer to ' * (noun == 'answer')}{title}"
-    if edits.op[0] == ADD_WORK and case.titled[-1] not in case.network.past_works().of(case.person):
-        new = f"one new {noun}" if count == 1 else f"{count} new {noun}s"
-        return "with", f"{new} on the same topic as {best}"
+        best = f"{case.voice.their} {'answer to' if noun == 'answer' else noun} {title}"
     if edits.op[0] == ADD_WORK:
         return (
             "with",

@@ -1,7 +1,7 @@
 """What a member brings to a team, and who has the place of someone who is not on it."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, starmap
 from math import inf
 
 import numpy as np
@@ -18,7 +18,7 @@ from exes_core.edits import (
 from exes_core.wording.phrases import listed
 from exes_explainer.reasons.inquest import Effect, Inquest
 
-LEADER_COVERS_ALL = "leader_covers_all"
+LEADER_COVERS_ALL, LEADER_RANKS_FIRST = "leader_covers_all", "leader_ranks_first"
 _MOST_NAMED = 2
 
 
@@ -66,19 +66,21 @@ def _brings(case: Inquest) -> Iterator[Cause]:
     v, person = case.voice, case.person
     held = [skill for skill in case.asked if case.meets(person, skill)]
     others = [member for member in case.study.picked if member != person]
-    alone = [s for s in held if not any(case.meets(member, s) for member in others)]
+    alone = case.sole_skills()
     if shown := sorted(
         alone or held, key=lambda s: (s not in case.planned, -case.level(person, s))
     )[:_MOST_NAMED]:
         text = f"{v.they} have {listed([case.holding(person, skill) for skill in shown])}"
         if not others and len(held) == len(case.study.focus.asked) > len(shown):
-            text = f"{v.they} have every skill needed, such as {case.holding(person, shown[0])}"
-            text += f", so {v.they} are the whole team"
+            strongest = max(held, key=lambda skill: case.level(person, skill))
+            shown = [strongest]
+            text = f"{v.they} have every skill needed, including {case.holding(person, strongest)}"
+            text += ", so nobody else is added"
         if alone and others:
             text += (
                 f", and nobody else on the team has {'that skill' if len(shown) == 1 else 'those'}"
             )
-        if more := [s for s in held if s in case.planned and s not in shown][:1]:
+        if more := [s for s in held if s in case.planned and s not in shown and others][:1]:
             text += f". {v.they.capitalize()} also have {case.holding(person, more[0])}"
         yield case.say("covers", f"{text}.", feature=case.feature(shown[0]))
 
@@ -90,16 +92,17 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
     every = study.focus.asked.tolist()
     if len(team) == 1 and every and all(case.meets(team[0], skill) for skill in every):
         who = "one person" if case.shared and leader is None else role(case, team[0])
-        text = f"{who} has every skill needed, and so is the whole team."
+        text = f"{who} has every skill needed, so nobody else is added."
         yield case.say("one_covers_all" if leader is None else LEADER_COVERS_ALL, text, people=team)
         if leader is None and (lacked := [s for s in case.asked if not case.meets(person, s)]):
             text = f"{v.name} {v.is_} missing {case.skills(lacked)}."
             yield case.say("misses", text, feature=case.feature(lacked[0]))
+            yield from _must_outdo(case)
         elif leader is None:
             yield from islice(_preferred(case, team[0], held[0]), 1)
         elif study.request.leader is None:
             text = "the leader is whoever ranks first in a search for these skills."
-            yield case.say("leader_ranks_first", text, people=team)
+            yield case.say(LEADER_RANKS_FIRST, text, people=team)
         return
     if not held:
         if not any(case.level(person, skill) for skill in case.asked):
@@ -122,17 +125,34 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
         yield from _uncovered(case, have, skills[0])
         return
     text = f"{have}, but {role(case, member)} already covers {'those' if skills[1:] else 'that'}."
-    if (rest := [s for s in held if s not in skills]) and None not in covering.values():
-        text += f" The team has {case.skills(rest)} too."
-    yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
     why_them = list(_not_near_leader(case))
     if not why_them and member != leader and member in leaving:
         why_them = list(islice(_preferred(case, member, skills[0]), 1))
+    if not why_them and len(held) > len(skills) and None not in covering.values():
+        text += f" The team has {v.own} other skills too."
+    yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
     new = [s for s in case.asked if s in case.planned and not case.level(person, s)]
     if new and [each.code for each in why_them] != ["broader"]:
         text = f"the team also needs {case.skills(new)}, which {v.own} record does not show."
         yield case.say("also_needs", text, feature=case.feature(new[0]))
     yield from why_them
+    yield from _must_outdo(case)
+
+
+def _must_outdo(case: Inquest) -> Iterator[Cause]:
+    """Why the plan asks for more than a start in the skills that the person lacks."""
+    v, scale = case.voice, case.network.scale
+    starts = {
+        skill: min(scale.rungs(0, level).tolist(), default=level)
+        for skill, level in case.planned.items()
+        if not case.level(case.person, skill)
+    }
+    if starts and starts != case.planned:
+        links = EditTable.of(ADD_COLLABORATION, case.person, case.partners, 1)
+        effect = case.effect(EditTable.join([*starmap(case.raised, starts.items()), links]))
+        if not effect.flips:
+            text = f"a little experience is not enough, as {v.name} must beat other candidates."
+            yield case.say("must_outdo", text, effect)
 
 
 def _not_near_leader(case: Inquest) -> Iterator[Cause]:
@@ -181,7 +201,8 @@ def _preferred(case: Inquest, member: int, skill: int) -> Iterator[Cause]:
         for s in [*case.planned, skill, *case.asked]
         if case.level(member, s) > case.level(person, s) > 0
     ]
-    for each in stronger[:1]:
+    # A level below the plan's would not explain the plan.
+    for each in [s for s in stronger if case.level(member, s) >= case.planned.get(s, 0)][:1]:
         level = case.level(member, each)
         fact = (
             f"is stronger in {case.skill(each)}"
