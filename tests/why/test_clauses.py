@@ -87,6 +87,10 @@ class Claim:
             {"op": "remove_collaboration", "person": person or self.me, "other": p} for p in people
         ]
 
+    def both_unlinked(self, rival):
+        theirs = set(self.colleagues(rival)) - {self.me}
+        return self.unlinked(*self.colleagues()) + self.unlinked(*theirs, person=rival)
+
     def raised(self, skill, other):
         op = "set_skill_level" if self.level(skill) else "add_skill"
         return [{"op": op, "person": self.me, "skill": skill, "level": self.level(skill, other)}]
@@ -136,7 +140,7 @@ def _(c):
 def _(c):
     if c.asked.own:
         assert c.selected and c.me not in c.picked(c.unlinked(*c.colleagues()))
-        assert "none of the skills" not in c.text or not any(map(c.level, c.wanted))
+        assert not any(map(c.level, c.wanted))
         return
     holders = [each for each in c.colleagues() if c.level(c.skill, each)]
     assert c.cause.people == holders and ("on record" not in c.text or not c.level(c.skill))
@@ -180,19 +184,19 @@ def _(c):
     rival = c.picked()[-1]
     assert_record(c, rival)
     assert rival.upper() in c.text
-    if "not be enough" in c.text:
-        assert c.me not in c.picked([e for skill in c.holdings() for e in c.raised(skill, rival)])
-    for skill in c.holdings():
-        assert c.grade(skill, rival) > c.grade(skill)
-        assert c.standing(c.raised(skill, rival)) > c.standing()
+    ahead = [skill for skill in c.wanted if c.grade(skill, rival) > c.grade(skill)]
+    matched = [edit for skill in ahead for edit in c.raised(skill, rival)]
+    assert set(ahead) & set(c.holdings()) and c.standing(matched) > c.standing()
+    assert "more credit" not in c.text or c.me not in c.picked(matched)
+    if "colleagues" in c.text:
+        edits = matched + c.both_unlinked(rival)
+        assert c.standing(edits)[1] > c.standing(edits, rival)[1]
 
 
 @checks("rival_colleagues", "rival_work")
 def _(c):
     rival = c.picked()[-1]
-    edits = c.unlinked(*c.colleagues()) + c.unlinked(
-        *set(c.colleagues(rival)) - {c.me}, person=rival
-    )
+    edits = c.both_unlinked(rival)
     if c.cause.feature:
         edits = [{"op": "remove_work", "person": rival, "work": c.cause.feature.work}]
     assert rival.upper() in c.text and c.standing(edits)[1] > c.standing(edits, rival)[1]
@@ -208,6 +212,11 @@ def _(c):
 @checks("leader_ranks_first")
 def _(c):
     assert c.leader == c.asked.workspace.search(c.asked.name, c.wanted).results[0].person
+
+
+@checks("has_all_too")
+def _(c):
+    assert all(map(c.level, c.wanted)) and len(c.team) == 1
 
 
 @checks("only_as_leader")

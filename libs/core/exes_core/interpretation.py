@@ -64,7 +64,13 @@ def matching_nothing(
     holds = np.zeros(network.n_people, bool)
     for keyword in query.keywords:
         holds[holders_of(network, keyword)] = True
-    return [not (holds[each] or holds[network.collaborators(each)].any()) for each in people]
+    return [
+        # It may have found a skill's name in a biography.
+        not (
+            (traits.reads_text and score) or holds[each] or holds[network.collaborators(each)].any()
+        )
+        for each, score in zip(people, scores, strict=True)
+    ]
 
 
 def on_strangers(listed: Ints) -> list[str]:

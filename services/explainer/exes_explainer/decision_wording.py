@@ -7,7 +7,6 @@ from exes_core.definitions import TEXT_RANKER
 from exes_core.wording.phrases import (
     Sentence,
     at_rank,
-    counted,
     place,
     tie_breaker,
     wanted_phrase,
@@ -41,7 +40,7 @@ def _comparison(result: Explanation, decision: Decision, versus: Versus) -> Iter
     yield Sentence(code, f"{result.name} {verb} {versus.name}{against}.")
     yield from _noise(versus.noise, versus.ahead)
     if versus.tied:
-        yield Sentence("tie", f"Their scores are equal, so {tie_breaker(result)} broke the tie.")
+        yield Sentence("tie", f"Their scores are equal, so {tie_breaker(result)} decided.")
 
 
 def _own(result: Explanation, decision: Decision, v: Voice) -> Iterator[Sentence]:
@@ -63,9 +62,11 @@ def _own(result: Explanation, decision: Decision, v: Voice) -> Iterator[Sentence
     elif decision.matches_nothing:
         yield Sentence("matches_nothing", f"{v.they} match nothing that was asked for.")
     if tie := decision.tie:
-        others, by = counted(tie.people - 1, "other"), tie_breaker(result)
-        text = f"{v.they} scored the same as {others}, and there was not room for all"
-        yield Sentence("tie", f"{text}, so {by} broke the tie.")
+        others, by = tie.people - 1, tie_breaker(result)
+        text = (
+            f"{v.they} scored the same as {others:,} other {'person' if others == 1 else 'people'}"
+        )
+        yield Sentence("tie", f"{text}. Not all could be picked, so {by} decided.")
 
 
 def _noise(noise: Noise | None, usual: bool) -> Iterator[Sentence]:

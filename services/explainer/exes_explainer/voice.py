@@ -1,5 +1,6 @@
 """Speak of a person, or to them. "They" and "you" take the same verbs."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 
@@ -26,9 +27,9 @@ class Voice(NamedTuple):
         """For where "their" could be somebody else's."""
         return self.their if self.name == self.they else f"{self.name}'s"
 
-    def sentence(self, text: str) -> str:
+    def sentence(self, text: str, others: Sequence[str] = ()) -> str:
         """A name is left as it is written."""
-        as_written = self.name != self.they and text.startswith(self.name)
+        as_written = text.startswith((*others, *[self.name] * (self.name != self.they)))
         return text if as_written else text[:1].upper() + text[1:]
 
 
@@ -36,6 +37,7 @@ class Relation(NamedTuple):
     """What a collaboration is, to the people in a network."""
 
     one: str
+    """It ends as in "a colleague who", before "has"."""
     many: str
     done: str
     doing: str
@@ -43,8 +45,10 @@ class Relation(NamedTuple):
     @classmethod
     def of(cls, unit: str | None) -> Self:
         if unit == "answer":
-            same, there = "the same question as", "from the same threads"
-            return cls(
-                f"someone {there}", f"people {there}", f"answered {same}", f"answering {same}"
+            same = "the same question as"
+            one, many = (
+                "who answered the same question and",
+                "people who answered the same questions and",
             )
-        return cls("a colleague", "colleagues", "worked with", "working with")
+            return cls(one, many, f"answered {same}", f"answering {same}")
+        return cls("a colleague who", "colleagues who", "worked with", "working with")

@@ -162,7 +162,7 @@ class Sentence(NamedTuple):
 
 
 def tie_breaker(result: Provenance) -> str:
-    return "the order of the first pass" if result.reranks else "ID order"
+    return "the order of the first pass" if result.reranks else "the arbitrary order of ids"
 
 
 def work_noun(unit: str | None) -> str:

@@ -10,8 +10,7 @@ from exes_core.adapting import innermost
 from exes_core.edits import ATTRIBUTES, REMOVE_SKILL, SET_ATTRIBUTE, EditTable
 from exes_core.edits.works.operations import own_works
 from exes_core.selection import best_first
-from exes_core.wording.phrases import amount, listed, work_noun
-from exes_explainer.privacy import LEAST_POOLED
+from exes_core.wording.phrases import amount, listed, quote, work_noun
 from exes_explainer.reasons.inquest import Inquest
 
 _MOST_NAMED = 3
@@ -75,13 +74,11 @@ def colleagues(case: Inquest) -> Iterator[Cause]:
         return
     held = [skill for skill in case.asked if case.level(person, skill)]
     if case.shared:
-        # Only what the decision itself gives away, or a rank that pools enough of them.
-        told = case.study.selected and (not held or len(near) >= LEAST_POOLED)
-        if told and (alone := case.effect(case.without_links(person))).flips:
-            lead = "" if held else f"{v.they} have none of the skills asked for on record, but "
-            text = f"{lead}{credit} the skills of {case.relation.many}."
-            text += f" That extra credit is what puts {v.them} {case.place}."
-            yield case.say("colleagues", text, alone)
+        # Only what the decision itself gives away.
+        picked_without = case.study.selected and not held
+        if picked_without and (alone := case.effect(case.without_links(person))).flips:
+            text = f"{v.they} have none of the skills asked for on record, but {credit}"
+            yield case.say("colleagues", f"{text} {case.relation.many} have useful skills.", alone)
         return
     holders = {s: near[network.skills[near][:, [s]].toarray()[:, 0] > 0] for s in case.asked}
     lent = [skill for skill in case.asked if len(holders[skill])]
@@ -94,9 +91,9 @@ def colleagues(case: Inquest) -> Iterator[Cause]:
     # A skill that they lack is the one that a reader would wonder about.
     for skill, effect in sorted(material, key=lambda p: (p[0] in held, -p[1].loss))[:1]:
         count, name = len(holders[skill]), case.skill(skill)
-        who = f"{count:,} {case.relation.many} who have"
+        who = f"{count:,} {case.relation.many} have"
         if count == 1:
-            who = f"{network.person_names[holders[skill][0]]}, {case.relation.one} who has"
+            who = f"{network.person_names[holders[skill][0]]}, {case.relation.one} has"
         text = f"{credit} {who} the skill {name}."
         if skill not in held and case.study.selected:
             text = f"{v.they} have no {name} on record, but {credit} {who} it."
@@ -125,7 +122,7 @@ def _part(noun: str) -> str:
 
 
 def attributes(case: Inquest) -> Iterator[Cause]:
-    """The one that moves them furthest, of those that no filter is on."""
+    """The two that move them furthest, of those that no filter is on."""
     study, v, network = case.study, case.voice, case.network
     own = innermost(study.case.system).traits
     if not network.attributes or SET_ATTRIBUTE not in own.responds_to:
@@ -136,12 +133,14 @@ def attributes(case: Inquest) -> Iterator[Cause]:
     effects = case.effects([edits.take(slice(row, row + 1)) for row in range(len(edits))])
     base = case.prober.base
     moving = [e for e in effects if e.loss and (e.flips or e.reading["rank"] != base["rank"])]
-    for effect in sorted(moving, key=lambda each: -abs(each.loss))[:1]:
+    for effect in sorted(moving, key=lambda each: -abs(each.loss))[:2]:
         attribute = network.attributes.numbered(int(effect.edits.target[0]))
         side = f"counts {'for' if effect.loss > 0 else 'against'} {v.them}"
-        text = f"{v.their} {attribute.name} {side} in this search."
+        text = f"{v.their} {quote(attribute.name)} {side} in this search."
         value = attribute.value(network.attributes.label_of(case.person, attribute))
         if not case.shared and value is not None:  # A value may be somebody's name.
             other = attribute.value(int(effect.edits.weight[0]) - 1)
-            text = f"{v.their} {attribute.name}, {value}, {side} compared with {other}."
+            text = (
+                f"{v.their} {quote(attribute.name)} is {value}, which {side} compared with {other}."
+            )
         yield case.say("attribute", text, effect, AttributeFeature(attribute=attribute.name))

@@ -1,6 +1,6 @@
 """What-ifs about one decision, and the sentences that they bear out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from exes_client.schemas.edits import SkillFeature
 from exes_client.schemas.kinds.counterfactual import Counterfactual
 from exes_client.schemas.kinds.why import Cause
+from exes_core.arrays import Ints
 from exes_core.edits import (
     ADD_SKILL,
     COLLABORATIONS,
@@ -105,10 +106,11 @@ class Inquest:
         text: str,
         effect: Effect | None = None,
         feature: Any = None,
-        people: Iterable[int] = (),
+        people: Sequence[int] | Ints = (),
     ) -> Cause:
         study = self.study
-        cause = Cause(code=code, text=self.voice.sentence(text), feature=feature)
+        names = [self.network.person_names[each] for each in people if not self.shared]
+        cause = Cause(code=code, text=self.voice.sentence(text, names), feature=feature)
         if not self.shared:
             cause.people = study.names.people(people)
         if effect and not self.shared:
@@ -134,7 +136,7 @@ class Inquest:
         works = self.network.past_works()
         self.titled.append(work)
         self.study.names.add(EditTable.of(REMOVE_WORK, NOBODY, work, 0))
-        return quote(shortened(works.titles[work] or works.ids[work], _TITLE))
+        return quote(shortened(works.titles[work] or works.ids[work], _TITLE).rstrip("."))
 
     def without_links(self, *people: int) -> EditTable:
         """Each collaboration once."""

@@ -57,7 +57,7 @@ def instead_of_a_plan(case: Inquest, said: Collection[str]) -> Cause:
     if case.shared and case.reads(WORKS) and (like := _like_the_best(case)):
         return like
     if LEADER_RANKS_FIRST in said:
-        text = f"to take that place, {v.name} would have to come first in that search."
+        text = f"if {v.name} came first there, {v.they} would lead the team."
         return case.say("only_as_leader", text)
     text = f"we found nothing that {v.name} could change in {v.their} own record to get a place."
     return case.say("no_plan", f"with this leader, {text}" if study.traits.needs_leader else text)

@@ -12,7 +12,7 @@ from exes_core.wording.phrases import listed
 from exes_explainer.comparison import Ahead
 from exes_explainer.reasons.inquest import Inquest
 
-_MOST_WORKS, _MOST_SKILLS = 3, 2
+_MOST_WORKS = _MOST_SKILLS = 3
 
 
 def closeness(case: Inquest) -> Iterator[Cause]:
@@ -36,30 +36,34 @@ def rival(case: Inquest) -> Iterator[Cause]:
         return
     other = study.picked[-1]
     who = f"{network.person_names[other]}, at rank {study.case.k},"
-    if case.reads(SKILLS):
-        ahead = [s for s in case.asked if case.level(other, s) > case.level(person, s)]
-        effects = case.effects([case.raised(skill, case.level(other, skill)) for skill in ahead])
-        helping = [each for each in effects if each.loss < 0]
-        helping.sort(key=lambda each: (each.edits.target[0] not in case.planned, each.loss))
-        named = [int(each.edits.target[0]) for each in helping[:_MOST_SKILLS]]
-        if named:
-            text = f"{who} has {listed([case.holding(other, skill) for skill in named])}."
-            if any(case.planned.get(s, 0) > case.level(other, s) for s in case.asked):
-                matched = case.effect(EditTable.join(e.edits for e in helping[:_MOST_SKILLS]))
-                if not matched.flips:
-                    text += " Matching that would not be enough, as other things count too."
-            yield case.say("rival_skill", text, helping[0], case.feature(named[0]), [other])
-            return
     order = study.watch(Ahead(person, other, case.prober.criterion, network.n_people), 1)
 
     def reverses(edits: EditTable) -> bool:
         sets = EditSets.single(edits)
         return bool(len(edits) and order.flips(sets, study.read(order, sets))[0])
 
-    if case.reads(COLLABORATIONS) and reverses(edits := case.without_links(person, other)):
-        credit = f"credit for the skills of {case.relation.many}"
-        text = f"{who} is ahead only because the search gives {credit}."
-        yield case.say("rival_colleagues", text, case.effect(edits), people=[other])
+    alone = case.without_links(person, other) if case.reads(COLLABORATIONS) else None
+    credit = f"credit for {case.relation.many} have useful skills"
+    ahead = [s for s in case.asked if case.level(other, s) > case.level(person, s)]
+    effects = case.effects(
+        [case.raised(s, case.level(other, s)) for s in ahead * case.reads(SKILLS)]
+    )
+    if (best := min(effects, key=lambda each: each.loss, default=None)) and best.loss < 0:
+        # Their whole record on what was asked, since a part of it would make the plan look odd.
+        held = [s for s in case.asked if case.level(other, s)]
+        named = sorted(held, key=lambda skill: skill not in ahead)[:_MOST_SKILLS]
+        text = f"{who} has {listed([case.holding(other, skill) for skill in named])}"
+        matched = EditTable.join(each.edits for each in effects)
+        beyond = any(case.planned.get(s, 0) > case.level(other, s) for s in held)
+        if beyond and not (effect := case.effect(matched)).flips and not effect.reading["tied"]:
+            by_colleagues = alone is not None and reverses(EditTable.join([matched, alone]))
+            rest = "credit for the rest of their record"
+            text += f", and gets more {credit if by_colleagues else rest}"
+        skill = int(best.edits.target[0])
+        yield case.say("rival_skill", f"{text}.", best, case.feature(skill), [other])
+    elif alone is not None and reverses(alone):
+        text = f"{who} is ahead only by getting more {credit}."
+        yield case.say("rival_colleagues", text, case.effect(alone), people=[other])
     elif case.reads(WORKS):
         theirs = np.setdiff1d(network.past_works().of(other), network.past_works().of(person))
         for work in theirs[best_first(study.focus.work_relevance[theirs], _MOST_WORKS)].tolist():

@@ -26,7 +26,7 @@ def role(case: Inquest, member: int) -> str:
     """A subject is told roles, and never names."""
     leads, name = member == case.study.case.inquiry.leader, case.network.person_names[member]
     if case.shared:
-        return "the team's leader" if leads else "another member"
+        return "the team's leader" if leads else "a member"
     return f"the team's leader, {name}," if leads else name
 
 
@@ -94,13 +94,13 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
         who = "one person" if case.shared and leader is None else role(case, team[0])
         text = f"{who} has every skill needed, so nobody else is added."
         yield case.say("one_covers_all" if leader is None else LEADER_COVERS_ALL, text, people=team)
-        if leader is None and (lacked := [s for s in case.asked if not case.meets(person, s)]):
-            text = f"{v.name} {v.is_} missing {case.skills(lacked)}."
-            yield case.say("misses", text, feature=case.feature(lacked[0]))
+        if leader is None and len(held) < len(case.asked):
+            yield from _record(case, held)
             yield from _must_outdo(case)
         elif leader is None:
             yield from islice(_preferred(case, team[0], held[0]), 1)
         elif study.request.leader is None:
+            yield from _record(case, held)
             text = "the leader is whoever ranks first in a search for these skills."
             yield case.say(LEADER_RANKS_FIRST, text, people=team)
         return
@@ -132,11 +132,20 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
         text += f" The team has {v.own} other skills too."
     yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
     new = [s for s in case.asked if s in case.planned and not case.level(person, s)]
+    yield from why_them
     if new and [each.code for each in why_them] != ["broader"]:
         text = f"the team also needs {case.skills(new)}, which {v.own} record does not show."
         yield case.say("also_needs", text, feature=case.feature(new[0]))
-    yield from why_them
     yield from _must_outdo(case)
+
+
+def _record(case: Inquest, held: list[int]) -> Iterator[Cause]:
+    v, lacked = case.voice, [s for s in case.asked if s not in held]
+    if lacked:
+        text = f"{v.name} {v.is_} missing {case.skills(lacked)}."
+        yield case.say("misses", text, feature=case.feature(lacked[0]))
+    elif len(held) == len(case.study.focus.asked):
+        yield case.say("has_all_too", f"{v.name} {v.has} them all too, but one person is enough.")
 
 
 def _must_outdo(case: Inquest) -> Iterator[Cause]:
@@ -151,7 +160,7 @@ def _must_outdo(case: Inquest) -> Iterator[Cause]:
         links = EditTable.of(ADD_COLLABORATION, case.person, case.partners, 1)
         effect = case.effect(EditTable.join([*starmap(case.raised, starts.items()), links]))
         if not effect.flips:
-            text = f"a little experience is not enough, as {v.name} must beat other candidates."
+            text = f"to be chosen over other candidates, {v.name} would need more than the basics."
             yield case.say("must_outdo", text, effect)
 
 
