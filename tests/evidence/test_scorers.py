@@ -211,3 +211,14 @@ def test_people_are_alike_exactly_when_their_levels_are_equal():
         levels = network.skills[:, list(skills)].toarray()
         assert (levels[members[groups]] == levels[people]).all()
         assert len(members) == len({tuple(row) for row in levels[people]})
+
+
+@pytest.mark.parametrize(("score", "narrow"), [(levels, True), (whole_profiles, False)])
+def test_a_check_suggests_asked_skills_only_where_it_would_be_true(workspace, score, narrow):
+    with served(scoring_app(score)) as url:
+        workspace.connect("acme", "mine", scorer_url=url)
+        cost = workspace.check("acme", "mine").findings[-1]
+        assert ("--asked-skills-only" in cost.detail) == narrow
+        workspace.connect("acme", "mine", scorer_url=url, asked_skills_only=True)
+        checked = workspace.check("acme", "mine")
+        assert checked.passed == narrow and "seems to read" not in checked.findings[-1].detail

@@ -187,7 +187,8 @@ def _(c):
     ahead = [skill for skill in c.wanted if c.grade(skill, rival) > c.grade(skill)]
     matched = [edit for skill in ahead for edit in c.raised(skill, rival)]
     assert set(ahead) & set(c.holdings()) and c.standing(matched) > c.standing()
-    assert "more credit" not in c.text or c.me not in c.picked(matched)
+    assert not re.search("more credit|higher too", c.text) or c.me not in c.picked(matched)
+    assert not any(c.level(skill, rival) for skill in c.quoted_after("but no"))
     if "colleagues" in c.text:
         edits = matched + c.both_unlinked(rival)
         assert c.standing(edits)[1] > c.standing(edits, rival)[1]

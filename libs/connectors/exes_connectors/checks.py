@@ -9,6 +9,7 @@ import numpy as np
 from exes_client.errors import SystemFault
 from exes_client.schemas.common import validated
 from exes_client.schemas.connections import CheckResult, Finding
+from exes_connectors.scorer.endpoint import EndpointScorer
 from exes_core.adapting import innermost
 from exes_core.arrays import Bools, Floats
 from exes_core.case import Case
@@ -64,6 +65,13 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
     changed = _responding(case, probes, first) if noisy else _moved(first, singly[-1])
     responds = set(map(operation, table.op[changed]))
     silent = sorted(set(map(operation, table.op)) - responds)
+    cost = f"{1000 * seconds:.3g} ms a probe, in a batch."
+    system = innermost(case.system)
+    if isinstance(system, EndpointScorer) and system.could_narrow(case.inquiry, people):
+        cost += (
+            " It seems to read only the skills asked for. If that is always so, connect it with "
+            "--asked-skills-only, which makes edits of the query far quicker."
+        )
     findings = [
         Finding(check="answers", passed=True, detail=f"{len(probes)} probes got valid answers."),
         *(
@@ -84,7 +92,7 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
         ),
         _ties(first, case.k),
         _edits(silent, responds, case.system.traits.responds_to),
-        Finding(check="cost", passed=True, detail=f"{1000 * seconds:.3g} ms a probe, in a batch."),
+        Finding(check="cost", passed=True, detail=cost),
     ]
     return findings, {"seems_to_ignore": [op.label for op in silent], "seconds_per_probe": seconds}
 

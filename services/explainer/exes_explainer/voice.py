@@ -45,10 +45,7 @@ class Relation(NamedTuple):
     @classmethod
     def of(cls, unit: str | None) -> Self:
         if unit == "answer":
-            same = "the same question as"
-            one, many = (
-                "who answered the same question and",
-                "people who answered the same questions and",
-            )
-            return cls(one, many, f"answered {same}", f"answering {same}")
+            beside = "a question alongside"
+            one, many = "a fellow answerer who", "fellow answerers who"
+            return cls(one, many, f"answered {beside}", f"answering {beside}")
         return cls("a colleague who", "colleagues who", "worked with", "working with")

@@ -71,6 +71,15 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
             people, groups = self.alike.groups(people, (numbers[n] for n in query if n in numbers))
         return self._scores_for([self.profiles[each] for each in people.tolist()], query)[groups]
 
+    def could_narrow(self, inquiry: Inquiry, people: Ints) -> bool:
+        """Whether these people score the same from the levels of the skills asked for alone."""
+        query = self.query_view(inquiry, inquiry.query)
+        profiles = [self.profiles[each] for each in people.tolist()]
+        distinct, groups = narrowed(profiles, query)
+        return not self._narrows and bool(
+            np.allclose(self.ask(distinct, query)[groups], self.ask(profiles, query), 1e-9, 0)
+        )
+
     def checked(self, answer: Any, profiles: Sequence[Profile]) -> Floats:
         try:
             scores = np.asarray(answer, np.float64)

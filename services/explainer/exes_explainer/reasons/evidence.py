@@ -67,16 +67,16 @@ def _other_skills(case: Inquest) -> Iterator[Cause]:
 
 
 def colleagues(case: Inquest) -> Iterator[Cause]:
+    """Only where it answers a question: how someone got in without a skill, or with little."""
     v, network, person = case.voice, case.network, case.person
     credit = f"the search also gives {v.them} credit for"
     near = network.collaborators(person)
-    if not len(near):
+    if not len(near) or not case.study.selected:
         return
     held = [skill for skill in case.asked if case.level(person, skill)]
     if case.shared:
         # Only what the decision itself gives away.
-        picked_without = case.study.selected and not held
-        if picked_without and (alone := case.effect(case.without_links(person))).flips:
+        if not held and (alone := case.effect(case.without_links(person))).flips:
             text = f"{v.they} have none of the skills asked for on record, but {credit}"
             yield case.say("colleagues", f"{text} {case.relation.many} have useful skills.", alone)
         return
@@ -95,9 +95,9 @@ def colleagues(case: Inquest) -> Iterator[Cause]:
         if count == 1:
             who = f"{network.person_names[holders[skill][0]]}, {case.relation.one} has"
         text = f"{credit} {who} the skill {name}."
-        if skill not in held and case.study.selected:
+        if skill not in held:
             text = f"{v.they} have no {name} on record, but {credit} {who} it."
-        if skill not in held or case.study.selected:
+        if skill not in held or effect.flips:
             yield case.say("colleagues", text, effect, case.feature(skill), holders[skill])
 
 

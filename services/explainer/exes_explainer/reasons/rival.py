@@ -57,8 +57,13 @@ def rival(case: Inquest) -> Iterator[Cause]:
         beyond = any(case.planned.get(s, 0) > case.level(other, s) for s in held)
         if beyond and not (effect := case.effect(matched)).flips and not effect.reading["tied"]:
             by_colleagues = alone is not None and reverses(EditTable.join([matched, alone]))
-            rest = "credit for the rest of their record"
-            text += f", and gets more {credit if by_colleagues else rest}"
+            text += (
+                f", and gets more {credit}"
+                if by_colleagues
+                else ". The search rates the rest of that profile higher too"
+            )
+        elif open_ := [s for s in case.planned if s in case.asked and s not in held]:
+            text += f", but no {case.skills(open_, 'or')}, so that is where to get ahead"
         skill = int(best.edits.target[0])
         yield case.say("rival_skill", f"{text}.", best, case.feature(skill), [other])
     elif alone is not None and reverses(alone):

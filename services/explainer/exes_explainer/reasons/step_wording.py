@@ -31,6 +31,7 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     then = f"be {firmly}{case.place}{at_rank(rank, k)}"
     if study.traits.forms_teams and change.leaves:
         then += f" in place of {_others(case, change.leaves)}"
+        then += ", which would make it smaller" * (len(change.picked) < len(study.picked))
     if study.selected:
         end, out = "", f"no longer be {case.place}"
         if study.traits.forms_teams:
@@ -57,7 +58,9 @@ def _borrows(case: Inquest, change: Counterfactual) -> bool:
 def _others(case: Inquest, people: list[str]) -> str:
     names = [case.network.person_names[case.network.person(each)] for each in people]
     if case.shared and not case.study.selected:
-        return "one of its members" if case.study.picked[1:] else "that person"
+        return (
+            "that person" if not case.study.picked[1:] else "others" if people[1:] else "a member"
+        )
     if case.shared:
         return "someone else"
     return listed(names, most=2)
@@ -69,7 +72,8 @@ def _parts(case: Inquest, change: Counterfactual) -> Iterator[tuple[str, str]]:
     skills = table.take(table.among(SKILLS.operations))
     if len(skills) > _MOST_PARTS:
         way = "less" if case.study.selected else "more"
-        yield "with", f"{way} experience in each of {case.skills(skills.target.tolist())}"
+        every = listed([*map(case.skill, skills.target.tolist())], most=len(skills))
+        yield "with", f"{way} experience in each of {every}"
     else:
         # Otherwise "instead of 2" could be read as being about a new skill too.
         held_first = sorted(skills, key=lambda edit: not case.level(case.person, edit.target))

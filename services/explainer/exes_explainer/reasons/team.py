@@ -98,6 +98,7 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
             yield from _record(case, held)
             yield from _must_outdo(case)
         elif leader is None:
+            yield from _record(case, held)
             yield from islice(_preferred(case, team[0], held[0]), 1)
         elif study.request.leader is None:
             yield from _record(case, held)
