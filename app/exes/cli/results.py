@@ -74,6 +74,10 @@ def _listing(result: Any) -> tuple[list[str], Iterable[Sequence[object]]]:
             return ["Id", "Tenant", "Role", "Label", "Revoked"], rows
         case SkillPage(skills=skills):
             return ["Skill", "People"], ((skill.name, skill.people) for skill in skills)
+        case PeoplePage(people=people, namesakes=dict(namesakes)):
+            return ["Id", "Name", "Knows"], (
+                (person.person, person.name, namesakes.get(person.person)) for person in people
+            )
         case PeoplePage(people=people):
             return ["Id", "Name"], ((person.person, person.name) for person in people)
         case [SystemInfo(), *_]:

@@ -24,6 +24,7 @@ from exes_core.edits import ATTRIBUTES, FAMILIES, WORKS
 from exes_core.exporting import exported
 from exes_core.resolving import describe_person, describe_work
 from exes_platform.models import trained_on
+from exes_platform.name_search import NameIndex, name_key, namesakes_among
 from exes_platform.storage.blobs import Blobs
 from exes_platform.storage.catalogue import Catalogue
 from exes_platform.storage.history import labels_in_versions
@@ -66,19 +67,30 @@ class Directory:
         stored = self._tenant.network(network)
         names, holders = stored.skill_names, np.diff(stored.holders.indptr)
         start = bisect_right(names, skill_key(page.after), key=skill_key) if page.after else 0
-        rows, more = _rows(page, start, len(names), lambda: map(skill_key, names))
+        wanted = [skill_key(page.contains)] if page.contains else []
+        rows, more = _rows(page, start, len(names), wanted, lambda: map(skill_key, names))
         skills = [SkillInfo(name=names[row], people=holders[row]) for row in rows]
         return SkillPage(skills=skills, next=skills[-1].name if more else None)
 
     def people(self, network: str, page: PageRequest) -> PeoplePage:
         stored = self._tenant.network(network)
-        ids, names = stored.person_ids, stored.person_names
-        start = bisect_right(ids, page.after) if page.after else 0
+        start = bisect_right(stored.person_ids, page.after) if page.after else 0
+        wanted = (name_key(page.contains) or page.contains).split() if page.contains else []
         rows, more = _rows(
-            page, start, len(ids), lambda: map(str.casefold, map("{}\n{}".format, ids, names))
+            page, start, stored.n_people, wanted, lambda: NameIndex.of(stored).labels
         )
         people = [describe_person(stored, row) for row in rows]
-        return PeoplePage(people=people, next=people[-1].person if more else None)
+        return PeoplePage(
+            people=people,
+            namesakes=(namesakes_among(stored, rows) or None) if wanted else None,
+            next=people[-1].person if more else None,
+        )
+
+    def namesakes(self, network: str, ids: Iterable[str]) -> dict[str, str]:
+        """What tells apart those of these people who share a name, in the current version."""
+        current = self._tenant.network(network)
+        found = (current.find_person(each) for each in ids)
+        return namesakes_among(current, (row for row in found if row is not None))
 
     def person(self, network: str, person: str) -> Person:
         """In the current version."""
@@ -134,14 +146,12 @@ def _may_hold(catalogue: Catalogue, blobs: Blobs, person: str) -> bool:
 
 
 def _rows(
-    page: PageRequest, start: int, count: int, labels: Callable[[], Iterable[str]]
+    page: PageRequest, start: int, count: int, words: list[str], labels: Callable[[], Iterable[str]]
 ) -> tuple[list[int], bool]:
-    """The page's row numbers, and whether more follow."""
+    """The page's rows, of those whose label holds every word, and whether more follow."""
     matching: Iterable[int] = range(start, count)
-    if page.contains:
-        wanted = skill_key(page.contains)
-        matching = (
-            row for row, label in islice(enumerate(labels()), start, None) if wanted in label
-        )
+    if words:
+        later = islice(enumerate(labels()), start, None)
+        matching = (row for row, label in later if all(map(label.__contains__, words)))
     rows = list(islice(matching, page.limit + 1))
     return rows[: page.limit], len(rows) > page.limit

@@ -38,7 +38,11 @@ class SystemInfo(Answer):
 class PageRequest(Request):
     limit: int = Field(1000, ge=1, le=5000, description="The most on a page.")
     after: Name | None = Field(None, description="The `next` of the page before.")
-    contains: Name | None = Field(None, description="Only those whose name holds this.")
+    contains: Name | None = Field(
+        None,
+        description="Only those whose name holds this. For people: its words in any order, "
+        "with or without accents.",
+    )
 
 
 class SkillInfo(Answer):
@@ -56,6 +60,9 @@ class SkillPage(Answer):
 
 class PeoplePage(Answer):
     people: list[Person]
+    namesakes: dict[str, str] | None = optional(
+        "With `contains`: by id, the strongest skills of those who share their name with anyone."
+    )
     next: str | None
 
     def rows(self) -> list[Person]:
