@@ -144,6 +144,7 @@ services:
       EXES_MAX_BODY_BYTES:
       EXES_WEBHOOK_HOSTS:
       EXES_WEBHOOK_SECRET:
+      EXES_CARD_ORIGINS:
 
   ranker:
     <<: *service

@@ -22,6 +22,8 @@ from exes_platform.storage.names import DEFAULT_TENANT, check_name
 _TRUSTED_SECONDS = 1
 """How long another replica may go on accepting a revoked key, or any an expired token."""
 _SUBJECT = "subject"
+LINK_PREFIX = "exeslink_"
+LINK_DAYS, LINK_SESSION_HOURS = 7, 8
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,15 @@ class Principal(Actor):
 
 def _digest(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()
+
+
+def _link_digest(code: str) -> str:
+    """No key's digest can equal it, so a link's code opens nothing until it is redeemed."""
+    return f"link:{_digest(code)}"
+
+
+def _new_secret(prefix: str = "exes_") -> str:
+    return prefix + secrets.token_urlsafe(32)
 
 
 class Keyring:
@@ -97,6 +108,28 @@ class Keyring:
         self._audit.record(connection, issuer, [event])
         return Token(**row, token=secret)
 
+    def issue_link(self, connection: Connection, issuer: Actor, subject: Subject) -> Token:
+        """Its `token` is a code to redeem, once. So a mailbox or a history that keeps the link
+        holds nothing of use afterwards."""
+        token = self.issue_token(connection, issuer, subject, LINK_DAYS * 24 * 60)
+        code = _new_secret(LINK_PREFIX)
+        connection.execute(
+            keys.update().where(keys.c.id == token.id).values(digest=_link_digest(code))
+        )
+        return token.model_copy(update={"token": code})
+
+    def redeem(self, code: str) -> str:
+        """The token that a link's code stands for. It keeps the link's id, and so its issuer."""
+        secret, digest = _new_secret(), _link_digest(code)
+        self._find(digest)
+        expires = self._database.now + 3600 * LINK_SESSION_HOURS
+        change = keys.update().where(keys.c.digest == digest)
+        with self._database.transaction() as connection:
+            used = connection.execute(change.values(digest=_digest(secret), expires=expires))
+            if not used.rowcount:
+                raise Unauthorized("This link has just been used. Ask for a new one.")
+        return secret
+
     def visible_to(self, admin: Principal) -> list[KeyInfo]:
         query = select(keys).where(_keys_of(admin)).order_by(keys.c.created)
         with self._database.transaction() as connection:
@@ -119,7 +152,7 @@ class Keyring:
             connection.execute(keys.delete().where(keys.c.expires < self._database.now))
 
     def _add(self, connection: Connection, columns: dict[str, Any]) -> tuple[str, RowMapping]:
-        secret = f"exes_{secrets.token_urlsafe(32)}"
+        secret = _new_secret()
         insert = keys.insert().values(
             id=secrets.token_hex(8), digest=_digest(secret), created=self._database.now, **columns
         )

@@ -23,7 +23,7 @@ READERS = {
     "systems threads storage_url cache_bytes": SERVERS | JOBS | PROBES,
     "max_upload_bytes": SERVERS,
     "api_key queue_limit max_crashes retention_days audit_days max_body_bytes": {"gateway"},
-    "subject_questions deadline_seconds": {"gateway"},
+    "subject_questions deadline_seconds card_origins": {"gateway"},
     "webhook_hosts webhook_secret ranker_url teamformer_url explainer_url": {"gateway"},
     "redis_url": {"gateway", "ranker", "teamformer"} | JOBS | PROBES,
     "lease_seconds pruning_url fan_out_seconds": JOBS,

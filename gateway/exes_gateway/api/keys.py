@@ -1,13 +1,18 @@
 """Issue, list and revoke keys, and subjects' tokens."""
 
 import time
+from collections.abc import Callable
+from functools import partial
+
+from sqlalchemy import Connection
 
 from exes_client.errors import Forbidden
 from exes_client.schemas.keys import KeyList, KeyRequest, NewKey, Token, TokenRequest
 from exes_gateway.async_database import from_database
-from exes_gateway.callers import Admin, Analyst
+from exes_gateway.callers import Admin, Analyst, Caller
 from exes_gateway.keyring import Subject
 from exes_platform.http.routing import feature_router
+from exes_platform.privacy.audit import Actor
 from exes_platform.privacy.erasures import again_if_overtaken
 
 router = feature_router("keys")
@@ -34,13 +39,20 @@ async def revoke_key(key_id: str, admin: Admin) -> None:
 
 
 @router.post("/networks/{network}/tokens", status_code=201)
-@again_if_overtaken
 def issue_token(network: str, request: TokenRequest, caller: Analyst) -> Token:
     """A short-lived stand-in for a key, with which one person sees explanations of themselves."""
+    issue = partial(caller.gateway.keyring.issue_token, minutes=request.minutes)
+    return issue_for(caller, network, request.person, issue)
+
+
+@again_if_overtaken
+def issue_for(
+    caller: Caller, network: str, person: str, issue: Callable[[Connection, Actor, Subject], Token]
+) -> Token:
     gateway, began = caller.gateway, time.monotonic()
-    subject = Subject(network, caller.directory.person(network, request.person).person)
+    subject = Subject(network, caller.directory.person(network, person).person)
     with gateway.database.transaction() as connection:
-        token = gateway.keyring.issue_token(connection, caller.principal, subject, request.minutes)
+        token = issue(connection, caller.principal, subject)
         gateway.erasures.refuse_if_overtaken(connection, caller.tenant, [network], began)
     return token
 

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -12,6 +13,8 @@ from exes_client.errors import BadInput, Unavailable
 from exes_platform.storage.names import default_home
 
 MEBIBYTE = 2**20
+_ORIGIN = re.compile(r"https?://[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?/?")
+_DEFAULT_PORT = re.compile(r"^(https:.*):443$|^(http:.*):80$")
 
 
 def webhook_key(secret: str) -> bytes:
@@ -46,6 +49,7 @@ class Settings(BaseSettings):
     webhook_hosts: Annotated[list[str], NoDecode] = []
     system_hosts: Annotated[list[str], NoDecode] = []
     webhook_secret: SecretStr | None = None
+    card_origins: Annotated[list[str], NoDecode] = []
 
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
@@ -63,10 +67,19 @@ class Settings(BaseSettings):
     def _expand(cls, home: Path) -> Path:
         return home.expanduser()
 
-    @field_validator("webhook_hosts", "system_hosts", mode="before")
+    @field_validator("webhook_hosts", "system_hosts", "card_origins", mode="before")
     @classmethod
     def _split(cls, hosts: str | list[str]) -> list[str]:
         return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+    @field_validator("card_origins")
+    @classmethod
+    def _as_browsers_write_them(cls, origins: list[str]) -> list[str]:
+        """They go into a Content-Security-Policy, where a wildcard would let anyone frame it."""
+        for origin in origins:
+            if not _ORIGIN.fullmatch(origin):
+                raise ValueError(f"{origin!r} is no origin. Write it as https://hr.example.com")
+        return [_DEFAULT_PORT.sub(r"\1\2", origin.rstrip("/")) for origin in origins]
 
     @model_validator(mode="after")
     def _webhooks_are_signed(self) -> Self:
