@@ -12,6 +12,7 @@ from exes_ingest.building.report import Report
 from exes_ingest.building.updating import updated
 from exes_ingest.readers import Source, read_sources
 from exes_platform.privacy.redacting import REDACTED, is_empty, redacted
+from exes_platform.profiles import sample_of
 from exes_platform.publishing import Published, publish, saved_before
 from exes_platform.storage.catalogue import Catalogue
 from exes_platform.tenants import Tenant
@@ -52,6 +53,12 @@ def import_network(
         held = [person for person in gone if person not in report.left_out]
         return updated(network, UpdateRequest(remove_people=held), labels)[0]
 
+    if options.dry_run:
+        catalogue = store.recorded(name)
+        read = without_erased(catalogue)
+        shown = read.protecting(catalogue.protected)
+        result = _summary(name, read.to_bundle().content_hash(), shown, report, _lacks(shown))
+        return result.model_copy(update={"sample": sample_of(shown)})
     published = publish(store, name, without_erased, progress.part(_BUILDING, 1), job)
     return _result(name, published, report)
 
@@ -101,21 +108,27 @@ def _without_lost_works(changes: dict[str, Any], network: Network) -> dict[str, 
 
 def _result(name: str, published: Published, report: Report) -> ImportResult:
     network = published.network.protecting(published.protected)
-    notes = report.notes + published.notes + _lacks(network)
+    notes = published.notes + _lacks(network)
     if stale := sorted(model for model, entry in published.entry.models.items() if entry.stale):
         notes.append(
             f"Carried over from an earlier version, and now stale: {', '.join(stale)}. "
             f"They still work; `exes train {name}` renews them."
         )
+    return _summary(name, published.entry.version, network, report, notes)
+
+
+def _summary(
+    name: str, version: str, network: Network, report: Report, notes: list[str]
+) -> ImportResult:
     return ImportResult(
         name=name,
-        version=published.entry.version,
+        version=version,
         counts=counts_of(network),
         dropped=report.dropped,
         levels=network.levels,
         attributes=[each.name for each in network.attributes or () if not each.protected],
         protected=[each.name for each in network.attributes or () if each.protected],
-        notes=notes,
+        notes=report.notes + notes,
     )
 
 

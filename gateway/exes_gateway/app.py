@@ -20,24 +20,39 @@ from exes_gateway.api import (
 from exes_gateway.async_database import from_database
 from exes_gateway.gateway import Gateway
 from exes_gateway.housekeeping import housekeeping
-from exes_gateway.web import explaining, searching, signing_in, what_if
-from exes_gateway.web.sessions import SIGN_IN, Sessions
+from exes_gateway.web import (
+    asking,
+    card,
+    explaining,
+    importing,
+    job_list,
+    people,
+    searching,
+    signing_in,
+    what_if,
+)
+from exes_gateway.web.rendering import as_page_for_browsers
+from exes_gateway.web.sessions import CARD, SIGN_IN, WELCOME, Sessions
 from exes_platform.http.apps import build_app
 from exes_platform.http.edge import HEALTH_PATHS, Admission
+from exes_platform.http.problems import HANDLERS
 
 _API = (jobs, explanations, networks, imports, connections, keys, erasure, audit, metrics, reports)
-_PAGES = (signing_in, searching, what_if, explaining)
+_PAGES = (signing_in, searching, people, what_if, asking, explaining, job_list, importing, card)
 
 
 def create_app(gateway: Gateway) -> FastAPI:
     settings = gateway.settings
     allowance = partial(allowance_for, settings)
-    admission = Admission(gateway.keyring.authenticate, allowance, HEALTH_PATHS | {SIGN_IN})
+    public = HEALTH_PATHS | {SIGN_IN, WELCOME, CARD}
+    admission = Admission(gateway.keyring.authenticate, allowance, public)
     routers = [module.router for module in (*_API, *_PAGES)]
     check_ready = partial(from_database, gateway.database.ping)
     app = build_app(
         "ExES", routers, admission, settings.home, check_ready, lambda app: housekeeping(gateway)
     )
+    for error, handle in HANDLERS.items():
+        app.add_exception_handler(error, as_page_for_browsers(handle))
     app.add_middleware(Sessions)
     app.state.gateway = gateway
     app.state.when_stopping = [gateway.watcher.close]

@@ -20,7 +20,7 @@ from exes_gateway.keyring import Principal
 from exes_gateway.reports.ranks import Ranks
 from exes_gateway.subjects.view import Shown, subject_view
 from exes_platform.directory import Directory
-from exes_platform.jobs.board import no_such_job
+from exes_platform.jobs.board import NewJob, no_such_job
 from exes_platform.privacy.audit import Event
 from exes_platform.tenants import Tenant
 
@@ -93,6 +93,12 @@ class Caller:
             wanted, person = wanted.model_copy(update={"network": subject.network}), subject.person
         page = await from_database(self.gateway.board.page, self.tenant, wanted, person)
         return JobPage(jobs=list(map(self.shown, page.jobs)), next=page.next)
+
+    def submitted(self, job_id: str) -> NewJob:
+        """What a job that the caller may read was asked. Show a subject none of it."""
+        board = self.gateway.board
+        self.shown(board.get(self.tenant, job_id))
+        return board.as_submitted(self.tenant, job_id)
 
     def audit(self, event: Event) -> None:
         """From a route's thread. If the entry cannot be written, the request fails."""

@@ -25,7 +25,7 @@ async def housekeeping(gateway: Gateway) -> AsyncIterator[None]:
     chores: list[Callable[[], None]] = [partial(_revive, gateway), partial(_tidy, gateway)]
     if gateway.settings.webhook_hosts:
         chores.append(gateway.webhooks.deliver_due)
-    sweep = partial(gateway.uploads.sweep, partial(uploads_in_use, gateway.database))
+    sweep = partial(gateway.uploads.sweep, partial(uploads_in_use, gateway.database, held=True))
     for chore, pause in [
         *((chore, _INTERVAL_SECONDS) for chore in chores),
         (sweep, _SWEEP_SECONDS),

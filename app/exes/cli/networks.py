@@ -97,6 +97,7 @@ def people(**options: Any) -> None:
 @list_option("--sheets", "NAMES", "Read only these sheets.")
 @click.option("--date-format", help="For dates not in ISO form, as in %d/%m/%Y.")
 @click.option("--encoding", help="Of text without a byte-order mark.  [default: utf-8]")
+@click.option("--dry-run", is_flag=True, help="Show how the files would be read, and save nothing.")
 @json_option
 def import_(paths: tuple[str, ...], name: str, **options: Any) -> None:
     """Make a network from files or folders.

@@ -1,6 +1,6 @@
 """Print any result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import click
@@ -19,7 +19,7 @@ from exes_client.schemas.connections import CheckResult
 from exes_client.schemas.erasure import ErasureResult
 from exes_client.schemas.evaluation import EvaluationResult, SystemQuality
 from exes_client.schemas.explanations import Explanation
-from exes_client.schemas.imports import ImportResult
+from exes_client.schemas.imports import ImportResult, SampledPerson
 from exes_client.schemas.keys import KeyList, NewKey
 from exes_client.schemas.search import SearchResult
 from exes_client.schemas.teams import TeamResult
@@ -103,13 +103,17 @@ def _system_row(system: SystemInfo) -> tuple[object, ...]:
 
 
 def _import(result: ImportResult) -> None:
-    say(f"{result.name} is now at version {result.version}.", "bold")
+    done = "is now" if result.sample is None else "was not changed. This import would put it"
+    say(f"{result.name} {done} at version {result.version}.", "bold")
     print_table(["", "count"], [(name.replace("_", " "), n) for name, n in result.counts])
     if result.levels:
         say(f"\nLevels: {', '.join(f'{name} = {n:g}' for name, n in result.levels.items())}.")
     for label, names in (("Attributes", result.attributes), ("Protected", result.protected)):
         if names:
             say(f"{label}: {', '.join(names)}.")
+    if result.sample:
+        say("\nSome people, as read:", "bold")
+        print_table(["Id", "Name", "Skills", "Attributes"], map(_sample_row, result.sample))
     if result.dropped:
         say("\nLeft out:", "bold")
     for each in result.dropped:
@@ -119,6 +123,13 @@ def _import(result: ImportResult) -> None:
         say()
     for note in result.notes:
         say(note)
+
+
+def _sample_row(each: SampledPerson) -> tuple[object, ...]:
+    def pairs(values: Mapping[str, object]) -> str:
+        return ", ".join(name if v == "" else f"{name}: {v}" for name, v in values.items())
+
+    return each.person, each.name, pairs(each.skills), pairs(each.attributes)
 
 
 def _training(result: TrainResult) -> None:

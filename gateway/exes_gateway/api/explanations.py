@@ -17,7 +17,7 @@ router = feature_router("explanations")
 @router.post("/explanations", status_code=202)
 async def explain(request: ExplanationJob, caller: Asker, submit: Submitter) -> Job:
     """The job's `result` will be an explanation."""
-    return await submit.one(request, lambda: _new_job(caller, request), Lane.INTERACTIVE)
+    return await submit.one(request, lambda: new_job(caller, request), Lane.INTERACTIVE)
 
 
 @router.post("/batches", status_code=202)
@@ -27,7 +27,7 @@ async def explain_many(request: BatchRequest, caller: Analyst, submit: Submitter
     def prepare() -> list[NewJob]:
         new_jobs: list[NewJob] = []
         try:
-            new_jobs.extend(_new_job(caller, explanation) for explanation in request.explanations)
+            new_jobs.extend(new_job(caller, explanation) for explanation in request.explanations)
         except ExesError as error:
             raise type(error)(f"explanations.{len(new_jobs)}: {error}") from error
         return new_jobs
@@ -36,11 +36,12 @@ async def explain_many(request: BatchRequest, caller: Analyst, submit: Submitter
     return Batch.model_validate({"batch": jobs[0].batch, "jobs": jobs})
 
 
-def _new_job(caller: Caller, job: ExplanationJob) -> NewJob:
+def new_job(caller: Caller, job: ExplanationJob, chosen: ExplanationJob | None = None) -> NewJob:
+    """`chosen` is the caller's own part of it, if the rest comes from a job that they may read."""
     tenant, subject = caller.data_of(job.network), caller.principal.subject
     kind_of(job)
     if subject:
-        check_own(job, subject)
+        check_own(chosen or job, subject)
     reader = None
     if subject or job.shared:
         has_works = bool(tenant.store.catalogue(job.network).entry().works)

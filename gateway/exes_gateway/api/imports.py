@@ -2,17 +2,19 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, BinaryIO
 
 from fastapi import Form, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Json
+from starlette.datastructures import UploadFile as StarletteFile
 
 from exes_client.errors import BadInput, Overtaken, QueueFull, StorageFull
 from exes_client.schemas.jobs import ImportJob, Job, UpdateJob
 from exes_gateway.api.submitting import Submitter
-from exes_gateway.callers import Admin
+from exes_gateway.callers import Admin, Caller
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
 from exes_platform.privacy.redacting import redacted
@@ -39,14 +41,24 @@ async def import_files(
     options: Annotated[Json[ImportJob] | None, Form()] = None,
 ) -> Job:
     """The files that `exes import` takes, and its options as JSON."""
+    return await submit_upload(admin, submit, network, files, options or ImportJob())
+
+
+async def submit_upload(
+    admin: Caller,
+    submit: Submitter,
+    network: str,
+    files: Sequence[StarletteFile],
+    job: ImportJob,
+    held: bool = False,
+) -> Job:
+    """Files that are `held` outlast their job for a while, so that another can read them."""
     check_name(network, "network")
-    named, job = _by_name(files), options or ImportJob()
-    uploads, upload = admin.gateway.uploads, secrets.token_hex(16)
+    named, uploads, upload = _by_name(files), admin.gateway.uploads, secrets.token_hex(16)
 
     def prepare() -> NewJob:
         uploads.save(admin.tenant, upload, named)
-        stored = job.model_dump(mode="json", exclude={"webhook"}, exclude_unset=True)
-        return NewJob("import", network, {"upload": upload, "options": stored}, job.webhook)
+        return import_job(network, upload, job, held)
 
     sent = _Sent(options=job, digests=await run_in_threadpool(_digests, named))
     try:
@@ -54,6 +66,12 @@ async def import_files(
     except (BadInput, Overtaken, QueueFull, StorageFull):
         await run_in_threadpool(uploads.delete, admin.tenant, upload)
         raise
+
+
+def import_job(network: str, upload: str, job: ImportJob, held: bool) -> NewJob:
+    options = job.model_dump(mode="json", exclude={"webhook"}, exclude_unset=True)
+    request = {"upload": upload, "options": options} | ({"held": True} if held else {})
+    return NewJob("import", network, request, job.webhook)
 
 
 @router.post("/networks/{network}/updates", status_code=202)
@@ -70,7 +88,7 @@ async def update(network: str, request: UpdateJob, admin: Admin, submit: Submitt
     return await submit.one(request, prepare, Lane.BULK)
 
 
-def _by_name(files: list[UploadFile]) -> dict[str, BinaryIO]:
+def _by_name(files: Sequence[StarletteFile]) -> dict[str, BinaryIO]:
     named: dict[str, BinaryIO] = {}
     for file in files:
         # The name tells the format. Any folders before it, with either slash, are dropped.

@@ -1,5 +1,8 @@
 """Download the result of an explanation job."""
 
+import re
+from urllib.parse import quote
+
 from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
 
@@ -43,6 +46,8 @@ def document_of(caller: Caller, job: Job) -> Document:
 
 def download(document: Document, format: Format, part: str | None) -> Response:
     content = document.export(format, part)
-    name = f"exes-{part or 'report'}.{format}"
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    name = f"{'-'.join(filter(None, [document.file_stem, part]))}.{format}"
+    plain = re.sub(r"[^a-z0-9.]+", "-", name)
+    spelt = "" if plain == name else f"; filename*=UTF-8''{quote(name, safe='')}"
+    headers = {"Content-Disposition": f'attachment; filename="{plain}"{spelt}'}
     return Response(content, headers=headers, media_type=_MEDIA_TYPES[format])

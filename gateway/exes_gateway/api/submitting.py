@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
 
 from fastapi import Depends, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -37,6 +37,10 @@ class _Submitter:
     request: Request
     idempotency_key: str | None
     response: Response
+
+    def once(self, key: str | None) -> Self:
+        """With this in place of the header's idempotency key."""
+        return replace(self, idempotency_key=key or self.idempotency_key)
 
     async def one(
         self,

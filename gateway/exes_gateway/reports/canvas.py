@@ -1,6 +1,6 @@
 """An SVG document to draw on. It holds no styles, so it looks the same in a page and on its own."""
 
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element, SubElement, fromstring, register_namespace, tostring
 
 from rich.cells import cell_len, set_cell_size
 
@@ -14,6 +14,8 @@ DASHES = "7 5"
 FONT_SIZE = 13
 WIDE, NARROW = 760, 330
 
+_NAMESPACE = "http://www.w3.org/2000/svg"
+_HEADING = 60
 _CELL = 0.55  # The mean width of a letter, as a share of the font's size.
 
 Value = str | float | None
@@ -35,7 +37,7 @@ def fill_of(value: float) -> str:
 class Canvas:
     def __init__(self, width: float, height: float, description: str) -> None:
         self.width, self.height = round(width), round(height)
-        self._root = Element("svg", xmlns="http://www.w3.org/2000/svg", role="img")
+        self._root = Element("svg", xmlns=_NAMESPACE, role="img")
         self._root.attrib |= {
             "viewBox": f"0 0 {self.width} {self.height}",
             "width": str(self.width),
@@ -110,3 +112,17 @@ class Canvas:
 
     def to_svg(self) -> str:
         return tostring(self._root, encoding="unicode")
+
+
+def with_heading(svg: str, title: str, detail: str) -> str:
+    """For a figure that leaves its page, and so must say what it is of."""
+    register_namespace("", _NAMESPACE)
+    root = fromstring(svg)
+    width, height = (int(root.attrib[side]) for side in ("width", "height"))
+    heading = Canvas(width, _HEADING, "")
+    heading.text(8, 16, title, size=15, bold=True, room=width - 16)
+    heading.text(8, 37, detail, colour=MUTED, room=width - 16)
+    SubElement(root, "g", transform=f"translate(0 -{_HEADING})").extend(heading._root)
+    root.set("viewBox", f"0 -{_HEADING} {width} {height + _HEADING}")
+    root.set("height", str(height + _HEADING))
+    return tostring(root, encoding="unicode")

@@ -17,10 +17,19 @@ from exes_client.schemas.teams import TeamResult
 from exes_core.wording import phrases
 from exes_core.wording.descriptions import Description
 from exes_core.wording.tables import Table, cell_text, is_number
+from exes_core.wording.typed import join_commas
 from exes_explainer.kinds.counterfactual.wording import MINIMALITY, change_phrases, flip_phrase
+from exes_explainer.kinds.registry import KINDS
 from exes_explainer.wording import describe_explanation
-from exes_gateway.reports.canvas import NARROW, WIDE
+from exes_gateway.reports.canvas import NARROW, WIDE, with_heading
 from exes_gateway.reports.figures import Figure, Result, change_figure, figures
+from exes_gateway.reports.labels import file_stem, search_phrase, told_apart
+from exes_gateway.reports.plain_words import (
+    readable_notes,
+    readable_small_print,
+    reworded,
+    system_title,
+)
 from exes_gateway.reports.spreadsheet import to_csv
 from exes_ranker.wording import describe_search
 from exes_teamformer.wording import describe_team
@@ -33,6 +42,11 @@ _DESCRIBERS: dict[type, Callable[[Any], Description]] = {
 }
 Part = TypeVar("Part", Figure, Table)
 
+
+def _counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {plural}" if plural and count != 1 else phrases.counted(count, noun)
+
+
 TEMPLATES = Environment(
     loader=PackageLoader("exes_gateway.reports"),
     autoescape=True,
@@ -42,14 +56,15 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.globals |= {"WIDE": WIDE, "NARROW": NARROW}
-TEMPLATES.filters |= {"cell": cell_text, "question": phrases.question_phrase}
+TEMPLATES.filters |= {"cell": cell_text, "system_title": system_title, "reworded": reworded}
+TEMPLATES.filters |= {"readable": readable_notes, "counted": _counted, "typed": join_commas}
 TEMPLATES.tests |= {"numeric": is_number}
 STYLE = TEMPLATES.get_template("report.css").render()
 
 
-def style_source(style: str) -> str:
-    """How a Content-Security-Policy allows this one inline style."""
-    return f"'sha256-{base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()}'"
+def inline_source(text: str) -> str:
+    """How a Content-Security-Policy allows this one inline style or script."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 @dataclass(frozen=True)
@@ -65,12 +80,23 @@ class Option:
 
 class Document:
     def __init__(self, result: Result, ranks: Mapping[str, int] | None = None) -> None:
-        self.result = result
-        self.explanation = result if isinstance(result, Explanation) else None
-        said = _DESCRIBERS[type(result)](result)
-        self.topic, self.tables, self.small_print = said.topic, said.tables, said.small_print
+        self.result, describe = result, _DESCRIBERS[type(result)]
+        named = told_apart(result)
+        self.explanation = named if isinstance(named, Explanation) else None
+        said = describe(named)
+        self.topic, self.statements = said.topic, said.sentences
         self.headline, *self.sentences = (each.text for each in said.sentences)
-        self.figures = figures(result, ranks or {})
+        # The tables of a search or a team have the ids already.
+        self.tables = (said if self.explanation or named is result else describe(result)).tables
+        self.search, self.file_stem = search_phrase(named), file_stem(result, said.topic)
+        self.notes = readable_notes(result.notes)
+        self.small_print = list(map(readable_small_print, said.small_print))
+        self.figures = figures(named, ranks or {})
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether its sentences are the whole answer."""
+        return self.explanation is not None and not KINDS.named(self.explanation.kind).detailed
 
     @cached_property
     def options(self) -> list[Option]:
@@ -87,12 +113,15 @@ class Document:
             if part is not None:
                 raise BadInput("The HTML report holds every part. Leave `part` out.")
             report = TEMPLATES.get_template("report.html")
-            return report.render(document=self, style=STYLE, source=style_source(STYLE))
+            return report.render(document=self, style=STYLE, source=inline_source(STYLE))
         if format == "csv":
-            return to_csv(_named(self.tables, part, "table"))
+            said = [(each.text,) for each in self.statements]
+            answer = [Table("answer", "The answer", ["Answer"], said)] * self.is_brief
+            return to_csv(_named([*answer, *self.tables], part, "table"), self.search)
         if format == "svg":
             drawn = [*self.figures, *(option.figure for option in self.options if option.figure)]
-            return _named(drawn, part, "figure").draw(WIDE)
+            svg = _named(drawn, part, "figure").draw(WIDE)
+            return with_heading(svg, self.headline, f"{self.topic} · {self.search}")
         raise BadInput(f"No format is named {format!r}. Give html, svg or csv.")
 
 

@@ -11,12 +11,14 @@ from exes_core.wording.tables import Cell, Table, cell_text, is_number
 _FORMULA = re.compile(r"(?:^|(?<=[;\t]))(?=[ \"]*[=+\-@＝＋－＠])")
 
 
-def to_csv(table: Table) -> str:
+def to_csv(table: Table, search: str) -> str:
+    """The search is a last column, and not a line above, so that the file stays one table."""
+    rows: list[list[Cell]] = [[*table.columns, "Search"], *([*row, search] for row in table.rows)]
     # The byte order mark is what makes Excel read UTF-8.
     written = io.StringIO()
     written.write("\ufeff")
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([table.columns, *(map(_field, row) for row in table.rows)])
+    writer.writerows(map(_field, row) for row in rows)
     return written.getvalue()
 
 

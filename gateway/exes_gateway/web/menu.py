@@ -11,8 +11,6 @@ from exes_core.definitions import TEXT_RANKER
 from exes_core.edits import COLLABORATIONS, SKILLS, WORKS
 from exes_explainer.kinds.registry import KINDS
 
-OPTIONS = ("method", "measure", "max_edits", "answers", "radius", "budget", "shared")
-
 
 @dataclass(frozen=True)
 class Prompt:
@@ -47,6 +45,8 @@ class Menu:
             prompts = (Prompt(kind.name, over, label) for over, label in offered)
             self.about_a_person.setdefault(kind.heading, []).extend(prompts)
         self.personal = [prompt for group in self.about_a_person.values() for prompt in group]
+        self.first = self.personal[0]
+        """What "Why?" opens."""
         self.comparing = [
             Prompt(k.name, None, k.versus_prompt, True) for k in kinds if k.versus_prompt
         ]
@@ -65,15 +65,21 @@ def families_for(held: Collection[str], result: Provenance) -> set[str]:
     return set(held) - {family.name for family in unread}
 
 
-def repeating(result: Explanation) -> Prompt:
-    """The question about one person that gave this result, or else the first."""
-    return next((prompt for prompt in MENU.personal if prompt.gave(result)), MENU.personal[0])
-
-
-def chosen(fields: Mapping[str, str]) -> dict[str, Any]:
-    """The kind, `over` and options of the question that a form names."""
-    prompt = _BY_KEY.get(fields.get("ask", ""))
-    if prompt is None:
+def prompt_named(key: str) -> Prompt:
+    if key not in _BY_KEY:
         raise BadInput("No question was chosen. Go back, and pick one.")
-    options = {name: fields[name] for name in OPTIONS if name in fields}
-    return {"kind": prompt.kind, "over": prompt.over, **options}
+    return _BY_KEY[key]
+
+
+def title_of(request: Mapping[str, Any]) -> str:
+    """A stored request's question, as the menu would put it."""
+    if (kind := KINDS.get(request["kind"])) is None:  # Its extension has been removed.
+        return str(request["kind"])
+    if request.get("versus") or not request.get("person"):
+        return (kind.versus_prompt if request.get("versus") else kind.query_prompt) or kind.name
+    if None in kind.prompts:
+        return kind.prompts[None]
+    over = request.get("over") or []
+    names = [over] if isinstance(over, str) else over
+    labels = (kind.prompts.get(name, name) for name in names)
+    return f"{kind.heading} {', '.join(labels)}".strip()

@@ -1,7 +1,8 @@
-"""Render a page under the Content-Security-Policy, and show a route's errors as one."""
+"""Render a page under the Content-Security-Policy, and show errors to a browser as one."""
 
 import re
-from collections.abc import Callable, Coroutine
+import secrets
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -10,6 +11,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import ChoiceLoader, PackageLoader
 
 from exes_client.errors import ExesError
+from exes_client.schemas.jobs import Problem
 from exes_gateway.reports import document
 from exes_gateway.web import menu
 from exes_platform.http.routing import GuardedRoute
@@ -17,32 +19,49 @@ from exes_platform.http.routing import GuardedRoute
 _STATIC = files("exes_gateway.web") / "static"
 STYLE = document.STYLE + (_STATIC / "app.css").read_text(encoding="utf-8")
 SCRIPT = (_STATIC / "app.js").read_text(encoding="utf-8")
+_INLINE = {
+    name: (_STATIC / f"{name}.js").read_text(encoding="utf-8") for name in ("card", "welcome")
+}
+"""The scripts of pages that open without a key, and so can load no file."""
 
 _TEMPLATES = document.TEMPLATES.overlay(
     loader=ChoiceLoader([PackageLoader(f"exes_gateway.{part}") for part in ("web", "reports")])
 )
 # Users' text cannot match, since its quotes are escaped.
 _OWN_LINK = re.compile(r'( (?:href|src|action)="| content="0; url=)/')
-_HEADERS = {
-    "Content-Security-Policy": (
-        f"default-src 'none'; style-src 'self' {document.style_source(STYLE)}; script-src 'self'; "
-        "connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; "
-        "frame-ancestors 'none'"
-    ),
-    "Referrer-Policy": "same-origin",
-}
+_POLICY = (
+    f"default-src 'none'; style-src 'self' {document.inline_source(STYLE)}; connect-src 'self'; "
+    "img-src data:; form-action 'self'; base-uri 'none'"
+)
+
+ErrorHandler = Callable[[Request, Any], Awaitable[Response]]
 
 
-def page(request: Request, name: str, context: dict[str, Any], status: int = 200) -> Response:
+def page(
+    request: Request,
+    name: str,
+    context: dict[str, Any],
+    status: int = 200,
+    script: str | None = None,
+    framed_by: Sequence[str] = (),
+) -> Response:
     principal = request.scope.get("user")
     shared = {
         "path": request.scope["path"],
         "role": principal and principal.role,
         "menu": menu.OWN_MENU if principal and principal.subject else menu.MENU,
         "style": STYLE,
+        "script": script and _INLINE[script],
+        "page_id": secrets.token_hex(8),
     }
     html = _TEMPLATES.get_template(f"{name}.html").render(shared | context)
-    return HTMLResponse(_OWN_LINK.sub(rf"\1{root_from(request)}", html), status, _HEADERS)
+    scripts = document.inline_source(_INLINE[script]) if script else "'self'"
+    framing = " ".join(framed_by) or "'none'"
+    headers = {
+        "Content-Security-Policy": f"{_POLICY}; script-src {scripts}; frame-ancestors {framing}",
+        "Referrer-Policy": "same-origin",
+    }
+    return HTMLResponse(_OWN_LINK.sub(rf"\1{root_from(request)}", html), status, headers)
 
 
 def root_from(request: Request) -> str:
@@ -52,6 +71,24 @@ def root_from(request: Request) -> str:
 
 def redirect(request: Request, path: str) -> Response:
     return RedirectResponse(root_from(request) + path.removeprefix("/"), 303)
+
+
+def wants_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
+
+
+def as_page_for_browsers(handle: ErrorHandler) -> ErrorHandler:
+    """For the errors that no page's route sees, such as those of an unknown address."""
+
+    async def handling(request: Request, error: Exception) -> Response:
+        response = await handle(request, error)
+        if not wants_page(request):
+            return response
+        problem = Problem.model_validate_json(bytes(response.body))
+        unknown = not isinstance(error, ExesError) and problem.status in (404, 405)
+        return page(request, "error", {"error": None if unknown else problem}, problem.status)
+
+    return handling
 
 
 class _PageRoute(GuardedRoute):

@@ -7,11 +7,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from exes_client.errors import Forbidden
 from exes_client.schemas.jobs import Problem
-from exes_gateway.web.rendering import redirect
+from exes_gateway.web.rendering import redirect, wants_page
 from exes_platform.http.problems import problem_response
 
 COOKIE = "exes_key"
-SIGN_IN = "/"
+SIGN_IN, WELCOME, CARD = "/", "/welcome", "/card"
 
 
 def bearing(key: bytes) -> tuple[bytes, bytes]:
@@ -34,7 +34,7 @@ class Sessions:
             return await problem_response(Problem.of(refusal))(scope, receive, send)
         if key:
             scope = {**scope, "headers": [*scope["headers"], bearing(unquote_to_bytes(key))]}
-        if "text/html" in request.headers.get("accept", ""):
+        if wants_page(request):
             send = _to_sign_in(request, receive, send)
         return await self._app(scope, receive, send)
 

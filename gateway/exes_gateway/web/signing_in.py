@@ -7,24 +7,28 @@ from fastapi import Request, Response
 from starlette.datastructures import Headers
 
 from exes_client.errors import Unauthorized
-from exes_gateway.keyring import Principal
+from exes_gateway.async_database import from_database
+from exes_gateway.keyring import LINK_PREFIX, Principal
 from exes_gateway.web.forms import Fields
 from exes_gateway.web.rendering import SCRIPT, STYLE, page, page_router, redirect
-from exes_gateway.web.sessions import COOKIE, SIGN_IN, bearing
+from exes_gateway.web.sessions import COOKIE, SIGN_IN, WELCOME, bearing
 
 _OWN_PATH = re.compile(r"/[a-z][!-~]*")
+_LINK = re.compile(rf"{LINK_PREFIX}[\w-]+$", re.ASCII)
+_WRONG_KEY = "That key is not valid. It may have expired, or been revoked."
+_USED_LINK = "That link has been used, or has expired. Ask whoever sent it for a new one."
 
 router = page_router()
 
 
-def _destination(fields: dict[str, str], otherwise: str = "") -> str:
+def destination(fields: dict[str, str], otherwise: str = "") -> str:
     """Only a path of this site: no link may use the sign-in page to lead elsewhere."""
     wanted = fields.get("next", "")
     return wanted if _OWN_PATH.fullmatch(wanted) else otherwise
 
 
 def _onwards(request: Request, fields: dict[str, str], principal: Principal) -> Response:
-    return redirect(request, _destination(fields, "/me" if principal.subject else "/search"))
+    return redirect(request, destination(fields, "/me" if principal.subject else "/search"))
 
 
 @router.get(SIGN_IN)
@@ -35,21 +39,27 @@ async def sign_in_page(request: Request, fields: Fields) -> Response:
         # A link in a mail or a chat arrives without the cookie, even if there is one. Asking
         # again from this page sends it.
         retry = request.headers.get("sec-fetch-site") == "cross-site"
-        context = {"next": _destination(fields), "retry": retry, "error": None}
+        context = {"next": destination(fields), "retry": retry, "error": None}
         return page(request, "sign_in", context)
     return _onwards(request, fields, principal)
 
 
+@router.get(WELCOME)
+async def welcome_page(request: Request, fields: Fields) -> Response:
+    """Opening a link uses nothing up, since mail scanners open links too."""
+    return page(request, "welcome", {"next": destination(fields)}, script="welcome")
+
+
 @router.post(SIGN_IN)
 async def sign_in(request: Request, fields: Fields) -> Response:
-    key = fields.get("key", "").strip()
+    key, keyring = fields.get("key", "").strip(), request.app.state.gateway.keyring
+    code = _LINK.search(key)
     try:
-        principal = await request.app.state.gateway.keyring.authenticate(
-            Headers(raw=[bearing(key.encode())])
-        )
+        key = await from_database(keyring.redeem, code[0]) if code else key
+        principal = await keyring.authenticate(Headers(raw=[bearing(key.encode())]))
     except Unauthorized:
-        error = "That key is not valid. It may have expired, or been revoked."
-        context = {"next": _destination(fields), "retry": False, "error": error}
+        error = Unauthorized(_USED_LINK if code else _WRONG_KEY)
+        context = {"next": destination(fields), "retry": False, "error": error}
         return page(request, "sign_in", context, 401)
     response = _onwards(request, fields, principal)
     # The page's own origin tells the truth even behind a proxy that ends TLS.

@@ -18,11 +18,11 @@ from exes_client.schemas.catalogue import (
     SystemInfo,
     VersionInfo,
 )
-from exes_client.schemas.common import Person, WorkInfo
+from exes_client.schemas.common import Person
 from exes_core.cleaning import skill_key
 from exes_core.edits import ATTRIBUTES, FAMILIES, WORKS
 from exes_core.exporting import exported
-from exes_core.resolving import describe_person, describe_work
+from exes_core.resolving import describe_person
 from exes_platform.models import trained_on
 from exes_platform.name_search import NameIndex, name_key, namesakes_among
 from exes_platform.storage.blobs import Blobs
@@ -121,11 +121,6 @@ class Directory:
         return NetworkExport(
             network=network, version=entry.version, notes=catalogue.notes_on(asked), **fields
         )
-
-    def works(self, network: str, ids: Iterable[str]) -> list[WorkInfo]:
-        """In the current version."""
-        current = self._tenant.network(network)
-        return [describe_work(current, current.past_works().number(each)) for each in ids]
 
     def families(self, network: str) -> set[str]:
         """Those that the current version has anything of."""

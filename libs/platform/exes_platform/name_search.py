@@ -8,13 +8,12 @@ from functools import cached_property
 from typing import Self
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from exes_core.arrays import Texts
 from exes_core.network import Network
+from exes_platform.profiles import strongest_skills
 
 # Unicode gives these letters no plain form, though people type one.
-_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}  # noqa: RUF001
+_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 _LETTERS = str.maketrans(_PLAIN | {"þ": "th", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _TELLING_SKILLS = 3
@@ -62,15 +61,9 @@ def namesakes_among(network: Network, people: Iterable[int]) -> dict[str, str]:
     index = NameIndex.of(network)
     return {
         network.person_ids[person]: ", ".join(
-            network.skill_names[skill] for skill, _ in strongest(network, person)[:_TELLING_SKILLS]
+            network.skill_names[skill]
+            for skill in strongest_skills(network, person)[:_TELLING_SKILLS]
         )
         for person in people
         if index.has_namesake(person)
     }
-
-
-def strongest(network: Network, person: int) -> list[tuple[int, float]]:
-    """A person's skills with their weights, highest first."""
-    row = slice(*network.skills.indptr[person : person + 2])
-    skills, weights = network.skills.indices[row], network.skills.data[row]
-    return [(int(skills[n]), float(weights[n])) for n in np.argsort(-weights, kind="stable")]

@@ -116,6 +116,7 @@ class ReadingOptions(TypedDict, total=False):
     sheets: Sequence[str]
     date_format: str
     encoding: str
+    dry_run: bool
 
 
 class UpdateOptions(TypedDict, total=False):

@@ -4,7 +4,16 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, Field, StringConstraints
 
-from exes_client.schemas.common import Answer, AttributeValue, Level, Name, PeopleIds, Request
+from exes_client.schemas.common import (
+    Answer,
+    AttributeValue,
+    Level,
+    Name,
+    PeopleIds,
+    Person,
+    Request,
+    optional,
+)
 
 MAX_CHANGES = 1_000_000
 
@@ -68,6 +77,7 @@ class ImportOptions(Request):
     sheets: list[Name] = Field([], description="The sheets of a workbook to read; by default all.")
     date_format: Name | None = Field(None, description="For dates not in ISO form: `%d/%m/%Y`.")
     encoding: Name = Field("utf-8", description="Of text files without a byte-order mark.")
+    dry_run: bool = Field(False, description="Show how the files would be read, and save nothing.")
 
     def named_columns(self) -> list[tuple[str, str]]:
         """Each role with each of its headers."""
@@ -176,6 +186,13 @@ class Dropped(Answer):
     examples: list[str] = []
 
 
+class SampledPerson(Person):
+    skills: dict[str, str] = Field(description="Their strongest, each with its level in words.")
+    attributes: dict[str, AttributeValue] = Field(description="None that is protected.")
+    works: int
+    collaborators: int
+
+
 class ImportResult(Answer):
     name: str
     version: str
@@ -185,3 +202,4 @@ class ImportResult(Answer):
     attributes: list[str] = []
     protected: list[str] = []
     notes: list[str] = []
+    sample: list[SampledPerson] | None = optional("Of a dry run alone: a few people, as read.")

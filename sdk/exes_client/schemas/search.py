@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from exes_client.schemas.common import Person, QueryRequest, Summarised, Tie
+from exes_client.schemas.common import Person, QueryRequest, QuerySkill, Summarised, Tie, optional
 from exes_client.schemas.edits import Edits
 
 
@@ -20,6 +20,7 @@ class SearchResult(Summarised):
     results: list[RankedPerson]
     k: int
     tie: Tie | None = None
+    query: list[str | QuerySkill] | None = optional("As it was asked, before any edits.")
 
     def rows(self) -> list[RankedPerson]:
         return self.results

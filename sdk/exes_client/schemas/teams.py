@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from exes_client.schemas.common import Answer, Person, Summarised, TeamQuery
+from exes_client.schemas.common import Answer, Person, QuerySkill, Summarised, TeamQuery, optional
 from exes_client.schemas.edits import Edits
 
 
@@ -50,6 +50,7 @@ class TeamResult(Summarised):
     communication_cost: CommunicationCost | None = Field(
         None, description="Null when some members cannot reach each other."
     )
+    query: list[str | QuerySkill] | None = optional("As it was asked, before any edits.")
 
     def rows(self) -> list[Member]:
         return self.members

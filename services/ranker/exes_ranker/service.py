@@ -42,6 +42,7 @@ def search(tenant: Tenant, network: str, request: SearchRequest) -> SearchResult
     ]
     tie = _tie_around(case, sets, people[-2]) if tied else None
     result = SearchResult(**dict(case.provenance_under(edited[1])), results=results, k=k, tie=tie)
+    result.query = request.query
     result.notes = [*result.notes, *on_strangers(outcome.listed[0, :k])]
     return summarised(result, search_sentences(result))
 

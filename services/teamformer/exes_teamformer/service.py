@@ -31,6 +31,7 @@ class Estimating(Protocol):
 def form_team(tenant: Tenant, network: str, request: TeamRequest) -> TeamResult:
     case = open_case(tenant, network, request)
     result = team_of(case, resolve_edits(case.network, case.inquiry.query, request.edits))
+    result.query = request.query
     return summarised(result, team_sentences(result))
 
 

@@ -9,17 +9,22 @@ function lastItemStart(text) {
   return /^(?:(?:"[^"]*"|[^",])*,)*/.exec(text)[0].length;
 }
 
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
 async function suggestions(input, typed) {
   const kind = input.dataset.complete;
   const network = encodeURIComponent(input.dataset.network);
   const query = new URLSearchParams({ contains: typed.slice(0, 200), limit: 200 });
   const reply = await fetch(`${API}/networks/${network}/${kind}?${query}`).catch(() => null);
   if (!reply?.ok) return [];
-  const wanted = typed.toLowerCase();
+  const wanted = folded(typed);
   const fit = ({ name, person }) =>
-    2 * [name.toLowerCase(), person].includes(wanted) + name.toLowerCase().startsWith(wanted);
-  const found = (await reply.json())[kind];
-  return found.sort((a, b) => fit(b) - fit(a) || b.people - a.people || 0).slice(0, SHOWN);
+    2 * (folded(name) === wanted || person === typed) + folded(name).startsWith(wanted);
+  const page = await reply.json();
+  return page[kind]
+    .sort((a, b) => fit(b) - fit(a) || b.people - a.people || 0)
+    .slice(0, SHOWN)
+    .map((item) => ({ ...item, knows: page.namesakes?.[item.person] }));
 }
 
 /** Make a text field a combobox, as the WAI-ARIA practices describe it. */
@@ -49,6 +54,7 @@ function complete(input) {
     const row = document.createElement("li");
     const detail = document.createElement("small");
     detail.textContent = item.person ?? `${item.people} ${item.people === 1 ? "person" : "people"}`;
+    if (item.knows) detail.append(` · ${item.knows}`);
     Object.assign(row, { id: `${list.id}-${index}`, role: "option" });
     row.append(item.name, detail);
     row.addEventListener("click", () => choose(item));
@@ -105,8 +111,7 @@ async function followJob(form) {
     const job = await reply.json();
     if (!["queued", "running"].includes(job.state)) return location.reload();
     form.querySelector("progress").value = job.progress;
-    const stage = form.querySelector("#stage");
-    if (job.stage && stage.textContent !== job.stage) stage.textContent = job.stage;
+    each("[data-state]", (words) => (words.hidden = words.dataset.state !== job.state));
   }
 }
 
@@ -134,16 +139,27 @@ each("[data-complete]", complete);
 each("[data-job]", followJob);
 each("[data-editor]", fitEditor);
 each("[data-back]", (button) => history.length > 1 && onClick(button, () => history.back()));
+// Only the browser knows the whole address, since a proxy may serve the app under any.
+each("[data-address]", (link) => {
+  const field = document.querySelector("#address");
+  field.value = link.href;
+  field.addEventListener("focus", () => field.select());
+  field.parentElement.hidden = false;
+  link.parentElement.hidden = true;
+});
 each("[data-copy-link]", (button) => {
   if (!navigator.clipboard) return;
   onClick(button, async () => {
-    await navigator.clipboard.writeText(location.origin + location.pathname);
+    const field = document.getElementById(button.dataset.copyLink);
+    await navigator.clipboard.writeText(field?.value ?? location.origin + location.pathname);
     button.textContent = "Link copied";
   });
 });
-// Another network has other skills, people and systems, so its page starts afresh.
+// Another network has other people, attributes and systems, so only what was typed is kept.
 each(".search #network", (select) =>
   select.addEventListener("change", () => {
-    location.search = new URLSearchParams({ network: select.value });
+    const kept = new URLSearchParams({ network: select.value });
+    each("[data-kept]", ({ name, value }) => value && kept.set(name, value));
+    location.search = kept;
   }),
 );

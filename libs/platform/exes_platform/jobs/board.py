@@ -4,7 +4,7 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from math import inf
@@ -154,10 +154,12 @@ class Board:
             raise Erased(*ERASED.args)
         return new_job
 
-    def own_text(self, tenant: str, job_id: str) -> str:
-        """The question's text, if its subject wrote it. An analyst's may name other people."""
-        row = self._one(select(jobs.c.request, jobs.c.caller).where(*_ONE), tenant, job_id)
-        return str(row["request"].get("text") or "") if row["caller"].startswith(SUBJECTS) else ""
+    def requests(self, tenant: str, job_ids: Collection[str]) -> dict[str, dict[str, Any]]:
+        """By id, as stored. They may name anyone, whoever may read the jobs."""
+        query = select(jobs.c.id, jobs.c.request).filter_by(tenant=tenant)
+        with self._database.transaction() as connection:
+            found = connection.execute(query.where(jobs.c.id.in_(job_ids)))
+            return {job.id: job.request for job in found}
 
     def page(self, tenant: str, wanted: JobFilter, subject: str | None = None) -> JobPage:
         """Newest first."""

@@ -70,9 +70,16 @@ class Upkeep:
             return [Tally(*row) for row in connection.execute(query.group_by(*groups))]
 
 
-def uploads_in_use(database: Database, **place: str) -> dict[str, bool]:
-    """For each upload that has a job, whether the job has yet to end."""
+def uploads_in_use(database: Database, held: bool = False, **place: str) -> dict[str, bool]:
+    """For each upload that has a job, whether one has yet to end. With `held`, an upload that
+    waits for its preview to be confirmed counts as having no job."""
     query = select(jobs.c.request, jobs.c.state).filter_by(kind="import", **place)
     with database.transaction() as connection:
-        imports = connection.execute(query)
-        return {request["upload"]: state in ACTIVE for request, state in imports if request}
+        imports = [job for job in connection.execute(query.order_by(jobs.c.id)) if job.request]
+    active = {request["upload"] for request, state in imports if state in ACTIVE}
+    latest = {request["upload"]: request for request, _ in imports}
+    return {
+        upload: upload in active
+        for upload, request in latest.items()
+        if upload in active or not (held and request.get("held"))
+    }

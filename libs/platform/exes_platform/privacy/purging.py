@@ -131,7 +131,9 @@ class Purge:
         notes = [self._in_label.sub(REMOVED, note) for note in result["notes"]]
         for person in self._ids:
             notes = [note.replace(repr(person), REMOVED) for note in notes]
-        return result | {"dropped": dropped, "notes": notes}
+        # Anyone's skills or attributes may be named after them.
+        sample: dict[str, Any] = {"sample": []} if "sample" in result else {}
+        return result | {"dropped": dropped, "notes": notes} | sample
 
     def _quotes(self, example: str) -> bool:
         return example in self._ids or bool(self._in_text.search(example))

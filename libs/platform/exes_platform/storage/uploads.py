@@ -1,4 +1,4 @@
-"""Uploaded files, kept only until the job that imports them has ended."""
+"""Uploaded files, kept only until they are imported, or for an hour after a preview."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -23,6 +23,11 @@ class Uploads:
 
     def as_folder(self, tenant: str, upload: str) -> AbstractContextManager[Path]:
         return self._objects.as_folder(_prefix(tenant, upload))
+
+    def names(self, tenant: str, upload: str) -> list[str]:
+        """Empty once it has been deleted."""
+        prefix = _prefix(tenant, upload)
+        return sorted(key.removeprefix(prefix) for key in self._objects.listed(prefix))
 
     def delete(self, tenant: str, upload: str) -> None:
         self._objects.delete(self._objects.listed(_prefix(tenant, upload)))

@@ -1,0 +1,119 @@
+"""Upload files, see how they would be read, and only then save them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+
+from exes_client.errors import BadInput, Conflict
+from exes_client.schemas.common import validated
+from exes_client.schemas.imports import ImportResult
+from exes_client.schemas.jobs import ImportJob, Job
+from exes_core.wording.typed import join_commas, split_commas
+from exes_gateway.api.imports import import_job, submit_upload
+from exes_gateway.api.submitting import Submitter
+from exes_gateway.callers import Admin, Caller
+from exes_gateway.web.forms import Fields, click_key, filled_in
+from exes_gateway.web.rendering import page, page_router, redirect
+from exes_platform.jobs.board import Lane, NewJob
+
+_PATIENCE_SECONDS = 1
+_LISTS = ("attributes", "protected", "ignore_columns", "skill_columns", "sheets", "drop_people")
+_PAIRS = {"columns": "person=Employee ID", "levels": "Expert=4"}
+_TEXTS = ("date_format", "encoding", "aliases")
+
+router = page_router()
+
+
+@router.get("/import")
+def upload_page(request: Request, admin: Admin) -> Response:
+    return page(request, "upload", {"networks": admin.networks(), "typed": {}})
+
+
+@router.post("/import")
+async def preview_files(request: Request, admin: Admin, submit: Submitter) -> Response:
+    async with request.form() as form:
+        fields = filled_in(form)
+        sent = form.getlist("files")
+        if not (files := [each for each in sent if isinstance(each, UploadFile) and each.filename]):
+            raise BadInput("No file was chosen. Go back, and choose at least one.")
+        network, options = fields.get("network", "").strip(), _preview_options(fields)
+        job = await submit_upload(
+            admin, submit.once(click_key(fields)), network, files, options, held=True
+        )
+    return await _onwards(request, admin, job)
+
+
+@router.post("/jobs/{job_id}/import")
+async def import_previewed(
+    request: Request, job_id: str, admin: Admin, submit: Submitter, fields: Fields
+) -> Response:
+    """Save the files exactly as they were previewed, or else preview them with other options."""
+    preview = await run_in_threadpool(_preview, admin, job_id)
+    options = _preview_options(fields)
+    if saving := "save" in fields:
+        options = ImportJob(**preview.request["options"] | {"dry_run": False})
+
+    def prepare() -> NewJob:
+        if not admin.gateway.uploads.names(admin.tenant, preview.request["upload"]):
+            raise Conflict("These files are no longer kept. Upload them again.")
+        return import_job(preview.network, preview.request["upload"], options, held=not saving)
+
+    job = await submit.once(click_key(fields)).one(options, prepare, Lane.BULK)
+    return await _onwards(request, admin, job)
+
+
+@router.post("/jobs/{job_id}/discard")
+def discard(request: Request, job_id: str, admin: Admin) -> Response:
+    admin.gateway.uploads.delete(admin.tenant, _preview(admin, job_id).request["upload"])
+    return redirect(request, "/import")
+
+
+def import_page(request: Request, caller: Caller, job: Job) -> Response:
+    """Of an import that has ended."""
+    asked = caller.submitted(job.id).request
+    context = {
+        "job": job,
+        "summary": job.result and ImportResult.model_validate(job.result),
+        "previews": asked["options"].get("dry_run", False),
+        "typed": _typed(asked["options"]),
+        "files": caller.gateway.uploads.names(caller.tenant, asked["upload"]) * ("held" in asked),
+        "current": caller.data.store.recorded(job.network).find(None),
+    }
+    return page(request, "import", context)
+
+
+def _preview(admin: Caller, job_id: str) -> NewJob:
+    if "held" not in (submitted := admin.submitted(job_id)).request:
+        raise Conflict("This job is no preview of an upload. Upload the files to get one.")
+    return submitted
+
+
+async def _onwards(request: Request, admin: Caller, job: Job) -> Response:
+    await admin.job(job.id, _PATIENCE_SECONDS)
+    return redirect(request, f"/jobs/{job.id}")
+
+
+def _preview_options(fields: Mapping[str, str]) -> ImportJob:
+    options: dict[str, Any] = {name: fields[name].strip() for name in _TEXTS if name in fields}
+    options |= {name: split_commas(fields[name]) for name in _LISTS if name in fields}
+    for name in _PAIRS.keys() & fields.keys():
+        pairs = options[name] = {}
+        for item in split_commas(fields[name]):
+            key, equals, value = (part.strip() for part in item.partition("="))
+            if not equals:
+                raise BadInput(f"{item[:80]!r} has no “=”. Write it like {_PAIRS[name]}.")
+            pairs[key] = [*pairs.get(key, []), value] if name == "columns" else value
+    return validated(ImportJob, options | {"dry_run": True})
+
+
+def _typed(options: Mapping[str, Any]) -> dict[str, str]:
+    """The inverse of `_preview_options`."""
+    read = ImportJob(**options)
+    lists = {name: getattr(read, name) for name in _LISTS}
+    lists["columns"] = [f"{role}={header}" for role, header in read.named_columns()]
+    lists["levels"] = [f"{name}={weight:g}" for name, weight in read.levels.items()]
+    texts = {name: options[name] for name in _TEXTS if isinstance(options.get(name), str)}
+    return texts | {name: join_commas(items) for name, items in lists.items()}
