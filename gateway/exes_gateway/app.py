@@ -31,11 +31,9 @@ from exes_gateway.web import (
     signing_in,
     what_if,
 )
-from exes_gateway.web.rendering import as_page_for_browsers
 from exes_gateway.web.sessions import CARD, SIGN_IN, WELCOME, Sessions
 from exes_platform.http.apps import build_app
 from exes_platform.http.edge import HEALTH_PATHS, Admission
-from exes_platform.http.problems import HANDLERS
 
 _API = (jobs, explanations, networks, imports, connections, keys, erasure, audit, metrics, reports)
 _PAGES = (signing_in, searching, people, what_if, asking, explaining, job_list, importing, card)
@@ -51,8 +49,6 @@ def create_app(gateway: Gateway) -> FastAPI:
     app = build_app(
         "ExES", routers, admission, settings.home, check_ready, lambda app: housekeeping(gateway)
     )
-    for error, handle in HANDLERS.items():
-        app.add_exception_handler(error, as_page_for_browsers(handle))
     app.add_middleware(Sessions)
     app.state.gateway = gateway
     app.state.when_stopping = [gateway.watcher.close]

@@ -9,7 +9,7 @@ from exes_gateway.app import create_app
 from tests.support.servers import Api, problem
 from tests.support.serving import QUERY, question
 
-PUBLIC = {"GET /healthz", "GET /readyz", "GET /", "POST /"}
+PUBLIC = {"GET /healthz", "GET /readyz", "GET /", "POST /", "GET /welcome", "GET /card"}
 ABOUT_NOTHING = PUBLIC | {
     *("GET /openapi.json", "HEAD /openapi.json", "GET /static/app.css", "GET /static/app.js"),
     *("POST /sign-out", "GET /me"),
@@ -20,7 +20,7 @@ OPEN_TO_SUBJECTS = (ABOUT_NOTHING | OWN_LISTS) | {
     *("POST /v1/explanations", "GET /v1/jobs/{job_id}", "GET /v1/jobs/{job_id}/events"),
     *("POST /v1/jobs/{job_id}/cancel", "POST /v1/jobs/{job_id}/replay"),
     *("GET /v1/jobs/{job_id}/report", "POST /explanations", "GET /jobs/{job_id}"),
-    "POST /jobs/{job_id}/cancel",
+    *("POST /jobs/{job_id}/cancel", "POST /card/answer"),
 }
 BODIES = {
     "/v1/networks/{network}/search": {"query": QUERY},
@@ -77,6 +77,8 @@ def call(client, route, names):
             sent = {"json": {"explanations": [question(network=names["network"])]}}
     else:
         sent = {"data" if method == "POST" else "params": FORM | {"network": names["network"]}}
+        if path == "/card/answer":
+            sent["data"]["job"] = names["job_id"]
     return client.request(method, path.format(**names), **sent)
 
 

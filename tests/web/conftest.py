@@ -1,11 +1,13 @@
 import os
 import shutil
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import exes
 from tests.support.odd_names import import_odd
+from tests.support.pages import import_staff, signed_in
 from tests.support.servers import embedded_server
 from tests.support.serving import stock, systems_setting
 
@@ -23,6 +25,7 @@ def web_home(demo_home, tmp_path_factory):
     home = tmp_path_factory.mktemp("web") / "home"
     shutil.copytree(demo_home, home, ignore=shutil.ignore_patterns("exes.sqlite*"))
     import_odd(exes.Workspace(home), tmp_path_factory.mktemp("odd"))
+    import_staff(exes.Workspace(home), tmp_path_factory.mktemp("staff"))
     stock(home)
     return home
 
@@ -36,6 +39,12 @@ def workspace(web_home):
 def api(web_home):
     with embedded_server(web_home) as server:
         yield server
+
+
+@pytest.fixture
+def user(api):
+    with closing(signed_in(api, api.key)) as with_cookie:
+        yield with_cookie
 
 
 # Not for the session: Playwright's event loop would be in the way of later asyncio tests.

@@ -1,6 +1,11 @@
 """The first three tests are the case studies of the thesis (section 4.4), on generated people."""
 
+import json
 import re
+import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from urllib.parse import urlencode
 
 import pytest
@@ -9,11 +14,12 @@ from playwright.sync_api import expect
 import exes
 from exes_core.wording.typed import join_commas
 from tests.support import odd_names
+from tests.support.pages import STAFF
 from tests.support.serving import closed_gate
 
 QUERY = ["kafka", "data pipelines", "sql"]
 SEARCH = "/search?" + urlencode({"network": "demo", "skills": ", ".join(QUERY)})
-PHONE = {"width": 360, "height": 700}
+PHONE = {"width": 320, "height": 700}
 
 
 def sign_in(page, key):
@@ -68,7 +74,8 @@ def test_why_the_eleventh_missed_the_top_ten(page, api, workspace):
     page.keyboard.press("Enter")
     expect(page.locator(".cut + li")).to_contain_text(eleventh.name)
 
-    skills = ask(page, api, f"Why not {eleventh.name}?")
+    assert ask(page, api, f"Why not {eleventh.name}?").kind == "why"
+    skills = ask(page, api, "Skills")
     expect(page.locator("h1")).to_have_text(f"{eleventh.name} is not in the top 10, at rank 11.")
     expect(figure(page, "Force plot")).to_be_visible()
     expect(figure(page, "Bars")).to_contain_text(skills.attributions[0].feature.skill)
@@ -118,7 +125,7 @@ def test_which_collaborations_keep_someone_on_a_team(page, api, workspace):
 
     ask(page, api, f"Why {member.name}?")
     page.get_by_text("Options", exact=True).click()
-    page.get_by_label("Probe budget").fill("2000")
+    page.get_by_label("Most what-ifs").fill("2000")
     result = ask(page, api, "Different collaborations")
     names, best = {p.person: p.name for p in result.people}, result.counterfactuals[0]
     assert (result.leader, result.parameters.budget) == (leader.person, 2000)
@@ -221,9 +228,113 @@ def test_a_subject_asks_about_themselves_and_sees_nobody_else(stranger, api, wor
     sign_in(stranger, token)
     stranger.get_by_label("Skills, separated by commas").fill("kafka, data pipelines,")
     pick(stranger, "Skills, separated by commas", "sql")
+    why = ask(stranger, api, "Why?")
+    expect(stranger.locator(".verdict")).to_contain_text(why.summary.text, use_inner_text=True)
+    assert why.summary.text.startswith("You are not in the top 10, at rank 11.")
     for question in ("Collaborations", "Steps to get picked"):
         ask(stranger, api, question)
-        expect(stranger.locator("h1")).to_have_text(f"{me.name} is not in the top 10, at rank 11.")
+        expect(stranger.locator("h1")).to_contain_text("not in the top 10, at rank 11.")
         shown = stranger.content()
-        assert [p.name for p in everyone if p.name in shown] == [me.name]
+        assert {p.name for p in everyone if p.name in shown} <= {me.name}
         assert fits(stranger)
+
+
+def test_named_levels_from_an_upload_to_a_what_if_on_a_phone(page, tmp_path):
+    page.set_viewport_size(PHONE)
+    (tmp_path / "staff.csv").write_text(STAFF, encoding="utf-8")
+    page.goto("/import")
+    page.get_by_label("Files", exact=True).set_input_files(tmp_path / "staff.csv")
+    page.get_by_label("Name of the network").fill("uploaded")
+    page.get_by_label("Columns to keep for filters").fill("site")
+    assert fits(page)
+    press(page, "Preview")
+    expect(page.locator("main")).to_contain_text("Beginner, Intermediate, Advanced, Expert")
+    assert fits(page)
+    press(page, "Import as shown")
+    expect(page.locator("h1")).to_have_text("uploaded has been imported")
+
+    page.goto("/search?network=demo")
+    page.get_by_label("Skills, separated by commas").fill("SQL>=Intermediate")
+    with page.expect_navigation():
+        page.get_by_label("Network").select_option("uploaded")
+    expect(page.get_by_label("Skills, separated by commas")).to_have_value("SQL>=Intermediate")
+    page.get_by_label("Filters").fill("site=Pune")
+    page.get_by_label("How many to pick").fill("1")
+    press(page, "Search")
+    page.get_by_role("button", name="Why not Bo Reed?").dblclick()
+    expect(page.locator("h1")).to_have_text("Bo Reed is not in first place, at rank 2.")
+    expect(page.locator("[aria-current] .line")).to_have_text("SQL: Intermediate")
+    assert fits(page)
+    assert len(page.request.get("/v1/jobs?network=uploaded&kind=explanation").json()["jobs"]) == 1
+
+    page.get_by_role("link", name="Try a what-if").click()
+    for level in ("Expert", "Beginner"):
+        page.get_by_label("What if").select_option("set_skill_level")
+        page.get_by_label("Person").fill("")
+        pick(page, "Person", "diaz jose")
+        pick(page, "Skill", "sq")
+        page.get_by_label("Level").fill(level)
+        press(page, "Add this change")
+    expect(page.locator(".steps li")).to_have_text([re.compile("from Expert to Beginner")])
+    expect(page.locator("h1")).to_have_text("Bo Reed would be picked, at rank 1 instead of 2.")
+
+
+def test_an_analyst_shares_an_answer_and_its_link_signs_the_employee_in(page):
+    page.set_viewport_size(PHONE)
+    page.goto("/search?network=staff&skills=SQL&k=2&filters=site%3DPune")
+    page.get_by_role("link", name="Bo Reed").click()
+    assert fits(page)
+    for button in ("Why, or why not?", "Share with Bo Reed", "Make a sign-in link"):
+        press(page, button)
+    link = page.get_by_label("The link").input_value()
+    assert fits(page)
+    press(page, "Sign out")
+    page.goto(link)
+    assert "#" not in page.url
+    press(page, "Sign in")
+    expect(page.locator("h1")).to_have_text("You are in the top 2, at rank 2.")
+    assert "José" not in page.content()
+
+
+def test_a_connected_system_that_fails_or_hangs_gets_a_plain_page(browser, api, workspace):
+    with moody_scorer() as scorer, browser.new_context(base_url=api.url) as context:
+        workspace.connect("staff", "theirs", scorer_url=scorer.url, timeout=0.5)
+        page = context.new_page()
+        page.goto(address := "/search?network=staff&skills=SQL&k=2&system=theirs")
+        sign_in(page, api.key)
+        alert = page.get_by_role("alert")
+        for mood in ("fails", "hangs"):
+            page.goto(address)
+            scorer.mood = mood
+            press(page, "Why not Bo Reed?")
+            expect(alert).to_contain_text("failed, or did not answer in time")
+            assert "{" not in page.locator("main").inner_text()
+            scorer.mood = None
+            press(page, "Ask again")
+            expect(page.locator("h1")).to_have_text("Bo Reed is not in the top 2, at rank 3.")
+        scorer.mood = "fails"
+        page.goto(address.replace("SQL", "Go"))
+        expect(alert).to_contain_text("tell whoever runs it")
+        expect(page.get_by_label("Skills, separated by commas")).to_have_value("Go")
+
+
+@contextmanager
+def moody_scorer():
+    """Sums levels, unless its `mood` is that it "fails" or "hangs"."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            sent = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            if server.mood == "hangs":
+                return time.sleep(0.8)
+            scores = [each["skills"].get("SQL", 0) for each in sent["profiles"]]
+            self.send_response(400 if server.mood else 200)
+            self.end_headers()
+            reply = {"error": "index missing"} if server.mood else {"scores": scores}
+            return self.wfile.write(json.dumps(reply).encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.mood, server.url = None, f"http://127.0.0.1:{server.server_port}/"
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()

@@ -5,25 +5,10 @@ import pytest
 
 from exes_gateway.web.menu import MENU, OWN_MENU
 from tests.support import odd_names
+from tests.support.pages import BROWSER, JARGON, Page, signed_in
 from tests.support.servers import Api, problem
 
 ASKED = {"network": "demo", "skills": "kafka, sql", "system": "match"}
-BROWSER = {"accept": "text/html"}
-
-
-def signed_in(api, key):
-    """A client with nothing but the cookie."""
-    client = Api(api.url, None)
-    client.headers["origin"] = api.url
-    assert client.post("/", data={"key": key}).status_code == 303
-    return client
-
-
-@pytest.fixture
-def user(api):
-    with_cookie = signed_in(api, api.key)
-    yield with_cookie
-    with_cookie.close()
 
 
 def answer(client, **fields):
@@ -114,10 +99,15 @@ def test_every_question_on_the_menu_gets_a_page(user, workspace, team):
     ]
     for ask, about in (each for each in asks if each[0].over != "attributes"):
         text = {"text": "Kafka brokers and SQL"} if ask.over == "text" else {}
-        page = answer(user, ask=ask.key, budget=400, **about, **team, **text).text
-        assert re.findall(r'aria-current="true">(.*?)<', page) == [ask.label]
+        page = (reply := answer(user, ask=ask.key, budget=400, **about, **team, **text)).text
+        current = re.findall(r'aria-current="true">(.+?)<', page)
+        assert current == [ask.label] * (ask is not MENU.first)
+        assert not JARGON.findall(Page(user, reply).text)
         assert (f"<h1>{last.name}" in page) == bool(about)
     assert last.name in user.get("/jobs").text
+    for path in ("/jobs", "/search", "/team", "/what-if", "/person"):
+        page = Page.at(user, path, network="demo", skills="kafka", person=last.person)
+        assert (page.status, JARGON.findall(page.text)) == (200, [])
 
 
 def test_a_subject_gets_every_question_on_their_menu_and_no_other_page(api, workspace):
@@ -128,11 +118,13 @@ def test_a_subject_gets_every_question_on_their_menu_and_no_other_page(api, work
     for ask in (ask for group in OWN_MENU.about_a_person.values() for ask in group):
         page = answer(subject, ask=ask.key, person=me.person)
         shown = page.text + subject.get(f"/v1{page.url.path}/report").raise_for_status().text
-        assert [p.name for p in everyone if p.name in shown] == [me.name]
+        assert {p.name for p in everyone if p.name in shown} <= {me.name}
+        assert re.match(f"You are|{me.name} is", Page(subject, page).heading)
+        assert not JARGON.findall(Page(subject, page).text)
     staff = {"ask": "saliency-query", "person": me.person}
     assert subject.get(answer(api, **staff).url.path).status_code == 404
     assert me.name in subject.get(answer(api, **staff, shared="true").url.path).text
-    for path in ("/search", "/team", "/what-if"):
+    for path in ("/search", "/team", "/what-if", "/people", "/person"):
         assert subject.get(path, params=ASKED).status_code == 403
     other = ASKED | {"ask": "advice", "person": everyone[-1].person}
     assert subject.post("/explanations", data=other).status_code == 403
@@ -162,7 +154,7 @@ def test_another_tenant_has_no_networks_and_no_jobs(user, api):
         ("/team", {"system": "bfs", "leader_typed": "Imani Hadad"}, 404, "Imani Haddad"),
         ("/what-if", {"edit": "{"}, 422, "Invalid JSON"),
         ("/what-if", {"op": "add_keyword", "skill": "sql"}, 422, "already has 'sql'"),
-        ("/what-if", {"op": "add_skill", "skill": "go"}, 422, "person: Field required"),
+        ("/what-if", {"op": "add_skill", "skill": "go"}, 422, "needs its person"),
         ("/jobs", {"after": "x"}, 422, "after"),
     ],
 )
@@ -177,3 +169,10 @@ def test_a_leader_with_an_odd_id_is_named(user, person, name):
     asked = {"network": "odd", "skills": odd_names.SKILLS[0], "leader": person}
     page = user.get("/team", params=asked).text
     assert unescape(re.search(r'name="leader_typed" value="(.*?)"', page)[1]) == name
+
+
+@pytest.mark.parametrize("path", ["/serch", "/jobs/a/b/", "/explanations", "/v1/jobs/old/report"])
+def test_a_browser_gets_a_page_at_any_address_and_a_program_a_problem(user, path):
+    page = Page(user, user.get(path, headers=BROWSER))
+    assert page.status in (404, 405) and page.follow("Start again").heading == "Find experts"
+    assert problem(user.get(path), page.status)

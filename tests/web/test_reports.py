@@ -1,8 +1,11 @@
 import csv
 import io
+import re
 import subprocess
 import sys
+from html import unescape
 from itertools import combinations
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import lxml.html
@@ -11,6 +14,7 @@ from click.testing import CliRunner
 
 import exes
 from exes.cli import main
+from exes_gateway.api.reports import download
 from exes_gateway.reports.canvas import NARROW, WIDE
 from exes_gateway.reports.document import Document
 from tests.support import odd_names
@@ -132,7 +136,7 @@ def test_odd_names_stay_text_in_reports_and_figures(odd_results):
         assert any(name in page.text_content() for name in odd_names.PEOPLE.values())
         drawn = ElementTree.fromstring(exes.report(result, "svg"))
         tags = {element.tag.removeprefix(SVG) for element in drawn.iter()}
-        assert tags <= {"svg", "rect", "text", "title", "line", "circle", "polygon"}
+        assert tags <= {"svg", "g", "rect", "text", "title", "line", "circle", "polygon"}
 
 
 def test_no_csv_cell_is_a_formula(odd_results):
@@ -152,3 +156,30 @@ def test_reports_need_no_server():
     code = "import sys, exes; exes.report; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"fastapi", "starlette", "sqlalchemy", "torch"} & set(loaded)
+
+
+def test_every_export_states_its_search_and_has_a_telling_name(api):
+    asked = {"network": "staff", "skills": "SQL>=Beginner", "filters": "site=Pune", "k": 2}
+    for format in ("html", "svg", "csv"):
+        reply = api.get("/search", params=asked | {"format": format})
+        assert "SQL>=Beginner · site Pune · top 2" in unescape(reply.text)
+        assert reply.headers["content-disposition"].endswith(
+            f'"exes-ranking-sql-beginner.{format}"'
+        )
+    job = api.submit(
+        "/v1/explanations", {"network": "staff", "query": ["Go"], "person": "p1", "kind": "why"}
+    )
+    said = api.result(job)["summary"]["text"]
+    reply = api.get(f"/v1/jobs/{job['id']}/report", params={"format": "csv"})
+    assert reply.headers["content-disposition"].endswith('"exes-why-jose-diaz-go.csv"')
+    assert " ".join(answer for answer, _ in rows_of(reply.text)[1:]) == said
+
+
+def test_a_file_name_holds_no_markup_and_keeps_other_scripts(workspace, odd_results):
+    in_chinese = workspace.search("demo", ["sql", '数据库"\r\n/..'])
+    for result in (*odd_results, in_chinese):
+        header = download(Document(result), "csv", None).headers["content-disposition"]
+        assert re.fullmatch(
+            r"attachment; filename=\"[a-z0-9-]+\.csv\"(; filename\*=UTF-8''[\w%.-]+)?", header
+        )
+    assert unquote(header).endswith("exes-ranking-sql-数据库.csv")

@@ -1,3 +1,4 @@
+import lxml.html
 import pytest
 
 import exes
@@ -6,6 +7,8 @@ from exes_client.schemas.search import SearchRequest
 from exes_core.wording.phrases import percent, query_phrase
 from exes_core.wording.typed import parse_query
 from exes_explainer.wording import explanation_sentences
+from exes_gateway.reports.plain_words import reworded
+from tests.support.pages import JARGON
 
 QUERY = ["kafka", "sql"]
 
@@ -36,7 +39,8 @@ def test_a_report_follows_its_result_and_ignores_a_stored_summary(workspace, ran
     others = [each.name for each in result.people if each.person != result.person]
     assert any(name in result.summary.text for name in others)
     unnamed = exes.Explanation.model_validate(result.model_dump() | {"people": []})
-    assert not any(name in exes.report(unnamed) for name in others)
+    report = exes.report(unnamed)
+    assert not any(name in report for name in others)
 
 
 def test_a_counterfactual_is_summarised_by_its_first_answer(workspace, ranking):
@@ -74,3 +78,26 @@ def test_a_query_can_be_typed_as_it_is_shown():
 
 def test_a_share_is_never_rounded_to_all_or_none():
     assert [*map(percent, (0, 0.001, 0.5, 0.999, 1))] == ["0%", "<1%", "50%", ">99%", "100%"]
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("'votes' reads works.", "“Past works” reads works."),
+        ("Name another leader, or use the system 'cover'.", "use the system “Fewest people”."),
+        ("'p1' already has 'Go', so add_skill cannot apply.", "so that change cannot apply."),
+        ("It needs 9 probes, and the budget leaves 8.", "9 what-ifs, and the limit leaves 8."),
+        ("No skill is named 'budget' or 'gcn'.", "named 'budget' or 'gcn'."),
+    ],
+)
+def test_messages_are_reworded_but_not_what_they_quote(written, read):
+    assert reworded(written).endswith(read)
+
+
+def test_a_report_leaves_out_what_only_an_operator_can_use(workspace):
+    result = workspace.explain("demo", QUERY, "e200", "counterfactual", "skills", budget=8)
+    result.notes.append("gcn is stale: it is old. `exes train demo --system gcn` refreshes it.")
+    assert JARGON.search(" ".join(result.notes))
+    text = lxml.html.fromstring(exes.report(result)).body.text_content()
+    assert not JARGON.findall(text)
+    assert "“Learnt ranking” is stale: it is old." in text

@@ -11,33 +11,45 @@ from exes.demo import import_demo, is_generated
 from exes.workspace import Workspace
 
 _QUERY = ["kafka", "data pipelines", "sql"]
-_TEAM_QUERY = ["kafka", "fraud detection", "kubernetes", "dashboards"]
+_TEAM_QUERY = ["kafka", "terraform", "react", "user research", "pytorch", "swift"]
+_PICKED = 5
 
 
 def tour() -> None:
     workspace = open_workspace()
     name = _prepare(workspace)
-    say(f"\nWho knows {', '.join(_QUERY)}?", "bold underline")
-    ranking = workspace.search(name, _QUERY, k=5)
-    show(ranking)
-    inside = ranking.results[2]
-    outside = workspace.search(name, _QUERY, k=6).results[-1]
-
-    say(f"\nWhy {inside.name}?", "bold underline")
-    show(workspace.explain(name, _QUERY, inside.person, "saliency", "skills", k=5))
-    say(f"\nWhat would put {outside.name} in the top 5?", "bold underline")
-    change = workspace.explain(
-        name, _QUERY, outside.person, "counterfactual", "skills", k=5, answers=3
-    )
-    show(change)
-    say()
-    say(f"Who could cover {', '.join(_TEAM_QUERY)}?", "bold underline")
-    show(workspace.team(name, _TEAM_QUERY))
-
+    _search(workspace, name)
+    _team(workspace, name)
     program = "exes" if which("exes") else Path(sys.executable).with_name("exes")
     say("\nEveryone above is generated.")
     say(f'Ask more:  {program} search {name} "react, accessibility"')
+    say(f'Ask why:   {program} why {name} "react, accessibility" --person ID')
     say(f"Serve it:  {program} serve")
+
+
+def _search(workspace: Workspace, name: str) -> None:
+    _heading(f"Who knows {', '.join(_QUERY)}?")
+    show(workspace.search(name, _QUERY, k=_PICKED))
+    *_, last_in, first_out = workspace.search(name, _QUERY, k=_PICKED + 1).results
+    for question, each in (("Why", last_in), ("Why not", first_out)):
+        _heading(f"{question} {each.name}?")
+        show(workspace.why(name, _QUERY, each.person, k=_PICKED))
+
+
+def _team(workspace: Workspace, name: str) -> None:
+    _heading(f"Who could cover {', '.join(_TEAM_QUERY)}?")
+    show(team := workspace.team(name, _TEAM_QUERY))
+    member, members = team.members[-1], {each.person for each in team.members}
+    theirs_alone = [each.skill for each in team.coverage if each.members == [member.person]]
+    experts = workspace.search(name, theirs_alone or member.covers, k=len(members) + 1).results
+    left_out = next(each for each in experts if each.person not in members)
+    for question, each in (("Why", member), ("Why not", left_out)):
+        _heading(f"{question} {each.name}?")
+        show(workspace.why(name, _TEAM_QUERY, each.person, system=team.system))
+
+
+def _heading(text: str) -> None:
+    say(f"\n{text}", "bold underline")
 
 
 def _prepare(workspace: Workspace) -> str:

@@ -1,5 +1,6 @@
 """Upload files, see how they would be read, and only then save them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,13 +24,28 @@ _PATIENCE_SECONDS = 1
 _LISTS = ("attributes", "protected", "ignore_columns", "skill_columns", "sheets", "drop_people")
 _PAIRS = {"columns": "person=Employee ID", "levels": "Expert=4"}
 _TEXTS = ("date_format", "encoding", "aliases")
+_FIELDS = {
+    "attributes": ("Columns to keep for filters", "site, grade"),
+    "protected": ("Columns to protect", "gender"),
+    "columns": ("What columns hold", "person=Employee ID, skill=Competency"),
+    "levels": ("What levels are worth", "Basic=1, Expert=4"),
+    "skill_columns": ("Columns that are skills", "SQL, Python"),
+    "ignore_columns": ("Columns to ignore", ""),
+    "sheets": ("Sheets to read", "All"),
+    "drop_people": ("Ids to leave out", ""),
+    "aliases": ("File of other names for skills", "aliases.csv"),
+    "date_format": ("How dates are written", "%d/%m/%Y"),
+    "encoding": ("Encoding of text", "utf-8"),
+}
+"""The label and the hint of each option that the form has."""
+_FLAG = re.compile(r"--([a-z-]+)")
 
 router = page_router()
 
 
 @router.get("/import")
 def upload_page(request: Request, admin: Admin) -> Response:
-    return page(request, "upload", {"networks": admin.networks(), "typed": {}})
+    return page(request, "upload", {"networks": admin.networks(), "typed": {}, "fields": _FIELDS})
 
 
 @router.post("/import")
@@ -73,16 +89,30 @@ def discard(request: Request, job_id: str, admin: Admin) -> Response:
 
 def import_page(request: Request, caller: Caller, job: Job) -> Response:
     """Of an import that has ended."""
-    asked = caller.submitted(job.id).request
+    asked, uploads = caller.submitted(job.id).request, caller.gateway.uploads
     context = {
         "job": job,
         "summary": job.result and ImportResult.model_validate(job.result),
         "previews": asked["options"].get("dry_run", False),
+        "fields": _FIELDS,
+        "error": job.error and BadInput(_naming_fields(job.error.detail)),
+        "notes": [_naming_fields(note) for note in (job.result or {}).get("notes", [])],
         "typed": _typed(asked["options"]),
-        "files": caller.gateway.uploads.names(caller.tenant, asked["upload"]) * ("held" in asked),
+        "files": uploads.names(caller.tenant, asked["upload"]) if "held" in asked else [],
         "current": caller.data.store.recorded(job.network).find(None),
     }
     return page(request, "import", context)
+
+
+def _naming_fields(message: str) -> str:
+    """An import's messages name the options of the command line."""
+
+    def field(flag: re.Match[str]) -> str:
+        name = flag[1].replace("-", "_")
+        label, _ = _FIELDS.get(name) or _FIELDS.get(f"{name}s") or ("", "")
+        return f"“{label}”" if label else flag[0]
+
+    return _FLAG.sub(field, message)
 
 
 def _preview(admin: Caller, job_id: str) -> NewJob:

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -11,7 +11,6 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import ChoiceLoader, PackageLoader
 
 from exes_client.errors import ExesError
-from exes_client.schemas.jobs import Problem
 from exes_gateway.reports import document
 from exes_gateway.web import menu
 from exes_platform.http.routing import GuardedRoute
@@ -33,8 +32,6 @@ _POLICY = (
     f"default-src 'none'; style-src 'self' {document.inline_source(STYLE)}; connect-src 'self'; "
     "img-src data:; form-action 'self'; base-uri 'none'"
 )
-
-ErrorHandler = Callable[[Request, Any], Awaitable[Response]]
 
 
 def page(
@@ -71,24 +68,6 @@ def root_from(request: Request) -> str:
 
 def redirect(request: Request, path: str) -> Response:
     return RedirectResponse(root_from(request) + path.removeprefix("/"), 303)
-
-
-def wants_page(request: Request) -> bool:
-    return "text/html" in request.headers.get("accept", "")
-
-
-def as_page_for_browsers(handle: ErrorHandler) -> ErrorHandler:
-    """For the errors that no page's route sees, such as those of an unknown address."""
-
-    async def handling(request: Request, error: Exception) -> Response:
-        response = await handle(request, error)
-        if not wants_page(request):
-            return response
-        problem = Problem.model_validate_json(bytes(response.body))
-        unknown = not isinstance(error, ExesError) and problem.status in (404, 405)
-        return page(request, "error", {"error": None if unknown else problem}, problem.status)
-
-    return handling
 
 
 class _PageRoute(GuardedRoute):

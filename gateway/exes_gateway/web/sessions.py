@@ -2,13 +2,15 @@
 
 from urllib.parse import unquote_to_bytes, urlencode
 
+from starlette.datastructures import Headers
 from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from exes_client.errors import Forbidden
 from exes_client.schemas.jobs import Problem
-from exes_gateway.web.rendering import redirect, wants_page
-from exes_platform.http.problems import problem_response
+from exes_gateway.web.rendering import page, redirect
+from exes_platform.http.problems import MEDIA_TYPE, problem_response
 
 COOKIE = "exes_key"
 SIGN_IN, WELCOME, CARD = "/", "/welcome", "/card"
@@ -34,8 +36,8 @@ class Sessions:
             return await problem_response(Problem.of(refusal))(scope, receive, send)
         if key:
             scope = {**scope, "headers": [*scope["headers"], bearing(unquote_to_bytes(key))]}
-        if wants_page(request):
-            send = _to_sign_in(request, receive, send)
+        if "text/html" in request.headers.get("accept", ""):
+            send = _without_problems(Request(scope), send)
         return await self._app(scope, receive, send)
 
 
@@ -46,19 +48,30 @@ def _is_same_origin(request: Request) -> bool:
     return request.headers.get("origin", "").partition("://")[2] == request.headers.get("host")
 
 
-def _to_sign_in(request: Request, receive: Receive, send: Send) -> Send:
-    """Someone who opens a page is sent to sign in, where a program would be told 401."""
-    refused = False
+def _without_problems(request: Request, send: Send) -> Send:
+    """Whatever a program would get as a problem document, a browser gets as a page."""
+    kept: list[tuple[bytes, bytes]] | None = None
 
-    async def redirecting(message: Message) -> None:
-        nonlocal refused
-        if message.get("status") == 401 and request.scope["path"] != SIGN_IN:
-            refused = True
-            query = request.scope["query_string"]
-            wanted = request.scope["raw_path"] + (query and b"?" + query)
-            back = f"?{urlencode({'next': wanted})}" if request.method == "GET" else ""
-            await redirect(request, SIGN_IN + back)(request.scope, receive, send)
-        elif not refused:
+    async def replacing(message: Message) -> None:
+        nonlocal kept
+        headers = Headers(raw=message.get("headers", []))
+        if headers.get("content-type") == MEDIA_TYPE:
+            kept = [pair for pair in headers.raw if not pair[0].startswith(b"content-")]
+        elif kept is None:
             await send(message)
+        else:
+            response = _in_place_of(request, Problem.model_validate_json(message["body"]))
+            response.raw_headers += kept
+            await response(request.scope, request.receive, send)
 
-    return redirecting
+    return replacing
+
+
+def _in_place_of(request: Request, problem: Problem) -> Response:
+    if problem.status == 401:
+        query = request.scope["query_string"]
+        wanted = request.scope["raw_path"] + (query and b"?" + query)
+        back = f"?{urlencode({'next': wanted})}" if request.method == "GET" else ""
+        return redirect(request, SIGN_IN + back)
+    unknown = problem.status == 405 or (problem.status == 404 and "route" not in request.scope)
+    return page(request, "error", {"error": None if unknown else problem}, problem.status)
