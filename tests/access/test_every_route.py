@@ -100,6 +100,7 @@ def test_to_another_tenant_what_exists_looks_the_same_as_what_does_not(api, rout
     def seen(route, used):
         reply = call(rival, route, used)
         text = re.sub("|".join(used.values()), "", reply.text) if "{" in route else reply.text
+        text = re.sub(r'name="page" value="\w+"', "", text)
         return reply.status_code, text.replace(used["network"], "")
 
     with api.with_new_key("admin", "rival") as rival:

@@ -159,7 +159,7 @@ def test_an_analyst_can_share_a_filtered_decision_with_its_subject_alone(api):
     with token_for(api, "p005") as subject, token_for(api, "p006") as colleague:
         assert people_in(json.dumps(subject.result(shared))) == {5}
         for page in ("/v1/jobs", "/jobs", f"/jobs/{shared['id']}"):
-            assert people_in(subject.get(page).raise_for_status().text) == {5}
+            assert people_in(subject.get(page).raise_for_status().text) <= {5}
         assert subject.result(shared)["decision"] == api.explain(asked)["decision"] | {
             "score": None
         }

@@ -1,5 +1,6 @@
 """The one way in for every kind of job."""
 
+import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -37,10 +38,11 @@ class _Submitter:
     request: Request
     idempotency_key: str | None
     response: Response
+    page: str | None = None
 
-    def once(self, key: str | None) -> Self:
-        """With this in place of the header's idempotency key."""
-        return replace(self, idempotency_key=key or self.idempotency_key)
+    def once_on(self, page: str | None) -> Self:
+        """The same request from the same showing of a page, as of a double click, is a repeat."""
+        return replace(self, page=page)
 
     async def one(
         self,
@@ -97,12 +99,13 @@ class _Submitter:
         return list(map(caller.shown, jobs))
 
     def _idempotency(self, sent: BaseModel | None) -> Idempotency | None:
-        if self.idempotency_key is None:
+        if self.idempotency_key is None and self.page is None:
             return None
         # Each token has keys of its own, so that it can neither find nor use up anyone else's.
         owner = f"{self.caller.principal.key_id}\n" if self.caller.is_subject else ""
         content = [self.request.scope["path"], sent and sent.model_dump(mode="json")]
-        return Idempotency.of(owner + self.idempotency_key, content)
+        key = self.idempotency_key or json.dumps([self.page, content], sort_keys=True)
+        return Idempotency.of(owner + key, content)
 
 
 async def _submitter(

@@ -15,7 +15,7 @@ from exes_explainer.kinds.registry import KINDS, kind_of
 from exes_gateway.api.explanations import new_job
 from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Asker, Caller
-from exes_gateway.web.forms import Fields, click_key, person_in
+from exes_gateway.web.forms import Fields, person_in
 from exes_gateway.web.menu import prompt_named
 from exes_gateway.web.rendering import page_router, redirect
 from exes_gateway.web.search_form import SearchForm
@@ -34,7 +34,7 @@ router = page_router()
 @router.post("/explanations")
 async def ask(request: Request, caller: Asker, submit: Submitter, fields: Fields) -> Response:
     whole, chosen = await run_in_threadpool(requested, caller, fields)
-    job = await submit.once(click_key(fields)).one(
+    job = await submit.once_on(fields.get("page")).one(
         whole, lambda: new_job(caller, whole, chosen), Lane.INTERACTIVE
     )
     await caller.job(job.id, _PATIENCE_SECONDS)
@@ -66,7 +66,10 @@ def options_in(request: Mapping[str, Any]) -> dict[str, Any]:
         options.pop("radius", None)
         if limits := options.get("constraints"):
             barred = set(limits.get("forbidden_operations", [])) - {REMOVE_COLLABORATION.label}
-            options["constraints"] = limits | {"people": None, "forbidden_operations": [*barred]}
+            options["constraints"] = limits | {
+                "people": None,
+                "forbidden_operations": sorted(barred),
+            }
     return options
 
 

@@ -1,6 +1,5 @@
 """The fields that pages send, and people named by typing."""
 
-import json
 from collections.abc import Mapping
 from typing import Annotated
 
@@ -27,11 +26,6 @@ Fields = Annotated[dict[str, str], Depends(_fields)]
 def filled_in(sent: Mapping[str, object]) -> dict[str, str]:
     """A field that was left blank was not given."""
     return {name: value for name, value in sent.items() if isinstance(value, str) and value.strip()}
-
-
-def click_key(fields: Mapping[str, str]) -> str | None:
-    """The same for two presses of one button on one page, so that they make one job."""
-    return json.dumps(fields, sort_keys=True) if "page" in fields else None
 
 
 def person_in(

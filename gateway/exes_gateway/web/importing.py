@@ -16,7 +16,7 @@ from exes_core.wording.typed import join_commas, split_commas
 from exes_gateway.api.imports import import_job, submit_upload
 from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Admin, Caller
-from exes_gateway.web.forms import Fields, click_key, filled_in
+from exes_gateway.web.forms import Fields, filled_in
 from exes_gateway.web.rendering import page, page_router, redirect
 from exes_platform.jobs.board import Lane, NewJob
 
@@ -57,7 +57,7 @@ async def preview_files(request: Request, admin: Admin, submit: Submitter) -> Re
             raise BadInput("No file was chosen. Go back, and choose at least one.")
         network, options = fields.get("network", "").strip(), _preview_options(fields)
         job = await submit_upload(
-            admin, submit.once(click_key(fields)), network, files, options, held=True
+            admin, submit.once_on(fields.get("page")), network, files, options, held=True
         )
     return await _onwards(request, admin, job)
 
@@ -77,7 +77,7 @@ async def import_previewed(
             raise Conflict("These files are no longer kept. Upload them again.")
         return import_job(preview.network, preview.request["upload"], options, held=not saving)
 
-    job = await submit.once(click_key(fields)).one(options, prepare, Lane.BULK)
+    job = await submit.once_on(fields.get("page")).one(options, prepare, Lane.BULK)
     return await _onwards(request, admin, job)
 
 
