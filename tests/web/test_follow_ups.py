@@ -120,6 +120,18 @@ def test_a_page_says_when_the_data_has_changed(user, api, workspace, tmp_path):
     assert "changed since" not in now.text
 
 
+def test_a_shared_search_that_no_longer_fits_names_nobody(api, workspace, tmp_path):
+    import_staff(workspace, tmp_path, "moved")
+    team = {"network": "moved", "system": "cover", "leader": "p1", "filters": {"site": "Pune"}}
+    subject = as_subject(api, "moved", "p4")
+    address = page_of(subject, api, SQL | team | {"shared": True}).reply.url
+    workspace.update(
+        "moved", set_attributes=[{"person": "p1", "attribute": "site", "value": "Rome"}]
+    )
+    refused = Page.at(subject, address).press("Ask again as things are now")
+    assert refused.alert == "That search no longer fits the data. Ask whoever shared it."
+
+
 def test_two_presses_of_a_button_make_one_job(user):
     def ranking():
         return Page.at(user, "/search", network="staff", skills="SQL", k=2)

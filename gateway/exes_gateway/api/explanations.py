@@ -1,6 +1,6 @@
 """Submit one explanation, or many."""
 
-from exes_client.errors import ExesError, NotFound
+from exes_client.errors import BadInput, ExesError, NotFound
 from exes_client.schemas.jobs import Batch, BatchRequest, ExplanationJob, Job
 from exes_explainer.kinds.registry import kind_of
 from exes_gateway.api.submitting import Submitter
@@ -53,6 +53,11 @@ def new_job(caller: Caller, job: ExplanationJob, chosen: ExplanationJob | None =
             raise
         # The error may suggest other people, if this one has left the network.
         raise NotFound("The network does not have this person, system or skill.") from None
+    except BadInput:
+        # On newer data, an analyst's leader or filters may no longer fit, and would be quoted.
+        if not subject or chosen in (None, job) or job.versions.network:
+            raise
+        raise BadInput("That search no longer fits the data. Ask whoever shared it.") from None
     request = pinned.model_dump(mode="json", exclude_unset=True)
     request["deadline"] = job.deadline or caller.gateway.settings.deadline_seconds
     if subject:
