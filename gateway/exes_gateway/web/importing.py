@@ -97,7 +97,7 @@ def import_page(request: Request, caller: Caller, job: Job) -> Response:
         "fields": _FIELDS,
         "error": job.error and BadInput(_naming_fields(job.error.detail)),
         "notes": [_naming_fields(note) for note in (job.result or {}).get("notes", [])],
-        "typed": _typed(asked["options"]),
+        "typed": _typed(asked["options"]) if "held" in asked else {},
         "files": uploads.names(caller.tenant, asked["upload"]) if "held" in asked else [],
         "current": caller.data.store.recorded(job.network).find(None),
     }

@@ -12,6 +12,7 @@ from exes_client.schemas.catalogue import SystemInfo
 from exes_client.schemas.common import TeamQuery
 from exes_client.schemas.connections import CheckRequest, CheckResult, Code, Connection
 from exes_connectors.checks import measure_noise, on_noise, run_checks
+from exes_connectors.opensearch.cleanup import delete_scratch
 from exes_core.case import Case
 from exes_core.definitions import SystemDefinition, SystemInputs
 from exes_core.interrupts import interruptible
@@ -58,6 +59,8 @@ def connect(
     offered = definitions(tenant, network, tenant.store.catalogue(network))
     stages_of(offered | {system: definition}, system)
     notes = _load(definition, SystemInputs(stored, stored_as=(network, "")))
+    # Once it is replaced, nothing says where the old connection's scratch indices were.
+    delete_scratch(tenant, network, system)
     local = tenant.local_connections.setdefault(network, {})
     local.pop(system, None)
     tenant.forget()
@@ -104,6 +107,7 @@ def disconnect(tenant: Tenant, network: str, system: str) -> None:
         return
     if system not in known:
         raise NotFound(f"No system named {system!r} is connected.{did_you_mean(system, known)}")
+    delete_scratch(tenant, network, system)
     tenant.store.change(network, lambda catalogue, _: catalogue.connections.pop(system, None))
 
 

@@ -1,6 +1,6 @@
 """What-ifs about one decision, and the sentences that they bear out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from exes_client.schemas.edits import SkillFeature
 from exes_client.schemas.kinds.counterfactual import Counterfactual
 from exes_client.schemas.kinds.why import Cause
+from exes_core.arrays import Ints
 from exes_core.edits import (
     ADD_SKILL,
     COLLABORATIONS,
@@ -43,7 +44,7 @@ class Inquest:
         self.study, self.network, self.prober = study, study.network, study.main
         self.person, self.shared = study.focus.person, study.request.shared
         self.voice = Voice.of(self.network.person_names[self.person], study.to_subject)
-        self.relation = Relation.of(self.network.scale.unit, self.voice)
+        self.relation = Relation.of(self.network.scale.unit)
         self.least = {each.skill: each.least for each in study.focus.query.keywords}
         weights = {each.skill: each.weight for each in study.focus.query.keywords}
         self.asked: list[int] = sorted(
@@ -73,6 +74,12 @@ class Inquest:
     def meets(self, person: int, skill: int) -> bool:
         return self.level(person, skill) >= max(self.least.get(skill, 0), 1e-30)
 
+    def sole_skills(self) -> list[int]:
+        """Those asked for that nobody else picked has."""
+        others = [each for each in self.study.picked if each != self.person]
+        held = (skill for skill in self.asked if self.meets(self.person, skill))
+        return [skill for skill in held if not any(self.meets(each, skill) for each in others)]
+
     @property
     def place(self) -> str:
         return place_phrase(None if self.study.traits.forms_teams else self.study.case.k)
@@ -99,10 +106,11 @@ class Inquest:
         text: str,
         effect: Effect | None = None,
         feature: Any = None,
-        people: Iterable[int] = (),
+        people: Sequence[int] | Ints = (),
     ) -> Cause:
         study = self.study
-        cause = Cause(code=code, text=self.voice.sentence(text), feature=feature)
+        names = [self.network.person_names[each] for each in people if not self.shared]
+        cause = Cause(code=code, text=self.voice.sentence(text, names), feature=feature)
         if not self.shared:
             cause.people = study.names.people(people)
         if effect and not self.shared:
@@ -128,7 +136,7 @@ class Inquest:
         works = self.network.past_works()
         self.titled.append(work)
         self.study.names.add(EditTable.of(REMOVE_WORK, NOBODY, work, 0))
-        return quote(shortened(works.titles[work] or works.ids[work], _TITLE))
+        return quote(shortened(works.titles[work] or works.ids[work], _TITLE).rstrip("."))
 
     def without_links(self, *people: int) -> EditTable:
         """Each collaboration once."""
