@@ -70,9 +70,10 @@ def test_searches_that_hang_hold_up_only_their_own_key(api, monkeypatch):
     with ThreadPoolExecutor(60) as pool, hostile_endpoints() as (host, held):
         endpoint = {"url": f"http://{host}/silent", "concurrency": 64, "retries": 0}
         api.put("/v1/networks/acme/systems/silent", json=endpoint).raise_for_status()
-        asked = {"query": QUERY, "system": "silent"}
+        asked, on_connecting = {"query": QUERY, "system": "silent"}, len(held)
         hanging = [pool.submit(api.post, SEARCH, json=asked) for _ in range(60)]
-        eventually(lambda: sum(each.done() for each in hanging) == 60 - len(held) == 44)
+        eventually(lambda: sum(each.done() for each in hanging) == 44)
+        eventually(lambda: len(held) == on_connecting + 16)
         assert {each.result().status_code for each in hanging if each.done()} == {429}
         api.with_new_key().post(SEARCH, json={"query": QUERY}).raise_for_status()
         api.delete("/v1/networks/acme/systems/silent").raise_for_status()
@@ -86,10 +87,11 @@ def test_a_stopping_server_answers_those_who_wait(home, tmp_path):
     ):
         with embedded_server(home) as api:
             api.put("/v1/networks/acme/systems/silent", json={"url": f"http://{hostile[0]}/silent"})
+            on_connecting = len(hostile[1])
             job, client = api.running(api.submit("/v1/explanations", stuck)), Api(api.url)
             polling = pool.submit(client.job, job, 100)
             searching = pool.submit(client.post, SEARCH, json={"query": QUERY, "system": "silent"})
-            eventually(lambda: hostile[1])
+            eventually(lambda: len(hostile[1]) > on_connecting)
         assert polling.result()["state"] == "running"
         assert "stopping" in problem(searching.result(), 503)
 

@@ -72,7 +72,7 @@ def _work_done(result: Explanation) -> Iterator[str]:
         tried = f"{space.examined:,} {'was' if space.examined == 1 else 'were'} tried alone"
         yield f"{space.description} Of {counted(space.edits, 'such edit')}, {tried}."
     asked = counted(result.probes, "what-if")
-    yield f"The system was asked {asked}, by the method {result.method}, seed {result.seed}."
+    yield f"The system was asked {asked}. Method: {result.method}. Seed: {result.seed}."
 
 
 def explanation_sentences(result: Explanation) -> list[Sentence]:

@@ -116,14 +116,6 @@ def wanted_phrase(wanted: Wanted) -> str:
     return f"up to {wanted.most}" if wanted.least is None else f"{wanted.least} to {wanted.most}"
 
 
-def question_phrase(result: Provenance) -> str:
-    """As much of the question as the result repeats."""
-    skills = query_phrase(result.query) if isinstance(result, Explanation) else ""
-    text = shortened(result.text or ", ".join(result.skills_from_text or []))
-    filters = (f"{name} {wanted_phrase(each)}" for name, each in (result.filters or {}).items())
-    return " · ".join(filter(None, [skills, text, *filters]))
-
-
 def query_phrase(query: Sequence[str | QuerySkill]) -> str:
     """As it would be typed."""
     return join_commas([item if isinstance(item, str) else _keyword(item) for item in query])

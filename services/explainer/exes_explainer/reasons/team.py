@@ -169,8 +169,8 @@ def _not_near_leader(case: Inquest) -> Iterator[Cause]:
     """The plan, which has no needless part, is the evidence."""
     v, leader = case.voice, case.study.case.inquiry.leader
     if leader in case.partners:
-        done = f"{case.relation.done} the team's leader"
-        text = f"the system favours people who have {done}, and {v.name} {v.has} not."
+        undone = f"{v.name} {v.has} not {case.relation.done} the leader"
+        text = f"the system favours people close to the team's leader, and {undone}."
         yield case.say("not_near_leader", text, people=[leader])
 
 

@@ -65,7 +65,7 @@ class _Skills(Family):
 
     def describe_space(self, op: Operation, focus: Focus, selected: bool, near: str) -> str:
         named = bool(focus.network.levels)
-        level = "named level" if named else "weight, in doublings"
+        level = "named level" if named else "level, by a factor of 2, 4, 8 and so on"
         graded = f", at the usual level or for a query skill at a higher {level}"
         return op.space.format(
             near=near,
