@@ -187,7 +187,7 @@ def _(c):
     ahead = [skill for skill in c.wanted if c.grade(skill, rival) > c.grade(skill)]
     matched = [edit for skill in ahead for edit in c.raised(skill, rival)]
     assert set(ahead) & set(c.holdings()) and c.standing(matched) > c.standing()
-    assert not re.search("more credit|higher too", c.text) or c.me not in c.picked(matched)
+    assert not re.search("gets more|higher too", c.text) or c.me not in c.picked(matched)
     assert not any(c.level(skill, rival) for skill in c.quoted_after("but no"))
     if "colleagues" in c.text:
         edits = matched + c.both_unlinked(rival)
@@ -275,6 +275,15 @@ def _(c):
         assert any(c.level(skill, each) for each in c.team)
 
 
+@checks("depth_counts")
+def _(c):
+    (plan,) = c.answer.counterfactuals
+    rest = [each for each in plan.edits if getattr(each, "skill", None) != c.cause.feature.skill]
+    assert c.level(c.cause.feature.skill) and len(rest) < len(plan.edits)
+    if not any(getattr(each, "other", None) == "(unnamed)" for each in rest):
+        assert c.me not in c.picked(rest)
+
+
 @checks("not_near_leader")
 def _(c):
     (plan,) = c.answer.counterfactuals
@@ -331,7 +340,11 @@ def _(c):
     }
     assert c.holdings() == levels or "in each of" in c.text
     now = [str(c.level(skill)).removesuffix(".0") for skill in c.holdings() if c.level(skill)]
-    assert sorted(re.findall(r"instead of (\w+)", c.text)) == sorted(now)
+    assert sorted(re.findall(r"(?:instead of|\(now) (\w+)", c.text)) == sorted(now)
+    if "covering their skills" in c.text:
+        staying = set(c.team) - set(change.leaves)
+        for skill in c.wanted * (not c.asked.own):
+            assert skill in levels or any(c.level(skill, each) for each in (c.me, *staying))
     if not any(getattr(each, "other", None) == "(unnamed)" for each in change.edits):
         assert (c.me in c.picked(change.edits)) != c.selected
         for rival in re.findall(r"place to Person (\w+)", c.text):

@@ -43,7 +43,7 @@ def rival(case: Inquest) -> Iterator[Cause]:
         return bool(len(edits) and order.flips(sets, study.read(order, sets))[0])
 
     alone = case.without_links(person, other) if case.reads(COLLABORATIONS) else None
-    credit = f"credit for {case.relation.many} have useful skills"
+    credit = f"search also gives credit for {case.relation.many} have useful skills"
     ahead = [s for s in case.asked if case.level(other, s) > case.level(person, s)]
     effects = case.effects(
         [case.raised(s, case.level(other, s)) for s in ahead * case.reads(SKILLS)]
@@ -58,7 +58,7 @@ def rival(case: Inquest) -> Iterator[Cause]:
         if beyond and not (effect := case.effect(matched)).flips and not effect.reading["tied"]:
             by_colleagues = alone is not None and reverses(EditTable.join([matched, alone]))
             text += (
-                f", and gets more {credit}"
+                f". The {credit}, and {network.person_names[other]} gets more"
                 if by_colleagues
                 else ". The search rates the rest of that profile higher too"
             )
@@ -67,7 +67,7 @@ def rival(case: Inquest) -> Iterator[Cause]:
         skill = int(best.edits.target[0])
         yield case.say("rival_skill", f"{text}.", best, case.feature(skill), [other])
     elif alone is not None and reverses(alone):
-        text = f"{who} is ahead only by getting more {credit}."
+        text = f"the {credit}, and {who} is ahead only by that."
         yield case.say("rival_colleagues", text, case.effect(alone), people=[other])
     elif case.reads(WORKS):
         theirs = np.setdiff1d(network.past_works().of(other), network.past_works().of(person))

@@ -9,12 +9,12 @@ from exes_client.schemas.kinds.why import Cause
 from exes_core.edits import ADD_WORK, COLLABORATIONS, SKILLS, WORKS, EditTable
 from exes_core.edits.table import Row
 from exes_core.levels import LEVEL
-from exes_core.wording.phrases import at_rank, bare, counted, holding, listed, work_noun
+from exes_core.wording.phrases import amount, at_rank, bare, counted, holding, listed, work_noun
 from exes_explainer.effort import LONG_WAY
 from exes_explainer.reasons.inquest import Inquest
 from exes_explainer.roles import partners
 
-_MOST_PARTS = 4
+_MOST_PARTS = 3
 
 
 def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
@@ -31,7 +31,9 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     then = f"be {firmly}{case.place}{at_rank(rank, k)}"
     if study.traits.forms_teams and change.leaves:
         then += f" in place of {_others(case, change.leaves)}"
-        then += ", which would make it smaller" * (len(change.picked) < len(study.picked))
+        if len(change.picked) < len(study.picked):
+            alone = _covers_for(case, change)
+            then += ", covering their skills alone" if alone else ", which would make it smaller"
     if study.selected:
         end, out = "", f"no longer be {case.place}"
         if study.traits.forms_teams:
@@ -47,6 +49,15 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     if not case.shared:
         cause.edits, cause.selected, cause.rank = change.edits, not study.selected, change.rank
     return cause
+
+
+def _covers_for(case: Inquest, change: Counterfactual) -> bool:
+    """Whether the person would bring every skill that goes with those who leave."""
+    leaving = [*map(case.network.person, change.leaves)]
+    staying = [each for each in case.study.picked if each not in leaving]
+    lost = (s for s in case.asked if not any(case.meets(each, s) for each in staying))
+    brought = all(s in case.planned or case.meets(case.person, s) for s in lost)
+    return brought and len(leaving) > 1 and len(change.picked) == len(staying) + 1
 
 
 def _borrows(case: Inquest, change: Counterfactual) -> bool:
@@ -70,14 +81,17 @@ def _parts(case: Inquest, change: Counterfactual) -> Iterator[tuple[str, str]]:
     """Each with the word that leads up to it."""
     table = case.edits_of(change)
     skills = table.take(table.among(SKILLS.operations))
-    if len(skills) > _MOST_PARTS:
-        way = "less" if case.study.selected else "more"
+    if len(table) > _MOST_PARTS and len(skills) >= _MOST_PARTS:
+        way = "less experience" if case.study.selected else "more experience"
+        weights, unit = set(skills.weight.tolist()), case.network.scale.unit
+        if len(weights) == 1 and unit and not case.study.selected:
+            level = case.network.level_of(weights.pop())
+            way = amount(level, unit) + " level" * isinstance(level, str)
         every = listed([*map(case.skill, skills.target.tolist())], most=len(skills))
-        yield "with", f"{way} experience in each of {every}"
+        yield "with", f"{way} in each of {every}"
     else:
-        # Otherwise "instead of 2" could be read as being about a new skill too.
         held_first = sorted(skills, key=lambda edit: not case.level(case.person, edit.target))
-        yield from (_level(case, edit) for edit in held_first)
+        yield from (_level(case, edit, len(skills) == 1) for edit in held_first)
     if links := table.target[table.among(COLLABORATIONS.operations)].tolist():
         yield f"by {case.relation.doing}", partners(case.study, links)
     if len(works := table.take(table.among(WORKS.operations))):
@@ -92,7 +106,7 @@ def new_works(case: Inquest, count: int) -> str:
     return f"{works} closely matching this search"
 
 
-def _level(case: Inquest, edit: Row) -> tuple[str, str]:
+def _level(case: Inquest, edit: Row, alone: bool) -> tuple[str, str]:
     network, before = case.network, case.level(case.person, edit.target)
     if not edit.weight:
         return "without", case.skill(edit.target)
@@ -100,7 +114,11 @@ def _level(case: Inquest, edit: Row) -> tuple[str, str]:
         network.skill_names[edit.target], network.level_of(edit.weight), network.scale.unit
     )
     after = "only " * (edit.weight < before and network.scale.unit != LEVEL) + after
-    return "with", f"{after} instead of {bare(network.level_of(before))}" if before else after
+    if not before:
+        return "with", after
+    # In a list, "instead of 1 and 2 projects on Go" would be misread.
+    now = bare(network.level_of(before))
+    return "with", f"{after} instead of {now}" if alone else f"{after} (now {now})"
 
 
 def _works(case: Inquest, edits: EditTable) -> tuple[str, str]:

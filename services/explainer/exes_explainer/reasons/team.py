@@ -72,7 +72,7 @@ def _brings(case: Inquest) -> Iterator[Cause]:
     )[:_MOST_NAMED]:
         text = f"{v.they} have {listed([case.holding(person, skill) for skill in shown])}"
         if not others and len(held) == len(case.study.focus.asked) > len(shown):
-            strongest = max(held, key=lambda skill: case.level(person, skill))
+            strongest = max(held, key=lambda s: (s in case.planned, case.level(person, s)))
             shown = [strongest]
             text = f"{v.they} have every skill needed, including {case.holding(person, strongest)}"
             text += ", so nobody else is added"
@@ -129,14 +129,21 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
     why_them = list(_not_near_leader(case))
     if not why_them and member != leader and member in leaving:
         why_them = list(islice(_preferred(case, member, skills[0]), 1))
-    if not why_them and len(held) > len(skills) and None not in covering.values():
+    if not why_them and not case.plan and len(held) > len(skills) and None not in covering.values():
         text += f" The team has {v.own} other skills too."
     yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
-    new = [s for s in case.asked if s in case.planned and not case.level(person, s)]
+    if deeper := [skill for skill in skills if skill in case.planned]:
+        text = f"more experience in {case.skills(deeper)} would still help."
+        yield case.say("depth_counts", text, feature=case.feature(deeper[0]))
+    lacked = sorted(
+        (s for s in case.asked if not case.level(person, s)), key=lambda s: s not in case.planned
+    )
+    if lacked and lacked[0] in case.planned and [each.code for each in why_them] != ["broader"]:
+        text = (
+            f"{v.own} record does not show {case.skills(lacked, 'or')}, which the team also needs."
+        )
+        yield case.say("also_needs", text, feature=case.feature(lacked[0]))
     yield from why_them
-    if new and [each.code for each in why_them] != ["broader"]:
-        text = f"the team also needs {case.skills(new)}, which {v.own} record does not show."
-        yield case.say("also_needs", text, feature=case.feature(new[0]))
     yield from _must_outdo(case)
 
 
