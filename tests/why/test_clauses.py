@@ -339,6 +339,10 @@ def _(c):
         if each.op in ("add_skill", "set_skill_level")
     }
     assert c.holdings() == levels or "in each of" in c.text
+    if "in each of" in c.text and not c.selected:
+        ends = [str(each).removesuffix(".0") for each in levels.values()]
+        said = re.match(r"With (\w+)(?: to (\w+))?", c.text).groups()
+        assert set(said) - {None} <= {*ends, "experience"}
     now = [str(c.level(skill)).removesuffix(".0") for skill in c.holdings() if c.level(skill)]
     assert sorted(re.findall(r"(?:instead of|\(now) (\w+)", c.text)) == sorted(now)
     if "covering their skills" in c.text:

@@ -10,6 +10,7 @@ from exes_core.edits import COLLABORATIONS, REMOVE_WORK, SKILLS, WORKS, EditSets
 from exes_core.selection import best_first
 from exes_core.wording.phrases import listed
 from exes_explainer.comparison import Ahead
+from exes_explainer.effort import LONG_WAY
 from exes_explainer.reasons.inquest import Inquest
 
 _MOST_WORKS = _MOST_SKILLS = 3
@@ -22,6 +23,8 @@ def closeness(case: Inquest) -> Iterator[Cause]:
         rank
         and k < rank <= k + max(3, k // 2)
         and not (case.prober.noise or case.prober.base["tied"])
+        # A few places can hide a wide gap.
+        and not (case.plan and (case.plan.effort or 0) >= LONG_WAY)
     ):
         places = "one place" if rank == k + 1 else f"{rank - k} places"
         yield case.say("near_miss", f"{v.they} are {places} short.")
@@ -63,11 +66,11 @@ def rival(case: Inquest) -> Iterator[Cause]:
                 else ". The search rates the rest of that profile higher too"
             )
         elif open_ := [s for s in case.planned if s in case.asked and s not in held]:
-            text += f", but no {case.skills(open_, 'or')}, so that is where to get ahead"
+            text += f", but no {case.skills(open_, 'or')}"
         skill = int(best.edits.target[0])
         yield case.say("rival_skill", f"{text}.", best, case.feature(skill), [other])
     elif alone is not None and reverses(alone):
-        text = f"the {credit}, and {who} is ahead only by that."
+        text = f"{who} is ahead only because the {credit}."
         yield case.say("rival_colleagues", text, case.effect(alone), people=[other])
     elif case.reads(WORKS):
         theirs = np.setdiff1d(network.past_works().of(other), network.past_works().of(person))

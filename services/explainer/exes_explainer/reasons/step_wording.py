@@ -69,9 +69,8 @@ def _borrows(case: Inquest, change: Counterfactual) -> bool:
 def _others(case: Inquest, people: list[str]) -> str:
     names = [case.network.person_names[case.network.person(each)] for each in people]
     if case.shared and not case.study.selected:
-        return (
-            "that person" if not case.study.picked[1:] else "others" if people[1:] else "a member"
-        )
+        members = f"{len(people)} members" if people[1:] else "a member"
+        return members if case.study.picked[1:] else "that person"
     if case.shared:
         return "someone else"
     return listed(names, most=2)
@@ -82,11 +81,7 @@ def _parts(case: Inquest, change: Counterfactual) -> Iterator[tuple[str, str]]:
     table = case.edits_of(change)
     skills = table.take(table.among(SKILLS.operations))
     if len(table) > _MOST_PARTS and len(skills) >= _MOST_PARTS:
-        way = "less experience" if case.study.selected else "more experience"
-        weights, unit = set(skills.weight.tolist()), case.network.scale.unit
-        if len(weights) == 1 and unit and not case.study.selected:
-            level = case.network.level_of(weights.pop())
-            way = amount(level, unit) + " level" * isinstance(level, str)
+        way = "less experience" if case.study.selected else _span(case, skills)
         every = listed([*map(case.skill, skills.target.tolist())], most=len(skills))
         yield "with", f"{way} in each of {every}"
     else:
@@ -98,6 +93,14 @@ def _parts(case: Inquest, change: Counterfactual) -> Iterator[tuple[str, str]]:
         yield (
             ("with", new_works(case, len(works))) if _borrows(case, change) else _works(case, works)
         )
+
+
+def _span(case: Inquest, skills: EditTable) -> str:
+    if (unit := case.network.scale.unit) is None:
+        return "experience"
+    low, high = (case.network.level_of(float(end(skills.weight))) for end in (min, max))
+    span = amount(high, unit) + " level" * isinstance(high, str)
+    return span if low == high else f"{bare(low)} to {span}"
 
 
 def new_works(case: Inquest, count: int) -> str:

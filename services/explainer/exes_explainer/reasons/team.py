@@ -133,7 +133,7 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
         text += f" The team has {v.own} other skills too."
     yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
     if deeper := [skill for skill in skills if skill in case.planned]:
-        text = f"more experience in {case.skills(deeper)} would still help."
+        text = "the system also weighs how much experience people have, even in a covered skill."
         yield case.say("depth_counts", text, feature=case.feature(deeper[0]))
     lacked = sorted(
         (s for s in case.asked if not case.level(person, s)), key=lambda s: s not in case.planned
@@ -168,7 +168,7 @@ def _must_outdo(case: Inquest) -> Iterator[Cause]:
         links = EditTable.of(ADD_COLLABORATION, case.person, case.partners, 1)
         effect = case.effect(EditTable.join([*starmap(case.raised, starts.items()), links]))
         if not effect.flips:
-            text = f"to be chosen over other candidates, {v.name} would need more than the basics."
+            text = f"just starting on what {v.they} lack would not beat other candidates."
             yield case.say("must_outdo", text, effect)
 
 
