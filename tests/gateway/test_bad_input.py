@@ -20,7 +20,7 @@ JSON = {"content-type": "application/json"}
         ({"system": "match", "query": ["juggling"]}, 422, "juggling"),
         ({"k": 0}, 422, "k"),
         ({"k": 10**18}, 422, "k"),
-        ({"kind": "why"}, 422, "'saliency', 'counterfactual'"),
+        ({"kind": "whence"}, 422, "'saliency', 'counterfactual'"),
         ({"persn": "p005"}, 422, "'persn' is not an option"),
         ({"over": "skill"}, 422, "Did you mean 'skills'"),
         ({"query": [{"skill": "s001", "weight": -1}]}, 422, "query.0.weight: Input"),

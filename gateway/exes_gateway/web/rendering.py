@@ -1,7 +1,8 @@
-"""Render a page under the Content-Security-Policy, and show a route's errors as one."""
+"""Render a page under the Content-Security-Policy, and show errors to a browser as one."""
 
 import re
-from collections.abc import Callable, Coroutine
+import secrets
+from collections.abc import Callable, Coroutine, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -17,32 +18,47 @@ from exes_platform.http.routing import GuardedRoute
 _STATIC = files("exes_gateway.web") / "static"
 STYLE = document.STYLE + (_STATIC / "app.css").read_text(encoding="utf-8")
 SCRIPT = (_STATIC / "app.js").read_text(encoding="utf-8")
+_INLINE = {
+    name: (_STATIC / f"{name}.js").read_text(encoding="utf-8") for name in ("card", "welcome")
+}
+"""The scripts of pages that open without a key, and so can load no file."""
 
 _TEMPLATES = document.TEMPLATES.overlay(
     loader=ChoiceLoader([PackageLoader(f"exes_gateway.{part}") for part in ("web", "reports")])
 )
 # Users' text cannot match, since its quotes are escaped.
 _OWN_LINK = re.compile(r'( (?:href|src|action)="| content="0; url=)/')
-_HEADERS = {
-    "Content-Security-Policy": (
-        f"default-src 'none'; style-src 'self' {document.style_source(STYLE)}; script-src 'self'; "
-        "connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; "
-        "frame-ancestors 'none'"
-    ),
-    "Referrer-Policy": "same-origin",
-}
+_POLICY = (
+    f"default-src 'none'; style-src 'self' {document.inline_source(STYLE)}; connect-src 'self'; "
+    "img-src data:; form-action 'self'; base-uri 'none'"
+)
 
 
-def page(request: Request, name: str, context: dict[str, Any], status: int = 200) -> Response:
+def page(
+    request: Request,
+    name: str,
+    context: dict[str, Any],
+    status: int = 200,
+    script: str | None = None,
+    framed_by: Sequence[str] = (),
+) -> Response:
     principal = request.scope.get("user")
     shared = {
         "path": request.scope["path"],
         "role": principal and principal.role,
         "menu": menu.OWN_MENU if principal and principal.subject else menu.MENU,
         "style": STYLE,
+        "script": script and _INLINE[script],
+        "page_id": secrets.token_hex(8),
     }
     html = _TEMPLATES.get_template(f"{name}.html").render(shared | context)
-    return HTMLResponse(_OWN_LINK.sub(rf"\1{root_from(request)}", html), status, _HEADERS)
+    scripts = document.inline_source(_INLINE[script]) if script else "'self'"
+    framing = " ".join(framed_by) or "'none'"
+    headers = {
+        "Content-Security-Policy": f"{_POLICY}; script-src {scripts}; frame-ancestors {framing}",
+        "Referrer-Policy": "same-origin",
+    }
+    return HTMLResponse(_OWN_LINK.sub(rf"\1{root_from(request)}", html), status, headers)
 
 
 def root_from(request: Request) -> str:

@@ -130,6 +130,7 @@ class ReadingOptions(IndexOptions, total=False):
     sheets: Sequence[str]
     date_format: str
     encoding: str
+    dry_run: bool
 
 
 class UpdateOptions(TypedDict, total=False):

@@ -10,6 +10,7 @@ from exes_client.schemas.common import (
     Level,
     Name,
     PeopleIds,
+    Person,
     Request,
     optional,
 )
@@ -78,6 +79,7 @@ class ImportOptions(IndexFields):
     sheets: list[Name] = Field([], description="The sheets of a workbook to read; by default all.")
     date_format: Name | None = Field(None, description="For dates not in ISO form: `%d/%m/%Y`.")
     encoding: Name = Field("utf-8", description="Of text files without a byte-order mark.")
+    dry_run: bool = Field(False, description="Show how the files would be read, and save nothing.")
     auth_header: Header | None = optional("For OpenSearch, such as `Authorization: Basic ...`.")
 
     @model_validator(mode="after")
@@ -193,6 +195,13 @@ class Dropped(Answer):
     examples: list[str] = []
 
 
+class SampledPerson(Person):
+    skills: dict[str, str] = Field(description="Their strongest, each with its level in words.")
+    attributes: dict[str, AttributeValue] = Field(description="None that is protected.")
+    works: int
+    collaborators: int
+
+
 class ImportResult(Answer):
     name: str
     version: str
@@ -202,3 +211,4 @@ class ImportResult(Answer):
     attributes: list[str] = []
     protected: list[str] = []
     notes: list[str] = []
+    sample: list[SampledPerson] | None = optional("Of a dry run alone: a few people, as read.")
