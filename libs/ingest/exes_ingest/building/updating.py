@@ -16,10 +16,10 @@ from exes_core.cleaning import clean, skill_key
 from exes_core.network import Network
 from exes_core.origin import DENIED
 from exes_ingest.building.assembly import assemble
-from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
 from exes_ingest.building.report import Report
 from exes_ingest.building.scrubbing import Scrubber
+from exes_ingest.cells.dates import parse_date
 
 
 def updated(

@@ -4,9 +4,9 @@ import csv
 
 from exes_client.errors import BadInput
 from exes_core.cleaning import clean, skill_key
-from exes_ingest.building.cleaning import split_list
+from exes_ingest.cells.lists import split_list
 from exes_ingest.readers.files import MAX_LOADED, File
-from exes_ingest.readers.headers import header_key
+from exes_ingest.tables.headers import header_key
 
 _ALIAS, _SKILL = (
     ("alias", "aliases", "synonym", "synonyms", "abbreviation"),

@@ -3,8 +3,8 @@
 import re
 
 from exes_client.errors import BadInput
-from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
+from exes_ingest.cells.dates import parse_date
 from exes_ingest.readers.files import File
 from exes_ingest.readers.xml_stream import Element, records, text_of
 

@@ -14,8 +14,8 @@ import pyarrow.csv
 from exes_client.errors import BadInput
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.files import MAX_LOADED, MB, File
-from exes_ingest.readers.headers import HEADER_WITHIN, best_header, no_header
-from exes_ingest.readers.table import Column, Table, columns_of
+from exes_ingest.tables.headers import HEADER_WITHIN, best_header, no_header
+from exes_ingest.tables.table import Column, Table, columns_of
 
 _SEPARATORS = ",;\t|"
 

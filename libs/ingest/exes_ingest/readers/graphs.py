@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from exes_client.errors import BadInput
-from exes_ingest.building.cleaning import split_list
 from exes_ingest.building.draft import NetworkDraft
+from exes_ingest.cells.lists import split_list
 from exes_ingest.readers.files import MAX_LOADED, File
-from exes_ingest.readers.headers import header_key, is_among
-from exes_ingest.readers.table import Table, columns_of
 from exes_ingest.readers.typed_tables import cell_text
+from exes_ingest.tables.headers import header_key, is_among
+from exes_ingest.tables.table import Table, columns_of
 
 _ATTRIBUTES = {
     "name": ("name", "fullname", "label"),

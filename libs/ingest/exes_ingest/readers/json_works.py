@@ -10,9 +10,9 @@ import orjson
 
 from exes_client.errors import BadInput, TooLarge
 from exes_core.cleaning import clean
-from exes_ingest.building.cleaning import split_list
-from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
+from exes_ingest.cells.dates import parse_date
+from exes_ingest.cells.lists import split_list
 from exes_ingest.readers.files import MB, File
 
 MAX_LINE = 16 * MB

@@ -19,11 +19,11 @@ from exes_ingest.readers.delimited import read_delimited
 from exes_ingest.readers.documents import Documents, read_documents
 from exes_ingest.readers.files import File
 from exes_ingest.readers.graphs import read_graph, read_graph_file
-from exes_ingest.readers.headers import is_among
-from exes_ingest.readers.joining import read_tables
 from exes_ingest.readers.json_works import read_json_works
-from exes_ingest.readers.table import Table
 from exes_ingest.readers.typed_tables import read_frame, read_parquet, read_workbook
+from exes_ingest.tables.headers import is_among
+from exes_ingest.tables.joining import read_tables
+from exes_ingest.tables.table import Table
 
 if TYPE_CHECKING:
     import networkx

@@ -9,8 +9,8 @@ import lxml.etree
 
 from exes_client.errors import BadInput
 from exes_core.cleaning import clean
-from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
+from exes_ingest.cells.dates import parse_date
 from exes_ingest.readers.files import File
 from exes_ingest.readers.xml_stream import Element, records
 

@@ -16,8 +16,8 @@ from exes_client.errors import BadInput, ExesError, TooLarge, did_you_mean, quot
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.readers.delimited import report_rows_above, table_of_rows
 from exes_ingest.readers.files import MAX_LOADED, File
-from exes_ingest.readers.headers import HEADER_WITHIN, best_header, is_among, no_header
-from exes_ingest.readers.table import Column, Table
+from exes_ingest.tables.headers import HEADER_WITHIN, best_header, is_among, no_header
+from exes_ingest.tables.table import Column, Table
 
 MAX_CELLS = 200_000_000
 

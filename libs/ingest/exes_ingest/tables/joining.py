@@ -9,15 +9,15 @@ from exes_client.errors import BadInput
 from exes_core.arrays import Floats, Ints
 from exes_core.cleaning import skill_key
 from exes_ingest.building.draft import NetworkDraft
-from exes_ingest.readers.assignments import read_assignments
-from exes_ingest.readers.attribute_values import attribute_values
-from exes_ingest.readers.headers import is_among
-from exes_ingest.readers.junk import without_junk
-from exes_ingest.readers.layouts import Layout, attribute_columns, layouts_of
-from exes_ingest.readers.levels import Levels
-from exes_ingest.readers.roster import NOT_A_PERSON, Roster
-from exes_ingest.readers.table import Column, Table
-from exes_ingest.readers.unpivoting import unpivoted
+from exes_ingest.cells.attribute_values import attribute_values
+from exes_ingest.cells.levels import Levels
+from exes_ingest.tables.assignments import read_assignments
+from exes_ingest.tables.headers import is_among
+from exes_ingest.tables.junk import without_junk
+from exes_ingest.tables.layouts import Layout, attribute_columns, layouts_of
+from exes_ingest.tables.roster import NOT_A_PERSON, Roster
+from exes_ingest.tables.table import Column, Table
+from exes_ingest.tables.unpivoting import unpivoted
 
 _NOT_HELD = "the level says that the skill is not held"
 _SHOWN_COLUMNS = 30

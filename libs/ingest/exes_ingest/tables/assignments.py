@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from exes_core.derivation.terms import oddness
-from exes_ingest.building.cleaning import label_key, split_list
-from exes_ingest.building.dates import parse_date
 from exes_ingest.building.draft import NetworkDraft, Work
-from exes_ingest.readers.layouts import Layout
-from exes_ingest.readers.roster import NOT_A_PERSON, Roster
+from exes_ingest.cells.dates import parse_date
+from exes_ingest.cells.lists import label_key, split_list
+from exes_ingest.tables.layouts import Layout
+from exes_ingest.tables.roster import NOT_A_PERSON, Roster
 
 
 @dataclass

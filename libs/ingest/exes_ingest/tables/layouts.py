@@ -11,9 +11,9 @@ from exes_client.errors import BadInput, quoted
 from exes_client.schemas.imports import ImportOptions
 from exes_core.cleaning import clean, skill_key
 from exes_ingest.building.draft import NetworkDraft
-from exes_ingest.readers.headers import header_key, is_among, roles_of
-from exes_ingest.readers.levels import Levels
-from exes_ingest.readers.table import Column, Table
+from exes_ingest.cells.levels import Levels
+from exes_ingest.tables.headers import header_key, is_among, roles_of
+from exes_ingest.tables.table import Column, Table
 
 LayoutName = Literal["people", "skill names", "works", "collaborations"]
 

@@ -12,8 +12,8 @@ import pyarrow as pa
 from exes_client.errors import BadInput
 from exes_core.arrays import Bools, Ints, gather_runs, offsets_of
 from exes_core.cleaning import clean, skill_key
-from exes_ingest.building.cleaning import split_list
 from exes_ingest.building.report import Report
+from exes_ingest.cells.lists import split_list
 
 Parsed = TypeVar("Parsed")
 

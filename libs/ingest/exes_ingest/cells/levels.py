@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from exes_client.errors import BadInput
-from exes_ingest.building.cleaning import label_key
+from exes_ingest.cells.lists import label_key
 
 LEAST, MOST = 1e-6, 1e9
 _LONGEST = 200

@@ -7,8 +7,8 @@ import numpy as np
 
 from exes_core.arrays import Bools, Ints
 from exes_ingest.building.report import Report
-from exes_ingest.readers.layouts import Layout
-from exes_ingest.readers.table import Column, Table
+from exes_ingest.tables.layouts import Layout
+from exes_ingest.tables.table import Column, Table
 
 _TOTAL = re.compile(r"(?:grand |sub)?totals?(?: ?[:(].*)?|average:?", re.IGNORECASE)
 _REMARK = re.compile(r"[#*`(].*|.*:.*|.*\d.* .*|.* .*\d.*|(?:\S+ ){5,}.*")

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from exes_client.errors import BadInput
 from exes_core.attributes import value_text
-from exes_ingest.building.dates import parse_date
+from exes_ingest.cells.dates import parse_date
 
 _NO_VALUE = {"", "-", "–", "?", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "tbd"}
 _NUMBER = re.compile(r"-?\d+(\.\d+|,(?!\d{3}$)\d+)?")

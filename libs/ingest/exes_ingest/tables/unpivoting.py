@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from exes_ingest.readers.headers import header_key
-from exes_ingest.readers.table import Column, Table
+from exes_ingest.tables.headers import header_key
+from exes_ingest.tables.table import Column, Table
 
 _PLACE = r"(\d*|primary|secondary|tertiary)"
 _SKILL = re.compile(rf"{_PLACE}skill{_PLACE}")

@@ -11,7 +11,7 @@ from exes_client.errors import BadInput
 from exes_core.arrays import Ints
 from exes_core.cleaning import skill_key
 from exes_ingest.building.draft import NetworkDraft
-from exes_ingest.readers.layouts import Layout
+from exes_ingest.tables.layouts import Layout
 
 NOT_A_PERSON = -1
 
