@@ -13,6 +13,7 @@ from exes_ingest.building.report import Report
 from exes_ingest.building.updating import updated
 from exes_ingest.readers import Source, read_sources
 from exes_ingest.readers.documents import Documents
+from exes_ingest.tables.headers import is_among
 from exes_platform.privacy.redacting import REDACTED, is_empty, redacted
 from exes_platform.profiles import sample_of
 from exes_platform.publishing import Published, publish, saved_before
@@ -55,6 +56,7 @@ def import_network(
             ]
         if not gone:
             return network
+        report.plan = [table.without_samples() for table in report.plan]
         report.notes = [*(note for note in report.notes if note != _LEFT_OUT), _LEFT_OUT]
         held = [person for person in gone if person not in report.left_out]
         return updated(network, UpdateRequest(remove_people=held), labels)[0]
@@ -64,7 +66,10 @@ def import_network(
         read = without_erased(catalogue)
         shown = read.protecting(catalogue.protected)
         result = _summary(name, read.to_bundle().content_hash(), shown, report, _lacks(shown))
-        return result.model_copy(update={"sample": sample_of(shown)})
+        for column in (column for table in report.plan for column in table.columns):
+            if is_among(column.header, catalogue.protected):
+                column.samples = []
+        return result.model_copy(update={"sample": sample_of(shown), "plan": report.plan})
     published = publish(store, name, without_erased, progress.part(_BUILDING, 1), job)
     return _result(name, published, report)
 

@@ -236,7 +236,7 @@ def test_options_choose_the_skills_of_a_wide_table(load):
         pytest.param(f"person,skill,level\na,C,{'1' * 10**5}x", "not a known level", id="long"),
         ("person,skill,level\na,C,NaN\n", "row 2, column 'level'"),
         ("person;skill;level\na;C;1,5\na;Go;1.250\n", "row 3, .*thousands"),
-        ("id,SQL,Go\na,1,2\nb,#REF!,1\nc,2,2\n", "row 3, column 'SQL'"),
+        ("id,SQL,Go\na,1,2\nb,2x,1\nc,2,2\n", "row 3, column 'SQL'"),
         ("id,SQL,Go\na,3 - Expert,Expert\n", "'Expert' is 4 here and 3 elsewhere"),
         ("person,project,date\na,X,01/02/2024\n", "row 2, column 'date'.*--date-format"),
         ("person,skill\n4.10012E+11,Go\n", "row 2, column 'person'.*rounded"),

@@ -42,8 +42,9 @@ def test_a_preview_saves_nothing_and_confirming_saves_what_it_showed(user, api, 
 def test_files_that_cannot_be_read_are_kept_for_other_options_until_discarded(user, workspace):
     failed = preview(user, "unread", "Zork,Blah\nana,SQL\nbo,Go\n")
     assert "“What columns hold” person=HEADER" in failed.alert
+    assert "ana SQL" in failed.press("'ana' knows 'SQL'").text
     mended = failed.press("Preview again", columns="person=Zork, skill=Blah")
-    assert "ana SQL" in mended.text
+    assert "ana SQL" in mended.text and "Blah Such as: SQL · Go skill" in mended.text
     mended.press("Discard the files")
     assert "no longer kept" in mended.press("Import as shown").alert
     assert "unread" not in names(workspace)

@@ -97,6 +97,19 @@ def people(**options: Any) -> None:
 @click.option("--link-format", metavar="URL", help="For works without a link, with {id} in it.")
 @list_option("--sheets", "NAMES", "Read only these sheets.")
 @click.option("--date-format", help="For dates not in ISO form, as in %d/%m/%Y.")
+@click.option("--decimal-mark", type=click.Choice([".", ","]), help="For numbers such as 1,234.")
+@click.option("--separator", metavar="TEXT", help="What parts the items of a list in a cell.")
+@click.option(
+    "--names",
+    type=click.Choice(["whole", "surname_first"]),
+    help="Whether 'Vale, Ana' in a list of people is two names, or one.",
+)
+@list_option("--people-in-columns", "TABLES", "Files or sheets with a column for each person.")
+@list_option("--fill-down", "HEADERS", "In these columns, a blank repeats the cell above.")
+@list_option("--accept", "CHECKS", "Import despite lost_rows or odd_values.")
+@click.option(
+    "--plan", type=click.File("rb"), help="What --dry-run --json printed, perhaps edited."
+)
 @click.option("--encoding", help="Of text without a byte-order mark.  [default: utf-8]")
 @click.option("--dry-run", is_flag=True, help="Show how the files would be read, and save nothing.")
 @index_options
@@ -106,7 +119,8 @@ def import_(paths: tuple[str, ...], name: str, **options: Any) -> None:
     """Make a network from files, folders or an OpenSearch index.
 
     Reads tables (CSV, TSV, XLSX, Parquet), works as JSON Lines, Stack Exchange dumps, DBLP XML,
-    AMiner JSON, GraphML and GEXF. Importing to an existing name makes its next version.
+    AMiner JSON, GraphML and GEXF, also inside .zip and .7z files. Importing to an existing name
+    makes its next version.
     """
     if options["opensearch"] is None:
         if not paths:
@@ -116,7 +130,21 @@ def import_(paths: tuple[str, ...], name: str, **options: Any) -> None:
     for role, header in options["columns"]:
         columns.setdefault(role, []).append(header)
     options |= {"columns": columns, "levels": dict(options["levels"])}
+    options["plan"] = options["plan"] and _plan_in(options["plan"])
     show_run("import_network", name, *paths, log=True, **options)
+
+
+def _plan_in(file: IO[bytes]) -> Any:
+    try:
+        given = json.load(file)
+    except (ValueError, RecursionError) as error:
+        raise click.BadParameter(f"it is not valid JSON: {error}", param_hint="--plan") from None
+    plan = given.get("plan") if isinstance(given, dict) else given
+    if not isinstance(plan, list):
+        raise click.BadParameter(
+            "it has no plan. --dry-run --json prints one.", param_hint="--plan"
+        )
+    return plan
 
 
 def _change(flag: str, field: str, values: str, text: str) -> Any:

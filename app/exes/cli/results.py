@@ -21,6 +21,7 @@ from exes_client.schemas.evaluation import EvaluationResult, SystemQuality
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.imports import ImportResult, SampledPerson
 from exes_client.schemas.keys import KeyList, NewKey
+from exes_client.schemas.plans import ColumnPlan
 from exes_client.schemas.search import SearchResult
 from exes_client.schemas.teams import TeamResult
 from exes_core.wording.phrases import counted
@@ -111,6 +112,9 @@ def _import(result: ImportResult) -> None:
     for label, names in (("Attributes", result.attributes), ("Protected", result.protected)):
         if names:
             say(f"{label}: {', '.join(names)}.")
+    for table in result.plan or ():
+        say(f"\n{table.table}, as a table of {table.holds}:", "bold")
+        print_table(["Column", "Read as", "Such as"], map(_column_row, table.columns))
     if result.sample:
         say("\nSome people, as read:", "bold")
         print_table(["Id", "Name", "Skills", "Attributes"], map(_sample_row, result.sample))
@@ -123,6 +127,11 @@ def _import(result: ImportResult) -> None:
         say()
     for note in result.notes:
         say(note)
+
+
+def _column_row(column: ColumnPlan) -> tuple[str, ...]:
+    unused = f"not used: {column.reason}" if column.reason else "not used"
+    return column.header, ", ".join(column.roles) or unused, " · ".join(column.samples)
 
 
 def _sample_row(each: SampledPerson) -> tuple[object, ...]:

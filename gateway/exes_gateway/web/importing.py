@@ -1,6 +1,7 @@
 """Upload files, see how they would be read, and only then save them."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,9 +22,19 @@ from exes_gateway.web.rendering import page, page_router, redirect
 from exes_platform.jobs.board import Lane, NewJob
 
 _PATIENCE_SECONDS = 1
-_LISTS = ("attributes", "protected", "ignore_columns", "skill_columns", "sheets", "drop_people")
+_LISTS = (
+    "attributes",
+    "protected",
+    "ignore_columns",
+    "skill_columns",
+    "sheets",
+    "drop_people",
+    "people_in_columns",
+    "fill_down",
+    "accept",
+)
 _PAIRS = {"columns": "person=Employee ID", "levels": "Expert=4"}
-_TEXTS = ("date_format", "encoding", "aliases")
+_TEXTS = ("date_format", "encoding", "aliases", "decimal_mark", "separator", "names")
 _FIELDS = {
     "attributes": ("Columns to keep for filters", "site, grade"),
     "protected": ("Columns to protect", "gender"),
@@ -35,10 +46,17 @@ _FIELDS = {
     "drop_people": ("Ids to leave out", ""),
     "aliases": ("File of other names for skills", "aliases.csv"),
     "date_format": ("How dates are written", "%d/%m/%Y"),
+    "people_in_columns": ("Files or sheets with people in columns", "matrix.csv"),
+    "fill_down": ("Columns where a blank repeats the cell above", ""),
+    "decimal_mark": ("Decimal mark", ". or ,"),
+    "separator": ("What parts a list in a cell", ";"),
+    "names": ("Names in lists", "whole or surname_first"),
+    "accept": ("Checks to pass over", "lost_rows, odd_values"),
     "encoding": ("Encoding of text", "utf-8"),
 }
 """The label and the hint of each option that the form has."""
-_FLAG = re.compile(r"--([a-z-]+)")
+_FLAG = re.compile(r"--[a-z-]+")
+_CHOICES = " Add the options that fit:\n"
 
 router = page_router()
 
@@ -90,26 +108,45 @@ def discard(request: Request, job_id: str, admin: Admin) -> Response:
 def import_page(request: Request, caller: Caller, job: Job) -> Response:
     """Of an import that has ended."""
     asked, uploads = caller.submitted(job.id).request, caller.gateway.uploads
+    typed = _typed(asked["options"]) if "held" in asked else {}
+    problem, _, lines = (job.error.detail if job.error else "").partition(_CHOICES)
     context = {
         "job": job,
         "summary": job.result and ImportResult.model_validate(job.result),
         "previews": asked["options"].get("dry_run", False),
         "fields": _FIELDS,
-        "error": job.error and BadInput(_naming_fields(job.error.detail)),
+        "error": job.error and BadInput(_naming_fields(problem)),
+        "choices": [_choice(line, typed) for line in lines.splitlines()],
         "notes": [_naming_fields(note) for note in (job.result or {}).get("notes", [])],
-        "typed": _typed(asked["options"]) if "held" in asked else {},
+        "typed": typed,
         "files": uploads.names(caller.tenant, asked["upload"]) if "held" in asked else [],
         "current": caller.data.store.recorded(job.network).find(None),
     }
     return page(request, "import", context)
 
 
+def _choice(line: str, typed: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """What a likely reading means, and the form with its options added."""
+    arguments, _, meaning = line.strip().partition("  # ")
+    words, fields = shlex.split(arguments), dict(typed)
+    for flag, value in zip(words[::2], words[1::2], strict=True):
+        name = _field_of(flag)
+        value = join_commas([value]) if name in _PAIRS else value
+        earlier = fields.get(name) if name not in _TEXTS else None
+        fields[name] = f"{earlier}, {value}" if earlier else value
+    return meaning, fields
+
+
+def _field_of(flag: str) -> str:
+    name = flag.removeprefix("--").replace("-", "_")
+    return name if name in _FIELDS else f"{name}s"
+
+
 def _naming_fields(message: str) -> str:
     """An import's messages name the options of the command line."""
 
     def field(flag: re.Match[str]) -> str:
-        name = flag[1].replace("-", "_")
-        label, _ = _FIELDS.get(name) or _FIELDS.get(f"{name}s") or ("", "")
+        label, _ = _FIELDS.get(_field_of(flag[0]), ("", ""))
         return f"“{label}”" if label else flag[0]
 
     return _FLAG.sub(field, message)

@@ -22,7 +22,7 @@ def interpretation(
 ) -> dict[str, Any]:
     """Fields of a `Provenance`."""
     read_as = {}
-    for name in (each.skill.strip() for each in asked_skills(question)):
+    for name in (each.skill.strip() for each in asked_skills(network, question)):
         skill = network.find_skill(name)
         if skill is not None and skill_key(network.skill_names[skill]) != skill_key(name):
             read_as[name] = [network.skill_names[skill]]

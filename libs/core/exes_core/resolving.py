@@ -15,6 +15,7 @@ from exes_core.text.skills import SkillFinder
 from exes_core.text.words import TOKEN
 
 DEFAULT_K = 10
+_MOST_PARTS = 6
 
 
 def resolve_query(network: Network, question: QueryRequest, *, reads_text: bool = False) -> Query:
@@ -23,7 +24,7 @@ def resolve_query(network: Network, question: QueryRequest, *, reads_text: bool 
     keywords: dict[int | str, Keyword] = {}
     spelt_out: list[Keyword] = []
     unknown: list[str] = []
-    for asked in asked_skills(question):
+    for asked in asked_skills(network, question):
         least = 0.0 if asked.least_level is None else network.weight_of(asked.least_level)
         skill = network.find_skill(asked.skill)
         if skill is None and not reads_text and (parts := skills_within(network, asked.skill)):
@@ -53,9 +54,28 @@ def resolve_query(network: Network, question: QueryRequest, *, reads_text: bool 
     return Query(tuple(keywords.values()), tuple(unknown), text, context)
 
 
-def asked_skills(question: QueryRequest) -> list[QuerySkill]:
+def asked_skills(network: Network, question: QueryRequest) -> list[QuerySkill]:
     asked = (QuerySkill(skill=item) if isinstance(item, str) else item for item in question.query)
-    return [each for each in asked if skill_key(each.skill)]
+    found: list[QuerySkill] = []
+    parts = [each for each in asked if skill_key(each.skill)]
+    while parts:
+        whole, count = _with_commas(network, parts)
+        found.append(whole)
+        del parts[:count]
+    return found
+
+
+def _with_commas(network: Network, parts: list[QuerySkill]) -> tuple[QuerySkill, int]:
+    """The first skill, and how many parts it takes. A typed query was split at every comma, also
+    at those in `Health, Safety and Environment`. Parts that are all skills are meant as such."""
+    for count in range(min(len(parts), _MOST_PARTS), 1, -1):
+        names = [each.skill.strip() for each in parts[:count]]
+        plain = all(each == QuerySkill(skill=each.skill) for each in parts[: count - 1])
+        if plain and None in map(network.find_skill, names):
+            for whole in (", ".join(names), ",".join(names)):
+                if network.find_skill(whole) is not None:
+                    return parts[count - 1].model_copy(update={"skill": whole}), count
+    return parts[0], 1
 
 
 def skills_within(network: Network, name: str) -> list[int]:

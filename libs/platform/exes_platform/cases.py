@@ -118,7 +118,7 @@ class _Choice:
 
     def system_for(self, request: QueryRequest) -> SystemRef:
         wanted = request.versions
-        by_text = self.network.works and not asked_skills(request)
+        by_text = self.network.works and not asked_skills(self.network, request)
         default = TEXT_RANKER if by_text else self.entry.default_ranker
         if not isinstance(request, TeamQuery):
             return self._ranker(request.system or default, wanted.system)

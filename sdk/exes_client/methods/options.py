@@ -10,6 +10,7 @@ from exes_client.schemas.edits import Edit, OperationName, Over
 from exes_client.schemas.jobs import State
 from exes_client.schemas.kinds.counterfactual import Constraints
 from exes_client.schemas.kinds.saliency import Measure
+from exes_client.schemas.plans import TablePlan
 
 Json = Mapping[str, Any]
 QueryLike = Sequence[str | QuerySkill | Json]
@@ -129,6 +130,13 @@ class ReadingOptions(IndexOptions, total=False):
     link_format: str
     sheets: Sequence[str]
     date_format: str
+    decimal_mark: str
+    separator: str
+    names: str
+    people_in_columns: Sequence[str]
+    fill_down: Sequence[str]
+    accept: Sequence[str]
+    plan: Sequence[TablePlan | Json]
     encoding: str
     dry_run: bool
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AliasChoices, Field, StringConstraints, model_validator
+from pydantic import AliasChoices, Field, StringConstraints, field_validator, model_validator
 
 from exes_client.schemas.common import (
     Answer,
@@ -16,6 +16,7 @@ from exes_client.schemas.common import (
 )
 from exes_client.schemas.connections import Header
 from exes_client.schemas.opensearch import IndexFields
+from exes_client.schemas.plans import TablePlan
 
 MAX_CHANGES = 1_000_000
 
@@ -36,6 +37,7 @@ Role = Literal[
     "date",
     "link",
 ]
+Doubt = Literal["lost_rows", "odd_values"]
 Text = Annotated[str, StringConstraints(max_length=1_000_000)]
 Link = Annotated[str, StringConstraints(max_length=8000)]
 
@@ -78,9 +80,29 @@ class ImportOptions(IndexFields):
     link_format: Name | None = Field(None, description="For works without a link, with `{id}`.")
     sheets: list[Name] = Field([], description="The sheets of a workbook to read; by default all.")
     date_format: Name | None = Field(None, description="For dates not in ISO form: `%d/%m/%Y`.")
+    decimal_mark: Literal[".", ","] | None = Field(None, description="For numbers like 1,234.")
+    separator: Name | None = Field(None, description="What parts the items of a list in a cell.")
+    names: Literal["whole", "surname_first"] | None = Field(
+        None, description="Whether `Vale, Ana` in a list of people is two names, or one."
+    )
+    people_in_columns: list[Name] = Field(
+        [], description="Files or sheets with a column for each person and a row for each skill."
+    )
+    fill_down: list[Name] = Field([], description="Columns where a blank repeats the cell above.")
+    accept: list[Doubt] = Field([], description="Checks that should not stop the import.")
+    plan: list[TablePlan] = Field([], description="How to read each table, as a dry run gives it.")
     encoding: Name = Field("utf-8", description="Of text files without a byte-order mark.")
     dry_run: bool = Field(False, description="Show how the files would be read, and save nothing.")
     auth_header: Header | None = optional("For OpenSearch, such as `Authorization: Basic ...`.")
+
+    @field_validator("plan")
+    @classmethod
+    def _without_samples(cls, plan: list[TablePlan]) -> list[TablePlan]:
+        """Options are stored with their job, and samples are people's data."""
+        return [table.without_samples() for table in plan]
+
+    def plan_for(self, table: str) -> TablePlan | None:
+        return next((each for each in self.plan if each.table == table), None)
 
     @model_validator(mode="after")
     def _header_has_a_use(self) -> Self:
@@ -212,3 +234,4 @@ class ImportResult(Answer):
     protected: list[str] = []
     notes: list[str] = []
     sample: list[SampledPerson] | None = optional("Of a dry run alone: a few people, as read.")
+    plan: list[TablePlan] | None = optional("Of a dry run alone: how each table was read.")

@@ -1,7 +1,7 @@
 """Everything read so far, in the order met. People and skills have provisional numbers."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain
@@ -9,6 +9,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 import numpy as np
+import xxhash
 
 from exes_client.errors import BadInput
 from exes_client.schemas.imports import ImportOptions
@@ -42,6 +43,11 @@ class Work:
     link: str = ""
     writer: str | None = None
     """Who wrote the text, if they need not be a member. It goes when they do."""
+
+
+def id_from_content(title: str, *details: str) -> str:
+    """For a work without one. Its title alone would not do: many papers are called Editorial."""
+    return xxhash.xxh64_hexdigest("\n".join((title, *details)).encode(errors="replace"))
 
 
 class Numbering(dict[Key, int]):
@@ -104,7 +110,7 @@ class NetworkDraft:
         self.collaborations: list[tuple[Ints, Ints]] = []
         self.denied_collaborations: list[tuple[Ints, Ints]] = []
         self.removed: list[int] = []
-        """People whom an update removes. No report names them."""
+        """People whom an update removes, and ids that were merged. No report names them."""
         self.headers: list[str] = []
         """Graph attributes that were read, which options may name as they do columns."""
         self.attributes: dict[str, dict[int, str]] = {}
@@ -118,6 +124,13 @@ class NetworkDraft:
         known = self.names.get(person_id, "")
         if name != known and (len(name), name) > (len(known), known):
             self.names[person_id] = name
+
+    def merge_people(self, meant: Mapping[str, str]) -> None:
+        """Each key turned out to be another id of a member of works."""
+        met = [alias for alias, person in meant.items() if alias in self.people and alias != person]
+        numbers = {self.people[alias]: self.people[meant[alias]] for alias in met}
+        self.works.renumber(numbers)
+        self.removed += numbers
 
     def list_people(self, ids: Sequence[str], names: Sequence[str]) -> None:
         self.people.of(ids)
@@ -142,6 +155,14 @@ class WorkLog:
 
     def __contains__(self, work_id: str) -> bool:
         return work_id in self._fingerprints
+
+    def __len__(self) -> int:
+        return len(self._fingerprints)
+
+    def renumber(self, people: Mapping[int, int]) -> None:
+        numbers = np.arange(len(self._draft.people), dtype=np.int32)
+        numbers[list(people)] = list(people.values())
+        self._member_ids = array("i", numbers[np.asarray(self._member_ids)].tobytes())
 
     def add(self, work: Work) -> None:
         members = frozenset(work.members)

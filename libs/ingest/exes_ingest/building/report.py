@@ -5,6 +5,7 @@ from itertools import islice
 from typing import SupportsInt
 
 from exes_client.schemas.imports import Dropped
+from exes_client.schemas.plans import TablePlan
 
 EXAMPLES = 5
 
@@ -12,6 +13,7 @@ EXAMPLES = 5
 class Report:
     def __init__(self) -> None:
         self.notes: list[str] = []
+        self.plan: list[TablePlan] = []
         self.left_out: dict[str, str] = {}
         """The name of each person who was read and then dropped, by id. It is never shown."""
         self._dropped: dict[tuple[str, str], Dropped] = {}
@@ -19,6 +21,9 @@ class Report:
     @property
     def dropped(self) -> list[Dropped]:
         return list(self._dropped.values())
+
+    def count(self, what: str, reason: str) -> int:
+        return entry.count if (entry := self._dropped.get((what, reason))) else 0
 
     def drop(
         self, what: str, reason: str, count: SupportsInt = 1, examples: Iterable[str] = ()

@@ -5,23 +5,32 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from exes_client.errors import BadInput
+from exes_client.schemas.imports import ImportOptions
 from exes_core.attributes import value_text
-from exes_ingest.cells.dates import parse_date
+from exes_ingest.cells.dates import Dates
+from exes_ingest.cells.numbers import Numbers, readings
 
-_NO_VALUE = {"", "-", "–", "?", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "tbd"}
-_NUMBER = re.compile(r"-?\d+(\.\d+|,(?!\d{3}$)\d+)?")
-"""1,000 could be one or a thousand, so it stays text."""
+_NO_VALUE = {"", "-", "–", "?", "n/a", "na", "nan", "none", "null", "unknown", "tbd"}
+# A floor 3E1 and a phone number +49 are no quantities.
+_CODE = re.compile(r"\+.*|\d+[eE]\d+")
+_AS_STORED = re.compile(r"-?[0-9]+(\.[0-9]{1,2}|\.[0-9]{4,})?")
 
 
-def attribute_values(cells: Sequence[str], date_format: str | None) -> list[str]:
+def attribute_values(cells: Sequence[str], options: ImportOptions) -> list[str]:
     """'' for no value. A placeholder counts as one only among numbers or dates, since elsewhere it
-    may be a value, as NA is among regions."""
+    may be a value, as NA is among regions. What could be read two ways stays text."""
     texts = list(map(value_text, cells))
-    given = {text for text in texts if text.casefold() not in _NO_VALUE}
-    if given and all(map(_NUMBER.fullmatch, given)):
-        return [value_text(text.replace(",", ".")) if text in given else "" for text in texts]
+    given = {c for c, text in zip(cells, texts, strict=True) if text.casefold() not in _NO_VALUE}
     with suppress(BadInput):
-        if given and all(len(re.findall(r"\w+", text)) >= 3 for text in given):
-            days = {text: parse_date(text, date_format) for text in given}
-            return [str(days.get(text) or "") for text in texts]
+        if given and all(readings(cell) and not _CODE.fullmatch(cell) for cell in given):
+            numbers = Numbers(given, options.decimal_mark)
+            return [_number(cell, numbers) if cell in given else "" for cell in cells]
+        if given and all(len(re.findall(r"\w+", cell)) >= 3 for cell in given):
+            dates = Dates(given, options.date_format)
+            return [str(dates.day(cell)) if cell in given else "" for cell in cells]
     return texts
+
+
+def _number(cell: str, numbers: Numbers) -> str:
+    """007 keeps its zeros."""
+    return value_text(cell if _AS_STORED.fullmatch(cell) else f"{numbers.value(cell):f}")

@@ -1,21 +1,90 @@
-"""Labels, and lists of them, as people type them."""
+"""Lists in a column's cells. The whole column shows what parts them."""
 
 import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from html import unescape
+from html.entities import html5
 
 from exes_core.cleaning import clean, skill_key
+from exes_ingest.cells.structures import Item, structured_items
+
+_SURE_SEPARATOR = re.compile(r"[\r\n;|；•]")
+_BETWEEN_COMMAS = re.compile(r"(?:\([^()]*\)|[^,，、])+")
+_ENTITY = re.compile(r"&(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w+;)")
+_WITH_LEVEL = re.compile(r"(.+)(?:[:=]| [-–] )([^:=]+)|(.+)[(\[]([^()\[\]]+)[)\]]")
+_LONGEST_GRADED = 300
 
 
-def label_key(label: str) -> str:
-    return skill_key(label).rstrip(".")
+def without_entities(text: str) -> str:
+    """The semicolon of `&#246;` parts nothing, while that of `R&D;` does."""
+
+    def decoded(found: re.Match[str]) -> str:
+        return unescape(found[0]) if found[1][0] == "#" else html5.get(found[1], found[0])
+
+    return _ENTITY.sub(decoded, text) if "&" in text else text
 
 
-def split_list(text: str) -> list[str]:
-    """Items parted by line breaks, semicolons or bars, or else by commas outside brackets."""
-    if re.fullmatch(r"\s*\[\s*['\"].*['\"]\s*\]\s*", text, re.DOTALL):
-        # A list as Python or JSON prints it, which is how pandas saves one.
-        items = [single or double for single, double in re.findall(r"'([^']*)'|\"([^\"]*)\"", text)]
-    elif re.search(r"[\r\n;|]", text):
-        items = re.split(r"[\r\n;|]", text)
-    else:
-        items = re.findall(r"(?:\([^()]*\)|[^,，、])+", text)
-    return [item for item in map(clean, items) if item and item != "[]"]
+def split_list(text: str, separator: str | None = None) -> list[str]:
+    return [item.name or item.id for item in Lists([text], separator).items(text)]
+
+
+class Lists:
+    """Items are parted by line breaks, semicolons or bars, or else by commas outside brackets."""
+
+    def __init__(self, cells: Sequence[str], separator: str | None = None) -> None:
+        self.cells, self._separator = cells, separator
+
+    def items(self, cell: str) -> list[Item]:
+        if (structure := structured_items(cell)) is not None:
+            return structure
+        text = without_entities(cell)
+        if self._separator:
+            parts = text.split(self._separator)
+        else:
+            parts = self.surely_parted(text) or self.parted_by_commas(clean(text))
+        return [Item(part) for part in map(clean, parts) if part]
+
+    def surely_parted(self, text: str) -> list[str]:
+        """Empty if only commas could part it."""
+        return _SURE_SEPARATOR.split(text) if _SURE_SEPARATOR.search(text) else []
+
+    def parted_by_commas(self, text: str) -> list[str]:
+        """Among lists with semicolons, `Health, Safety and Environment` may be a lone item."""
+        parts = _BETWEEN_COMMAS.findall(text)
+        if len(parts) < 2 or skill_key(text) in self.sure_items:
+            return [text] if len(parts) > 1 else parts
+        if self.sure_items.isdisjoint(map(skill_key, parts)) and self._commas_are_unusual:
+            return [text]
+        return parts
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return list(map(without_entities, self.cells))
+
+    @cached_property
+    def sure_items(self) -> set[str]:
+        """Those of the lists whose separator is beyond doubt."""
+        return set(map(skill_key, {part for t in self._texts for part in self.surely_parted(t)}))
+
+    @cached_property
+    def _commas_are_unusual(self) -> bool:
+        sure = [bool(self.surely_parted(text)) for text in self._texts]
+        commas = ("," in text and not s for text, s in zip(self._texts, sure, strict=True))
+        return sum(sure) > sum(commas)
+
+
+def with_levels(lists: list[list[Item]], is_level: Callable[[str], bool]) -> list[list[Item]]:
+    """`SQL: 3` or `SQL (expert)`, if most items are so. One alone may be a name: `Python (3)`."""
+    names = {item.name for items in lists for item in items if not item.level}
+    graded = {}
+    for name in names:
+        if len(name) <= _LONGEST_GRADED and (found := _WITH_LEVEL.fullmatch(name)):
+            skill, level = (clean(part) for part in found.groups() if part is not None)
+            if is_level(level):
+                graded[name] = Item(skill, level)
+    if 2 * len(graded) <= len(names):
+        return lists
+    return [
+        [item if item.level else graded.get(item.name, item) for item in each] for each in lists
+    ]

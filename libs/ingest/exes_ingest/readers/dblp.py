@@ -13,20 +13,43 @@ _NAMESAKE = re.compile(r" \d{4}$")
 
 
 def read_dblp(file: File, draft: NetworkDraft) -> None:
+    """A home page lists a person's names, the usual one first. It may come after their works."""
+    meant: dict[str, str] = {}
+    pools: list[str] = []
     for record in records(file):
         if record.tag in ("www", "person"):
             draft.report.drop("records", "home pages, not works", examples=[record.get("key", "")])
+            if record.tag == "person" or record.get("key", "").startswith("homepages/"):
+                names = _authors(record)
+                meant |= dict.fromkeys(names[1:], names[0])
+                pools += names[:1] * ("disambiguation" in record.get("publtype", ""))
+            continue
+        if record.find("author") is None and record.get("key"):
+            draft.report.drop(
+                "records", "no authors, as in an edited volume", examples=[record.get("key")]
+            )
             continue
         try:
             draft.works.add(_work(record, draft))
         except BadInput as error:
             raise BadInput(f"{file.name}, line {record.sourceline}: {error}") from None
+    draft.merge_people(meant)
+    for person in set(meant.values()):
+        draft.meet(person, _NAMESAKE.sub("", person))
+    pools = [name for name in pools if name in draft.people]
+    draft.removed += map(draft.people.__getitem__, pools)
+    draft.report.left_out.update(zip(pools, pools, strict=True))
+    draft.report.drop("people", "a name under which DBLP pools several people", len(pools), pools)
+
+
+def _authors(record: Element) -> list[str]:
+    return [author for element in record.iterfind("author") if (author := text_of(element))]
 
 
 def _work(record: Element, draft: NetworkDraft) -> Work:
     if not record.get("key"):
         raise BadInput("the record has no key. Use the XML as DBLP publishes it.")
-    authors = [author for element in record.iterfind("author") if (author := text_of(element))]
+    authors = _authors(record)
     for author in authors:
         draft.meet(author, _NAMESAKE.sub("", author))
     return Work(

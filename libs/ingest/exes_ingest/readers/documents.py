@@ -10,7 +10,7 @@ from exes_client.errors import BadInput
 from exes_core.cleaning import clean
 from exes_core.interrupts import checkpoint
 from exes_ingest.building.draft import NetworkDraft, Work
-from exes_ingest.readers.typed_tables import cell_text
+from exes_ingest.cells.structures import cell_text
 from exes_ingest.tables.table import Table, columns_of
 
 _LONGEST_TITLE = 300

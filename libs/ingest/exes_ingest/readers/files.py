@@ -3,11 +3,13 @@
 import bz2
 import gzip
 import lzma
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import webencodings
 
@@ -21,22 +23,38 @@ MAX_EXPANSION = 200
 """Real data packs 3 to 30 times. This binds only past `ALWAYS_ALLOWED` bytes."""
 ALWAYS_ALLOWED = 32 * MB
 
-_UNPACKERS: dict[str, Callable[[BinaryIO], Any]] = {
+_UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
 
 
+@contextmanager
+def naming_faults(name: str, remedy: str = "Copy or export it again.") -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise BadInput(f"{name} cannot be read: {cause}. {remedy}") from None
+
+
 @dataclass(frozen=True)
 class File:
-    path: Path
+    name: str
+    """What messages call it. Its folder may be a server's, so that is never shown."""
+    open: Callable[[], IO[bytes]]
+    size: int
+    source: str = ""
+    """The name of the folder or archive that holds it."""
     progress: Progress = SILENT
 
-    @property
-    def name(self) -> str:
-        """What messages call it. Its folder may be a server's, so that is never shown."""
-        return self.path.name
+    @classmethod
+    def at(cls, path: Path) -> "File":
+        with naming_faults(path.name, "Check the path."):
+            return cls(
+                path.name, lambda: path.open("rb"), path.stat().st_size, path.resolve().parent.name
+            )
 
     @property
     def extension(self) -> str:
@@ -48,24 +66,21 @@ class File:
 
     @property
     def _unpacked_name(self) -> Path:
-        return Path(self.path.stem if self.path.suffix.lower() in _UNPACKERS else self.name)
+        return Path(Path(self.name).stem if self._packing in _UNPACKERS else self.name)
+
+    @property
+    def _packing(self) -> str:
+        return Path(self.name).suffix.lower()
 
     def chunks(self, limit: int = MAX_STREAMED) -> Iterator[bytes]:
-        try:
-            size, unpacked = self.path.stat().st_size, 0
-            self.check_size(size, limit)
-            with self.path.open("rb") as raw:
-                stream = _UNPACKERS.get(self.path.suffix.lower(), lambda same: same)(raw)
-                while chunk := stream.read(MB):
-                    unpacked += len(chunk)
-                    self.check_size(unpacked, limit)
-                    self.progress.report(f"reading {self.name}", raw.tell() / max(size, 1))
-                    yield chunk
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise BadInput(
-                f"{self.name} cannot be read: {cause}. Copy or export it again."
-            ) from None
+        self.check_size(self.size, limit)
+        with naming_faults(self.name), self.open() as raw:
+            stream, unpacked = _UNPACKERS.get(self._packing, lambda same: same)(raw), 0
+            while chunk := stream.read(MB):
+                unpacked += len(chunk)
+                self.check_size(unpacked, limit)
+                self.progress.report(f"reading {self.name}", raw.tell() / max(self.size, 1))
+                yield chunk
 
     def check_size(self, unpacked: int, limit: int) -> None:
         if unpacked > limit:
@@ -73,7 +88,7 @@ class File:
                 f"{self.name} holds over {limit // MB:,} MB, the limit for its format. "
                 "Split it into several files."
             )
-        if unpacked > max(ALWAYS_ALLOWED, MAX_EXPANSION * self.path.stat().st_size):
+        if unpacked > max(ALWAYS_ALLOWED, MAX_EXPANSION * self.size):
             raise TooLarge(
                 f"{self.name} unpacks to over {MAX_EXPANSION} times its size. "
                 "If it is real data, unpack it first."

@@ -1,21 +1,19 @@
 """Graphs whose nodes are people and whose edges are collaborations."""
 
 import io
-import json
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+import re
 from typing import Any
 
 import numpy as np
 
 from exes_client.errors import BadInput
 from exes_ingest.building.draft import NetworkDraft
-from exes_ingest.cells.lists import split_list
+from exes_ingest.cells.structures import cell_text
 from exes_ingest.readers.files import MAX_LOADED, File
-from exes_ingest.readers.typed_tables import cell_text
 from exes_ingest.tables.headers import header_key, is_among
 from exes_ingest.tables.table import Table, columns_of
 
+_GEXF_ROOT = re.compile(rb"<gexf\b([^>]*)")
 _ATTRIBUTES = {
     "name": ("name", "fullname", "label"),
     "skill": ("skills", "skill", "expertise", "tags", "keywords"),
@@ -25,7 +23,10 @@ _ATTRIBUTES = {
 def read_graph_file(file: File, root: str, draft: NetworkDraft) -> list[Table]:
     import networkx
 
-    data = io.BytesIO(b"".join(file.chunks(MAX_LOADED)))
+    content = b"".join(file.chunks(MAX_LOADED))
+    if root == "gexf":
+        content = _GEXF_ROOT.sub(_in_known_namespace, content, count=1)
+    data = io.BytesIO(content)
     try:
         graph = networkx.read_gexf(data) if root == "gexf" else networkx.read_graphml(data)
     except (networkx.NetworkXError, SyntaxError, ValueError, KeyError, TypeError) as error:
@@ -33,8 +34,14 @@ def read_graph_file(file: File, root: str, draft: NetworkDraft) -> list[Table]:
     return read_graph(graph, file.name, draft)
 
 
+def _in_known_namespace(root: re.Match[bytes]) -> bytes:
+    """GEXF has had several, for the same nodes and edges."""
+    others = re.sub(rb"""\sxmlns\s*=\s*("[^"]*"|'[^']*')""", b"", root[1])
+    return b'<gexf xmlns="http://www.gexf.net/1.2draft"' + others
+
+
 def read_graph(graph: Any, label: str, draft: NetworkDraft) -> list[Table]:
-    """As the three plain tables, whose rows count the nodes, the skills and the edges."""
+    """As three tables, whose rows count the nodes and the edges."""
     known = {header_key(str(key)): key for _, data in graph.nodes(data=True) for key in data}
     name, skill = (_attribute(role, known, draft) for role in _ATTRIBUTES)
     named = draft.options.attributes + draft.options.protected
@@ -43,13 +50,13 @@ def read_graph(graph: Any, label: str, draft: NetworkDraft) -> list[Table]:
     draft.report.drop("node attributes", "not used", len(unused), unused)
     nodes = [(cell_text(node), data) for node, data in graph.nodes(data=True)]
     people = [(node, *(cell_text(data.get(key)) for key in (name, *kept))) for node, data in nodes]
-    skills = [(node, *held) for node, data in nodes for held in _skills(data.get(skill))]
+    skills = [(node, cell_text(data.get(skill))) for node, data in nodes if skill is not None]
     edges = [(cell_text(one), cell_text(other)) for one, other in graph.edges()]
     return [
         Table(f"{label}, {part}", "", columns_of(rows, header), np.arange(len(rows)) + 1)
         for part, header, rows in (
             ("nodes", ("person", "name", *map(str, kept)), people),
-            ("skills", ("person", "skill", "level"), skills),
+            ("skills", ("person", "skills"), skills),
             ("edges", ("source", "target"), edges),
         )
         if rows
@@ -62,12 +69,3 @@ def _attribute(role: str, known: dict[str, Any], draft: NetworkDraft) -> Any:
     if found is not None:
         draft.headers.append(str(known[found]))
     return known.get(found or "")
-
-
-def _skills(value: Any) -> Iterator[tuple[str, str]]:
-    if isinstance(value, str) and value.lstrip().startswith("{"):
-        with suppress(ValueError):
-            value = json.loads(value)
-    if isinstance(value, Mapping):
-        return ((cell_text(skill), cell_text(level)) for skill, level in value.items())
-    return ((skill, "") for skill in split_list(cell_text(value)))

@@ -1,105 +1,67 @@
-"""Works as JSON Lines or as one JSON array, in the plain layout or AMiner's."""
+"""Works as JSON, in the plain layout or those of AMiner, OpenAlex and Semantic Scholar."""
 
-import json
-import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
-import orjson
-
-from exes_client.errors import BadInput, TooLarge
+from exes_client.errors import BadInput, quoted
 from exes_core.cleaning import clean
-from exes_ingest.building.draft import NetworkDraft, Work
+from exes_ingest.building.draft import NetworkDraft, Work, id_from_content
 from exes_ingest.cells.dates import parse_date
 from exes_ingest.cells.lists import split_list
-from exes_ingest.readers.files import MB, File
+from exes_ingest.readers.files import File
+from exes_ingest.readers.json_records import json_records
 
-MAX_LINE = 16 * MB
-_LINE_END = re.compile(r"\r\n|\r|\n")
-_ITEM_START = re.compile(r"[^\s,]")
-_DECODER = json.JSONDecoder()
 _LAYOUT = 'A work looks like {"id": "w1", "title": "…", "members": [{"id": "p1", "name": "…"}]}.'
+_MEMBERS = ("members", "authors", "authorships")
+_WRAPPERS = ("works", "results", "data", "items", "papers", "records")
 
 
 def read_json_works(file: File, draft: NetworkDraft) -> None:
-    chunks = file.text(draft.options.encoding)
-    first = next(chunks, "")
-    if not first:
-        raise BadInput(f"{file.name} is empty. Export it again.")
-    unit, parse = ("record", _array_items) if first.lstrip()[:1] == "[" else ("line", _line_items)
-    for number, record in parse(file, chain([first], chunks)):
+    before, keys = len(draft.works), list[str]()
+    for place, wrapped in json_records(file, draft.options.encoding):
         try:
-            draft.works.add(_work(record, draft))
+            for fields in _unwrapped(wrapped):
+                keys = keys or list(fields)
+                draft.works.add(_work(fields, draft))
         except BadInput as error:
-            raise BadInput(f"{file.name}, {unit} {number}: {error}") from None
+            raise BadInput(f"{place}: {error}") from None
+    if keys and len(draft.works) == before and set(keys).isdisjoint(_MEMBERS):
+        raise BadInput(
+            f"{file.name} has no works with members. They are read from {quoted(_MEMBERS)}, and "
+            f"its first record has {quoted(key[:40] for key in keys[:20])}. {_LAYOUT} "
+            "Give a list of people as a table, and a graph as GraphML or GEXF."
+        )
 
 
-def _line_items(file: File, chunks: Iterator[str]) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(_lines(file, chunks), 1):
-        if line and not line.isspace():
-            try:
-                yield number, orjson.loads(line)
-            except orjson.JSONDecodeError as error:
-                raise BadInput(
-                    f"{file.name}, line {number}, column {error.colno}: not valid JSON "
-                    f"({error.msg}). Put one whole work on each line."
-                ) from None
-
-
-def _lines(file: File, chunks: Iterator[str]) -> Iterator[str]:
-    rest = ""
-    for chunk in chunks:
-        text = rest + chunk
-        # A CR at the very end may be half of a CRLF.
-        whole = text.removesuffix("\r")
-        *lines, rest = _LINE_END.split(whole) if "\r" in whole else whole.split("\n")
-        rest += text[len(whole) :]
-        if len(rest) > MAX_LINE:
-            raise TooLarge(
-                f"{file.name} has a line over {MAX_LINE // MB} MB. Put one work on each."
-            )
-        yield from lines
-    yield rest
-
-
-def _array_items(file: File, chunks: Iterator[str]) -> Iterator[tuple[int, Any]]:
-    """One record at a time. ijson would do this, but its memory grows as the square of nesting."""
-    text, start, number = next(chunks).lstrip()[1:], 0, 1
-    while True:
-        start = len(text) if (found := _ITEM_START.search(text, start)) is None else found.start()
-        if text.startswith("]", start):
-            if any(rest.strip() for rest in chain([text[start + 1 :]], chunks)):
-                raise BadInput(f"{file.name} goes on after its array ends. Keep one array a file.")
-            return
-        try:
-            end = _DECODER.raw_decode(text, start)[1]
-            record = orjson.loads(text[start:end])
-        except (ValueError, RecursionError) as error:
-            # The record may only be cut off at the end of this chunk.
-            more = next(chunks, "") if len(text) - start <= MAX_LINE else ""
-            if not more:
-                raise BadInput(
-                    f"{file.name}, record {number}: not valid JSON "
-                    f"({getattr(error, 'msg', 'nested too deeply')}). Mend it or export again."
-                ) from None
-            text, start = text[start:] + more, 0
-        else:
-            yield number, record
-            start, number = end, number + 1
-
-
-def _work(record: Any, draft: NetworkDraft) -> Work:
+def _unwrapped(record: Any) -> Iterator[dict[str, Any]]:
+    """An API's reply holds its works under a key."""
     if not isinstance(record, dict):
         raise BadInput(f"this is not a JSON object. {_LAYOUT}")
     fields = _by_key(record)
-    work_id = _text(fields.get("id", fields.get("_id")), "id")
-    if not work_id:
-        raise BadInput(f'the work has no "id". {_LAYOUT}')
-    members = fields.get("members", fields.get("authors")) or []
+    inner = _first(fields, *_WRAPPERS) if fields.keys().isdisjoint(_MEMBERS) else None
+    if isinstance(inner, list) and all(isinstance(each, dict) for each in inner):
+        yield from map(_by_key, inner)
+    else:
+        yield fields
+
+
+def _first(fields: dict[str, Any], *keys: str) -> Any:
+    for key in keys:
+        if (value := fields.get(key)) or value == 0:
+            return value
+    return None
+
+
+def _work(fields: dict[str, Any], draft: NetworkDraft) -> Work:
+    members = _first(fields, *_MEMBERS) or []
     if not isinstance(members, list):
         raise BadInput(f'"members" is not a list. {_LAYOUT}')
-    when = _text(fields.get("date") or fields.get("year"), "year")
+    title = _text(fields.get("title"), "title")
+    when = _text(_first(fields, "date", "publication_date", "year", "publication_year"), "year")
+    work_id = _text(_first(fields, "id", "_id", "paperid"), "id")
+    if not work_id and not title and members:
+        raise BadInput(f'the work has no "id". {_LAYOUT}')
+    work_id = work_id or id_from_content(title, str(members), when, _abstract(fields))
     day, link = parse_date(when, draft.options.date_format), _link(fields)
     named = [
         (person, each)
@@ -120,9 +82,9 @@ def _work(record: Any, draft: NetworkDraft) -> Work:
         member_texts=[_prose(each.get("text"), "text") for each in own],
         member_links=list(map(_link, own)),
         link=link,
-        title=_text(fields.get("title"), "title"),
+        title=title,
         text=_abstract(fields),
-        tags=_tags(fields.get("tags") or fields.get("fos") or fields.get("keywords") or []),
+        tags=_tags(_first(fields, "tags", "fos", "keywords") or [], draft),
         day=day,
     )
 
@@ -150,20 +112,21 @@ def _link(fields: dict[str, Any]) -> str:
     link = fields.get("link") or fields.get("url")
     link = _text(link[0] if isinstance(link, list) else link, "link")
     doi = fields.get("doi")
-    return link or (
-        f"https://doi.org/{doi}" if isinstance(doi, str) and doi.startswith("10.") else ""
-    )
+    doi = doi.removeprefix("https://doi.org/") if isinstance(doi, str) else ""
+    return link or (f"https://doi.org/{doi}" if doi.startswith("10.") else "")
 
 
 def _member_fields(member: Any) -> dict[str, Any]:
     if not isinstance(member, dict):
         return {"id": member}
-    return member if member.keys() == {"id", "name"} else _by_key(member)
+    if member.keys() == {"id", "name"}:
+        return member
+    return _by_key(member["author"] if isinstance(member.get("author"), dict) else member)
 
 
 def _member(member: dict[str, Any], work_id: str, draft: NetworkDraft) -> str:
-    name = _text(member.get("name"), "name")
-    person = _text(member.get("id", member.get("_id")), "id") or name
+    name = _text(member.get("name") or member.get("display_name"), "name")
+    person = _text(_first(member, "id", "_id", "authorid"), "id") or name
     if person:
         draft.meet(person, name)
     else:
@@ -171,20 +134,24 @@ def _member(member: dict[str, Any], work_id: str, draft: NetworkDraft) -> str:
     return person
 
 
-def _tags(tags: Any) -> list[str]:
+def _tags(tags: Any, draft: NetworkDraft) -> list[str]:
     if isinstance(tags, str):
-        return split_list(tags)
+        return split_list(tags, draft.options.separator)
     if not isinstance(tags, list):
         raise BadInput('"tags" is not a list. Write it as ["sql", "python"].')
-    return [_text(tag.get("name") if isinstance(tag, dict) else tag, "tags") for tag in tags]
+    return [
+        _text(_first(tag, "name", "display_name") if isinstance(tag, dict) else tag, "tags")
+        for tag in tags
+    ]
 
 
 def _abstract(fields: dict[str, Any]) -> str:
     abstract = fields.get("abstract", fields.get("text"))
-    if abstract is not None or not fields.get("indexed_abstract"):
+    indexed = _first(fields, "indexed_abstract", "abstract_inverted_index")
+    if abstract is not None or not indexed:
         return _prose(abstract, "abstract")
     try:
-        index = fields["indexed_abstract"]["InvertedIndex"]
+        index = indexed["InvertedIndex"] if "indexed_abstract" in fields else indexed
         placed = sorted((place, word) for word, places in index.items() for place in places)
     except (TypeError, KeyError, AttributeError):
         raise BadInput('"indexed_abstract" is not in AMiner\'s layout. Remove it.') from None

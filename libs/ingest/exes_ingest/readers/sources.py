@@ -1,28 +1,35 @@
 """Send each source to its reader, and make one network of them all."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from exes_client.errors import BadInput, did_you_mean
+from exes_client.errors import BadInput
 from exes_client.schemas.imports import ImportOptions
 from exes_core.network import Network
 from exes_core.progress import SILENT, Progress
 from exes_ingest.building.assembly import assemble
 from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.building.report import Report
-from exes_ingest.readers import stack_exchange, xml_stream
+from exes_ingest.doubts import accepting, unsure
+from exes_ingest.readers import archives, stack_exchange, xml_stream
 from exes_ingest.readers.aliases import read_aliases
 from exes_ingest.readers.dblp import read_dblp
 from exes_ingest.readers.delimited import read_delimited
 from exes_ingest.readers.documents import Documents, read_documents
-from exes_ingest.readers.files import File
+from exes_ingest.readers.files import File, naming_faults
 from exes_ingest.readers.graphs import read_graph, read_graph_file
 from exes_ingest.readers.json_works import read_json_works
-from exes_ingest.readers.typed_tables import read_frame, read_parquet, read_workbook
-from exes_ingest.tables.headers import is_among
+from exes_ingest.readers.other_formats import FORMATS, unknown_format
+from exes_ingest.readers.typed_tables import read_frame, read_parquet
+from exes_ingest.readers.workbooks import read_workbook
 from exes_ingest.tables.joining import read_tables
+from exes_ingest.tables.plans import with_planned_attributes
 from exes_ingest.tables.table import Table
 
 if TYPE_CHECKING:
@@ -32,32 +39,33 @@ if TYPE_CHECKING:
 Source: TypeAlias = "str | os.PathLike[str] | networkx.Graph | pandas.DataFrame | Documents"
 
 _READING = 0.8
-_FORMATS = "CSV, TSV, XLSX, Parquet, JSON Lines, JSON, XML, GraphML or GEXF"
 
 
 def read_sources(
     sources: Sequence[Source], options: ImportOptions, progress: Progress = SILENT
 ) -> tuple[Network, Report]:
-    """A source is a file, a folder of files, a networkx graph or a pandas frame."""
+    """A source is a file, a folder or archive of files, a networkx graph or a pandas frame."""
     if not sources:
         raise BadInput("There is nothing to import. Give a file or a folder.")
-    draft = NetworkDraft(options)
+    draft = NetworkDraft(with_planned_attributes(options))
     tables: list[Table] = []
-    paths: list[Path] = []
-    for number, source in enumerate(sources, 1):
-        if isinstance(source, str | os.PathLike):
-            paths += _paths(Path(source).expanduser(), draft.report)
-        else:
-            tables += _read_object(source, number, draft)
-    if isinstance(options.aliases, str):
-        if not (files := [path for path in paths if path.name == options.aliases]):
-            raise BadInput(f"The file of aliases, {options.aliases!r}, is not among the files.")
-        draft.aliases = read_aliases(File(files[-1]), options.encoding)
-        paths = [path for path in paths if path.resolve() != files[-1].resolve()]
-    tables += _read_files(list(dict.fromkeys(paths)), draft, progress.part(0, _READING))
-    _check_named_columns(tables, draft)
+    files: dict[object, File] = {}
+    with ExitStack() as closing:
+        for number, source in enumerate(sources, 1):
+            if isinstance(source, str | os.PathLike):
+                files |= _files(Path(source).expanduser(), draft.report, closing)
+            else:
+                tables += _read_object(source, number, draft)
+        if isinstance(options.aliases, str):
+            if not (
+                named := [key for key, f in files.items() if Path(f.name).name == options.aliases]
+            ):
+                raise BadInput(f"The file of aliases, {options.aliases!r}, is not among the files.")
+            draft.aliases = read_aliases(files.pop(named[-1]), options.encoding)
+        tables += _read_files(list(files.values()), draft, progress.part(0, _READING))
     progress.report("building the network", _READING)
     read_tables(tables, draft)
+    _check_members(draft)
     return assemble(draft), draft.report
 
 
@@ -74,39 +82,54 @@ def _read_object(source: Source, number: int, draft: NetworkDraft) -> list[Table
     )
 
 
-def _paths(path: Path, report: Report) -> list[Path]:
-    try:
-        if not path.is_dir():
-            path.stat()
-            return [path]
-        # A name starting with ~$ is Excel's lock on an open workbook.
-        inside = sorted(each for each in path.iterdir() if not each.name.startswith((".", "~$")))
-    except OSError as error:
-        raise BadInput(f"{path.name} cannot be read: {error.strerror}. Check the path.") from None
-    # In a folder, a .txt file is more often a note than a table.
-    known = [p for p in inside if p.is_file() and File(p).extension in _READERS.keys() - {".txt"}]
-    skipped = [each.name for each in inside if each not in known]
-    report.drop("files", "a folder, or not a known format", len(skipped), skipped)
+def _files(path: Path, report: Report, closing: ExitStack) -> dict[object, File]:
+    """By what tells each apart, since one may be given both alone and in its folder."""
+    paths = [path]
+    if path.is_dir():
+        with naming_faults(path.name, "Check the path."):
+            inside = {each.name + "/" * each.is_dir(): each for each in sorted(path.iterdir())}
+        paths = [inside[name] for name in _with_data("The folder", report, list(inside), True)]
+    found: dict[object, File] = {}
+    for each in paths:
+        if (file := File.at(each)).extension in archives.EXTENSIONS:
+            packed = archives.files_in(file, partial(_with_data, file.name, report), closing)
+            found |= {(each.resolve(), part.name): part for part in packed}
+        else:
+            found[each.resolve()] = file
+    return found
+
+
+def _with_data(holder: str, report: Report, names: list[str], unpack: bool = False) -> list[str]:
+    def of_kind(extensions: Collection[str]) -> list[str]:
+        return [
+            n for n in names if not n.endswith("/") and File(n, BytesIO, 0).extension in extensions
+        ]
+
+    # A name starting with ~$ is Excel's lock on an open workbook.
+    names = [name for name in names if not Path(name).name.startswith((".", "~$"))]
+    # Beside other files, a .txt is more often a note, and an archive the same data again.
+    known = of_kind(_READERS.keys() - {".txt"}) or of_kind(
+        archives.EXTENSIONS if unpack else [".txt"]
+    )
     if not known:
-        raise BadInput(f"The folder holds no {_FORMATS} file. Name the folder that has the files.")
-    return known
+        raise BadInput(f"{holder} holds no {FORMATS} file. Name the one that has the files.")
+    skipped = sorted(set(names) - set(known))
+    report.drop("files", "a folder, or not a known format", len(skipped), skipped)
+    needless = [name for name in known if Path(name).name in stack_exchange.OTHER_FILES]
+    report.drop("files", stack_exchange.NOT_NEEDED, len(needless), needless)
+    return [name for name in known if name not in needless]
 
 
-def _read_files(paths: list[Path], draft: NetworkDraft, progress: Progress) -> list[Table]:
-    if sum(File(path).stem.lower() == "posts" for path in paths) > 1:
+def _read_files(files: list[File], draft: NetworkDraft, progress: Progress) -> list[Table]:
+    if sum(file.stem.lower() == "posts" for file in files) > 1:
         raise BadInput("Each Stack Exchange site numbers its own users. Import one site at a time.")
     tables: list[Table] = []
-    sizes = [path.stat().st_size + 1 for path in paths]
-    total, done = sum(sizes), 0
-    for path, size in zip(paths, sizes, strict=True):
-        file = File(path, progress.part(done / total, (done + size) / total))
+    total, done = sum(file.size + 1 for file in files), 0
+    for file in files:
         if file.extension not in _READERS:
-            raise BadInput(
-                f"{file.name} is not named as a known format. Give {_FORMATS}, with its usual "
-                "extension and then .gz, .bz2 or .xz if it is packed. Unpack other archives first."
-            )
-        tables += _READERS[file.extension](file, draft) or []
-        done += size
+            raise unknown_format(file)
+        part = progress.part(done / total, (done := done + file.size + 1) / total)
+        tables += _READERS[file.extension](replace(file, progress=part), draft) or []
     return tables
 
 
@@ -115,7 +138,7 @@ def _read_xml(file: File, draft: NetworkDraft) -> list[Table] | None:
     if root in ("graphml", "gexf"):
         return read_graph_file(file, root, draft)
     if root in stack_exchange.OTHER_PARTS:
-        draft.report.drop("files", "not needed from a Stack Exchange dump", examples=[file.name])
+        draft.report.drop("files", stack_exchange.NOT_NEEDED, examples=[file.name])
     elif root in _XML_READERS:
         _XML_READERS[root](file, draft)
     else:
@@ -126,20 +149,14 @@ def _read_xml(file: File, draft: NetworkDraft) -> list[Table] | None:
     return None
 
 
-def _check_named_columns(tables: list[Table], draft: NetworkDraft) -> None:
-    options = draft.options
-    headers = draft.headers + [column.header for table in tables for column in table.columns]
-    named = [name for _, name in options.named_columns()]
-    for name in (
-        *named,
-        *options.skill_columns,
-        *options.ignore_columns,
-        *options.attributes,
-        *options.protected,
-    ):
-        if not is_among(name, headers):
-            hint = did_you_mean(name, headers) or " Name it as its header does."
-            raise BadInput(f"No table has a column {name!r}.{hint}")
+def _check_members(draft: NetworkDraft) -> None:
+    empty, kept = draft.report.count("works", "no members"), len(draft.works)
+    # Beside listed skills, a catalogue of projects that nobody is on yet loses nothing.
+    if empty > kept > 0 and not draft.skills and "lost_rows" not in draft.options.accept:
+        raise unsure(
+            f"{empty:,} of the {empty + kept:,} works have no members, and would be lost.",
+            [accepting("lost_rows", "import the rest")],
+        )
 
 
 _XML_READERS = {

@@ -14,7 +14,11 @@ from exes_ingest.cells.dates import parse_date
 from exes_ingest.readers.files import File
 from exes_ingest.readers.xml_stream import Element, records
 
-OTHER_PARTS = {"badges", "comments", "posthistory", "postlinks", "tags", "votes"}
+OTHER_FILES = {
+    f"{part}.xml" for part in ("Badges", "Comments", "PostHistory", "PostLinks", "Tags", "Votes")
+}
+OTHER_PARTS = {name.removesuffix(".xml").lower() for name in OTHER_FILES}
+NOT_NEEDED = "not needed from a Stack Exchange dump"
 _QUESTION, _ANSWER = "1", "2"
 _TAG = re.compile(r"[^<>|]+")
 _SITE = re.compile(r"[a-z0-9.-]+\.(com|net)")
@@ -34,7 +38,7 @@ def read_posts(file: File, draft: NetworkDraft) -> None:
     questions: dict[str, Work] = {}
     answers: defaultdict[str, list[tuple[str, date | None, str, str]]] = defaultdict(list)
     # A dump does not name its site, but it is downloaded under the site's name.
-    site = _SITE.fullmatch(file.path.resolve().parent.name)
+    site = _SITE.fullmatch(file.source)
     link_format = draft.options.link_format or (f"https://{site[0]}/q/{{id}}" if site else "")
     if not link_format:
         draft.report.notes.append("The posts have no links. Add --link-format https://SITE/q/{id}.")

@@ -1,5 +1,6 @@
 """Stream XML, without reading a DTD, another file or the network."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html.entities import html5
@@ -12,13 +13,19 @@ from exes_core.cleaning import clean
 from exes_ingest.readers.files import File
 
 Element = Any
+# XML forbids control characters and lone surrogates even as references, yet dumps hold them.
+_FORBIDDEN = re.compile(
+    rb"&#(?:x0*(?:[0-8bcef]|1[0-9a-f]|d[89a-f][0-9a-f]{2}|fff[ef])|0*(?:[0-8]|1[124-9]|2\d|3[01]));",
+    re.IGNORECASE,
+)
+_LONGEST_REFERENCE = 12
 
 
 def root_name(file: File) -> str:
     """Refuses a file that defines entities, so the file is then safe to give to any parser."""
     parser = _parser("start")
     with _naming_faults(file):
-        for chunk in file.chunks():
+        for chunk in _well_formed(file):
             for start in range(0, len(chunk), 256):
                 parser.feed(chunk[start : start + 256])
                 for _, root in parser.read_events():
@@ -37,7 +44,7 @@ def records(file: File) -> Iterator[Element]:
     """Each child of the root, which is freed once the next is asked for."""
     parser = _parser("end")
     with _naming_faults(file):
-        for chunk in file.chunks():
+        for chunk in _well_formed(file):
             parser.feed(chunk)
             for _, element in parser.read_events():
                 parent = element.getparent()
@@ -47,6 +54,16 @@ def records(file: File) -> Iterator[Element]:
                     while element.getprevious() is not None:
                         del parent[0]
         parser.close()
+
+
+def _well_formed(file: File) -> Iterator[bytes]:
+    rest = b""
+    for chunk in file.chunks():
+        data = rest + chunk
+        cut = data.rfind(b"&", -_LONGEST_REFERENCE)
+        data, rest = (data, b"") if cut < 0 else (data[:cut], data[cut:])
+        yield _FORBIDDEN.sub(b" ", data)
+    yield _FORBIDDEN.sub(b" ", rest)
 
 
 def text_of(element: Element | None) -> str:

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from exes_core.derivation.terms import oddness
-from exes_ingest.building.draft import NetworkDraft, Work
-from exes_ingest.cells.dates import parse_date
-from exes_ingest.cells.lists import label_key, split_list
-from exes_ingest.tables.layouts import Layout
+from exes_ingest.building.draft import NetworkDraft, Work, id_from_content
+from exes_ingest.cells.dates import Dates
+from exes_ingest.cells.labels import PLACEHOLDER, label_key
+from exes_ingest.cells.lists import Lists
+from exes_ingest.tables.layout import Layout
 from exes_ingest.tables.roster import NOT_A_PERSON, Roster
+from exes_ingest.tables.table import Column
 
 
 @dataclass
@@ -31,14 +33,23 @@ def read_assignments(
 ) -> None:
     projects: defaultdict[str, _Project] = defaultdict(_Project)
     for layout in sorted(layouts, key=lambda layout: layout.kind != "works"):
+        if layout.kind == "works" and "work" not in layout:
+            layout = _with_ids(layout)
         if "work" in layout:
             _describe(layout, _projects_of(layout, "work", projects), skill_names, draft)
             if "members" in layout:
-                _staff(layout.exploded("members"), "work", "members", roster, projects)
+                _staff(
+                    roster.with_a_row_for_each(layout, "members"),
+                    "work",
+                    "members",
+                    roster,
+                    projects,
+                )
             if "person" in layout:
                 _staff(layout, "work", "person", roster, projects)
         if "works" in layout:
-            _staff(layout.exploded("works"), "works", "person", roster, projects)
+            lists = [[(name, "") for name in names] for names in _lists(layout, "works", draft)]
+            _staff(layout.exploded("works", lists), "works", "person", roster, projects)
     ids = list(draft.people) if projects else []
     for project in projects.values():
         draft.works.add(
@@ -52,6 +63,21 @@ def read_assignments(
                 day=min(project.days, default=None),
             )
         )
+
+
+def _with_ids(layout: Layout) -> Layout:
+    table, titles = layout.table, layout["title"]
+    parts = [layout[role] for role in ("members", "person", "date", "text") if role in layout]
+    ids = [id_from_content(titles[row], *(c[row] for c in parts)) for row in range(len(table))]
+    table = replace(table, columns=[*table.columns, Column.of("work", ids)])
+    return replace(layout, table=table, roles=layout.roles | {"work": len(table.columns) - 1})
+
+
+def _lists(layout: Layout, role: str, draft: NetworkDraft) -> list[list[str]]:
+    """For each distinct value."""
+    read = Lists(layout[role].written, draft.options.separator).items
+    lists = layout.table.parsed(layout[role], read, as_written=True)
+    return [[item.name or item.id for item in items] for items in lists]
 
 
 def _projects_of(
@@ -77,9 +103,9 @@ def _describe(
 ) -> None:
     days: list[date | None] = []
     if "date" in layout:
-        days = layout.table.parsed(
-            layout["date"], lambda cell: parse_date(cell, draft.options.date_format)
-        )
+        dates = Dates(layout["date"].values, draft.options.date_format)
+        days = layout.table.parsed(layout["date"], dates.day)
+    tag_lists = _lists(layout, "tags", draft) if "tags" in layout else []
     for row, project in enumerate(rows):
         if project is None:
             continue
@@ -90,8 +116,10 @@ def _describe(
         if "link" in layout:
             project.links.add(layout["link"][row])
         if "tags" in layout:
-            tags = split_list(layout["tags"].written[layout["tags"].codes[row]])
-            project.tags.update(skill_names.get(tag, tag) for tag in tags)
+            tags = tag_lists[layout["tags"].codes[row]]
+            project.tags.update(
+                skill_names.get(tag, tag) for tag in tags if not PLACEHOLDER.fullmatch(tag)
+            )
         elif "skill_id" in layout and layout.kind == "works":
             skill = layout["skill_id"].ids[layout["skill_id"].codes[row]]
             project.tags.add(skill_names.get(skill, skill))

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from exes_client.errors import BadInput, quoted
 from exes_client.schemas.imports import ImportOptions
 from exes_core.cleaning import clean, skill_key
 
@@ -13,14 +12,15 @@ HEADER_WITHIN = 50
 
 _WHO = "person|employee|emp|staff|user|member|author|worker|expert|personnel|consultant"
 _WORK = "project|work|paper|engagement|repo|repository"
+_TICKET = "issue|ticket|incident"
 _SKILL = "skill|competency|competence"
 # Each role's patterns, the surest first. They match `header_key`s.
 _ROLES = {
     "person": (f"({_WHO})(id|number|no|nr|code)", "person|racfid|uid", "username|login"),
     "id": ("id",),
-    "who": (_WHO, "teammember"),
+    "who": (_WHO, "teammember", "assignee|assignedto"),
     "email": ("(work)?email(address)?",),
-    "name": (f"({_WHO}|full|display)name", "name"),
+    "name": (f"({_WHO}|full|display)name", "name", "(first|given)name(last|family|sur)name"),
     "first": ("(first|given)name",),
     "last": ("(last|family|sur)name",),
     "skill": (f"({_SKILL})(name|title)?", "technology"),
@@ -29,30 +29,38 @@ _ROLES = {
     "level": (f"({_SKILL}|proficiency)(level|rating)|proficiency", "level", "rating|weight|score"),
     "source": (f"source(id)?|({_WHO})(id)?[1a](id)?|from({_WHO})(id)?", "from(id)?|src"),
     "target": (f"target(id)?|({_WHO})(id)?[2b](id)?|to({_WHO})(id)?", "to(id)?|dst"),
-    "other": (f"(collaborator|colleague|coworker|coauthor|other({_WHO})?)(id)?",),
-    "others": ("collaborators|colleagues|coworkers|coauthors",),
+    "collaborator": (f"(collaborator|colleague|coworker|coauthor|other({_WHO})?)(id)?",),
+    "collaborators": ("collaborators|colleagues|coworkers|coauthors",),
     "work": (f"({_WORK})(id|code|number|no)", _WORK),
+    "ticket": (f"({_TICKET})key", f"({_TICKET})(id|number|no)?"),
     "works": ("projects|projectids",),
     "title": (f"({_WORK})(name|title)",),
-    "any_title": ("title",),
+    "any_title": ("title", "(article|document|publication)title"),
+    "summary": ("summary", "subject|shortdescription"),
     "text": (f"({_WORK})description|abstract",),
-    "any_text": ("description|summary",),
-    "tags": (f"tags|({_WORK}|required)skills|skillsrequired", "technologies|techstack|keywords"),
-    "members": ("(team)?members|memberids|authors|participants",),
+    "any_text": ("description",),
+    "tags": (
+        f"tags|({_WORK}|required)skills|skillsrequired",
+        "technologies|techstack|(author)?keywords",
+    ),
+    "labels": ("labels",),
+    "member_ids": ("(member|author)(ids|sids?)",),
+    "members": ("(team)?members|authors|participants",),
     "link": (f"({_WORK})?(link|url)",),
-    "date": (f"({_WORK})?(start)?date", "year"),
+    "date": (f"({_WORK})?(start)?date", "(publication)?year"),
+    "created": ("created(at|on|date)?|opened(at)?",),
 }
 _PATTERNS = [(role, pattern) for role, patterns in _ROLES.items() for pattern in patterns]
 _ANY_PATTERN = re.compile("|".join(f"(?P<p{n}>{p})" for n, (_, p) in enumerate(_PATTERNS)))
 # A table needs one of these, to say whom or what each row is about.
 _SUBJECTS = {"person", "id", "email", "name", "last", "source", "title", "skill_id"}
 # These may also be data, as the level Expert and the job Consultant are.
-_LOOSE_SUBJECTS = {"who", "work"}
+_LOOSE_SUBJECTS = {"who", "work", "members", "member_ids", "skill"}
 
 
 def header_key(header: str) -> str:
     """Case, spacing, punctuation and a remark in brackets do not count."""
-    return re.sub(r"\([^()]*\)|[\W_]", "", skill_key(clean(header)))
+    return re.sub(r"\((?!s\) )[^()]*\)|[\W_]", "", skill_key(clean(header)))
 
 
 def is_among(header: str, names: Iterable[str]) -> bool:
@@ -80,6 +88,10 @@ def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
     for (_, role), _, number in found:
         roles.setdefault(role, number)
     return roles
+
+
+def usual_role(header: str) -> str | None:
+    return usual[1] if (usual := _usual_role(header[:200])) else None
 
 
 @lru_cache(maxsize=2**16)
@@ -112,27 +124,35 @@ def best_header(rows: Sequence[Sequence[str]], options: ImportOptions) -> Header
         loose = [roles[role] for role in _LOOSE_SUBJECTS & roles.keys()]
         likely = loose and header.width > widest and (header.roles > 1 or loose == filled[:1])
         widest = max(widest, header.width)
-        if (sure or likely) and (best is None or _is_better(header, best, row)):
+        if (sure or likely) and (best is None or _is_better(header, best, row, rows[best.above])):
             best = header
     return best
 
 
-def _is_better(later: HeaderFit, first: HeaderFit, row: Sequence[str]) -> bool:
+def _is_better(later: HeaderFit, first: HeaderFit, row: Sequence[str], top: Sequence[str]) -> bool:
     if any(cell.strip().isdigit() for cell in row):
         return False
+    # Under a row of groups, with Name merged over both rows.
+    if later.above == first.above + 1 and row[:1] == top[:1] and later.roles == first.roles:
+        return later.width > first.width or (
+            later.width == first.width and len({*top}) < len({*row})
+        )
     if later.roles > first.roles:
         return later.width >= first.width
     return later.width >= 1.5 * first.width
 
 
-def no_header(label: str, rows: Sequence[Sequence[str]]) -> BadInput:
-    filled = [[cell[:40] for cell in row if cell.strip()] for row in rows]
-    if not any(filled):
-        return BadInput(f"{label} is empty, or is not a table. Export it again, or leave it out.")
-    wide = max(max(map(len, filled)) - 1, 1)
-    number = next(number for number, cells in enumerate(filled) if len(cells) >= wide)
-    return BadInput(
-        f"{label} has no column that says who each row is about; row {number + 1} has "
-        f"{quoted(filled[number][:12])}. Add a header such as `person,skill`, or name the "
-        "columns, as in --column person=HEADER."
-    )
+def header_of(
+    label: str, rows: Sequence[Sequence[str]], options: ImportOptions
+) -> HeaderFit | None:
+    """The row that the plan gives, or the best, or else the first that is about as wide as any.
+    None if there is no text."""
+    widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    if (plan := options.plan_for(label)) and plan.header_row and plan.header_row <= len(rows):
+        above = plan.header_row - 1
+        known = sum(is_among(cell, [c.header for c in plan.columns]) for cell in rows[above][:50])
+        return HeaderFit(known + len(roles_of(rows[above], options)), widths[above], above)
+    if best := best_header(rows, options):
+        return best
+    wide = max(max(widths, default=0) - 1, min(max(widths, default=0), 2), 1)
+    return next((HeaderFit(0, width, n) for n, width in enumerate(widths) if width >= wide), None)

@@ -1,48 +1,107 @@
-"""Rows under a header that are not data."""
+"""Rows and cells under a header that are not data."""
 
 import re
 from dataclasses import replace
 
 import numpy as np
 
+from exes_client.schemas.imports import ImportOptions
 from exes_core.arrays import Bools, Ints
 from exes_ingest.building.report import Report
-from exes_ingest.tables.layouts import Layout
+from exes_ingest.cells.labels import PLACEHOLDER, SPREADSHEET_ERROR
+from exes_ingest.cells.levels import Levels
+from exes_ingest.tables.checks import check_errors, check_losses
+from exes_ingest.tables.layout import Layout
 from exes_ingest.tables.table import Column, Table
 
 _TOTAL = re.compile(r"(?:grand |sub)?totals?(?: ?[:(].*)?|average:?", re.IGNORECASE)
-_REMARK = re.compile(r"[#*`(].*|.*:.*|.*\d.* .*|.* .*\d.*|(?:\S+ ){5,}.*")
-_FOOTER_ROWS = 10
+_REMARK = re.compile(r"[#*`(©].*|.*(?::|www\.).*|.*\d.* .*|.* .*\d.*|(?:\S+ ){5,}.*")
+_LEGEND = re.compile(r"(?:legend|key|scale|levels|notes?|instructions)\b.{0,40}", re.IGNORECASE)
+_TOTAL_ROWS, _FOOTER_ROWS = 10, 50
+_ERROR = "a spreadsheet's error, such as #N/A"
 
 
-def without_junk(layout: Layout, report: Report) -> Layout:
-    table = layout.table
-    key = layout[next(role for role in ("person", "work", "skill_id") if role in layout)]
-    filled = sum(column.where(bool).astype(np.int16) for column in table.columns)
-    junk = np.asarray(filled == 0)
-    for rows, reason in (
-        (~key.where(bool), f"nothing under {key.header!r}"),
-        (key.where(key.header.__eq__), "the header again"),
-        (_totals(table, key, junk), "totals"),
-        (_remarks(table, key, np.asarray(filled)), "a remark under the table"),
+def without_junk(layout: Layout, options: ImportOptions, levels: Levels, report: Report) -> Layout:
+    table, key = layout.table, layout.key
+    filled = np.asarray(sum(column.filled.astype(np.int32) for column in table.columns))
+    junk, lost = filled == 0, dict[str, Bools]()
+    used = (table.columns[n] for n in (*layout.roles.values(), *layout.wide))
+    has_data = (filled > 1) | np.any([column.filled for column in used], 0)
+    placeholders = key.where(PLACEHOLDER.fullmatch) & ("odd_values" not in options.accept)
+    for rows, reason, held_data in (
+        (_footer(table, key, filled), "a remark under the table", False),
+        (key.where(key.header.__eq__), "the header again", False),
+        (_totals(table, key, junk), "totals", False),
+        (~key.filled, f"nothing under {key.header!r}", True),
+        (key.where(SPREADSHEET_ERROR.fullmatch), _ERROR, True),
+        (placeholders, f"a placeholder under {key.header!r}, such as N/A", True),
+        (
+            _shifted(table, filled, levels),
+            "a cell is missing, so others are under the wrong header",
+            True,
+        ),
     ):
         table.report(report, rows & ~junk, reason)
+        lost |= {reason: rows & ~junk & has_data} if held_data else {}
         junk = junk | rows
-    return replace(layout, table=table.without(junk))
+    check_losses(layout, lost, int(np.count_nonzero(~junk)), options)
+    table = table.without(junk)
+    if len(short := np.flatnonzero(np.isin(table.rows, table.short_rows))):
+        report.notes.append(
+            f"{table.place(short[0])} has fewer cells than the header, and its last columns were "
+            f"read as blank ({len(short):,} such rows in all)."
+        )
+    return _without_errors(replace(layout, table=table), options, report)
+
+
+def _without_errors(layout: Layout, options: ImportOptions, report: Report) -> Layout:
+    table = layout.table
+    for n in sorted({*layout.roles.values(), *layout.wide, *layout.attributes(options).values()}):
+        column = table.columns[n]
+        if (errors := column.where(SPREADSHEET_ERROR.fullmatch)).any():
+            check_errors(table, column, errors, options)
+            places = (f"{table.place(row)}, {column.header}" for row in np.flatnonzero(errors))
+            report.drop("cells", _ERROR, errors.sum(), places)
+            # A skill without its level would count as level 1.
+            kept = "none" if n == layout.roles.get("level") else ""
+            table = table.with_column(n, column.blanking(SPREADSHEET_ERROR.fullmatch, kept))
+    return replace(layout, table=table)
 
 
 def _totals(table: Table, key: Column, empty: Bools) -> Bools:
     totals = np.zeros(len(table), bool)
-    for row in np.flatnonzero(~empty)[-_FOOTER_ROWS:].tolist():
+    for row in np.flatnonzero(~empty)[-_TOTAL_ROWS:].tolist():
         totals[row] = any(_TOTAL.fullmatch(column[row]) for column in (key, table.columns[0]))
     return totals
 
 
-def _remarks(table: Table, key: Column, filled: Ints) -> Bools:
-    """Last rows of one cell that reads as a sentence, unless the table's own keys read so too."""
-    remarks = np.zeros(len(table), bool)
-    full = np.flatnonzero(filled > 1)
-    if len(full) and not _REMARK.fullmatch(key[full[-1]][:200]):
-        for row in range(full[-1] + 1, min(full[-1] + 1 + _FOOTER_ROWS, len(table))):
-            remarks[row] = bool(_REMARK.fullmatch(key[row][:200]))
-    return remarks
+def _footer(table: Table, key: Column, filled: Ints) -> Bools:
+    """From a legend's heading on. Or the last rows of one cell, from where one reads as a sentence
+    or stands apart, unless the table's own rows do so too."""
+    numbers, rows = table.rows, np.flatnonzero(filled)
+    if not len(full := np.flatnonzero(filled > 1)) or table.transposed:
+        return np.zeros(len(table), bool)
+    # Unpivoting repeats rows, so they are compared by their numbers.
+    rows = rows[np.unique(numbers[rows], return_index=True)[1]]
+    apart = np.diff(numbers[rows], prepend=numbers[rows[0]]) > 1
+    last = full[np.argmax(numbers[full])]
+    spaced = apart[numbers[rows] <= numbers[last]].sum() > 0
+    for row, is_apart in zip(rows[-_FOOTER_ROWS:], apart[-_FOOTER_ROWS:], strict=True):
+        if filled[row] == 1:
+            text = next(column[row] for column in table.columns if column[row])[:200]
+            remark = _REMARK.fullmatch(text) and not _REMARK.fullmatch(key[last][:200])
+            ends = numbers[row] > numbers[last] and (remark or (is_apart and not spaced))
+            if ends or (is_apart and _LEGEND.fullmatch(text)):
+                return np.asarray(numbers >= numbers[row])
+    return np.zeros(len(table), bool)
+
+
+def _shifted(table: Table, filled: Ints, levels: Levels) -> Bools:
+    """Short rows with a level in a column of names, or a name in a column of levels."""
+    short = np.isin(table.rows, table.short_rows) & (filled > 1)
+    odd = np.zeros(len(table), bool)
+    for column in table.columns if short.any() else ():
+        graded, usual = column.where(levels.meaning), column.filled & ~short
+        if usual.any() and len(set(graded[usual].tolist())) == 1:
+            odd |= column.filled & (graded != graded[usual][0])
+    return np.asarray(short & odd)

@@ -2,87 +2,82 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
-from exes_client.errors import BadInput, quoted
 from exes_client.schemas.imports import ImportOptions
-from exes_core.cleaning import clean, skill_key
-from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.cells.levels import Levels
-from exes_ingest.tables.headers import header_key, is_among, roles_of
-from exes_ingest.tables.table import Column, Table
+from exes_ingest.tables.headers import header_key, is_among, roles_of, usual_role
+from exes_ingest.tables.layout import Layout
+from exes_ingest.tables.likely_readings import no_people
+from exes_ingest.tables.matrices import SENSITIVE, SKILL_TOPIC, holds_levels, skill_columns
+from exes_ingest.tables.plans import planned_layout
+from exes_ingest.tables.table import Table
 
-LayoutName = Literal["people", "skill names", "works", "collaborations"]
-
-_SKILL_TOPIC = re.compile(r"skill|competenc|matrix", re.IGNORECASE)
 _WORK_TOPIC = re.compile(r"(?!.*(assign|member|staff|employee))(.*project|works$|papers$)", re.I)
-# Columns that hold small numbers or yes and no, yet say nothing of a skill.
-_NOT_A_SKILL = re.compile(
-    r"(job|pay)?(grade|band|level)|age|fte|floor|tenure|seniority|rank|(is)?(active|remote|manager)"
-    r"|(years?|yrs|months|hours)\w*|\w*(years|hours)|experience|salary|allocation|availab\w+|status"
-    r"|total\w*|sum|average|count|no|nr|number|row|index|unnamed\d*|team|department|dept|office"
-    r"|location|gender|sex|role|notes?|comments?|remarks?|performance\w*|(manager|team|dept)id|"
-)
-_ID_SUFFIX = re.compile(r"(?:[ _-](?i:id)|[a-z]I[dD])$")
-_HIGHEST_UNNAMED_LEVEL = 100
+_STRUCTURE = re.compile(r"\[.*\]|\{.*\}")
+_LEAST_SHARE_OF_LISTS = 0.3
 
 
-@dataclass(frozen=True)
-class Layout:
-    table: Table
-    kind: LayoutName
-    roles: dict[str, int]
-    """Only the roles that count in this kind of table."""
-    wide: Sequence[int] = ()
-    """The columns that are each a skill."""
-
-    def __contains__(self, role: str) -> bool:
-        return role in self.roles
-
-    def __getitem__(self, role: str) -> Column:
-        return self.table.columns[self.roles[role]]
-
-    @property
-    def lists_skills(self) -> bool:
-        return self.kind == "people" and bool({"skill", "skills", "skill_id"} & self.roles.keys())
-
-    def exploded(self, role: str) -> "Layout":
-        return replace(self, table=self.table.exploded(self[role]))
-
-
-def layouts_of(tables: Sequence[Table], draft: NetworkDraft, levels: Levels) -> list[Layout]:
-    found = [(table, _roles(table, draft, levels)) for table in tables]
+def layouts_of(tables: Sequence[Table], options: ImportOptions, levels: Levels) -> list[Layout]:
+    found = [(table, _roles(table, options, levels)) for table in tables]
     assigned = any("work" in roles and {"person", "who"} & roles.keys() for _, roles in found)
     skill_ids, person_ids = _mentioned(found, "skill_id"), _mentioned(found, "person")
     layouts = []
     for table, roles in found:
-        if _is_skill_names(table, roles, skill_ids, person_ids, levels):
+        if plan := options.plan_for(table.label):
+            layouts.append(planned_layout(table, plan, options))
+        elif _is_skill_names(table, roles, skill_ids, person_ids, levels):
             chosen = _pick(roles, skill_id="skill_id id", skill="skill name")
             layouts.append(Layout(table, "skill names", chosen))
         else:
-            layouts.append(_layout(table, roles, assigned))
+            layouts.append(_layout(table, roles, assigned, levels))
     listed = any(layout.lists_skills for layout in layouts)
-    return [replace(each, wide=_wide(each, listed, draft, levels)) for each in layouts]
+    return [
+        each if options.plan_for(each.table.label) else _with_wide(each, listed, options, levels)
+        for each in layouts
+    ]
 
 
-def _roles(table: Table, draft: NetworkDraft, levels: Levels) -> dict[str, int]:
-    """In a skills matrix, Technology and Projects are skills like the rest."""
-    roles = roles_of([column.header for column in table.columns], draft.options)
+def _roles(table: Table, options: ImportOptions, levels: Levels) -> dict[str, int]:
+    if table.transposed:
+        return {"person": 0}
+    roles = roles_of(table.headers, options)
+    if _is_tickets(table):
+        # Its columns about the project are the same for every ticket.
+        own = ["" if header_key(each).startswith("project") else each for each in table.headers]
+        named = {role: roles[role] for role in options.columns if role in roles}
+        return roles_of(own, options) | named
+    # Without a header, a first row that ends in the level Expert reads as one.
+    if "who" in roles and levels.meaning(table.headers[roles["who"]]):
+        roles = {
+            r: n
+            for r, n in roles.items()
+            if r != "who" or not holds_levels(table.columns[n], levels)
+        }
+    # In a skills matrix, Technology and Projects are skills like the rest.
     doubtful = {
         role
-        for role in ("skill", "skills", "tags", "works", "others", "members")
+        for role in ("skill", "skills", "tags", "works", "collaborators", "members")
         if role in roles
-        and role not in draft.options.columns
+        and role not in options.columns
         and "level" not in roles
-        and _holds_levels(table.columns[roles[role]], levels)
+        and holds_levels(table.columns[roles[role]], levels)
     }
     others = (column for n, column in enumerate(table.columns) if n not in roles.values())
-    if doubtful and sum(_holds_levels(column, levels) for column in others) > 1:
+    if doubtful and sum(holds_levels(column, levels) for column in others) > 1:
         return {role: number for role, number in roles.items() if role not in doubtful}
     return roles
+
+
+def _is_tickets(table: Table) -> bool:
+    usual, keys = set(map(usual_role, table.headers)), set(map(header_key, table.headers))
+    assigned = not keys.isdisjoint(("assignee", "assignedto"))
+    described = not usual.isdisjoint(("summary", "any_title"))
+    return ("ticket" in usual and (assigned or described)) or (
+        assigned and described and "work" not in usual
+    )
 
 
 def _mentioned(found: list[tuple[Table, dict[str, int]]], role: str) -> set[str]:
@@ -106,61 +101,81 @@ def _is_skill_names(
         return "skill_id" in roles and ("skill" in roles or _is_unique(table, roles["skill_id"]))
     if "skill_id" in roles or not _is_unique(table, roles["id"]):
         return False
-    about_skills = "skill" in roles or bool(_SKILL_TOPIC.search(table.topic))
+    about_skills = "skill" in roles or bool(SKILL_TOPIC.search(table.topic))
     ids = set(table.columns[roles["id"]].ids) if skill_ids else set()
     if skill_ids & ids:
         return about_skills or not person_ids & ids
     others = (column for n, column in enumerate(table.columns) if n not in roles.values())
-    return about_skills and "name" in roles and not any(_holds_levels(c, levels) for c in others)
+    return about_skills and "name" in roles and not any(holds_levels(c, levels) for c in others)
 
 
-def _layout(table: Table, roles: dict[str, int], assigned_elsewhere: bool) -> Layout:
+def _layout(
+    table: Table, roles: dict[str, int], assigned_elsewhere: bool, levels: Levels
+) -> Layout:
     names_person = bool({"person", "who"} & roles.keys())
     if {"source", "target"} <= roles.keys() and not (names_person and _has_skills_or_works(roles)):
-        return Layout(table, "collaborations", _pick(roles, person="source", other="target"))
+        return Layout(table, "collaborations", _pick(roles, person="source", collaborator="target"))
+    if _is_tickets(table) and (names_person or "members" in roles):
+        tickets = _pick(roles, work="work ticket id", person="person who", date="date created")
+        return Layout(table, "works", _work_roles(table, roles) | tickets)
     if not names_person and _is_works(table, roles, assigned_elsewhere):
-        chosen = _pick(
-            roles,
-            work="work id title any_title name",
-            title="title any_title name",
-            text="text any_text",
-            tags="tags skills skill",
-            skill_id="skill_id",
-            members="members",
-            date="date",
-            link="link",
-        )
-        return Layout(table, "works", chosen)
-    return _people_layout(table, roles)
+        return Layout(table, "works", _work_roles(table, roles))
+    return _people_layout(table, roles, levels)
 
 
-def _people_layout(table: Table, roles: dict[str, int]) -> Layout:
+def _work_roles(table: Table, roles: dict[str, int]) -> dict[str, int]:
+    if "work" in roles and usual_role(table.headers[roles["work"]]) == "any_title":
+        roles = {("any_title" if role == "work" else role): n for role, n in roles.items()}
+    # Two papers or tickets may have one title, so there it is no id.
+    staffed = {"members", "member_ids", "who", "person"} & roles.keys()
+    chosen = _pick(
+        roles,
+        work="work id title name" if staffed else "work id title any_title name",
+        title="title any_title name summary",
+        tags="tags skills skill labels",
+        skill_id="skill_id",
+        members="member_ids members",
+        date="date",
+        link="link",
+    )
+    titled = chosen.get("title") != roles.get("summary")
+    chosen |= _pick(roles, text="text any_text summary" if titled else "text any_text")
+    return chosen | (_pick(roles, member_names="members") if "member_ids" in roles else {})
+
+
+def _people_layout(table: Table, roles: dict[str, int], levels: Levels) -> Layout:
     all_have_email = "email" in roles and all(table.columns[roles["email"]].values)
     keys = "person id who email name" if all_have_email else "person id who name email"
     chosen = _pick(roles, person=keys, name="name who")
-    if "name" not in roles and {"first", "last"} <= roles.keys():
-        table, chosen["name"] = _with_full_names(table, roles)
-        chosen.setdefault("person", chosen["name"])
     if "person" not in chosen:
-        raise BadInput(
-            f"{table.label} has no column of people, nor both a source and a target; it has "
-            f"{quoted(column.header for column in table.columns[:12])}. Name the one that is "
-            "missing, as in --column person=HEADER or --column target=HEADER."
-        )
+        raise no_people(table, roles, levels)
     # Beside `employee` and `skill`, an `id` that never repeats only numbers the rows.
     filled = {"person", "id", "who", "name"} & roles.keys()
     if filled == {"id", "who"} and _has_skills_or_works(roles) and _is_unique(table, roles["id"]):
         chosen["person"] = roles["who"]
-    chosen |= _pick(roles, skill="skill", skill_id="skill_id", other="other", others="others")
-    chosen |= {} if "skill" in roles else _pick(roles, skills="skills")
-    chosen |= _pick(roles, works="works", work="work title")
+    if "skill" in roles and _holds_lists(table, roles["skill"], chosen["person"]):
+        chosen["skills"] = roles["skill"]
+    else:
+        chosen |= _pick(roles, skill="skill") or _pick(roles, skills="skills")
+    chosen |= _pick(roles, skill_id="skill_id", works="works", work="work title")
+    chosen |= _pick(roles, collaborator="collaborator", collaborators="collaborators")
     if "work" in chosen:
         chosen |= _pick(roles, title="title", text="text", tags="tags", date="date", link="link")
     elif not {"skill", "skills", "skill_id"} & chosen.keys():
         chosen |= _pick(roles, skills="tags")
-    if {"skill", "skill_id"} & chosen.keys():
+    if {"skill", "skill_id"} & roles.keys():
         chosen |= _pick(roles, level="level")
     return Layout(table, "people", chosen)
+
+
+def _holds_lists(table: Table, skill: int, person: int) -> bool:
+    """A semicolon may be part of a name. Lists are common in their column, and one to a person."""
+    column, people = table.columns[skill], table.columns[person]
+    if column.share(_STRUCTURE.fullmatch) > 0.5:
+        return True
+    if column.share(lambda cell: ";" in cell) < _LEAST_SHARE_OF_LISTS:
+        return False
+    return len(np.unique(people.codes.astype(np.int64) << 32 | column.codes)) == len(people.written)
 
 
 def _has_skills_or_works(roles: dict[str, int]) -> bool:
@@ -171,16 +186,17 @@ def _is_works(table: Table, roles: dict[str, int], assigned_elsewhere: bool) -> 
     key = _pick(roles, work="work id title any_title name").get("work")
     if key is None:
         return False
-    if "members" in roles or not {"id", "name", "email", "last"} & roles.keys():
+    if {"members", "member_ids"} & roles.keys():
         return True
+    if not {"id", "name", "email", "last"} & roles.keys():
+        return bool({"work", "title"} & roles.keys())
     about_works = _WORK_TOPIC.match(table.topic) or ("title" in roles and "name" not in roles)
     keyed_by_work = assigned_elsewhere and "work" in roles and "id" not in roles
     return bool(about_works or keyed_by_work) and _is_unique(table, key)
 
 
 def _is_unique(table: Table, column: int) -> bool:
-    filled = table.columns[column].where(bool)
-    return bool(len(set(table.columns[column].values) - {""}) == filled.sum())
+    return table.columns[column].is_unique
 
 
 def _pick(roles: dict[str, int], **wanted: str) -> dict[str, int]:
@@ -192,52 +208,23 @@ def _pick(roles: dict[str, int], **wanted: str) -> dict[str, int]:
     }
 
 
-def _with_full_names(table: Table, roles: dict[str, int]) -> tuple[Table, int]:
-    first, last = table.columns[roles["first"]], table.columns[roles["last"]]
-    names = Column.of("name", [f"{first[row]} {last[row]}" for row in range(len(table))])
-    others = [replace(c, header="") if c in (first, last) else c for c in table.columns]
-    return replace(table, columns=[*others, names]), len(others)
-
-
-def attribute_columns(layout: Layout, options: ImportOptions) -> dict[str, int]:
-    """By the name that the options give each."""
-    # One that is named as both is protected.
-    names = {skill_key(clean(name)): name for name in options.attributes + options.protected}
-    columns = enumerate(layout.table.columns if layout.kind == "people" else ())
-    return {names[key]: n for n, column in columns if (key := skill_key(column.header)) in names}
-
-
-def _wide(layout: Layout, listed_elsewhere: bool, draft: NetworkDraft, levels: Levels) -> list[int]:
-    options = draft.options
+def _with_wide(
+    layout: Layout, listed_elsewhere: bool, options: ImportOptions, levels: Levels
+) -> Layout:
+    table = layout.table
     if layout.kind != "people":
-        return []
-    taken = {*layout.roles.values(), *attribute_columns(layout, options).values()}
-    free = [(n, c) for n, c in enumerate(layout.table.columns) if n not in taken]
-    if options.skill_columns:
-        return [n for n, c in free if is_among(c.header, options.skill_columns)]
-    if layout.lists_skills or (listed_elsewhere and not _SKILL_TOPIC.search(layout.table.topic)):
-        return []
-    wide = [
-        number
-        for number, column in free
-        if not is_among(column.header, options.ignore_columns) and _holds_levels(column, levels)
-    ]
-    # One column of small numbers in a list of staff is more likely a cohort than a skill.
-    if len(wide) == 1 and not _SKILL_TOPIC.search(layout.table.topic):
-        meanings = map(levels.meaning, layout.table.columns[wide[0]].values)
-        return wide if any(meaning and meaning[1] for meaning in meanings) else []
-    return wide
-
-
-def _holds_levels(column: Column, levels: Levels) -> bool:
-    """Half the filled cells suffice, so that a slip in a skill's column is refused, not skipped."""
-    if _NOT_A_SKILL.fullmatch(header_key(column.header)) or _ID_SUFFIX.search(column.header):
-        return False
-    counts = np.bincount(column.codes)
-    fitting = filled = 0
-    for code in np.argsort(-counts, kind="stable")[:200].tolist():
-        if cell := column.values[code]:
-            meaning = levels.meaning(cell)
-            filled += counts[code]
-            fitting += counts[code] * (meaning is not None and meaning[0] <= _HIGHEST_UNNAMED_LEVEL)
-    return bool(filled and 2 * fitting >= filled)
+        return layout
+    taken = {*layout.roles.values(), *layout.attributes(options).values()}
+    free = [n for n in range(len(table.columns)) if n not in taken]
+    if named := [n for n in free if is_among(table.headers[n], options.skill_columns)]:
+        return replace(layout, wide=named)
+    about_skills = table.transposed or SKILL_TOPIC.search(table.topic)
+    if layout.lists_skills or ((listed_elsewhere or options.skill_columns) and not about_skills):
+        return layout
+    free = [n for n in free if not is_among(table.headers[n], options.ignore_columns)]
+    reasons = skill_columns(table, free, levels)
+    sensitive = {n: "sensitive" for n in free if SENSITIVE.fullmatch(header_key(table.headers[n]))}
+    passed_over = sensitive | {n: reason for n, reason in reasons.items() if reason}
+    return replace(
+        layout, wide=[n for n in reasons if n not in passed_over], passed_over=passed_over
+    )

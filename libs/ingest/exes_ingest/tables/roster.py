@@ -11,7 +11,12 @@ from exes_client.errors import BadInput
 from exes_core.arrays import Ints
 from exes_core.cleaning import skill_key
 from exes_ingest.building.draft import NetworkDraft
-from exes_ingest.tables.layouts import Layout
+from exes_ingest.cells.labels import PLACEHOLDER
+from exes_ingest.cells.lists import without_entities
+from exes_ingest.cells.names import NameLists
+from exes_ingest.cells.structures import Item
+from exes_ingest.doubts import accepting, unsure
+from exes_ingest.tables.layout import Layout
 
 NOT_A_PERSON = -1
 
@@ -24,7 +29,7 @@ class Roster:
         self._labels = [layout.table.label for layout in layouts if _is_roster(layout)]
         self._listed: dict[str, str] = {}
         for layout in layouts:
-            for role in ("person", "other"):
+            for role in ("person", "collaborator"):
                 if role in layout:
                     layout.table.parsed(layout[role], _check_not_rounded)
             if layout.kind == "people":
@@ -54,6 +59,15 @@ class Roster:
             return
         if not _is_roster(layout) and not layout.wide:
             return
+        if (
+            not layout.wide
+            and not _names_ids(layout)
+            and (repeats := len(layout.table) - len(set(people.ids)))
+        ):
+            self._draft.report.notes.append(
+                f"{layout.table.label} has no ids, so people of one name are one person "
+                f"(repeated names: {repeats:,})."
+            )
         first: dict[str, int] = {}
         for row, code in enumerate(people.codes.tolist()):
             before = first.setdefault(people.ids[code], row)
@@ -70,20 +84,52 @@ class Roster:
                     "of their own, in a column named `id`."
                 )
 
+    def with_a_row_for_each(self, layout: Layout, role: str) -> Layout:
+        """For each person in a column of lists."""
+        lists = self._lists(layout, role)
+        if role == "members" and "member_names" in layout:
+            names = self._lists(layout, "member_names")
+            for ids, labels in zip(layout[role].codes, layout["member_names"].codes, strict=True):
+                if len(lists[ids]) == len(names[labels]):
+                    for person, name in zip(lists[ids], names[labels], strict=True):
+                        self._draft.meet(person.name, name.name)
+        for item in (item for items in lists for item in items if item.id):
+            self._draft.meet(item.id, item.name)
+        return layout.exploded(
+            role, [[(item.id or item.name, "") for item in each] for each in lists]
+        )
+
+    def _lists(self, layout: Layout, role: str) -> list[list[Item]]:
+        def is_known(name: str) -> bool:
+            return name in self._listed or skill_key(name) in self._aliases
+
+        read = NameLists(layout[role].written, self._draft.options, is_known).items
+        return layout.table.parsed(layout[role], read, as_written=True)
+
     def numbers(self, layout: Layout, role: str) -> Ints:
         """For each row, the draft's number for the person in that role, or `NOT_A_PERSON`."""
         column, people = layout[role], self._draft.people
+        placeholders = column.where(PLACEHOLDER.fullmatch)
+        if placeholders.any() and "odd_values" not in self._draft.options.accept:
+            layout.table.report(
+                self._draft.report, placeholders, "a placeholder, such as N/A", "people"
+            )
+            column = column.blanking(PLACEHOLDER.fullmatch)
         ids = [value if value in self._listed else self._meant(value) for value in column.ids]
         by_code = np.fromiter((people[each] if each else NOT_A_PERSON for each in ids), np.int32)
         numbers: Ints = by_code[column.codes]
-        filled = column.where(bool)
+        filled = column.filled
         unknown = filled & (numbers == NOT_A_PERSON)
         rosters = " or ".join(self._labels) or "the other tables"
-        if unknown.sum() > max(filled.sum() // 2, 1):
+        if (
+            unknown.sum() > max(filled.sum() // 2, 1)
+            and "lost_rows" not in self._draft.options.accept
+        ):
             row = int(unknown.argmax())
-            raise BadInput(
+            raise unsure(
                 f"{layout.table.place(row)}: {column[row]!r} is not one person in {rosters}, nor "
-                f"is most of the column {column.header!r}. Use the same ids in every table."
+                f"is most of the column {column.header!r}. Every table should use the same ids.",
+                [accepting("lost_rows", "import only the rows about those people")],
             )
         layout.table.report(self._draft.report, unknown, f"not one person in {rosters}")
         return numbers
@@ -99,8 +145,8 @@ class Roster:
     def _aliases(self) -> dict[str, set[str]]:
         aliases = defaultdict(set)
         for person, name in self._listed.items():
-            aliases[skill_key(person)].add(person)
-            aliases[skill_key(name)].add(person)
+            for label in {person, name, without_entities(person), without_entities(name)}:
+                aliases[skill_key(label)].add(person)
         return aliases
 
 
@@ -116,7 +162,7 @@ def _is_roster(layout: Layout) -> bool:
     """A table whose rows are people, not their skills, assignments or collaborations."""
     if layout.kind != "people" or layout.lists_skills or layout.wide:
         return False
-    if not {"work", "works", "other", "others"} & layout.roles.keys():
+    if not {"work", "works", "collaborator", "collaborators"} & layout.roles.keys():
         return bool(len(layout.table))
     return _names_ids(layout) and layout["person"].header.casefold() == "id"
 

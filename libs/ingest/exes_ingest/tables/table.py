@@ -13,9 +13,9 @@ from exes_client.errors import BadInput
 from exes_core.arrays import Bools, Ints, gather_runs, offsets_of
 from exes_core.cleaning import clean, skill_key
 from exes_ingest.building.report import Report
-from exes_ingest.cells.lists import split_list
 
 Parsed = TypeVar("Parsed")
+_JUDGED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,35 @@ class Column:
     def where(self, test: Callable[[str], object]) -> Bools:
         return np.fromiter(map(bool, map(test, self.values)), bool)[self.codes]
 
+    @cached_property
+    def filled(self) -> Bools:
+        return self.where(bool)
+
+    @property
+    def is_unique(self) -> bool:
+        return bool(len(set(self.values) - {""}) == self.filled.sum())
+
+    @property
+    def is_index(self) -> bool:
+        """Row numbers without a header of their own."""
+        unnamed = self.header.lower().startswith(("column ", "unnamed"))
+        return unnamed and self.share(str.isdigit) == 1
+
+    def share(self, test: Callable[[str], object]) -> float:
+        """Of the filled cells, judged by up to `_JUDGED` rows spread over the column."""
+        codes = self.codes[self.filled]
+        codes, counts = np.unique(codes[:: len(codes) // _JUDGED + 1], return_counts=True)
+        passing = [bool(test(self.values[code])) for code in codes.tolist()]
+        return float(counts[passing].sum() / counts.sum()) if passing else 0.0
+
+    def examples(self, test: Callable[[str], object] = bool) -> list[str]:
+        passing = (value for value in self.values if value and test(value))
+        return [value[:60] for value in islice(passing, 3)]
+
+    def blanking(self, test: Callable[[str], object], blank: str = "") -> "Column":
+        pairs = zip(self.written, self.values, strict=True)
+        return replace(self, written=[blank if test(value) else text for text, value in pairs])
+
     def take(self, rows: Ints) -> "Column":
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.written)) > 0
@@ -71,12 +100,23 @@ class Table:
     columns: list[Column]
     rows: Ints
     """Each row's number as its owner sees it."""
+    header_row: int | None = None
+    short_rows: Sequence[int] = ()
+    """The numbers of those with fewer cells than the header."""
+    transposed: bool = False
+
+    @property
+    def headers(self) -> list[str]:
+        return [column.header for column in self.columns]
+
+    def with_column(self, number: int, column: Column) -> "Table":
+        return replace(self, columns=[*self.columns[:number], column, *self.columns[number + 1 :]])
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def place(self, row: SupportsIndex) -> str:
-        return f"{self.label}, row {self.rows[row]}"
+        return f"{self.label}, {'column' if self.transposed else 'row'} {self.rows[row]}"
 
     def take(self, rows: Ints) -> "Table":
         return replace(self, columns=[c.take(rows) for c in self.columns], rows=self.rows[rows])
@@ -88,29 +128,31 @@ class Table:
         rows = np.flatnonzero(dropped)
         report.drop(what, reason, len(rows), map(self.place, rows))
 
-    def parsed(self, column: Column, parse: Callable[[str], Parsed]) -> list[Parsed]:
+    def parsed(
+        self, column: Column, parse: Callable[[str], Parsed], as_written: bool = False
+    ) -> list[Parsed]:
         """`parse` of each distinct value. A fault names the first row that has the value."""
         results: list[Parsed] = []
         try:
-            results.extend(map(parse, column.values))
+            results.extend(map(parse, column.written if as_written else column.values))
         except BadInput as error:
             row = int(np.argmax(column.codes == len(results)))
             raise BadInput(f"{self.place(row)}, column {column.header!r}: {error}") from None
         return results
 
-    def exploded(self, column: Column) -> "Table":
-        """With a row for each item of the lists in `column`; an empty list keeps its row."""
-        lists = [split_list(cell) or [""] for cell in column.written]
-        items = Column.of(column.header, [item for items in lists for item in items])
-        offsets, codes = gather_runs(offsets_of(list(map(len, lists))), items.codes, column.codes)
+    def exploded(self, number: int, lists: Sequence[Sequence[tuple[str, str]]]) -> "Table":
+        """With a row for each pair in each distinct value of a column; an empty list keeps its
+        row. The first of the pair replaces the value, and the second is in a new last column."""
+        column, lists = self.columns[number], [pairs or [("", "")] for pairs in lists]
+        starts = offsets_of(list(map(len, lists)))
+        offsets, picks = gather_runs(starts, np.arange(starts[-1], dtype=np.int32), column.codes)
         rows = np.repeat(np.arange(len(self)), np.diff(offsets))
-        columns = [
-            replace(items, codes=codes)
-            if other is column
-            else replace(other, codes=other.codes[rows])
-            for other in self.columns
-        ]
-        return replace(self, columns=columns, rows=self.rows[rows])
+        first, second = (
+            Column.of(column.header, [pair[n] for pairs in lists for pair in pairs]).take(picks)
+            for n in (0, 1)
+        )
+        columns = [*(replace(each, codes=each.codes[rows]) for each in self.columns), second]
+        return replace(self, columns=columns, rows=self.rows[rows]).with_column(number, first)
 
 
 def columns_of(rows: Iterable[Sequence[str]], header: Sequence[str]) -> list[Column]:

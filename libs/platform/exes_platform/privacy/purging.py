@@ -132,7 +132,7 @@ class Purge:
         for person in self._ids:
             notes = [note.replace(repr(person), REMOVED) for note in notes]
         # Anyone's skills or attributes may be named after them.
-        sample: dict[str, Any] = {"sample": []} if "sample" in result else {}
+        sample: dict[str, Any] = {key: [] for key in ("sample", "plan") if key in result}
         return result | {"dropped": dropped, "notes": notes} | sample
 
     def _quotes(self, example: str) -> bool:

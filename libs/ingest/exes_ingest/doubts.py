@@ -1,0 +1,32 @@
+"""Refusals that give the exact options for each likely way to read a file."""
+
+import shlex
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from exes_client.errors import BadInput
+from exes_client.schemas.imports import Doubt
+from exes_core.wording.typed import join_commas
+
+
+class Choice(NamedTuple):
+    arguments: list[str]
+    meaning: str
+
+
+def unsure(problem: str, choices: Iterable[Choice]) -> BadInput:
+    """Each line can be pasted after the command. The web app makes a button of it."""
+    lines = [f"\n  {shlex.join(arguments)}  # {meaning}" for arguments, meaning in choices]
+    return BadInput(problem + " Add the options that fit:" * bool(lines) + "".join(lines))
+
+
+def naming(**headers: str) -> list[str]:
+    return [word for role, header in headers.items() for word in ("--column", f"{role}={header}")]
+
+
+def listing(option: str, items: Iterable[str]) -> list[str]:
+    return [option, join_commas(list(items))]
+
+
+def accepting(doubt: Doubt, meaning: str) -> Choice:
+    return Choice(["--accept", doubt], meaning)

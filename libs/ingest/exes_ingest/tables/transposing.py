@@ -1,0 +1,90 @@
+"""A skills matrix with people across its columns becomes one with a row for each."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from exes_client.errors import BadInput, quoted
+from exes_client.schemas.imports import ImportOptions
+from exes_ingest.cells.levels import Levels
+from exes_ingest.doubts import Choice, listing, naming, unsure
+from exes_ingest.tables.headers import is_among, roles_of
+from exes_ingest.tables.matrices import holds_levels, is_staff_field
+from exes_ingest.tables.skill_words import sounds_like_skill
+from exes_ingest.tables.table import Column, Table
+
+_MOST_SKILLS = 50_000
+
+
+def is_named(label: str, topic: str, names: list[str]) -> bool:
+    """By its label, its sheet, or its file."""
+    return any(is_among(each, names) for each in (label, topic, label.partition(", sheet ")[0]))
+
+
+def upright(table: Table, options: ImportOptions, levels: Levels) -> Table:
+    plan, roles = options.plan_for(table.label), roles_of(table.headers, options)
+    asked = is_named(table.label, table.topic, options.people_in_columns)
+    if asked or (plan and plan.people_in_columns):
+        if not (found := _axes(table, levels)):
+            raise BadInput(
+                f"{table.label} does not have people in its columns: that needs a column of "
+                "skills, and then columns of levels."
+            )
+        return _transposed(table, *found)
+    named = [header for role, header in options.named_columns() if role != "skill"]
+    if plan or {"level", "person", "email", "source", "work", "members"} & roles.keys():
+        return table
+    if any(is_among(each, named) for each in table.headers) or not (found := _axes(table, levels)):
+        return table
+    key, people = found
+    skills, headers = table.columns[key], [table.headers[n] for n in people]
+    if len(people) < 2 or not skills.is_unique:
+        return table
+    headed = key in (roles.get("skill"), roles.get("skills"))
+    first = next(column for column in table.columns if column.filled.any() and not column.is_index)
+    if headed and skills is first and not {"id", "who", "name"} & roles.keys():
+        return _transposed(table, key, people)
+    across = sum(map(sounds_like_skill, headers)) / len(headers)
+    if (headed and "who" not in roles) or skills.share(sounds_like_skill) >= across + 0.4:
+        other = first if headed else skills
+        raise unsure(
+            f"{table.label} seems to have people in its columns, and skills in its rows.",
+            [
+                people_in_columns(table, headers),
+                Choice(naming(person=other.header), f"the people are {quoted(other.examples())}"),
+            ],
+        )
+    return table
+
+
+def people_in_columns(table: Table, headers: list[str]) -> Choice:
+    option = listing("--people-in-columns", [table.label])
+    return Choice(option, f"the people are {quoted(headers[:3])}")
+
+
+def _axes(table: Table, levels: Levels) -> tuple[int, list[int]] | None:
+    """The column of skills, and the people's."""
+    filled = [n for n, column in enumerate(table.columns) if column.filled.any()]
+    graded = {n for n in filled if holds_levels(table.columns[n], levels)}
+    texts = [n for n in filled if n not in graded and n < max(graded, default=0)]
+    if not texts or len(table) > _MOST_SKILLS:
+        return None
+    key = max(texts, key=lambda n: (len(set(table.columns[n].values) - {""}), n))
+    empty = (
+        n
+        for n, header in enumerate(table.headers)
+        if n not in filled and not is_staff_field(header)
+    )
+    return key, sorted(n for n in (*graded, *empty) if n > key)
+
+
+def _transposed(table: Table, key: int, people: list[int]) -> Table:
+    skills, columns = table.columns[key], [table.columns[n] for n in people]
+    rows = np.flatnonzero(np.any([column.filled for column in columns], 0)).tolist()
+    person = Column.of("person", [column.header for column in columns])
+    levels = [
+        Column.of(skills[row] or f"row {table.rows[row]}", [c[row] for c in columns])
+        for row in rows
+    ]
+    turned = replace(table, columns=[person, *levels], rows=np.array(people) + 1)
+    return replace(turned, short_rows=(), transposed=True)
