@@ -138,3 +138,8 @@ def test_typed_cells_keep_their_structure(load):
 def test_one_item_with_a_number_in_brackets_is_a_name(load):
     network, _ = load({"x.csv": "id,skills\na,Python (3); Go; C\n"})
     assert profiles(network) == {"a": {"Python (3)": 1, "Go": 1, "C": 1}}
+
+
+def test_a_stray_full_stop_makes_no_second_tag(load):
+    network, _ = load({"x.csv": "project,members,tags\nP,a,go.;Inc.\nQ,a,go\n"})
+    assert profiles(network) == {"a": {"go": 2, "Inc.": 1}}

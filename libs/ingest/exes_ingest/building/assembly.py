@@ -20,6 +20,7 @@ from exes_ingest.building.aliases import Aliases
 from exes_ingest.building.deriving import Derivation, with_given
 from exes_ingest.building.draft import NetworkDraft, WorkLog
 from exes_ingest.building.report import EXAMPLES
+from exes_ingest.cells.labels import without_stray_stops
 
 GONE = -1
 _LONGEST_NAME = 1000
@@ -214,7 +215,7 @@ def _tidy_members(draft: NetworkDraft, records: Records, numbers: Ints) -> Recor
 
 def _tidy_tokens(records: Records, aliases: Aliases) -> Records:
     """Only the tokens in use, in order; and each work's tags sorted."""
-    read = zip(records.tokens, records.stems, strict=True)
+    read = zip(without_stray_stops(list(records.tokens)), records.stems, strict=True)
     tokens = [
         (text, stem) if aliases.meant(text) == text else (aliases.meant(text), "")
         for text, stem in read

@@ -1,6 +1,7 @@
 """Labels as people type them, and text that stands in for a missing one."""
 
 import re
+from collections.abc import Sequence
 
 from exes_core.cleaning import skill_key
 
@@ -14,3 +15,9 @@ PLACEHOLDER = re.compile(
 
 def label_key(label: str) -> str:
     return skill_key(label).rstrip(".")
+
+
+def without_stray_stops(names: Sequence[str]) -> list[str]:
+    """Less a full stop after a name that is also there without one."""
+    keys = set(map(skill_key, names)) if any(name.endswith(".") for name in names) else set()
+    return [n[:-1] if n.endswith(".") and skill_key(n[:-1]) in keys else n for n in names]

@@ -132,7 +132,7 @@ def _odd(column: Column, numbers: bool, lists: bool) -> tuple[str, list[str]] | 
         ("lists", lists, lambda cell: _LIST.search(cell[:300])),
     ):
         # Many papers have one author, so fewer lists than half still show a list of authors.
-        if applies and column.share(test) > (0.34 if looks == "lists" else 0.5):
+        if applies and column.share(test) > (0.34 if looks == "lists" and not numbers else 0.5):
             return looks, column.examples(test)
     return None
 

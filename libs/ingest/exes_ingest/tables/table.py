@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from exes_client.errors import BadInput
 from exes_core.arrays import Bools, Ints, gather_runs, offsets_of
-from exes_core.cleaning import clean, skill_key
+from exes_core.cleaning import clean
 from exes_ingest.building.report import Report
+from exes_ingest.cells.labels import without_stray_stops
 
 Parsed = TypeVar("Parsed")
 _JUDGED = 2000
@@ -45,9 +46,7 @@ class Column:
 
     @cached_property
     def names(self) -> list[str]:
-        """The values, less a full stop after one that the column also has without."""
-        keys = set(map(skill_key, self.values))
-        return [v[:-1] if v.endswith(".") and skill_key(v[:-1]) in keys else v for v in self.values]
+        return without_stray_stops(self.values)
 
     def __getitem__(self, row: int) -> str:
         return self.values[int(self.codes[row])]
