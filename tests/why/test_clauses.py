@@ -213,19 +213,14 @@ def _(c):
 @checks("leader_ranks_first")
 def _(c):
     assert c.leader == c.asked.workspace.search(c.asked.name, c.wanted).results[0].person
+    if c.holdings():
+        assert_record(c, c.leader)
+        assert not c.asked.own
 
 
 @checks("has_all_too")
 def _(c):
     assert all(map(c.level, c.wanted)) and len(c.team) == 1
-
-
-@checks("only_as_leader")
-def _(c):
-    strongest = [edit for skill in c.wanted for edit in c.raised(skill, c.leader)]
-    far_ahead = [edit | {"level": 99} for edit in strongest]
-    first = c.asked.workspace.search(c.asked.name, c.wanted, edits=far_ahead).results[0].person
-    assert c.team == [c.leader] and first == c.me
 
 
 @checks("must_outdo")
@@ -271,8 +266,8 @@ def _(c):
     assert_record(c)
     members = [c.leader] if "leader" in c.text else set(c.others()) - {c.leader}
     assert any(all(c.level(skill, each) for skill in c.holdings()) for each in members)
-    for skill in filter(c.level, c.wanted if "other skills" in c.text else []):
-        assert any(c.level(skill, each) for each in c.team)
+    for skill in c.quoted_after(" also have "):
+        assert c.level(skill) and any(c.level(skill, each) for each in c.team)
 
 
 @checks("depth_counts")
@@ -345,7 +340,7 @@ def _(c):
         assert set(said) - {None} <= {*ends, "experience"}
     now = [str(c.level(skill)).removesuffix(".0") for skill in c.holdings() if c.level(skill)]
     assert sorted(re.findall(r"(?:instead of|\(now) (\w+)", c.text)) == sorted(now)
-    if "covering their skills" in c.text:
+    if "one person would" in c.text:
         staying = set(c.team) - set(change.leaves)
         for skill in c.wanted * (not c.asked.own):
             assert skill in levels or any(c.level(skill, each) for each in (c.me, *staying))

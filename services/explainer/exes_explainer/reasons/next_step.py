@@ -1,6 +1,6 @@
 """The most realistic change that would get someone picked, or the least that would drop them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from exes_client.schemas.kinds.counterfactual import Counterfactual
@@ -17,7 +17,6 @@ from exes_explainer.plans.planner import Planner, effort_in
 from exes_explainer.plans.results import ease_found, partners_of, plans_of
 from exes_explainer.reasons.inquest import Inquest
 from exes_explainer.reasons.step_wording import new_works
-from exes_explainer.reasons.team import LEADER_RANKS_FIRST
 
 _MOST_CHANGES, _MOST_IN_ALL = 3, 10
 
@@ -52,13 +51,10 @@ def easiest_plans(case: Inquest) -> list[Counterfactual]:
     return confirmed(study, case.prober, *plans_of(planner))
 
 
-def instead_of_a_plan(case: Inquest, said: Collection[str]) -> Cause:
+def instead_of_a_plan(case: Inquest) -> Cause:
     study, v = case.study, case.voice
     if case.shared and case.reads(WORKS) and (like := _like_the_best(case)):
         return like
-    if LEADER_RANKS_FIRST in said:
-        text = f"if {v.name} came first there, {v.they} would lead the team."
-        return case.say("only_as_leader", text)
     text = f"we found nothing that {v.name} could change in {v.their} own record to get a place."
     return case.say("no_plan", f"with this leader, {text}" if study.traits.needs_leader else text)
 

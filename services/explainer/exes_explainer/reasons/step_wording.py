@@ -14,7 +14,7 @@ from exes_explainer.effort import LONG_WAY
 from exes_explainer.reasons.inquest import Inquest
 from exes_explainer.roles import partners
 
-_MOST_PARTS = 3
+_MOST_PARTS = 4
 
 
 def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
@@ -33,7 +33,11 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
         then += f" in place of {_others(case, change.leaves)}"
         if len(change.picked) < len(study.picked):
             alone = _covers_for(case, change)
-            then += ", covering their skills alone" if alone else ", which would make it smaller"
+            then += (
+                ", as one person would then be enough for their part"
+                if alone
+                else ", which would make it smaller"
+            )
     if study.selected:
         end, out = "", f"no longer be {case.place}"
         if study.traits.forms_teams:
@@ -80,7 +84,8 @@ def _parts(case: Inquest, change: Counterfactual) -> Iterator[tuple[str, str]]:
     """Each with the word that leads up to it."""
     table = case.edits_of(change)
     skills = table.take(table.among(SKILLS.operations))
-    if len(table) > _MOST_PARTS and len(skills) >= _MOST_PARTS:
+    alike = len(skills) > 2 and len(set(skills.weight.tolist())) == 1 and not case.study.selected
+    if alike or len(skills) > _MOST_PARTS:
         way = "less experience" if case.study.selected else _span(case, skills)
         every = listed([*map(case.skill, skills.target.tolist())], most=len(skills))
         yield "with", f"{way} in each of {every}"

@@ -18,7 +18,7 @@ from exes_core.edits import (
 from exes_core.wording.phrases import listed
 from exes_explainer.reasons.inquest import Effect, Inquest
 
-LEADER_COVERS_ALL, LEADER_RANKS_FIRST = "leader_covers_all", "leader_ranks_first"
+LEADER_COVERS_ALL = "leader_covers_all"
 _MOST_NAMED = 2
 
 
@@ -102,8 +102,7 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
             yield from islice(_preferred(case, team[0], held[0]), 1)
         elif study.request.leader is None:
             yield from _record(case, held)
-            text = "the leader is whoever ranks first in a search for these skills."
-            yield case.say(LEADER_RANKS_FIRST, text, people=team)
+            yield _why_they_lead(case, team[0])
         return
     if not held:
         if not any(case.level(person, skill) for skill in case.asked):
@@ -129,22 +128,27 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
     why_them = list(_not_near_leader(case))
     if not why_them and member != leader and member in leaving:
         why_them = list(islice(_preferred(case, member, skills[0]), 1))
-    if not why_them and not case.plan and len(held) > len(skills) and None not in covering.values():
-        text += f" The team has {v.own} other skills too."
+    if others := [s for s in held if s not in skills and covering[s] is not None]:
+        text += f" {v.they.capitalize()} also have {case.skills(others)}, but so does the team."
     yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
+    lacked = [skill for skill in case.asked if not case.level(person, skill)]
+    if new := [skill for skill in lacked if skill in case.planned]:
+        missing = case.skills([*new, *(skill for skill in lacked if skill not in new)], "or")
+        text = f"{v.own} record does not show {missing}, which the team also needs."
+        yield case.say("also_needs", text, feature=case.feature(new[0]))
     if deeper := [skill for skill in skills if skill in case.planned]:
-        text = "the system also weighs how much experience people have, even in a covered skill."
+        text = "when it chooses members, the system also compares their amount of experience."
         yield case.say("depth_counts", text, feature=case.feature(deeper[0]))
-    lacked = sorted(
-        (s for s in case.asked if not case.level(person, s)), key=lambda s: s not in case.planned
-    )
-    if lacked and lacked[0] in case.planned and [each.code for each in why_them] != ["broader"]:
-        text = (
-            f"{v.own} record does not show {case.skills(lacked, 'or')}, which the team also needs."
-        )
-        yield case.say("also_needs", text, feature=case.feature(lacked[0]))
     yield from why_them
     yield from _must_outdo(case)
+
+
+def _why_they_lead(case: Inquest, leader: int) -> Cause:
+    text = "the leader was chosen for ranking first in a search for these skills"
+    gaps = {s: case.level(leader, s) - case.level(case.person, s) for s in case.asked}
+    if not case.shared and gaps[widest := max(gaps, key=gaps.__getitem__)] > 0:
+        text += f", with {case.holding(leader, widest)} among others"
+    return case.say("leader_ranks_first", f"{text}.", people=[leader])
 
 
 def _record(case: Inquest, held: list[int]) -> Iterator[Cause]:

@@ -29,7 +29,7 @@ from exes_explainer.shapley.games import Unfinished
 from exes_explainer.study import Study
 
 MOST_WORDS = 90
-_STEP = {"next_step", "would_lose", "no_plan", "only_as_leader", "like_the_best"}
+_STEP = {"next_step", "would_lose", "no_plan", "like_the_best"}
 
 
 class _Why(Searching):
@@ -62,8 +62,7 @@ class _Why(Searching):
                     found.counterfactuals = plans
                     found.reasons.append(step_sentence(case, plans[0]))
                 elif not (study.late or study.selected):
-                    said = [each.code for each in found.reasons]
-                    found.reasons.append(instead_of_a_plan(case, said))
+                    found.reasons.append(instead_of_a_plan(case))
         except Unfinished:
             if not found.reasons:
                 raise
