@@ -30,7 +30,8 @@ def names_in(lists):
         (["R&D; Q&amp;A; caf&#233;"], [["R&D", "Q&A", "café"]]),
         (["[EU] tax, audit [UK]"], [["[EU] tax", "audit [UK]"]]),
         (["Tax (EU, UK), Go"], [["Tax (EU, UK)", "Go"]]),
-        (["a; b", "c; d", "Oil, gas"], [["a", "b"], ["c", "d"], ["Oil, gas"]]),
+        (["a; b", "c; d", "Oil, gas and coal"], [["a", "b"], ["c", "d"], ["Oil, gas and coal"]]),
+        (["Cloud (AWS; GCP); Go", "['Go', nan]"], [["Cloud (AWS; GCP)", "Go"], ["Go", "nan"]]),
         (["a; b", "c; d", "a, e"], [["a", "b"], ["c", "d"], ["a", "e"]]),
     ],
 )

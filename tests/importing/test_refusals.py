@@ -53,11 +53,11 @@ REFUSALS = {
     "lists": ('Wer,Was\na,"x1|y1"\nb,y1\n', ids, [["a", "b"], ["x1", "y1"]]),
     "one column": ("Wer\na\nb\n", profiles, [BARE]),
     "an empty corner": (
-        ",Weld,Rig\na,1,2\nb,3,\n",
+        ",Welding,Rig\na,1,2\nb,3,\n",
         profiles,
         [
-            {"a": {"Weld": 1, "Rig": 2}, "b": {"Weld": 3}},
-            {"Weld": {"a": 1, "b": 3}, "Rig": {"a": 2}},
+            {"a": {"Welding": 1, "Rig": 2}, "b": {"Welding": 3}},
+            {"Welding": {"a": 1, "b": 3}, "Rig": {"a": 2}},
         ],
     ),
     "skills under Name": (
@@ -76,11 +76,11 @@ REFUSALS = {
         [{"a": {"Car": 1}, "b": {"Cat": 1}}, BARE],
     ),
     "two kinds": (
-        "id,Rig,Weld\na,Expert,2\n",
+        "id,Rig,Welding\na,Expert,2\n",
         profiles,
-        [{"a": {"Rig": 4}}, {"a": {"Weld": 2}}, {"a": {"Rig": 4, "Weld": 2}}],
+        [{"a": {"Rig": 4}}, {"a": {"Welding": 2}}, {"a": {"Rig": 4, "Welding": 2}}],
     ),
-    "x and o": ("id,Rig,Weld\na,x,o\n", profiles, [{"a": {"Rig": 1}}, {"a": {"Weld": 1}}]),
+    "x and o": ("id,Rig,Welding\na,x,o\n", profiles, [{"a": {"Rig": 1}}, {"a": {"Welding": 1}}]),
     "a level with two weights": (
         "id,SQL,Go\na,3 - Expert,Expert\n",
         profiles,
@@ -122,7 +122,7 @@ REFUSALS = {
         [{"a": {}, "b": {"Go": 1}}],
     ),
     "lists for ids": (
-        "Author,Title\nAna Vale; Bo Reed,Kilns\nBo Reed,Glue\n",
+        "Person,Title\nAna Vale; Bo Reed,Kilns\nBo Reed,Glue\n",
         ids,
         [["Ana Vale", "Bo Reed"], ["Ana Vale; Bo Reed", "Bo Reed"]],
     ),
@@ -138,6 +138,18 @@ REFUSALS = {
     ),
     "numbers in lists": ("person,skills\na,17;4\n", profiles, [{"a": {"17": 1, "4": 1}}]),
     "markup for names": ("id,name\na,{}\nb,{}\n".format(*MARKUP), names, [["a", "b"], MARKUP]),
+    "a shared address": ("email,name,skill\ni@x,a,Go\ni@x,b,Go\n", ids, [["a", "b"], ["i@x"]]),
+    "row numbers": ("id,name,skill\n1,a,Go\n2,a,C\n3,b,C\n", ids, [["a", "b"], ["1", "2", "3"]]),
+    "levels under another header": (
+        "name,skill,Own rating,Target rating\na,Go,0,2\nb,Go,3,4\n",
+        profiles,
+        [{"a": {}, "b": {"Go": 3}}, {"a": {"Go": 2}, "b": {"Go": 4}}, GO],
+    ),
+    "a level beside lists": (
+        "id,skills,level\na,Go,none\nb,Go,2\n",
+        profiles,
+        [{"a": {}, "b": {"Go": 2}}, GO],
+    ),
     "skill ids alone": ("person,skill_id\na,Go\nb,Go\n", profiles, [GO]),
     "other skill ids": (
         {"x.csv": "person,skill_id\na,1\nb,1\na,7\nb,8\nb,9\n", "skills.csv": "id,name\n1,Go\n"},

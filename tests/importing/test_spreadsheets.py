@@ -7,8 +7,12 @@ from exes_client.errors import BadInput
 from tests.support.importing import dropped, pairs, profiles, read
 from tests.support.spellings import xlsx
 
-HELD = {"Kay": {"Rig": 1, "Weld": 2}, "Mo": {"Rig": 3, "Weld": 5}, "Di": {"Rig": 4, "Weld": 2}}
-MATRIX = [["Name", "Rig", "Weld"], *([p, *each.values()] for p, each in HELD.items())]
+HELD = {
+    "Kay": {"Rig": 1, "Welding": 2},
+    "Mo": {"Rig": 3, "Welding": 5},
+    "Di": {"Rig": 4, "Welding": 2},
+}
+MATRIX = [["Name", "Rig", "Welding"], *([p, *each.values()] for p, each in HELD.items())]
 
 
 def text(rows):
@@ -52,7 +56,7 @@ def test_small_numbers_among_many_other_facts_are_not_taken_for_skills(load):
     "footer",
     [
         [[], ["Prepared by the office"]],
-        [["See www.example.org"], ["Thanks"]],
+        [["See www.example.org"], ["thank you"]],
         [[], ["Legend"], [1, "Beginner"], [2, "Expert"]],
         [[], *([f"Step {n}: do it"] for n in range(25))],
     ],
@@ -69,18 +73,23 @@ def test_someone_without_skills_at_the_end_is_no_footer(load):
 
 
 def test_merged_cells_hold_for_all_their_rows(load):
-    rows = [["Person", "Skill", "Level"], ["Kay", "Rig", 1], [None, "Weld", 2], ["Mo", "Rig", None]]
+    rows = [
+        ["Person", "Skill", "Level"],
+        ["Kay", "Rig", 1],
+        [None, "Welding", 2],
+        ["Mo", "Rig", None],
+    ]
     network, _ = load({"x.xlsx": xlsx(rows, ["A2:A3", "C3:C4"])[1]})
     assert profiles(network) == {"Kay": HELD["Kay"], "Mo": {"Rig": 2}}
 
 
 def test_a_row_of_groups_may_stand_over_the_skills(load):
-    rows = [["Name", "Crafts", None], [None, "Rig", "Weld"], *MATRIX[1:]]
+    rows = [["Name", "Crafts", None], [None, "Rig", "Welding"], *MATRIX[1:]]
     assert profiles(load({"x.xlsx": xlsx(rows, ["A1:A2", "B1:C1"])[1]})[0]) == HELD
 
 
 def test_people_in_columns_may_have_sections_and_totals(load):
-    rows = [["Skill", *HELD, "Total"], ["Crafts"], ["Rig", 1, 3, 4, 8], ["Weld", 2, 5, 2, 9]]
+    rows = [["Skill", *HELD, "Total"], ["Crafts"], ["Rig", 1, 3, 4, 8], ["Welding", 2, 5, 2, 9]]
     assert profiles(load({"x.xlsx": xlsx([*rows, ["Total", 3, 8, 6, 17]])[1]})[0]) == HELD
 
 
@@ -93,7 +102,7 @@ def test_error_cells_are_left_out_and_reported(load):
 
 
 def test_placeholders_are_no_people_and_no_skills(load):
-    files = {"x.csv": "id,skills,colleagues\nNan,Go;N/A,TBD\nNa,None,Nan\nvacant,C,\n"}
+    files = {"x.csv": "id,skills,colleagues\nNan,Go;N/A;nan,TBD\nNa,character(0),Nan\nvacant,C,\n"}
     network, _ = load(files)
     assert (profiles(network), pairs(network)) == ({"Nan": {"Go": 1}, "Na": {}}, {("Na", "Nan")})
 
@@ -137,3 +146,80 @@ def test_papers_take_their_authors_ids_and_names(load):
 def test_papers_of_one_title_link_nobody(load, columns):
     network, _ = load({"x.csv": "Title,Authors\nGears,a;b\nGears,c\n"}, columns=columns)
     assert (pairs(network), profiles(network)["c"]) == ({("a", "b")}, {"gears": 1})
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*MATRIX, ["Team average", 2.7, 3], ["Max", 4, 5], ["Target", 3, 3]],
+        [MATRIX[0], ["User ID", "Rigs", "Welds"], *MATRIX[1:]],
+        [["Name", "How good? [Rig]", "How good? [Welding]"], *MATRIX[1:]],
+        [["Skill", "Level", "Required", *HELD], ["Rig", 1, 3, 1, 3, 4], ["Welding", 2, 3, 2, 5, 2]],
+    ],
+)
+def test_rows_and_columns_about_nobody(load, rows):
+    assert profiles(load({"x.csv": text(rows)})[0]) == HELD
+
+
+def test_several_columns_of_skills_are_all_lists(load):
+    network, _ = load({"x.csv": 'id,Primary Skills,Secondary Skills\na,"Go, C",R\n'})
+    assert profiles(network) == {"a": {"Go": 1, "C": 1, "R": 1}}
+
+
+def test_a_heading_across_the_table_is_nobody(load):
+    content = xlsx([MATRIX[0], ["Night Shift"], *MATRIX[1:]], ["A2:C2"])[1]
+    assert profiles(load({"x.xlsx": content})[0]) == HELD
+
+
+def test_a_second_header_that_repeats_its_words_names_no_skills(load):
+    rows = [["Name", "SQL", None, "Go", None], [None, *["Level", "Wish"] * 2], ["Kay", 1, 5, 2, 5]]
+    content = xlsx(rows, ["A1:A2", "B1:C1", "D1:E1"])[1]
+    assert profiles(load({"x.xlsx": content})[0]) == {"Kay": {"SQL": 1, "Go": 2}}
+
+
+@pytest.mark.parametrize(
+    ("keys", "last"),
+    [(["Kay Lind", "Mo"], "Ana de la Cruz Vega Sol"), (["E 101", "E 102"], "E 103")],
+)
+def test_people_without_skills_after_a_gap_are_kept(load, keys, last):
+    rows = [["name", "skills"], *([key, "Go"] for key in keys), [], [last, ""]]
+    assert last in profiles(load({"x.csv": text(rows)})[0])
+
+
+def test_a_small_team_s_skill_that_happens_to_be_a_sum_is_kept(load):
+    network, _ = load({"skills.csv": "id,Rig,Saw,Total Rewards\na,3,1,2\nb,2,1,1\nc,4,2,2\n"})
+    assert network.n_skills == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("number,title,author,assignee,labels\n1,Fix,boss,kay,go\n", {"kay"}),
+        ('Title,Assignees,Labels\nFix,"kay, mo",go\n', {"kay", "mo"}),
+        ('Author,Title\n"Lind, Kay; Park, Di",Gears\n"Park, Di",Cams\n', {"Lind, Kay", "Park, Di"}),
+        ("AU\tTI\tID\nLind, K; Park, D\tGears\tSTEEL\n", {"Lind, K", "Park, D"}),
+        (
+            'Title,Authors\nGears,"Lind K, Li C."\nCams,"Li C, Lind K; The Group"\n',
+            {"Lind K", "Li C", "The Group"},
+        ),
+    ],
+)
+def test_the_people_of_tickets_and_papers(load, content, expected):
+    assert set(load({"x.csv": content})[0].person_ids) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Name,Kay,Mo,Di\nKay,0,1,0\nMo,1,0,1\nDi,0,1,0\n", "adjacency matrix"),
+        ("Kay,Mo\nMo,Di\nDi,Ed\n", "seems to have no header"),
+        ("Name,Mon,Tue,Wed\nKay,8,7,8\n", "nothing shows that they are skills"),
+        ("Skill,Kay,Mo,Di\nSQL,1,2,Good\nGo,1,2,Good\nC,1,2,1\n", "'Good' is not a known level"),
+        ("skill,Go,SQL\nKay,1,3\nMo,2,\n", "--column person=skill"),
+        ("Name,Person\nKay,Yes\nMo,Yes\n", "look like flags"),
+        pytest.param(f'id,skills\na,"{"x" * 200_000}"\n', "a cell has over 131,072", id="long"),
+    ],
+)
+def test_a_table_that_would_be_misread_is_refused(load, content, message):
+    with pytest.raises(BadInput, match=message):
+        load({"x.csv": content})

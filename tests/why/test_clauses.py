@@ -213,14 +213,24 @@ def _(c):
 @checks("leader_ranks_first")
 def _(c):
     assert c.leader == c.asked.workspace.search(c.asked.name, c.wanted).results[0].person
-    if c.holdings():
-        assert_record(c, c.leader)
-        assert not c.asked.own
 
 
 @checks("has_all_too")
 def _(c):
     assert all(map(c.level, c.wanted)) and len(c.team) == 1
+
+
+@checks("as_leader")
+def _(c):
+    raised = [
+        {"op": "set_skill_level" if c.level(skill) else "add_skill", "person": c.me, "skill": skill}
+        | {"level": level}
+        for skill, level in c.holdings().items()
+    ]
+    assert c.leader != c.me and not c.answer.counterfactuals
+    if "in each of" not in c.text:
+        found = c.asked.workspace.search(c.asked.name, c.wanted, edits=raised).results
+        assert raised and found[0].person == c.me
 
 
 @checks("must_outdo")

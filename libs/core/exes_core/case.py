@@ -19,6 +19,8 @@ class Case:
     """The size of the top k. Team formers read `inquiry.team_size` instead."""
     provenance: Provenance
     screening: Screening | None = None
+    for_leader: "Case | None" = None
+    """The search whose first person became the leader, if none was named."""
 
     def provenance_under(self, edited: Query) -> Provenance:
         """A what-if that drops words may also drop skills that were found in them."""

@@ -46,13 +46,16 @@ def open_case(
 ) -> Case:
     ref, screening, inquiry, k, provenance = _resolve(tenant, network, request)
     system = Adapted(opener(tenant, ref), screening, inquiry.query)
+    for_leader = None
     if system.traits.needs_leader and inquiry.leader is None and ref.ranker:
-        top = Probes.about([], EditSets.single(), top=1)
-        first = opener(tenant, ref.ranker).probe(replace(inquiry, closed=True), top).listed_for(0)
+        ranker = Adapted(opener(tenant, ref.ranker), screening, inquiry.query)
+        search = replace(inquiry, closed=True, team_size=None)
+        for_leader = Case(screening.network, ranker, search, 1, provenance, screening)
+        first = ranker.probe(search, Probes.about([], EditSets.single(), top=1)).listed_for(0)
         if not len(first):
             raise BadInput("The ranker picks nobody for this query. Name a `leader`.")
         inquiry = replace(inquiry, leader=int(first[0]))
-    return Case(screening.network, system, inquiry, k, provenance, screening)
+    return Case(screening.network, system, inquiry, k, provenance, screening, for_leader)
 
 
 def _resolve(

@@ -60,6 +60,7 @@ class Study:
         self.notes = list(case.provenance.notes)
         self.rng = np.random.default_rng(request.seed)
         self._probers: list[Prober] = []
+        self._inner: list[Study] = []
         self._listings, self._late = 0, False
         repeats = min(budget // 2, _MOST_REPEATS) * noisy
         self.repeats = Repeats(repeats, request.answers) if noisy else None
@@ -119,7 +120,9 @@ class Study:
 
     @property
     def used(self) -> int:
-        return self._listings + sum(prober.used for prober in self._probers)
+        return (
+            self._listings + sum(p.used for p in self._probers) + sum(s.used for s in self._inner)
+        )
 
     @property
     def left(self) -> int:
@@ -127,7 +130,7 @@ class Study:
 
     @property
     def late(self) -> bool:
-        return self._late or any(prober.late for prober in self._probers)
+        return self._late or any(p.late for p in self._probers) or any(s.late for s in self._inner)
 
     @property
     def movable(self) -> Ints:
@@ -154,6 +157,14 @@ class Study:
         prober = self._prober(case or self.case, criterion, min(budget, self.left), timed)
         self._probers.append(prober)
         return prober
+
+    def about(self, case: Case, families: Sequence[Family]) -> "Study":
+        """The same person in another decision, with what is left of the budget."""
+        self._insist(2)
+        inner = Study(case, self.pruner, self.request, families, self.left, self.meter(True))
+        inner.names, inner.to_subject = self.names, self.to_subject
+        self._inner.append(inner)
+        return inner
 
     def allow(self, prober: Prober, more: int) -> None:
         """Let the prober use this many more probes, if they are left."""

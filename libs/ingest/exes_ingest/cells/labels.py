@@ -8,9 +8,10 @@ from exes_core.cleaning import skill_key
 SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!|NAME\?)")
 # Not Na or Nan, which are names.
 PLACEHOLDER = re.compile(
-    r"(?i:[-–—?]+|n/a|none|null|tb[acd]|unknown|unassigned|vacant|\(blank\)|not applicable"
-    r"|no author \w+ available|et al\.?)|NaN|<NA>|\\N"
+    r"(?i:[-–—?]+|n/a|none|null|tb[acd]|unknown|unassigned|anonymous|vacant|\(blank\)"
+    r"|not applicable|no author \w+ available|et al\.?)|NA|NaN|<NA>|\\N"
 )
+NO_SKILL = re.compile(rf"{PLACEHOLDER.pattern}|nan|set\(\)|character\(0\)")
 
 
 def label_key(label: str) -> str:

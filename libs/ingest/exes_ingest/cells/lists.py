@@ -10,6 +10,7 @@ from exes_core.cleaning import clean, skill_key
 from exes_ingest.cells.structures import Item, structured_items
 
 _SURE_SEPARATOR = re.compile(r"[\r\n;|；•]")
+_BETWEEN_SURE = re.compile(r"(?:\([^()\r\n]*\)|[^\r\n;|；•])+")
 _BETWEEN_COMMAS = re.compile(r"(?:\([^()]*\)|[^,，、])+")
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w+;)")
 _WITH_LEVEL = re.compile(r"(.+)(?:[:=]| [-–] )([^:=]+)|(.+)[(\[]([^()\[\]]+)[)\]]")
@@ -47,16 +48,16 @@ class Lists:
 
     def surely_parted(self, text: str) -> list[str]:
         """Empty if only commas could part it."""
-        return _SURE_SEPARATOR.split(text) if _SURE_SEPARATOR.search(text) else []
+        parts = _BETWEEN_SURE.findall(text) if _SURE_SEPARATOR.search(text) else []
+        return parts * (parts != [text])
 
     def parted_by_commas(self, text: str) -> list[str]:
         """Among lists with semicolons, `Health, Safety and Environment` may be a lone item."""
         parts = _BETWEEN_COMMAS.findall(text)
         if len(parts) < 2 or skill_key(text) in self.sure_items:
             return [text] if len(parts) > 1 else parts
-        if self.sure_items.isdisjoint(map(skill_key, parts)) and self._commas_are_unusual:
-            return [text]
-        return parts
+        is_phrase = re.search(" (and|&) ", parts[-1]) and self._commas_are_unusual
+        return [text] if is_phrase and self.sure_items.isdisjoint(map(skill_key, parts)) else parts
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -75,7 +76,7 @@ class Lists:
 
 
 def with_levels(lists: list[list[Item]], is_level: Callable[[str], bool]) -> list[list[Item]]:
-    """`SQL: 3` or `SQL (expert)`, if most items are so. One alone may be a name: `Python (3)`."""
+    """`SQL: 3` or `SQL (expert)`, if several items are so. `Python (3)` alone may be a name."""
     names = {item.name for items in lists for item in items if not item.level}
     graded = {}
     for name in names:
@@ -83,7 +84,7 @@ def with_levels(lists: list[list[Item]], is_level: Callable[[str], bool]) -> lis
             skill, level = (clean(part) for part in found.groups() if part is not None)
             if is_level(level):
                 graded[name] = Item(skill, level)
-    if 2 * len(graded) <= len(names):
+    if len(graded) < min(len(names), max(2, len(names) / 4)):
         return lists
     return [
         [item if item.level else graded.get(item.name, item) for item in each] for each in lists

@@ -10,6 +10,7 @@ from exes_ingest.doubts import Choice, unsure
 
 _AND = re.compile(r",? (?:and|&) ")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.[- ]?){1,4}")
+_SURNAME_AND_INITIALS = re.compile(r".+ [A-ZÀ-Þ]{1,3}\.?")
 _SUFFIX = re.compile(r"[JS]r\.?|II|III|IV|Ph\.?D\.?|MD|MBA")
 _PARTICLES = re.compile(r"^(?:(?:van|von|de[lnr]?|d[aiu]|l[ae]|dos|bin|al) )+", re.IGNORECASE)
 
@@ -26,7 +27,7 @@ class NameLists(Lists):
 
     def surely_parted(self, text: str) -> list[str]:
         if parts := super().surely_parted(text):
-            return parts
+            return [name for part in parts for name in _run_of_names(part)]
         # As BibTeX has it: Vale, Ana and Reed, Bo.
         parts = _AND.split(text)
         return parts if len(parts) > 1 and all(part.count(",") == 1 for part in parts) else []
@@ -73,6 +74,12 @@ def _name_parts(text: str) -> list[str]:
         else:
             parts.append(part)
     return parts
+
+
+def _run_of_names(text: str) -> list[str]:
+    """PubMed parts authors by commas, and then a group by a semicolon."""
+    parts = [part.strip() for part in text.split(",")]
+    return parts if all(map(_SURNAME_AND_INITIALS.fullmatch, parts)) else [text]
 
 
 def _has_initials(part: str) -> bool:

@@ -92,11 +92,14 @@ def _parsed(text: str) -> Any:
 
 def _unquoted(inside: str, may_be_map: bool) -> Any:
     """Quotes are optional, as in PostgreSQL's `{sql,"data mining"}` and Gephi's `[sql, go]`."""
-    if re.search(r"[\[\]{}]", re.sub(_QUOTED, "", inside)):
+    if re.search(r"[\[\]{}]", re.sub(r'"[^"]*"', "", inside)):
         return None
     mark = next((mark for mark in ",;|" if mark in inside), ",")
     try:
-        rows = csv.reader([inside], delimiter=mark, skipinitialspace=True, escapechar="\\")
+        quote = "'" if re.search(r"(^|, )'", inside) else '"'
+        rows = csv.reader(
+            [inside], delimiter=mark, quotechar=quote, skipinitialspace=True, escapechar="\\"
+        )
         parts = [part for part in next(rows) if part != "NULL"]
     except csv.Error:
         return None

@@ -152,6 +152,11 @@ def _rows(label: str, data: bytes, separator: str) -> Iterator[list[str]]:
             read += 1
             yield row
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise BadInput(
+                f"{label}, row {read + 1}: a cell has over {csv.field_size_limit():,} characters, "
+                "or a quote is not closed. Shorten the cell, or close the quote."
+            ) from None
         raise BadInput(
             f"{label}, row {read + 1}: a quote is not closed where its cell ends ({error}). "
             'Put quotes around the whole cell, and double any inside it: "say ""hi""".'

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -82,13 +83,16 @@ def _table(file: File, sheet: "_Sheet", above: int, draft: NetworkDraft) -> Tabl
     header = opening[above] + [""] * (max(map(len, opening)) - len(opening[above]))
     body = (row + [""] * (len(header) - len(row)) for row in islice(sheet.rows(), above + 1, None))
     topic = file.stem if re.fullmatch(r"\D+\d+", sheet.title) else sheet.title
-    return table_of_rows(sheet.label, topic, header, body, above + 1)
+    return replace(
+        table_of_rows(sheet.label, topic, header, body, above + 1), banners=sheet.banners
+    )
 
 
 class _Sheet:
     def __init__(self, label: str, sheet: Any) -> None:
         self.label, self.title, self._sheet = label, str(sheet.title), sheet
         self.hidden = sheet.sheet_state != "visible"
+        self.banners: list[int] = []
 
     def opening(self) -> list[list[str]]:
         return list(islice(self.rows(), HEADER_WITHIN))
@@ -118,7 +122,8 @@ class _Sheet:
         merged = defaultdict(list)
         with self._sheet._get_source() as source:
             for cells in _MERGED.findall(source.read()):
-                column, first, _, last = range_boundaries(cells.decode())
+                column, first, end, last = range_boundaries(cells.decode())
+                self.banners += [first] * (end - column >= 2)
                 merged[first].append((last, column - 1))
         return merged
 

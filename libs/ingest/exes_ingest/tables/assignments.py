@@ -8,7 +8,7 @@ from datetime import date
 from exes_core.derivation.terms import oddness
 from exes_ingest.building.draft import NetworkDraft, Work, id_from_content
 from exes_ingest.cells.dates import Dates
-from exes_ingest.cells.labels import PLACEHOLDER, label_key
+from exes_ingest.cells.labels import NO_SKILL, label_key
 from exes_ingest.cells.lists import Lists
 from exes_ingest.tables.layout import Layout
 from exes_ingest.tables.roster import NOT_A_PERSON, Roster
@@ -118,7 +118,7 @@ def _describe(
         if "tags" in layout:
             tags = tag_lists[layout["tags"].codes[row]]
             project.tags.update(
-                skill_names.get(tag, tag) for tag in tags if not PLACEHOLDER.fullmatch(tag)
+                skill_names.get(tag, tag) for tag in tags if not NO_SKILL.fullmatch(tag)
             )
         elif "skill_id" in layout and layout.kind == "works":
             skill = layout["skill_id"].ids[layout["skill_id"].codes[row]]

@@ -44,7 +44,7 @@ def check_losses(
             f"reason: {reason}, as in row {table.rows[lost[reason].argmax()]}."
         )
     if layout.kind == "people":
-        choices += _other_keys(layout, key)
+        choices += other_keys(layout, key)
     raise unsure(problem, [*choices, accepting("lost_rows", _ONLY_SOME)])
 
 
@@ -74,7 +74,7 @@ def _looks_merged(column: Column, layout: Layout) -> bool:
     return blank >= max(2, used.sum() / 5) and column.is_unique and column.filled[used.argmax()]
 
 
-def _other_keys(layout: Layout, key: Column) -> Iterator[Choice]:
+def other_keys(layout: Layout, key: Column) -> Iterator[Choice]:
     for column in layout.table.columns:
         about_people = usual_role(column.header) in ("person", "id", "who", "email", "name")
         usable = column.filled.mean() > 0.5 and column.share(PLACEHOLDER.fullmatch) < 0.5
@@ -128,6 +128,7 @@ def _odd(column: Column, numbers: bool, lists: bool) -> tuple[str, list[str]] | 
     for looks, applies, test in (
         ("markup", True, _MARKUP.search),
         ("placeholders", True, lambda c: PLACEHOLDER.fullmatch(c) or _NUMBERED.fullmatch(c)),
+        ("flags", lists, re.compile("yes|no|true|false", re.IGNORECASE).fullmatch),
         ("numbers", numbers, readings),
         ("lists", lists, lambda cell: _LIST.search(cell[:300])),
     ):
@@ -155,4 +156,4 @@ def _remedies(layout: Layout, role: str, looks: str) -> Iterator[Choice]:
     elif role == "name":
         yield Choice(listing("--ignore-columns", [header]), "use the ids as names")
     elif role == "person" and layout.kind == "people":
-        yield from _other_keys(layout, layout[role])
+        yield from other_keys(layout, layout[role])

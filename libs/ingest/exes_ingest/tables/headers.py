@@ -24,7 +24,7 @@ _ROLES = {
     "first": ("(first|given)name",),
     "last": ("(last|family|sur)name",),
     "skill": (f"({_SKILL})(name|title)?", "technology"),
-    "skills": ("skills|skillset|competencies", "expertise"),
+    "skills": ("skills|skillset|competencies", "expertise|(primary|secondary|key|technical)skills"),
     "skill_id": (f"({_SKILL})(id|code)",),
     "level": (f"({_SKILL}|proficiency)(level|rating)|proficiency", "level", "rating|weight|score"),
     "source": (f"source(id)?|({_WHO})(id)?[1a](id)?|from({_WHO})(id)?", "from(id)?|src"),
@@ -43,9 +43,9 @@ _ROLES = {
         f"tags|({_WORK}|required)skills|skillsrequired",
         "technologies|techstack|(author)?keywords",
     ),
-    "labels": ("labels",),
+    "labels": ("labels|manualtags",),
     "member_ids": ("(member|author)(ids|sids?)",),
-    "members": ("(team)?members|authors|participants",),
+    "members": ("(team)?members|authors|participants|assignees",),
     "link": (f"({_WORK})?(link|url)",),
     "date": (f"({_WORK})?(start)?date", "(publication)?year"),
     "created": ("created(at|on|date)?|opened(at)?",),
@@ -64,7 +64,12 @@ def header_key(header: str) -> str:
 
 
 def is_among(header: str, names: Iterable[str]) -> bool:
-    return any(skill_key(clean(header)) == skill_key(clean(name)) for name in names)
+    return skill_key(clean(header)) in _keys(tuple(names))
+
+
+@lru_cache(maxsize=64)
+def _keys(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(skill_key(clean(name)) for name in names)
 
 
 def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
@@ -98,7 +103,7 @@ def usual_role(header: str) -> str | None:
 def _usual_role(header: str) -> tuple[int, str] | None:
     """The number of the first pattern that fits, and its role."""
     match = _ANY_PATTERN.fullmatch(header_key(header))
-    if match is None or match.lastgroup is None:
+    if match is None or match.lastgroup is None or header.endswith("?"):
         return None
     number = int(match.lastgroup[1:])
     return number, _PATTERNS[number][0]
@@ -133,10 +138,9 @@ def _is_better(later: HeaderFit, first: HeaderFit, row: Sequence[str], top: Sequ
     if any(cell.strip().isdigit() for cell in row):
         return False
     # Under a row of groups, with Name merged over both rows.
-    if later.above == first.above + 1 and row[:1] == top[:1] and later.roles == first.roles:
-        return later.width > first.width or (
-            later.width == first.width and len({*top}) < len({*row})
-        )
+    if later.above == first.above + 1 and row[:1] == top[:1]:
+        names = [cell for cell in row if cell]
+        return len({*top} - {""}) < len({*names}) == len(names)
     if later.roles > first.roles:
         return later.width >= first.width
     return later.width >= 1.5 * first.width

@@ -11,10 +11,16 @@ from exes_ingest.building.report import Report
 from exes_ingest.cells.labels import PLACEHOLDER, SPREADSHEET_ERROR
 from exes_ingest.cells.levels import Levels
 from exes_ingest.tables.checks import check_errors, check_losses
+from exes_ingest.tables.headers import usual_role
 from exes_ingest.tables.layout import Layout
 from exes_ingest.tables.table import Column, Table
 
-_TOTAL = re.compile(r"(?:grand |sub)?totals?(?: ?[:(].*)?|average:?", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?:grand |sub|team )?(?:totals?|average|avg|mean|median|count|target|required|gap)"
+    r"(?: ?[:(].*| level)?",
+    re.IGNORECASE,
+)
+_EXTREME = re.compile(r"m(?:ax|in)(?:imum)?", re.IGNORECASE)
 _REMARK = re.compile(r"[#*`(©].*|.*(?::|www\.).*|.*\d.* .*|.* .*\d.*|(?:\S+ ){5,}.*")
 _LEGEND = re.compile(r"(?:legend|key|scale|levels|notes?|instructions)\b.{0,40}", re.IGNORECASE)
 _TOTAL_ROWS, _FOOTER_ROWS = 10, 50
@@ -30,7 +36,8 @@ def without_junk(layout: Layout, options: ImportOptions, levels: Levels, report:
     placeholders = key.where(PLACEHOLDER.fullmatch) & ("odd_values" not in options.accept)
     for rows, reason, held_data in (
         (_footer(table, key, filled), "a remark under the table", False),
-        (key.where(key.header.__eq__), "the header again", False),
+        (_headers(key), "the header again", False),
+        (np.isin(table.rows, table.banners) & (filled == 1), "a heading across the table", False),
         (_totals(table, key, junk), "totals", False),
         (~key.filled, f"nothing under {key.header!r}", True),
         (key.where(SPREADSHEET_ERROR.fullmatch), _ERROR, True),
@@ -69,31 +76,50 @@ def _without_errors(layout: Layout, options: ImportOptions, report: Report) -> L
 
 
 def _totals(table: Table, key: Column, empty: Bools) -> Bools:
-    totals = np.zeros(len(table), bool)
+    totals = key.where(_TOTAL.fullmatch)
     for row in np.flatnonzero(~empty)[-_TOTAL_ROWS:].tolist():
-        totals[row] = any(_TOTAL.fullmatch(column[row]) for column in (key, table.columns[0]))
-    return totals
+        totals[row] |= bool(_TOTAL.fullmatch(table.columns[0][row]))
+    # Max is also a name, so it counts only beside another total.
+    return totals | (key.where(_EXTREME.fullmatch) & (np.roll(totals, 1) | np.roll(totals, -1)))
+
+
+def _headers(key: Column) -> Bools:
+    """Some exports have a second header, in other words."""
+    again = key.where(key.header.__eq__)
+    again[:1] |= len(again) > 1 and usual_role(key[0]) == "person"
+    return again
 
 
 def _footer(table: Table, key: Column, filled: Ints) -> Bools:
-    """From a legend's heading on. Or the last rows of one cell, from where one reads as a sentence
-    or stands apart, unless the table's own rows do so too."""
+    """From a legend's heading on. Also the last rows of one cell that do not read as a key."""
     numbers, rows = table.rows, np.flatnonzero(filled)
     if not len(full := np.flatnonzero(filled > 1)) or table.transposed:
         return np.zeros(len(table), bool)
     # Unpivoting repeats rows, so they are compared by their numbers.
     rows = rows[np.unique(numbers[rows], return_index=True)[1]]
-    apart = np.diff(numbers[rows], prepend=numbers[rows[0]]) > 1
-    last = full[np.argmax(numbers[full])]
-    spaced = apart[numbers[rows] <= numbers[last]].sum() > 0
-    for row, is_apart in zip(rows[-_FOOTER_ROWS:], apart[-_FOOTER_ROWS:], strict=True):
-        if filled[row] == 1:
-            text = next(column[row] for column in table.columns if column[row])[:200]
-            remark = _REMARK.fullmatch(text) and not _REMARK.fullmatch(key[last][:200])
-            ends = numbers[row] > numbers[last] and (remark or (is_apart and not spaced))
-            if ends or (is_apart and _LEGEND.fullmatch(text)):
-                return np.asarray(numbers >= numbers[row])
-    return np.zeros(len(table), bool)
+    gaps = np.diff(numbers[rows], prepend=numbers[rows[0]]) > 1
+    last, remarks = numbers[full].max(), list[int]()
+    shapes = {_shape(key[row]) for row in full[-_FOOTER_ROWS:]}
+    for row, apart in zip(rows[-_FOOTER_ROWS:], gaps[-_FOOTER_ROWS:], strict=True):
+        text = next(column[row] for column in table.columns if column[row])[:200]
+        if filled[row] == 1 and apart and _LEGEND.fullmatch(text):
+            return np.isin(numbers, remarks) | (numbers >= numbers[row])
+        follows = remarks[-1:] == [numbers[row] - 1]
+        if (
+            numbers[row] > last
+            and _shape(text) not in shapes
+            and (apart or follows or _REMARK.fullmatch(text))
+        ):
+            remarks.append(numbers[row])
+    return np.isin(numbers, remarks)
+
+
+def _shape(text: str) -> str:
+    """The same for all names, and for all ids of one pattern."""
+    words = [word for word in text.replace(",", " ").split() if len(word) > 3 or not word.islower()]
+    if words and all(word[0].isupper() and not re.search(r"[\d:@]", word) for word in words):
+        return "name"
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", text))
 
 
 def _shifted(table: Table, filled: Ints, levels: Levels) -> Bools:

@@ -16,6 +16,7 @@ from exes_ingest.tables.plans import planned_layout
 from exes_ingest.tables.table import Table
 
 _WORK_TOPIC = re.compile(r"(?!.*(assign|member|staff|employee))(.*project|works$|papers$)", re.I)
+_ASSIGNEE = {"assignee", "assignees", "assignedto"}
 _STRUCTURE = re.compile(r"\[.*\]|\{.*\}")
 _LEAST_SHARE_OF_LISTS = 0.3
 
@@ -44,11 +45,25 @@ def _roles(table: Table, options: ImportOptions, levels: Levels) -> dict[str, in
     if table.transposed:
         return {"person": 0}
     roles = roles_of(table.headers, options)
+    if "level" in roles and "level" in options.columns:
+        roles["named_level"] = roles["level"]
     if _is_tickets(table):
-        # Its columns about the project are the same for every ticket.
-        own = ["" if header_key(each).startswith("project") else each for each in table.headers]
+        # Its project is the same for every ticket, and its author is not who did the work.
+        assigned = not _ASSIGNEE.isdisjoint(keys := list(map(header_key, table.headers)))
+        aside = re.compile(r"project.*|author|user" if assigned else r"project.*")
+        own = [
+            "" if aside.fullmatch(key) else h for key, h in zip(keys, table.headers, strict=True)
+        ]
         named = {role: roles[role] for role in options.columns if role in roles}
         return roles_of(own, options) | named
+    # Beside a title, an Author is a paper's, and may be several people.
+    if (
+        "who" in roles
+        and header_key(table.headers[roles["who"]]) == "author"
+        and "any_title" in roles
+        and roles.keys().isdisjoint({"person", "members", "skill", "skills"})
+    ):
+        roles["members"] = roles.pop("who")
     # Without a header, a first row that ends in the level Expert reads as one.
     if "who" in roles and levels.meaning(table.headers[roles["who"]]):
         roles = {
@@ -73,7 +88,7 @@ def _roles(table: Table, options: ImportOptions, levels: Levels) -> dict[str, in
 
 def _is_tickets(table: Table) -> bool:
     usual, keys = set(map(usual_role, table.headers)), set(map(header_key, table.headers))
-    assigned = not keys.isdisjoint(("assignee", "assignedto"))
+    assigned = not keys.isdisjoint(_ASSIGNEE)
     described = not usual.isdisjoint(("summary", "any_title"))
     return ("ticket" in usual and (assigned or described)) or (
         assigned and described and "work" not in usual
@@ -163,7 +178,7 @@ def _people_layout(table: Table, roles: dict[str, int], levels: Levels) -> Layou
         chosen |= _pick(roles, title="title", text="text", tags="tags", date="date", link="link")
     elif not {"skill", "skills", "skill_id"} & chosen.keys():
         chosen |= _pick(roles, skills="tags")
-    if {"skill", "skill_id"} & roles.keys():
+    if {"skill", "skill_id"} & roles.keys() or ("skills" in chosen and "named_level" in roles):
         chosen |= _pick(roles, level="level")
     return Layout(table, "people", chosen)
 

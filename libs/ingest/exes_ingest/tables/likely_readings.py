@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from exes_client.errors import BadInput, quoted
 from exes_ingest.cells.levels import Levels
-from exes_ingest.doubts import Choice, naming, unsure
+from exes_ingest.doubts import Choice, listing, naming, unsure
 from exes_ingest.tables.matrices import holds_levels
 from exes_ingest.tables.table import Column, Table
 from exes_ingest.tables.transposing import people_in_columns
@@ -38,8 +38,8 @@ def no_people(table: Table, roles: Mapping[str, int], levels: Levels) -> BadInpu
 
 def _is_data(columns: list[Column], levels: Levels) -> bool:
     """A header that is like the cells under it is a first row of data."""
-    like = [c.header in c.values or levels.meaning(c.header) is not None for c in columns]
-    return any(like)
+    cells = {value for column in columns[:_COMPARED] for value in column.values}
+    return any(c.header in cells or levels.meaning(c.header) for c in columns[:_COMPARED])
 
 
 def _choices(
@@ -59,7 +59,8 @@ def _choices(
         return
     if len(graded) > 1 and key.is_unique:
         skills = quoted(column.header for column in graded[:3])
-        yield Choice(naming(person=key.header), f"{who!r} has levels in {skills}")
+        named = listing("--skill-columns", (column.header for column in graded))
+        yield Choice(naming(person=key.header) + named, f"{who!r} has levels in {skills}")
         yield people_in_columns(table, [column.header for column in graded])
     elif texts:
         yield from _with_second(key, known.get("skill", known.get("skills", texts[0])), graded)

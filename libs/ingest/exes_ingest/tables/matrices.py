@@ -12,7 +12,7 @@ from exes_ingest.cells.labels import SPREADSHEET_ERROR, label_key
 from exes_ingest.cells.levels import CIRCLES, HIGHEST_USUAL, Levels, Meaning
 from exes_ingest.doubts import Choice, listing, unsure
 from exes_ingest.tables.headers import header_key, usual_role
-from exes_ingest.tables.skill_words import is_known_skill
+from exes_ingest.tables.skill_words import is_known_skill, sounds_like_skill
 from exes_ingest.tables.table import Column, Table
 
 SKILL_TOPIC = re.compile(r"skill|competenc|matrix", re.IGNORECASE)
@@ -25,15 +25,14 @@ SENSITIVE = re.compile(
 # Columns that hold small numbers or yes and no, yet say nothing of a skill.
 _STAFF_FIELD = re.compile(
     r"(job|pay)?(grade|band|level)|fte|floor|tenure|seniority|rank|(is)?(active|remote|manager)"
-    r"|(years?|yrs|months|hours)\w*|\w*(years|hours)|experience|allocation|availab\w+|status"
-    r"|total\w*|\w+total|sum|average|avg|mean|count|no|nr|number|row|index|(unnamed|column)\d*"
-    r"|team|department|dept|office|location|site|role|notes?|comments?|remarks?|performance\w*"
+    r"|(years?|yrs|months|hours)\w*|\w*(years|hours)|experience|allocation|availab(le|ility)(from|date|pct)?|status"
+    r"|total(score|points|skills|count)?|\w+total|target|required|gap|sum|average|avg|mean|count|no|nr|number|row|index|(unnamed|column)\d*"
+    r"|team|department|dept|office|location|site|role|notes?|comments?|remarks?|performance(rating|score|review|level)?"
     r"|(manager|team|dept)id|priority|"
 )
 _ID_SUFFIX = re.compile(r"(?:[ _-](?i:id)|[a-z]I[dD])$")
 _MEASURE = re.compile(
     r"satisf|engagement|balance|score|rating|count$|num(ber)?of|days|visits|votes|cited|^q\d+$"
-    r"|^(is|has)(?![a-z]?[aeiou])"
 )
 _WORDED = {"proficiency", "low to high", "seniority"}
 _JUDGED_ROWS = 500
@@ -168,9 +167,15 @@ def _odd_numbers(graded: list[_Graded]) -> dict[int, str]:
         for each in rest:
             if np.median(each.held) > max(2 * top, 5):
                 odd[each.number] = "numbers on another scale"
-            elif median(tops) >= 3 and len(each.held) >= 10 and set(each.held) == {1}:
+            elif (
+                median(tops) >= 3
+                and len(each.weights) > len(each.held) >= 10
+                and set(each.held) == {1}
+            ):
                 odd[each.number] = "only 0 and 1, among levels"
-    return odd
+    return {
+        c.number: odd[c.number] for c in graded if c.number in odd and not is_known_skill(c.header)
+    }
 
 
 def _sums_up(column: np.ndarray, others: np.ndarray) -> bool:
@@ -178,7 +183,10 @@ def _sums_up(column: np.ndarray, others: np.ndarray) -> bool:
     sums, held = others.sum(0), np.count_nonzero(others, 0)
     if np.count_nonzero(column) < 3 or len(set(column)) < 2 or held.max() < 2:
         return False
-    if np.allclose(column, sums) or (len(column) >= 6 and np.array_equal(column, held)):
+    many = len(column) >= 8
+    if np.allclose(column, sums):
+        return many or column.max() > max(others.max(), 5)
+    if many and np.array_equal(column, held):
         return True
     means = (sums / len(others), sums / np.maximum(held, 1))
     return bool((column % 1).any()) and any(np.allclose(column, m, 0, 0.051) for m in means)
@@ -192,7 +200,9 @@ def _is_matrix(
         return True
     if scales == {"yes and no"} or any(_MEASURE.search(header_key(each)) for each in headers):
         return False
-    # Otherwise only its shape tells: it holds little else, and all is on one short scale.
+    if "ticks" not in scales and 4 * sum(map(sounds_like_skill, headers)) < len(headers):
+        return False
+    # Its shape must then agree: it holds little else, and all is on one short scale.
     others = [
         column
         for column in map(table.columns.__getitem__, free)

@@ -12,6 +12,7 @@ from exes_ingest.tables.layout import Layout
 from exes_ingest.tables.layouts import layouts_of
 from exes_ingest.tables.plans import described, plan_of
 from exes_ingest.tables.reshaping import reshaped
+from exes_ingest.tables.role_checks import check_roles
 from exes_ingest.tables.table import Table
 from exes_ingest.tables.transposing import is_named
 
@@ -27,6 +28,7 @@ def plan_tables(tables: Sequence[Table], draft: NetworkDraft, levels: Levels) ->
     names_skills = any(layout.kind == "skill names" for layout in layouts)
     for number, layout in enumerate(layouts):
         check_values(layout, options, skills_have_ids=names_skills)
+        check_roles(layout, options, levels)
         report.plan.append(plan_of(layout, options))
         report.notes.insert(number, described(report.plan[-1], len(layout.table)))
     return layouts

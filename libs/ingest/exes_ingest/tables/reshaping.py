@@ -1,5 +1,6 @@
 """Give a table one column for each thing, before deciding what it holds."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +13,19 @@ from exes_ingest.tables.table import Column, Table
 from exes_ingest.tables.transposing import upright
 from exes_ingest.tables.unpivoting import unpivoted
 
+_IN_A_GRID = re.compile(r"([^\[]+) \[(.+)\]")
+_FIELD_CODES = {
+    "AU": "Authors",
+    "TI": "Title",
+    "AB": "Abstract",
+    "PY": "Year",
+    "DE": "Author Keywords",
+    "ID": "Keywords Plus",
+}
+
 
 def reshaped(table: Table, options: ImportOptions, levels: Levels) -> Table:
+    table = _with_plain_headers(table)
     columns = [
         replace(column, header=f"column {n}")
         if not column.header and column.filled.any()
@@ -22,6 +34,17 @@ def reshaped(table: Table, options: ImportOptions, levels: Levels) -> Table:
     ]
     table = _filled_down(replace(table, columns=columns), options)
     return upright(unpivoted(_with_full_names(_with_one_list(table), options)), options, levels)
+
+
+def _with_plain_headers(table: Table) -> Table:
+    """Web of Science heads its columns with codes, and a form's grid with its question."""
+    plain = _FIELD_CODES if {"AU", "TI"} <= set(table.headers) else {}
+    grid = [found for header in table.headers if (found := _IN_A_GRID.fullmatch(header))]
+    if len(grid) > 1 and len({found[1] for found in grid}) == 1:
+        plain = {found[0]: found[2] for found in grid}
+    return replace(
+        table, columns=[replace(c, header=plain.get(c.header, c.header)) for c in table.columns]
+    )
 
 
 def _filled_down(table: Table, options: ImportOptions) -> Table:

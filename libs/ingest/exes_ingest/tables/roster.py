@@ -1,6 +1,5 @@
 """Who the tables are about, and whom each cell means."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,7 +10,7 @@ from exes_client.errors import BadInput
 from exes_core.arrays import Ints
 from exes_core.cleaning import skill_key
 from exes_ingest.building.draft import NetworkDraft
-from exes_ingest.cells.labels import PLACEHOLDER
+from exes_ingest.cells.labels import PLACEHOLDER, without_stray_stops
 from exes_ingest.cells.lists import without_entities
 from exes_ingest.cells.names import NameLists
 from exes_ingest.cells.structures import Item
@@ -29,9 +28,6 @@ class Roster:
         self._labels = [layout.table.label for layout in layouts if _is_roster(layout)]
         self._listed: dict[str, str] = {}
         for layout in layouts:
-            for role in ("person", "collaborator"):
-                if role in layout:
-                    layout.table.parsed(layout[role], _check_not_rounded)
             if layout.kind == "people":
                 self._check_rows(layout)
                 if _is_roster(layout):
@@ -95,9 +91,10 @@ class Roster:
                         self._draft.meet(person.name, name.name)
         for item in (item for items in lists for item in items if item.id):
             self._draft.meet(item.id, item.name)
-        return layout.exploded(
-            role, [[(item.id or item.name, "") for item in each] for each in lists]
-        )
+        written = list({item.id or item.name for items in lists for item in items})
+        meant = dict(zip(written, without_stray_stops(written), strict=True))
+        pairs = [[(meant[item.id or item.name], "") for item in items] for items in lists]
+        return layout.exploded(role, pairs)
 
     def _lists(self, layout: Layout, role: str) -> list[list[Item]]:
         def is_known(name: str) -> bool:
@@ -148,14 +145,6 @@ class Roster:
             for label in {person, name, without_entities(person), without_entities(name)}:
                 aliases[skill_key(label)].add(person)
         return aliases
-
-
-def _check_not_rounded(cell: str) -> None:
-    if "+" in cell and re.fullmatch(r"\d[.,]\d+[eE]\+\d+", cell):
-        raise BadInput(
-            f"{cell!r} is a long id that a spreadsheet has rounded, so people could be confused. "
-            "Export the column again, formatted as text."
-        )
 
 
 def _is_roster(layout: Layout) -> bool:

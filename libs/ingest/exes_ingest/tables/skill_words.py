@@ -12,7 +12,7 @@ matlab ml mongodb mysql .net nlp node node.js oracle photoshop php postgres post
 python pytorch r react redis rust safety sales salesforce sap scala scrum security seo spanish spark
 spring sql swift tableau tax tensorflow terraform typescript ui unix ux vue"""
 _WORDS = frozenset(_LISTED.split())
-_ACTIVITY = re.compile(r"\w{4,}(ing|ation|ment|ysis|ics|ology|ship)")
+_ACTIVITY = re.compile(r"\w{3,}(ing|ation|ment|ysis|ics|ology|ship)|skill\w*")
 
 
 def is_known_skill(name: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from exes_client.errors import BadInput
 from exes_core.arrays import Floats, Ints
 from exes_ingest.building.draft import NetworkDraft
-from exes_ingest.cells.labels import PLACEHOLDER
+from exes_ingest.cells.labels import NO_SKILL
 from exes_ingest.cells.levels import Levels
 from exes_ingest.cells.lists import Lists, with_levels
 from exes_ingest.doubts import Choice, accepting, naming, unsure
@@ -81,7 +81,7 @@ def _with_a_row_for_each(layout: Layout, levels: Levels, draft: NetworkDraft) ->
 def _names(layout: Layout, role: str, draft: NetworkDraft) -> list[str]:
     table, column = layout.table, layout[role]
     if role == "skills":
-        check_skills(table.label, column.blanking(PLACEHOLDER.fullmatch), draft.options)
+        check_skills(table.label, column.blanking(NO_SKILL.fullmatch), draft.options)
     elif (parted := column.where(lambda cell: ";" in cell)).any():
         row = int(parted.argmax())
         draft.report.notes.append(
@@ -90,9 +90,9 @@ def _names(layout: Layout, role: str, draft: NetworkDraft) -> list[str]:
         )
     if "odd_values" in draft.options.accept:
         return column.names
-    placeholders = column.where(PLACEHOLDER.fullmatch)
+    placeholders = column.where(NO_SKILL.fullmatch)
     table.report(draft.report, placeholders, "a placeholder, such as N/A", "skills held")
-    return column.blanking(PLACEHOLDER.fullmatch).names if placeholders.any() else column.names
+    return column.blanking(NO_SKILL.fullmatch).names if placeholders.any() else column.names
 
 
 def _names_by_id(

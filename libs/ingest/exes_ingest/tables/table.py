@@ -102,9 +102,11 @@ class Table:
     header_row: int | None = None
     short_rows: Sequence[int] = ()
     """The numbers of those with fewer cells than the header."""
+    banners: Sequence[int] = ()
+    """The numbers of those that are one cell, merged across the table."""
     transposed: bool = False
 
-    @property
+    @cached_property
     def headers(self) -> list[str]:
         return [column.header for column in self.columns]
 
@@ -136,7 +138,8 @@ class Table:
             results.extend(map(parse, column.written if as_written else column.values))
         except BadInput as error:
             row = int(np.argmax(column.codes == len(results)))
-            raise BadInput(f"{self.place(row)}, column {column.header!r}: {error}") from None
+            across = "row" if self.transposed else "column"
+            raise BadInput(f"{self.place(row)}, {across} {column.header!r}: {error}") from None
         return results
 
     def exploded(self, number: int, lists: Sequence[Sequence[tuple[str, str]]]) -> "Table":

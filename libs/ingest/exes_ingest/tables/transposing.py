@@ -31,8 +31,14 @@ def upright(table: Table, options: ImportOptions, levels: Levels) -> Table:
                 "skills, and then columns of levels."
             )
         return _transposed(table, *found)
+    _refuse_adjacency(table)
     named = [header for role, header in options.named_columns() if role != "skill"]
-    if plan or {"level", "person", "email", "source", "work", "members"} & roles.keys():
+    has_people = {"id", "who", "name"} & roles.keys()
+    if plan or {"person", "email", "source", "work", "members"} & roles.keys():
+        return table
+    if {"skill", "skills", "level"} & roles.keys() and has_people - {"id"}:
+        return table
+    if "level" in roles and (has_people or roles.get("skill") != 0):
         return table
     if any(is_among(each, named) for each in table.headers) or not (found := _axes(table, levels)):
         return table
@@ -42,19 +48,31 @@ def upright(table: Table, options: ImportOptions, levels: Levels) -> Table:
         return table
     headed = key in (roles.get("skill"), roles.get("skills"))
     first = next(column for column in table.columns if column.filled.any() and not column.is_index)
-    if headed and skills is first and not {"id", "who", "name"} & roles.keys():
+    lead = skills.share(sounds_like_skill) - sum(map(sounds_like_skill, headers)) / len(headers)
+    if headed and skills is first and not has_people and lead > -0.4:
         return _transposed(table, key, people)
-    across = sum(map(sounds_like_skill, headers)) / len(headers)
-    if (headed and "who" not in roles) or skills.share(sounds_like_skill) >= across + 0.4:
+    if headed or lead >= 0.4:
         other = first if headed else skills
         raise unsure(
             f"{table.label} seems to have people in its columns, and skills in its rows.",
             [
                 people_in_columns(table, headers),
-                Choice(naming(person=other.header), f"the people are {quoted(other.examples())}"),
+                Choice(
+                    naming(person=other.header) + listing("--skill-columns", headers),
+                    f"the people are {quoted(other.examples())}",
+                ),
             ],
         )
     return table
+
+
+def _refuse_adjacency(table: Table) -> None:
+    headers = set(table.headers[1:]) - {""}
+    if len(headers) > 2 and headers <= set(table.columns[0].values):
+        raise BadInput(
+            f"{table.label} has the same people in its rows and its columns. An adjacency matrix "
+            "is not read. Save it with a row for each pair, under `source,target`."
+        )
 
 
 def people_in_columns(table: Table, headers: list[str]) -> Choice:
@@ -66,16 +84,21 @@ def _axes(table: Table, levels: Levels) -> tuple[int, list[int]] | None:
     """The column of skills, and the people's."""
     filled = [n for n, column in enumerate(table.columns) if column.filled.any()]
     graded = {n for n in filled if holds_levels(table.columns[n], levels)}
-    texts = [n for n in filled if n not in graded and n < max(graded, default=0)]
+    texts = [
+        n
+        for n in filled
+        if n < max(graded, default=0) and table.columns[n].share(levels.meaning) < 0.5
+    ]
     if not texts or len(table) > _MOST_SKILLS:
         return None
     key = max(texts, key=lambda n: (len(set(table.columns[n].values) - {""}), n))
-    empty = (
+    # Someone whose column is blank, or has unknown words, must not vanish.
+    others = [
         n
-        for n, header in enumerate(table.headers)
-        if n not in filled and not is_staff_field(header)
-    )
-    return key, sorted(n for n in (*graded, *empty) if n > key)
+        for n, column in enumerate(table.columns)
+        if not is_staff_field(column.header) and (n not in filled or column.share(levels.meaning))
+    ]
+    return key, sorted(n for n in {*graded, *others} if n > key)
 
 
 def _transposed(table: Table, key: int, people: list[int]) -> Table:

@@ -10,16 +10,18 @@ from exes_ingest.tables.headers import header_key
 from exes_ingest.tables.table import Column, Table
 
 _PLACE = r"(\d*|primary|secondary|tertiary)"
-_SKILL = re.compile(rf"{_PLACE}skill{_PLACE}")
+_SKILL = re.compile(rf"{_PLACE}skills?{_PLACE}")
 _LEVEL = re.compile(rf"{_PLACE}(?:skill)?{_PLACE}(?:level|proficiency|rating){_PLACE}")
 
 
 def unpivoted(table: Table) -> Table:
     skills, levels = _by_place(table, _SKILL), _by_place(table, _LEVEL)
-    if len(skills) < 2:
+    plural = {"skills" in header_key(column.header) for column in skills.values()}
+    # A lone Skills beside Skill is more likely a count or a summary of it.
+    if len(skills) < 2 or {header_key(c.header) for c in skills.values()} == {"skill", "skills"}:
         return table
     blank = Column("", [""], np.zeros(len(table), np.int32))
-    stacks = [_stack("skill", list(skills.values()))]
+    stacks = [_stack("skills" if any(plural) else "skill", list(skills.values()))]
     if levels.keys() & skills.keys():
         stacks.append(_stack("level", [levels.get(place, blank) for place in skills]))
     others = [
@@ -43,5 +45,5 @@ def _by_place(table: Table, pattern: re.Pattern[str]) -> dict[tuple[str, int], C
 
 def _stack(header: str, columns: list[Column]) -> Column:
     return Column.of(
-        header, [column[row] for column in columns for row in range(len(column.codes))]
+        header, [column.written[code] for column in columns for code in column.codes.tolist()]
     )

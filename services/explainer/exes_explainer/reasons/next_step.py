@@ -1,6 +1,7 @@
 """The most realistic change that would get someone picked, or the least that would drop them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from exes_client.schemas.kinds.counterfactual import Counterfactual
@@ -16,7 +17,8 @@ from exes_explainer.plans.ladders import Ladder, likely_ladders
 from exes_explainer.plans.planner import Planner, effort_in
 from exes_explainer.plans.results import ease_found, partners_of, plans_of
 from exes_explainer.reasons.inquest import Inquest
-from exes_explainer.reasons.step_wording import new_works
+from exes_explainer.reasons.step_wording import leading_sentence, new_works
+from exes_explainer.shapley.games import Unfinished
 
 _MOST_CHANGES, _MOST_IN_ALL = 3, 10
 
@@ -55,8 +57,22 @@ def instead_of_a_plan(case: Inquest) -> Cause:
     study, v = case.study, case.voice
     if case.shared and case.reads(WORKS) and (like := _like_the_best(case)):
         return like
+    if leading := _as_leader(case):
+        return leading
     text = f"we found nothing that {v.name} could change in {v.their} own record to get a place."
     return case.say("no_plan", f"with this leader, {text}" if study.traits.needs_leader else text)
+
+
+def _as_leader(case: Inquest) -> Cause | None:
+    """Every what-if keeps the leader, so the way in may be to become the leader."""
+    study = case.study
+    if study.case.for_leader is None or study.repeats or not case.reads(SKILLS):
+        return None
+    with suppress(Unfinished):
+        search = Inquest(study.about(study.case.for_leader, [SKILLS]))
+        for plan in easiest_plans(search)[:1]:
+            return leading_sentence(search, plan)
+    return None
 
 
 def _ops(case: Inquest, families: Sequence[Family]) -> list[Operation]:

@@ -19,13 +19,8 @@ _MOST_PARTS = 4
 
 def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     study, v, k = case.study, case.voice, case.study.case.k
-    parts: dict[str, list[str]] = {}
-    for word, part in _parts(case, change):
-        parts.setdefault(word, []).append(part)
-    if_ = ", and ".join(f"{word} {listed(each)}" for word, each in parts.items())
+    if_, end = _conditions(case, change), _length(change)
     firmly = "firmly " if case.prober.noise and case.prober.noise.toss_up else ""
-    far = (change.effort or 0) >= LONG_WAY
-    end = " That is a long way to go." if far else ""
     # The rank that a copy of somebody else's work would give is more than can be promised.
     would, rank = ("could", None) if _borrows(case, change) else ("would", change.rank)
     then = f"be {firmly}{case.place}{at_rank(rank, k)}"
@@ -34,7 +29,7 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
         if len(change.picked) < len(study.picked):
             alone = _covers_for(case, change)
             then += (
-                ", as one person would then be enough for their part"
+                ", as one person would then bring all their skills"
                 if alone
                 else ", which would make it smaller"
             )
@@ -53,6 +48,23 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     if not case.shared:
         cause.edits, cause.selected, cause.rank = change.edits, not study.selected, change.rank
     return cause
+
+
+def leading_sentence(search: Inquest, change: Counterfactual) -> Cause:
+    """`search` is the one that chooses the leader."""
+    then = f"{search.voice.name} would rank first for these skills, and so lead the team"
+    return search.say("as_leader", f"{_conditions(search, change)}, {then}.{_length(change)}")
+
+
+def _conditions(case: Inquest, change: Counterfactual) -> str:
+    parts: dict[str, list[str]] = {}
+    for word, part in _parts(case, change):
+        parts.setdefault(word, []).append(part)
+    return ", and ".join(f"{word} {listed(each)}" for word, each in parts.items())
+
+
+def _length(change: Counterfactual) -> str:
+    return " That is a long way to go." * ((change.effort or 0) >= LONG_WAY)
 
 
 def _covers_for(case: Inquest, change: Counterfactual) -> bool:

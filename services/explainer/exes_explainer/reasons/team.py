@@ -102,7 +102,8 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
             yield from islice(_preferred(case, team[0], held[0]), 1)
         elif study.request.leader is None:
             yield from _record(case, held)
-            yield _why_they_lead(case, team[0])
+            text = "the leader is whoever ranks first in a search for these skills."
+            yield case.say("leader_ranks_first", text, people=team)
         return
     if not held:
         if not any(case.level(person, skill) for skill in case.asked):
@@ -136,19 +137,11 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
         missing = case.skills([*new, *(skill for skill in lacked if skill not in new)], "or")
         text = f"{v.own} record does not show {missing}, which the team also needs."
         yield case.say("also_needs", text, feature=case.feature(new[0]))
+    yield from why_them
     if deeper := [skill for skill in skills if skill in case.planned]:
         text = "when it chooses members, the system also compares their amount of experience."
         yield case.say("depth_counts", text, feature=case.feature(deeper[0]))
-    yield from why_them
     yield from _must_outdo(case)
-
-
-def _why_they_lead(case: Inquest, leader: int) -> Cause:
-    text = "the leader was chosen for ranking first in a search for these skills"
-    gaps = {s: case.level(leader, s) - case.level(case.person, s) for s in case.asked}
-    if not case.shared and gaps[widest := max(gaps, key=gaps.__getitem__)] > 0:
-        text += f", with {case.holding(leader, widest)} among others"
-    return case.say("leader_ranks_first", f"{text}.", people=[leader])
 
 
 def _record(case: Inquest, held: list[int]) -> Iterator[Cause]:

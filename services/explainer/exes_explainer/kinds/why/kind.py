@@ -29,7 +29,7 @@ from exes_explainer.shapley.games import Unfinished
 from exes_explainer.study import Study
 
 MOST_WORDS = 90
-_STEP = {"next_step", "would_lose", "no_plan", "like_the_best"}
+_STEP = {"next_step", "would_lose", "no_plan", "as_leader", "like_the_best"}
 
 
 class _Why(Searching):
