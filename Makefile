@@ -14,7 +14,7 @@ demo: install
 	$(BIN)/exes demo
 
 test: install
-	$(BIN)/pytest --ignore tests/cluster --ignore tests/opensearch --ignore tests/models
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/cluster --ignore tests/opensearch --ignore tests/models
 
 test-cluster: install
 	$(BIN)/pytest tests/cluster

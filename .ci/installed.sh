@@ -22,7 +22,7 @@ export EXES_HOME="$scratch/home" EXES_WARM=0 EXES_LOG_LEVEL=WARNING
 EXES_API_KEY=$(python3 -c 'import secrets; print(secrets.token_hex())')
 export EXES_API_KEY
 venv/bin/exes demo >demo.txt
-grep -q "proven" demo.txt
+grep -q "would be in the top 5" demo.txt
 
 venv/bin/exes serve --port 0 >served.txt &
 server=$!

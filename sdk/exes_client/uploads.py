@@ -32,7 +32,9 @@ def _frame(frame: Any, number: int) -> tuple[str, BytesIO]:
     """The frame's name becomes the file's, since it tells what a bare `id` column means."""
     name = frame.attrs.get("name", f"frame-{number}")
     keeps_index = any(level is not None and level not in frame for level in frame.index.names)
-    return f"{name}.csv", BytesIO(frame.to_csv(index=keeps_index).encode())
+    if keeps_index or frame.index.inferred_type == "string":
+        frame = frame.reset_index()
+    return f"{name}.csv", BytesIO(frame.to_csv(index=False).encode())
 
 
 def _graphml(graph: Any) -> BytesIO:

@@ -27,6 +27,7 @@ def test_outside_the_default_tenant_only_listed_hosts_are_called(tmp_path):
             problem(rival.put(PATH, json={"url": url}), 422)
         # One that was stored before the list was set, or by other means.
         exes.Workspace(tmp_path, tenant="rival").connect("acme", "own", url=f"http://{unlisted}/")
+        stray_calls.clear()  # That workspace has no list, and tried the system.
         search = {"query": QUERY, "system": "own"}
         assert "EXES_SYSTEM_HOSTS" in problem(
             rival.post("/v1/networks/acme/search", json=search), 422
@@ -60,6 +61,6 @@ def test_a_huge_reply_is_refused_before_it_fills_memory(workspace, monkeypatch, 
 def test_a_compressed_reply_is_read(workspace):
     outcomes = ({"outcomes": [{"ranks": ranks, "top": ["p003"]}]} for ranks in ([], [1]))
     replies = [(200, GZIP, gzip.compress(json.dumps(each).encode())) for each in outcomes]
-    with replying(*replies) as (host, _):
+    with replying((400, {}, b""), *replies) as (host, _):  # Connecting takes the first.
         workspace.connect("acme", "own", url=f"http://{host}/")
         assert workspace.search("acme", QUERY, k=1, system="own").results[0].person == "p003"

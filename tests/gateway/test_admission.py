@@ -79,6 +79,7 @@ def test_searches_that_hang_hold_up_only_their_own_key(api, monkeypatch):
         api.delete("/v1/networks/acme/systems/silent").raise_for_status()
 
 
+@pytest.mark.timeout(100)  # Under the time for which the endpoint would be awaited.
 def test_a_stopping_server_answers_those_who_wait(home, tmp_path):
     with (
         ThreadPoolExecutor() as pool,

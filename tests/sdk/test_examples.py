@@ -10,9 +10,10 @@ PRINTS = {
     "qa_site.py": ["The answers that decided it", "https://qa.example/q/"],
     "graphsage.py": ["add_collaboration"],
 }
+WITH_MODELS = {"neural_search.py", "postgres_search.py"}  # These run in tests/models.
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in EXAMPLES.glob("*.py")))
+@pytest.mark.parametrize("name", sorted({p.name for p in EXAMPLES.glob("*.py")} - WITH_MODELS))
 def test_an_example_runs(name, capsys, monkeypatch):
     monkeypatch.setattr(sys, "argv", [name])
     runpy.run_path(str(EXAMPLES / name), run_name="__main__")

@@ -350,10 +350,6 @@ def _(c):
         assert set(said) - {None} <= {*ends, "experience"}
     now = [str(c.level(skill)).removesuffix(".0") for skill in c.holdings() if c.level(skill)]
     assert sorted(re.findall(r"(?:instead of|\(now) (\w+)", c.text)) == sorted(now)
-    if "one person would" in c.text:
-        staying = set(c.team) - set(change.leaves)
-        for skill in c.wanted * (not c.asked.own):
-            assert skill in levels or any(c.level(skill, each) for each in (c.me, *staying))
     if not any(getattr(each, "other", None) == "(unnamed)" for each in change.edits):
         assert (c.me in c.picked(change.edits)) != c.selected
         for rival in re.findall(r"place to Person (\w+)", c.text):

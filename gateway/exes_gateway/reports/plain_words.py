@@ -4,34 +4,29 @@ import re
 from collections.abc import Iterable
 
 from exes_core.edits.dispatch import operations
+from exes_platform.systems import SYSTEMS
 
-_SYSTEMS = {
-    "match": "Skill match",
-    "gcn": "Learnt ranking",
-    "votes": "Past works",
-    "bfs": "Near the leader",
-    "cover": "Fewest people",
-    "diameter": "Closest together",
-    "authority": "Most authority",
-    "vbnn": "Learnt from past teams",
-}
 _TERMS = {"probe": "what-if", "budget": "limit", "counterfactual": "change"}
-_NAMES = "|".join(_SYSTEMS)
-# Only where a system is meant, since a skill may have the same name.
-_SYSTEM = re.compile(rf"(?:^|(?<=system )|(?<=\. ))('?)({_NAMES})\1(?=[ .])")
 _QUOTED = r"""`[^`]*`|“[^”]*”|(?<!\w)'.*?'(?!\w)|"[^"]*\""""
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z`'])")
 
 
 def system_title(name: str) -> str:
     """A customer's own system keeps the name that they gave it."""
-    return _SYSTEMS.get(name, name)
+    return (SYSTEMS[name].title if name in SYSTEMS else None) or name
+
+
+def _titled(text: str, before: str, after: str) -> str:
+    """Only between those patterns, where a system is meant, since a skill may have its name."""
+    names = "|".join(re.escape(name) for name, each in SYSTEMS.items() if each.title)
+    pattern = rf"{before}('?)({names})\1{after}"
+    return re.sub(pattern, lambda found: f"“{system_title(found[2])}”", text)
 
 
 def reworded(message: str) -> str:
     """What stands in quotes is the user's, or a command, and is left as it is."""
     terms = _TERMS | {op.label: "that change" for op in operations()}
-    message = _SYSTEM.sub(lambda found: f"“{_SYSTEMS[found[2]]}”", message)
+    message = _titled(message, r"(?:^|(?<=system )|(?<=\. ))", "(?=[ .])")
     term = re.compile(rf"{_QUOTED}|\b({'|'.join(map(re.escape, terms))})(?=(?:s|'s)?\b)")
     return term.sub(lambda found: terms.get(found[1], found[0]), message)
 
@@ -44,8 +39,4 @@ def readable_notes(notes: Iterable[str]) -> list[str]:
 
 def readable_small_print(line: str) -> str:
     systems, comma, rest = line.partition(", on version ")
-    if not comma:
-        return line
-    return (
-        re.sub(rf"(?<= )({_NAMES})(?= |$)", lambda f: f"“{_SYSTEMS[f[1]]}”", systems) + comma + rest
-    )
+    return _titled(systems, "(?<= )", "(?= |$)") + comma + rest if comma else line

@@ -77,6 +77,8 @@ class SystemDefinition:
     """It runs elsewhere, within its owner's limits, and knows only stored versions."""
     importable: bool = False
     """It is a customer's Python, which another process can load too."""
+    title: str | None = None
+    """What readers are told in place of its name."""
 
     @property
     def reranks(self) -> str | None:

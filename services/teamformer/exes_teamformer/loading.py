@@ -37,9 +37,18 @@ FORMERS = [
         "bfs.former:BreadthFirstFormer",
         consults_ranker=True,
         suits=lambda network: network.n_collaborations > 0,
+        title="Near the leader",
     ),
-    _former("cover", "cover.former:CoverFormer", consults_ranker=True, suits=lambda network: True),
-    _former("diameter", "trees.former:TreeFormer.by_diameter"),
-    _former("authority", "trees.former:AuthorityFormer"),
-    _former("vbnn", "vbnn.systems:build", trainer=_VBNN, also_ranks=True),
+    _former(
+        "cover",
+        "cover.former:CoverFormer",
+        consults_ranker=True,
+        suits=lambda network: True,
+        title="Fewest people",
+    ),
+    _former("diameter", "trees.former:TreeFormer.by_diameter", title="Closest together"),
+    _former("authority", "trees.former:AuthorityFormer", title="Most authority"),
+    _former(
+        "vbnn", "vbnn.systems:build", trainer=_VBNN, also_ranks=True, title="Learnt from past teams"
+    ),
 ]

@@ -2,7 +2,7 @@
 
 import logging
 
-from exes_client.errors import BadInput
+from exes_client.errors import BadInput, Damaged
 from exes_client.schemas.connections import Endpoint
 from exes_platform.systems import check_reach, definitions
 from exes_platform.tenants import Tenant
@@ -12,7 +12,11 @@ log = logging.getLogger(__name__)
 
 def delete_scratch(tenant: Tenant, network: str, only: str | None = None) -> list[str]:
     """For the network's systems, or only one. Returns a note on each that could not be done."""
-    catalogue, notes = tenant.store.recorded(network), []
+    try:
+        catalogue, notes = tenant.store.recorded(network), []
+    except Damaged:  # Such a network can still be deleted.
+        log.warning(note := f"{network!r} is damaged, so no scratch indices were looked for.")
+        return [note]
     for name, definition in definitions(tenant, network, catalogue).items():
         endpoint = definition.connection
         if only not in (None, name) or not (isinstance(endpoint, Endpoint) and endpoint.opensearch):

@@ -51,9 +51,7 @@ def cell_text(value: Any) -> str:
 def _as_texts(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {cell_text(key): _as_texts(each) for key, each in value.items()}
-    if isinstance(value, _SEQUENCES):
-        return list(map(_as_texts, value))
-    return cell_text(value) or None
+    return list(map(_as_texts, value)) if isinstance(value, _SEQUENCES) else cell_text(value)
 
 
 def structured_items(text: str) -> list[Item] | None:
@@ -72,8 +70,7 @@ def structured_items(text: str) -> list[Item] | None:
             )
         return None
     if isinstance(value, Mapping) and not isinstance(_field(value, _NAME_KEYS[:3]), str):
-        # A Parquet struct has every skill in every row, as null where it is not held.
-        value = [(name, level) for name, level in value.items() if level is not None]
+        value = value.items()
     items = map(_item, [value] if isinstance(value, Mapping) else value)
     return [item for item in items if item.name or item.id]
 

@@ -38,7 +38,11 @@ def read_parquet(file: File, draft: NetworkDraft) -> list[Table]:
 def _arrow_column(name: str, cells: pa.ChunkedArray) -> Column:
     if cells.type in (pa.string(), pa.large_string()) or pa.types.is_integer(cells.type):
         return Column.of(name, cells.cast(pa.string()))
-    return Column.of(name, list(map(cell_text, cells.to_pylist())))
+    values = cells.to_pylist()
+    if pa.types.is_struct(cells.type):
+        # It has every skill in every row, as null where that is not held.
+        values = [row and {k: v for k, v in row.items() if v is not None} for row in values]
+    return Column.of(name, list(map(cell_text, values)))
 
 
 def read_frame(frame: Any, number: int, draft: NetworkDraft) -> list[Table]:

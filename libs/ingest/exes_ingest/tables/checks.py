@@ -17,7 +17,8 @@ from exes_ingest.tables.table import Column, Table
 
 _MARKUP = re.compile(r"""</\w+>|<\w+ \w+=|<br ?/?>|^\[object |^=\w+\(|^\{['"]|^System\.\w+\[""")
 _LIST = re.compile(r"\w ?[;|] ?\w|^\[.*\]$|,.*,|\w \w+(,| and) \w+ \w")
-_NUMBERED = re.compile(r"(skill|item|field|column|value|name|test|lorem)[ _]?(ipsum.*|x+)", re.I)
+_FLAG = re.compile("yes|no|true|false", re.IGNORECASE)
+_FILLER = re.compile(r"(skill|item|field|column|value|name|test|lorem)[ _]?(ipsum.*|x+)", re.I)
 _ONLY_SOME = "import the rest"
 
 
@@ -125,15 +126,15 @@ def _has_separator(cell: str) -> object:
 
 
 def _odd(column: Column, numbers: bool, lists: bool) -> tuple[str, list[str]] | None:
-    for looks, applies, test in (
-        ("markup", True, _MARKUP.search),
-        ("placeholders", True, lambda c: PLACEHOLDER.fullmatch(c) or _NUMBERED.fullmatch(c)),
-        ("flags", lists, re.compile("yes|no|true|false", re.IGNORECASE).fullmatch),
-        ("numbers", numbers, readings),
-        ("lists", lists, lambda cell: _LIST.search(cell[:300])),
+    """Markup from an export is in nearly every cell, while many papers have a single author."""
+    for looks, applies, share, test in (
+        ("markup", True, 0.75, _MARKUP.search),
+        ("placeholders", True, 0.5, lambda c: PLACEHOLDER.fullmatch(c) or _FILLER.fullmatch(c)),
+        ("flags", lists, 0.5, _FLAG.fullmatch),
+        ("numbers", numbers, 0.5, readings),
+        ("lists", lists, 0.5 if numbers else 0.34, lambda cell: _LIST.search(cell[:300])),
     ):
-        # Many papers have one author, so fewer lists than half still show a list of authors.
-        if applies and column.share(test) > (0.34 if looks == "lists" and not numbers else 0.5):
+        if applies and column.share(test) > share:
             return looks, column.examples(test)
     return None
 

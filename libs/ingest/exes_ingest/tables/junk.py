@@ -103,7 +103,7 @@ def _footer(table: Table, key: Column, filled: Ints) -> Bools:
     for row, apart in zip(rows[-_FOOTER_ROWS:], gaps[-_FOOTER_ROWS:], strict=True):
         text = next(column[row] for column in table.columns if column[row])[:200]
         if filled[row] == 1 and apart and _LEGEND.fullmatch(text):
-            return np.isin(numbers, remarks) | (numbers >= numbers[row])
+            return np.isin(numbers, [*remarks, *numbers[numbers >= numbers[row]]])
         follows = remarks[-1:] == [numbers[row] - 1]
         if (
             numbers[row] > last

@@ -47,6 +47,9 @@ def bearer(headers: Headers) -> str:
     return token.strip()
 
 
+STOPPING = "This server is stopping. Try again."
+
+
 class Edge:
     """Middleware, not a dependency: no route can forget it, and no stranger's body is read."""
 
@@ -87,7 +90,7 @@ class Edge:
                 scope["user"] = await self._admission.authenticate(headers)
             await self._app(scope, receive, send)
         except asyncio.CancelledError:
-            return Problem.of(Unavailable("This server is stopping. Try again."))
+            return Problem.of(Unavailable(STOPPING))
         except ExesError as error:
             return Problem.of(error)
         except ClientDisconnect:

@@ -9,8 +9,10 @@ from anyio import to_thread
 from fastapi import FastAPI
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from exes_client.errors import Conflict
+from exes_client.errors import Conflict, Unavailable
+from exes_core.interrupts import interruptible
 from exes_platform.http import bodies
+from exes_platform.http.edge import STOPPING
 
 _MOST_THREADS = 1000
 
@@ -61,6 +63,17 @@ class _Protocol(HttpToolsProtocol):
 
 
 class _Server(uvicorn.Server):
+    _out_of_patience = False
+
+    async def serve(self, sockets: list[socket.socket] | None = None) -> None:
+        with interruptible(self._end_waits):
+            await super().serve(sockets)
+
+    def _end_waits(self, waiting: bool) -> None:
+        """Cancelling a request does not end its thread, which may wait minutes for a system."""
+        if waiting and self._out_of_patience:
+            raise Unavailable(STOPPING)
+
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         # Turns limit each tenant. A shared limit would let a few of them hold up the rest.
         to_thread.current_default_thread_limiter().total_tokens = _MOST_THREADS
@@ -70,6 +83,7 @@ class _Server(uvicorn.Server):
         for call in getattr(cast(FastAPI, self.config.app).state, "when_stopping", ()):
             call()
         await super().shutdown(sockets)
+        self._out_of_patience = True
 
 
 def server_for(app: FastAPI) -> uvicorn.Server:

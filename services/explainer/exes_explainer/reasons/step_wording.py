@@ -26,13 +26,7 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     then = f"be {firmly}{case.place}{at_rank(rank, k)}"
     if study.traits.forms_teams and change.leaves:
         then += f" in place of {_others(case, change.leaves)}"
-        if len(change.picked) < len(study.picked):
-            alone = _covers_for(case, change)
-            then += (
-                ", as one person would then bring all their skills"
-                if alone
-                else ", which would make it smaller"
-            )
+        then += ", and the team would be smaller" * (len(change.picked) < len(study.picked))
     if study.selected:
         end, out = "", f"no longer be {case.place}"
         if study.traits.forms_teams:
@@ -52,7 +46,7 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
 
 def leading_sentence(search: Inquest, change: Counterfactual) -> Cause:
     """`search` is the one that chooses the leader."""
-    then = f"{search.voice.name} would rank first for these skills, and so lead the team"
+    then = f"{search.voice.name} would overtake the leader, and so lead the team"
     return search.say("as_leader", f"{_conditions(search, change)}, {then}.{_length(change)}")
 
 
@@ -65,15 +59,6 @@ def _conditions(case: Inquest, change: Counterfactual) -> str:
 
 def _length(change: Counterfactual) -> str:
     return " That is a long way to go." * ((change.effort or 0) >= LONG_WAY)
-
-
-def _covers_for(case: Inquest, change: Counterfactual) -> bool:
-    """Whether the person would bring every skill that goes with those who leave."""
-    leaving = [*map(case.network.person, change.leaves)]
-    staying = [each for each in case.study.picked if each not in leaving]
-    lost = (s for s in case.asked if not any(case.meets(each, s) for each in staying))
-    brought = all(s in case.planned or case.meets(case.person, s) for s in lost)
-    return brought and len(leaving) > 1 and len(change.picked) == len(staying) + 1
 
 
 def _borrows(case: Inquest, change: Counterfactual) -> bool:

@@ -80,7 +80,11 @@ def _brings(case: Inquest) -> Iterator[Cause]:
             text += (
                 f", and nobody else on the team has {'that skill' if len(shown) == 1 else 'those'}"
             )
-        if more := [s for s in held if s in case.planned and s not in shown and others][:1]:
+        # A small skill may decide, but the reader also expects their main one.
+        rest = sorted(
+            set(held) - set(shown), key=lambda s: (s not in case.planned, -case.level(person, s), s)
+        )
+        if more := rest[:1] * bool(others):
             text += f". {v.they.capitalize()} also have {case.holding(person, more[0])}"
         yield case.say("covers", f"{text}.", feature=case.feature(shown[0]))
 
@@ -101,7 +105,6 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
             yield from _record(case, held)
             yield from islice(_preferred(case, team[0], held[0]), 1)
         elif study.request.leader is None:
-            yield from _record(case, held)
             text = "the leader is whoever ranks first in a search for these skills."
             yield case.say("leader_ranks_first", text, people=team)
         return
@@ -155,7 +158,7 @@ def _record(case: Inquest, held: list[int]) -> Iterator[Cause]:
 
 def _must_outdo(case: Inquest) -> Iterator[Cause]:
     """Why the plan asks for more than a start in the skills that the person lacks."""
-    v, scale = case.voice, case.network.scale
+    scale = case.network.scale
     starts = {
         skill: min(scale.rungs(0, level).tolist(), default=level)
         for skill, level in case.planned.items()
@@ -165,7 +168,7 @@ def _must_outdo(case: Inquest) -> Iterator[Cause]:
         links = EditTable.of(ADD_COLLABORATION, case.person, case.partners, 1)
         effect = case.effect(EditTable.join([*starmap(case.raised, starts.items()), links]))
         if not effect.flips:
-            text = f"just starting on what {v.they} lack would not beat other candidates."
+            text = "the lowest level of each missing skill would not be enough."
             yield case.say("must_outdo", text, effect)
 
 

@@ -46,4 +46,5 @@ GCN = SystemDefinition(
     "gcn",
     lazy(f"{__package__}.encoding:build"),
     Trainer("gcn", GcnSettings, _lacks, _TRAIN, _CARRY, True, _leads, _PREPARE),
+    title="Learnt ranking",
 )
