@@ -15,7 +15,7 @@ from exes_core.edits import (
     SKILLS,
     EditTable,
 )
-from exes_core.wording.phrases import listed
+from exes_core.wording.phrases import amount, listed
 from exes_explainer.reasons.inquest import Effect, Inquest
 
 LEADER_COVERS_ALL = "leader_covers_all"
@@ -72,10 +72,10 @@ def _brings(case: Inquest) -> Iterator[Cause]:
     )[:_MOST_NAMED]:
         text = f"{v.they} have {listed([case.holding(person, skill) for skill in shown])}"
         if not others and len(held) == len(case.study.focus.asked) > len(shown):
-            strongest = max(held, key=lambda s: (s in case.planned, case.level(person, s)))
-            shown = [strongest]
-            text = f"{v.they} have every skill needed, including {case.holding(person, strongest)}"
-            text += ", so nobody else is added"
+            strongest = max(held, key=lambda skill: case.level(person, skill))
+            shown = list(dict.fromkeys([strongest, *(s for s in held if s in case.planned)]))[:2]
+            named = listed([case.holding(person, skill) for skill in shown])
+            text = f"{v.they} have every skill needed, including {named}, so nobody else is added"
         if alone and others:
             text += (
                 f", and nobody else on the team has {'that skill' if len(shown) == 1 else 'those'}"
@@ -135,12 +135,12 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
     if others := [s for s in held if s not in skills and covering[s] is not None]:
         text += f" {v.they.capitalize()} also have {case.skills(others)}, but so does the team."
     yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
+    yield from why_them
     lacked = [skill for skill in case.asked if not case.level(person, skill)]
     if new := [skill for skill in lacked if skill in case.planned]:
         missing = case.skills([*new, *(skill for skill in lacked if skill not in new)], "or")
         text = f"{v.own} record does not show {missing}, which the team also needs."
         yield case.say("also_needs", text, feature=case.feature(new[0]))
-    yield from why_them
     if deeper := [skill for skill in skills if skill in case.planned]:
         text = "when it chooses members, the system also compares their amount of experience."
         yield case.say("depth_counts", text, feature=case.feature(deeper[0]))
@@ -168,7 +168,8 @@ def _must_outdo(case: Inquest) -> Iterator[Cause]:
         links = EditTable.of(ADD_COLLABORATION, case.person, case.partners, 1)
         effect = case.effect(EditTable.join([*starmap(case.raised, starts.items()), links]))
         if not effect.flips:
-            text = "the lowest level of each missing skill would not be enough."
+            start = amount(case.network.level_of(min(starts.values())), scale.unit)
+            text = f"just {start} in each missing skill would not be enough."
             yield case.say("must_outdo", text, effect)
 
 
