@@ -13,7 +13,6 @@ from exes_ingest.building.report import Report
 from exes_ingest.building.updating import updated
 from exes_ingest.readers import Source, read_sources
 from exes_ingest.readers.documents import Documents
-from exes_ingest.tables.headers import is_among
 from exes_platform.privacy.redacting import REDACTED, is_empty, redacted
 from exes_platform.profiles import sample_of
 from exes_platform.publishing import Published, publish, saved_before
@@ -40,7 +39,8 @@ def import_network(
     if options.opensearch:
         check_reach(tenant, endpoint_of(options))
         sources = (Documents(f"Index {options.index!r}", read_people(options)), *sources)
-    network, report = read_sources(sources, options, progress.part(0, _BUILDING))
+    protected = store.recorded(name).protected
+    network, report = read_sources(sources, options, progress.part(0, _BUILDING), protected)
 
     def without_erased(catalogue: Catalogue) -> Network:
         if not catalogue.erased:
@@ -66,9 +66,6 @@ def import_network(
         read = without_erased(catalogue)
         shown = read.protecting(catalogue.protected)
         result = _summary(name, read.to_bundle().content_hash(), shown, report, _lacks(shown))
-        for column in (column for table in report.plan for column in table.columns):
-            if is_among(column.header, catalogue.protected):
-                column.samples = []
         return result.model_copy(update={"sample": sample_of(shown), "plan": report.plan})
     published = publish(store, name, without_erased, progress.part(_BUILDING, 1), job)
     return _result(name, published, report)

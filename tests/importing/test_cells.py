@@ -30,7 +30,10 @@ def names_in(lists):
         (["R&D; Q&amp;A; caf&#233;"], [["R&D", "Q&A", "café"]]),
         (["[EU] tax, audit [UK]"], [["[EU] tax", "audit [UK]"]]),
         (["Tax (EU, UK), Go"], [["Tax (EU, UK)", "Go"]]),
-        (["a; b", "c; d", "Oil, gas and coal"], [["a", "b"], ["c", "d"], ["Oil, gas and coal"]]),
+        (
+            ["a; b", "c; Oil, gas and coal", "Oil, gas and coal"],
+            [["a", "b"], ["c", "Oil, gas and coal"], ["Oil, gas and coal"]],
+        ),
         (["Cloud (AWS; GCP); Go", "['Go', nan]"], [["Cloud (AWS; GCP)", "Go"], ["Go", "nan"]]),
         (["a; b", "c; d", "a, e"], [["a", "b"], ["c", "d"], ["a", "e"]]),
     ],
@@ -137,8 +140,8 @@ def test_typed_cells_keep_their_structure(load):
 
 
 def test_one_item_with_a_number_in_brackets_is_a_name(load):
-    network, _ = load({"x.csv": "id,skills\na,Python (3); Go; C\n"})
-    assert profiles(network) == {"a": {"Python (3)": 1, "Go": 1, "C": 1}}
+    network, _ = load({"x.csv": "id,skills\na,Python (3); Coach 1:1; Plan 1:50\n"})
+    assert profiles(network) == {"a": {"Python (3)": 1, "Coach 1:1": 1, "Plan 1:50": 1}}
 
 
 def test_a_stray_full_stop_makes_no_second_tag(load):

@@ -165,3 +165,14 @@ def test_a_table_past_the_size_limit_is_refused(load, monkeypatch):
     monkeypatch.setattr(delimited, "MAX_LOADED", 10)
     with pytest.raises(TooLarge, match="Split it"):
         load(PLAIN)
+
+
+def test_every_node_is_a_person_and_defaults_count():
+    graph = nx.Graph([("Total", "N/A"), ("N/A", "ldap: cy 2")], node_default={"skills": "Go"})
+    graph.add_node("b", skills={"name": 2, "C": 1}, label="secret")
+    network, _ = read(graph, protected=["label"])
+    assert profiles(network) == {
+        **{node: {"Go": 1} for node in ("Total", "N/A", "ldap: cy 2")},
+        "b": {"name": 2, "C": 1},
+    }
+    assert len(pairs(network)) == 2 and "secret" not in network.person_names

@@ -40,7 +40,7 @@ def test_an_archive_beside_its_unpacked_files_is_not_read_again(load):
 
 @pytest.mark.parametrize(("name", "pack"), [("x.7z", seven_zipped), ("x.zip", zipped)])
 def test_an_archive_writes_nothing_and_has_limits(load, tmp_path, monkeypatch, name, pack):
-    load({name: pack({"deep/er/people.csv": "id\na\n"})})
+    load({name: pack({"deep/er/people.csv": "id\na\n", ".old/people.csv": "unread"})})
     assert [path.name for path in tmp_path.rglob("*.*")] == [name]
     monkeypatch.setattr(files, "ALWAYS_ALLOWED", 1000)
     with pytest.raises(TooLarge, match="unpacks to over 200 times"):
@@ -57,6 +57,7 @@ def test_dblp_s_other_names_are_one_person_and_its_pools_nobody(load):
         record("article", "a/1", "K. Lind", "Wei Li", "Di Park"),
         record("article", "a/2", "Kay Moss", "Wei Li 0001"),
         record("www", "homepages/2", "Wei Li", more=' publtype="disambiguation"'),
+        record("www", "homepages/3"),
         record("www", "www/tool", "Di Park", "Wei Li 0001"),
     ]
     network, report = load({"dblp.xml": f"<dblp>{''.join(records)}</dblp>"})

@@ -9,7 +9,7 @@ from exes import Workspace
 from exes.cli import main
 from exes_client.errors import BadInput
 from exes_client.schemas.imports import ImportOptions
-from tests.support.importing import PLAIN, profiles, version, write
+from tests.support.importing import PLAIN, profiles, read, version, write
 
 STAFF = "Staff list\nid,Site,SQL,Go,Desk,Gender,Faith\nkay,Ely,1,2,3,f,x1\nmo,Rye,4,,1,m,x2\n"
 
@@ -84,6 +84,7 @@ def test_a_column_that_is_new_since_the_plan_is_not_read(load):
         ({"id": []}, {}, "needs a column with the role person"),
         ({"Site": ["person"]}, {}, "two columns the role person"),
         ({"Desk": ["level"]}, {}, "needs a column with the role skill"),
+        ({"Site": ["skill"], "Faith": ["skills"]}, {}, "both the roles skill and skills"),
         ({"Site": ["members"]}, {}, "which no table of people has"),
         ({}, {"table": "stuff.csv"}, "No table is named 'stuff.csv'.*'staff.csv'"),
         ({}, {"header_row": 3}, "the column 'id', which the table lacks"),
@@ -115,3 +116,24 @@ def test_a_skill_with_commas_is_searched_as_it_is_written(workspace, tmp_path):
     )
     assert {each["person"] for each in found["results"]} == {"a", "c"}
     assert not found.get("unknown_skills")
+
+
+def test_files_of_one_name_each_have_their_plan(tmp_path):
+    first = write(tmp_path / "a", {"x.csv": "person,skill\na,Go\n"})
+    second = write(tmp_path / "b", {"x.csv": "person,skill,level\nb,Go,3\n"})
+    network, _ = read(first, second, plan=read(first, second)[1].plan)
+    assert profiles(network) == {"a": {"Go": 1}, "b": {"Go": 3}}
+
+
+def test_a_column_that_was_protected_never_becomes_a_skill(workspace, staff):
+    workspace.import_network("t", staff, protected=["Desk"])
+    assert workspace.import_network("t", staff).counts.skills == 2
+    plan = workspace.import_network("t", staff, dry_run=True).plan[0].model_dump()
+    with pytest.raises(BadInput, match="would show the protected column 'Desk'"):
+        workspace.import_network("t", staff, plan=edited(plan, Desk=["name"]))
+
+
+def test_a_refusal_neither_quotes_nor_offers_a_protected_column(load):
+    with pytest.raises(BadInput, match="skill=Fach") as refusal:
+        load({"x.csv": "Wer,Kaste,Fach\na,secret,Go\n"}, protected=["Kaste"])
+    assert "secret" not in str(refusal.value)

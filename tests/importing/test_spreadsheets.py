@@ -223,3 +223,24 @@ def test_the_people_of_tickets_and_papers(load, content, expected):
 def test_a_table_that_would_be_misread_is_refused(load, content, message):
     with pytest.raises(BadInput, match=message):
         load({"x.csv": content})
+
+
+@pytest.mark.parametrize(
+    ("content", "kept"),
+    [
+        ("person,skill\nKay,Go\nGap,Go\nMean,C\n", {"Kay", "Gap", "Mean"}),
+        ("client,id,name\nTarget,p1,Kay\nGap,p2,Mo\n", {"p1", "p2"}),
+        (
+            "Name,SQL,Go\nKay,1,2\nGap,2,2\nMax,1,1\nDi,1,1\nMin,2,1\n",
+            {"Kay", "Gap", "Max", "Di", "Min"},
+        ),
+        ("id,name\nNA,Nia Ali\nKL,Kay Lind\n", {"NA", "KL"}),
+        (
+            'id,name\nauth0|1,"Vega Sol, Ana Maria"\nauth0|2,"Lind, Kay, PhD"\n',
+            {"auth0|1", "auth0|2"},
+        ),
+        ("employee_id,name,skill\n1,山田花子,Go\n1,佐藤花子,C\n", {"1"}),
+    ],
+)
+def test_people_who_only_look_like_junk_are_kept(load, content, kept):
+    assert set(load({"x.csv": content})[0].person_ids) == kept

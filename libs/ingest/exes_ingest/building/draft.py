@@ -116,6 +116,8 @@ class NetworkDraft:
         self.attributes: dict[str, dict[int, str]] = {}
         """By name, each person's value."""
         self.protected = set(self.options.protected)
+        self.withheld = list(self.options.protected)
+        """With the attributes that earlier versions protected, which stay so."""
         self.aliases = dict(self.options.aliases) if isinstance(self.options.aliases, dict) else {}
         self.works = WorkLog(self)
 

@@ -13,7 +13,7 @@ _SURE_SEPARATOR = re.compile(r"[\r\n;|；•]")
 _BETWEEN_SURE = re.compile(r"(?:\([^()\r\n]*\)|[^\r\n;|；•])+")
 _BETWEEN_COMMAS = re.compile(r"(?:\([^()]*\)|[^,，、])+")
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w+;)")
-_WITH_LEVEL = re.compile(r"(.+)(?:[:=]| [-–] )([^:=]+)|(.+)[(\[]([^()\[\]]+)[)\]]")
+_WITH_LEVEL = re.compile(r"(.+)(?:(?<!\d):|: |=| [-–] )([^:=]+)|(.+)[(\[]([^()\[\]]+)[)\]]")
 _LONGEST_GRADED = 300
 
 
@@ -52,27 +52,15 @@ class Lists:
         return parts * (parts != [text])
 
     def parted_by_commas(self, text: str) -> list[str]:
-        """Among lists with semicolons, `Health, Safety and Environment` may be a lone item."""
+        """`Health, Safety and Environment` is one item if it is so in a list with semicolons."""
         parts = _BETWEEN_COMMAS.findall(text)
-        if len(parts) < 2 or skill_key(text) in self.sure_items:
-            return [text] if len(parts) > 1 else parts
-        is_phrase = re.search(" (and|&) ", parts[-1]) and self._commas_are_unusual
-        return [text] if is_phrase and self.sure_items.isdisjoint(map(skill_key, parts)) else parts
-
-    @cached_property
-    def _texts(self) -> list[str]:
-        return list(map(without_entities, self.cells))
+        return [text] if len(parts) > 1 and skill_key(text) in self.sure_items else parts
 
     @cached_property
     def sure_items(self) -> set[str]:
         """Those of the lists whose separator is beyond doubt."""
-        return set(map(skill_key, {part for t in self._texts for part in self.surely_parted(t)}))
-
-    @cached_property
-    def _commas_are_unusual(self) -> bool:
-        sure = [bool(self.surely_parted(text)) for text in self._texts]
-        commas = ("," in text and not s for text, s in zip(self._texts, sure, strict=True))
-        return sum(sure) > sum(commas)
+        parts = {part for cell in self.cells for part in self.surely_parted(without_entities(cell))}
+        return set(map(skill_key, parts))
 
 
 def with_levels(lists: list[list[Item]], is_level: Callable[[str], bool]) -> list[list[Item]]:

@@ -15,6 +15,7 @@ import orjson
 
 from exes_client.errors import BadInput
 from exes_core.cleaning import clean
+from exes_ingest.cells.numbers import readings
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _NUMPY_ARRAY = re.compile(rf"\[(?:(?:{_QUOTED})\s+)+(?:{_QUOTED})\]")
@@ -69,10 +70,16 @@ def structured_items(text: str) -> list[Item] | None:
                 "Mend it, or export the file again."
             )
         return None
-    if isinstance(value, Mapping) and not isinstance(_field(value, _NAME_KEYS[:3]), str):
+    if isinstance(value, Mapping) and not _is_record(value):
         value = value.items()
     items = map(_item, [value] if isinstance(value, Mapping) else value)
     return [item for item in items if item.name or item.id]
+
+
+def _is_record(value: Mapping[Any, Any]) -> bool:
+    """One item, and not a map in which a skill happens to be called "name"."""
+    name = _field(value, _NAME_KEYS[:3])
+    return isinstance(name, str) and not readings(name)
 
 
 def _parsed(text: str) -> Any:

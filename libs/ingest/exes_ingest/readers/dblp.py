@@ -19,8 +19,8 @@ def read_dblp(file: File, draft: NetworkDraft) -> None:
     for record in records(file):
         if record.tag in ("www", "person"):
             draft.report.drop("records", "home pages, not works", examples=[record.get("key", "")])
-            if record.tag == "person" or record.get("key", "").startswith("homepages/"):
-                names = _authors(record)
+            personal = record.tag == "person" or record.get("key", "").startswith("homepages/")
+            if personal and (names := _authors(record)):
                 meant |= dict.fromkeys(names[1:], names[0])
                 pools += names[:1] * ("disambiguation" in record.get("publtype", ""))
             continue

@@ -46,7 +46,13 @@ def read_documents(documents: Documents, draft: NetworkDraft) -> list[Table]:
             title, body = (text, "") if len(text) <= _LONGEST_TITLE else ("", text)
             draft.works.add(Work(f"{person}#{number}", [person], title, body))
     return [
-        Table(f"{documents.label}, {part}", "", columns_of(rows, header), np.arange(len(rows)) + 1)
+        Table(
+            f"{documents.label}, {part}",
+            "",
+            columns_of(rows, header),
+            np.arange(len(rows)) + 1,
+            exact=True,
+        )
         for part, header, rows in (
             ("people", ("person", "name", *attributes), list(people.values())),
             ("skills", ("person", "skill", "level"), skills),

@@ -42,18 +42,22 @@ def _in_known_namespace(root: re.Match[bytes]) -> bytes:
 
 def read_graph(graph: Any, label: str, draft: NetworkDraft) -> list[Table]:
     """As three tables, whose rows count the nodes and the edges."""
-    known = {header_key(str(key)): key for _, data in graph.nodes(data=True) for key in data}
-    name, skill = (_attribute(role, known, draft) for role in _ATTRIBUTES)
+    defaults = graph.graph.get("node_default", {})
+    nodes = [(cell_text(node), defaults | data) for node, data in graph.nodes(data=True)]
+    known = {header_key(str(key)): key for _, data in nodes for key in data}
+    public = {k: key for k, key in known.items() if not is_among(str(key), draft.withheld)}
+    name, skill = (_attribute(role, public, draft) for role in _ATTRIBUTES)
     named = draft.options.attributes + draft.options.protected
     kept = [key for key in known.values() if is_among(str(key), named)]
     unused = sorted(str(key) for key in known.values() if key not in (name, skill, *kept))
     draft.report.drop("node attributes", "not used", len(unused), unused)
-    nodes = [(cell_text(node), data) for node, data in graph.nodes(data=True)]
     people = [(node, *(cell_text(data.get(key)) for key in (name, *kept))) for node, data in nodes]
     skills = [(node, cell_text(data.get(skill))) for node, data in nodes if skill is not None]
     edges = [(cell_text(one), cell_text(other)) for one, other in graph.edges()]
     return [
-        Table(f"{label}, {part}", "", columns_of(rows, header), np.arange(len(rows)) + 1)
+        Table(
+            f"{label}, {part}", "", columns_of(rows, header), np.arange(len(rows)) + 1, exact=True
+        )
         for part, header, rows in (
             ("nodes", ("person", "name", *map(str, kept)), people),
             ("skills", ("person", "skills"), skills),
@@ -64,7 +68,9 @@ def read_graph(graph: Any, label: str, draft: NetworkDraft) -> list[Table]:
 
 
 def _attribute(role: str, known: dict[str, Any], draft: NetworkDraft) -> Any:
-    named = [header_key(name) for key, name in draft.options.named_columns() if key == role]
+    named = [
+        header_key(name) for key, name in draft.options.named_columns() if key.rstrip("s") == role
+    ]
     found = next((key for key in (*named, *_ATTRIBUTES[role]) if key in known), None)
     if found is not None:
         draft.headers.append(str(known[found]))

@@ -1,6 +1,7 @@
 """Send each source to its reader, and make one network of them all."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -42,12 +43,19 @@ _READING = 0.8
 
 
 def read_sources(
-    sources: Sequence[Source], options: ImportOptions, progress: Progress = SILENT
+    sources: Sequence[Source],
+    options: ImportOptions,
+    progress: Progress = SILENT,
+    protected: Collection[str] = (),
 ) -> tuple[Network, Report]:
-    """A source is a file, a folder or archive of files, a networkx graph or a pandas frame."""
+    """A source is a file, a folder or archive of files, a networkx graph or a pandas frame.
+
+    `protected` has the attributes that the network protects already.
+    """
     if not sources:
         raise BadInput("There is nothing to import. Give a file or a folder.")
     draft = NetworkDraft(with_planned_attributes(options))
+    draft.withheld += protected
     tables: list[Table] = []
     files: dict[object, File] = {}
     with ExitStack() as closing:
@@ -106,7 +114,9 @@ def _with_data(holder: str, report: Report, names: list[str], unpack: bool = Fal
         ]
 
     # A name starting with ~$ is Excel's lock on an open workbook.
-    names = [name for name in names if not Path(name).name.startswith((".", "~$"))]
+    names = [
+        name for name in names if not any(part.startswith((".", "~$")) for part in Path(name).parts)
+    ]
     # Beside other files, a .txt is more often a note, and an archive the same data again.
     known = of_kind(_READERS.keys() - {".txt"}) or of_kind(
         archives.EXTENSIONS if unpack else [".txt"]
@@ -121,9 +131,11 @@ def _with_data(holder: str, report: Report, names: list[str], unpack: bool = Fal
 
 
 def _read_files(files: list[File], draft: NetworkDraft, progress: Progress) -> list[Table]:
-    if sum(file.stem.lower() == "posts" for file in files) > 1:
+    if sum((file.stem.lower(), file.extension) == ("posts", ".xml") for file in files) > 1:
         raise BadInput("Each Stack Exchange site numbers its own users. Import one site at a time.")
     tables: list[Table] = []
+    uses = Counter(file.name for file in files)
+    files = [replace(f, name=f"{f.source}/{f.name}") if uses[f.name] > 1 else f for f in files]
     total, done = sum(file.size + 1 for file in files), 0
     for file in files:
         if file.extension not in _READERS:

@@ -16,7 +16,8 @@ from exes_ingest.tables.layout import Layout
 from exes_ingest.tables.table import Column, Table
 
 _MARKUP = re.compile(r"""</\w+>|<\w+ \w+=|<br ?/?>|^\[object |^=\w+\(|^\{['"]|^System\.\w+\[""")
-_LIST = re.compile(r"\w ?[;|] ?\w|^\[.*\]$|,.*,|\w \w+(,| and) \w+ \w")
+# Not `Garcia Lopez, Maria Jose`, `Vale, Ana, PhD`, `auth0|123` or `cn=ana,ou=it,dc=org`.
+_LIST = re.compile(r"\w ?; ?\w| \| |\|.*\||^\[.*\]$|\w \w+ and \w+ \w|(\w [\w.]+, ){2}\w+ \w")
 _FLAG = re.compile("yes|no|true|false", re.IGNORECASE)
 _FILLER = re.compile(r"(skill|item|field|column|value|name|test|lorem)[ _]?(ipsum.*|x+)", re.I)
 _ONLY_SOME = "import the rest"
@@ -76,7 +77,7 @@ def _looks_merged(column: Column, layout: Layout) -> bool:
 
 
 def other_keys(layout: Layout, key: Column) -> Iterator[Choice]:
-    for column in layout.table.columns:
+    for column in layout.table.open_columns:
         about_people = usual_role(column.header) in ("person", "id", "who", "email", "name")
         usable = column.filled.mean() > 0.5 and column.share(PLACEHOLDER.fullmatch) < 0.5
         if column is not key and about_people and usable:
@@ -86,7 +87,7 @@ def other_keys(layout: Layout, key: Column) -> Iterator[Choice]:
 
 
 def check_values(layout: Layout, options: ImportOptions, skills_have_ids: bool) -> None:
-    if "odd_values" in options.accept:
+    if "odd_values" in options.accept or layout.table.exact:
         return
     by_id = skills_have_ids and layout.kind == "people"
     for role in ("person", "collaborator", "name", *["skill"] * (not by_id)):
@@ -145,7 +146,7 @@ def _remedies(layout: Layout, role: str, looks: str) -> Iterator[Choice]:
         yield Choice(naming(skills=header), "each cell lists several skills")
     elif looks == "lists" and role == "person":
         titles = [
-            c for c in table.columns if c is not layout[role] and c.is_unique and c.examples()
+            c for c in table.open_columns if c is not layout[role] and c.is_unique and c.examples()
         ]
         titles.sort(key=lambda c: usual_role(c.header) not in ("work", "title", "any_title"))
         for title in titles[:1]:

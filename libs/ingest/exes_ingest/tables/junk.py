@@ -15,11 +15,8 @@ from exes_ingest.tables.headers import usual_role
 from exes_ingest.tables.layout import Layout
 from exes_ingest.tables.table import Column, Table
 
-_TOTAL = re.compile(
-    r"(?:grand |sub|team )?(?:totals?|average|avg|mean|median|count|target|required|gap)"
-    r"(?: ?[:(].*| level)?",
-    re.IGNORECASE,
-)
+_TOTAL = re.compile(r"(?:grand |sub|team )?(?:totals?(?: ?[:(].*)?|average:?)", re.IGNORECASE)
+_SUMMARY = re.compile(r"(?:avg|mean|median|count|target|required|gap)(?::| level)?", re.IGNORECASE)
 _EXTREME = re.compile(r"m(?:ax|in)(?:imum)?", re.IGNORECASE)
 _REMARK = re.compile(r"[#*`(©].*|.*(?::|www\.).*|.*\d.* .*|.* .*\d.*|(?:\S+ ){5,}.*")
 _LEGEND = re.compile(r"(?:legend|key|scale|levels|notes?|instructions)\b.{0,40}", re.IGNORECASE)
@@ -29,16 +26,18 @@ _ERROR = "a spreadsheet's error, such as #N/A"
 
 def without_junk(layout: Layout, options: ImportOptions, levels: Levels, report: Report) -> Layout:
     table, key = layout.table, layout.key
+    if table.exact:
+        return replace(layout, table=table.without(~key.filled))
     filled = np.asarray(sum(column.filled.astype(np.int32) for column in table.columns))
     junk, lost = filled == 0, dict[str, Bools]()
     used = (table.columns[n] for n in (*layout.roles.values(), *layout.wide))
     has_data = (filled > 1) | np.any([column.filled for column in used], 0)
-    placeholders = key.where(PLACEHOLDER.fullmatch) & ("odd_values" not in options.accept)
+    placeholders = _placeholders(layout) & ("odd_values" not in options.accept)
     for rows, reason, held_data in (
         (_footer(table, key, filled), "a remark under the table", False),
         (_headers(key), "the header again", False),
         (np.isin(table.rows, table.banners) & (filled == 1), "a heading across the table", False),
-        (_totals(table, key, junk), "totals", False),
+        (_totals(layout, junk, options), "totals", False),
         (~key.filled, f"nothing under {key.header!r}", True),
         (key.where(SPREADSHEET_ERROR.fullmatch), _ERROR, True),
         (placeholders, f"a placeholder under {key.header!r}, such as N/A", True),
@@ -75,12 +74,30 @@ def _without_errors(layout: Layout, options: ImportOptions, report: Report) -> L
     return replace(layout, table=table)
 
 
-def _totals(table: Table, key: Column, empty: Bools) -> Bools:
-    totals = key.where(_TOTAL.fullmatch)
-    for row in np.flatnonzero(~empty)[-_TOTAL_ROWS:].tolist():
-        totals[row] |= bool(_TOTAL.fullmatch(table.columns[0][row]))
-    # Max is also a name, so it counts only beside another total.
-    return totals | (key.where(_EXTREME.fullmatch) & (np.roll(totals, 1) | np.roll(totals, -1)))
+def _totals(layout: Layout, empty: Bools, options: ImportOptions) -> Bools:
+    table, key = layout.table, layout.key
+    totals = key.where(_TOTAL.fullmatch) & bool(layout.wide)
+    rows = np.flatnonzero(~empty)
+    for row in rows[-_TOTAL_ROWS:].tolist():
+        totals[row] = any(_TOTAL.fullmatch(column[row]) for column in (key, table.columns[0]))
+    if layout.wide and "odd_values" not in options.accept:
+        # These may also be names, so they count only at a matrix's ends, and Max only in company.
+        words, extremes = key.where(_SUMMARY.fullmatch), key.where(_EXTREME.fullmatch)
+        for order in (rows, rows[::-1]):
+            run = order[np.logical_and.accumulate((totals | words | extremes)[order])]
+            totals[run] = (totals | words)[run].any()
+    return totals
+
+
+def _placeholders(layout: Layout) -> Bools:
+    """NA is an id like any other if it is one named person's."""
+    rows = layout.key.where(PLACEHOLDER.fullmatch)
+    if "name" in layout and layout["name"] is not layout.key:
+        for code in set(layout.key.codes[rows].tolist()):
+            own = layout.key.codes == code
+            names = {layout["name"].values[n] for n in set(layout["name"].codes[own].tolist())}
+            rows[own] = len(names) > 1 or any(PLACEHOLDER.fullmatch(n or "-") for n in names)
+    return rows
 
 
 def _headers(key: Column) -> Bools:

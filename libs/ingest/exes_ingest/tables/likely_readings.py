@@ -16,7 +16,7 @@ _COMPARED = 6
 
 
 def no_people(table: Table, roles: Mapping[str, int], levels: Levels) -> BadInput:
-    columns = [column for column in table.columns if column.header]
+    columns = table.open_columns
     row = f"row {table.header_row}" if table.header_row else "its header"
     found = f"{row} has {quoted(column.header[:40] for column in columns[:12])}"
     if _is_data(columns, levels):

@@ -18,7 +18,7 @@ from exes_ingest.tables.table import Column, Table
 SKILL_TOPIC = re.compile(r"skill|competenc|matrix", re.IGNORECASE)
 SENSITIVE = re.compile(
     r"(is|has|on)?(disab(led|ility|ilities)|(trade)?union(member(ship)?)?|\w*leave|pregnan\w+|sick\w*"
-    r"|veteran|married|marital|children|dependents|religion|ethnicity|race|gender|sex|(fe)?male"
+    r"|veteran|married|marital|children|dependents|religio(n|us)|ethnic(ity|group)?|race|gender(identity)?|sex(ual)?|(fe)?male"
     r"|nationality|citizen(ship)?|visa|smoker|vaccinated|lgbt\w*|criminalrecord|salary|pay|bonus"
     r"|age|dob|dateofbirth|birth\w*|ssn|password)(status|flag)?"
 )
@@ -59,6 +59,12 @@ def is_staff_field(header: str) -> bool:
     return bool(
         _STAFF_FIELD.fullmatch(key) or SENSITIVE.fullmatch(key) or _ID_SUFFIX.search(header)
     )
+
+
+def sounds_sensitive(header: str) -> bool:
+    """Looser than `SENSITIVE`, for where a false alarm costs nothing."""
+    words = [header_key(header), *re.findall("[a-z]+", header.lower())]
+    return any(map(SENSITIVE.fullmatch, words))
 
 
 def holds_levels(column: Column, levels: Levels) -> bool:

@@ -1,6 +1,7 @@
 """Decide how to read each table, and check that the decision makes sense of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from exes_client.errors import BadInput, did_you_mean
 from exes_ingest.building.draft import NetworkDraft
@@ -20,8 +21,9 @@ from exes_ingest.tables.transposing import is_named
 def plan_tables(tables: Sequence[Table], draft: NetworkDraft, levels: Levels) -> list[Layout]:
     options, report = draft.options, draft.report
     _check_named_tables(tables, draft)
-    shaped = [reshaped(table, options, levels) for table in tables]
+    shaped = [_protecting(reshaped(table, options, levels), draft) for table in tables]
     _check_named_columns([*tables, *shaped], draft)
+    options = options.model_copy(update={"ignore_columns": options.ignore_columns + draft.withheld})
     layouts = [
         without_junk(each, options, levels, report) for each in layouts_of(shaped, options, levels)
     ]
@@ -34,8 +36,18 @@ def plan_tables(tables: Sequence[Table], draft: NetworkDraft, levels: Levels) ->
     return layouts
 
 
+def _protecting(table: Table, draft: NetworkDraft) -> Table:
+    if not draft.withheld:
+        return table
+    columns = [replace(c, protected=is_among(c.header, draft.withheld)) for c in table.columns]
+    return replace(table, columns=columns)
+
+
 def _check_named_tables(tables: Sequence[Table], draft: NetworkDraft) -> None:
     labels = [table.label for table in tables]
+    for plan in draft.options.plan:
+        if labels.count(plan.table) > 1:
+            raise BadInput(f"Two tables are named {plan.table!r}. To use a plan, rename one.")
     turned = draft.options.people_in_columns
     unknown = [
         name for name in turned if not any(is_named(t.label, t.topic, [name]) for t in tables)

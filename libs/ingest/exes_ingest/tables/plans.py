@@ -7,9 +7,9 @@ from exes_client.errors import BadInput, did_you_mean
 from exes_client.schemas.imports import ImportOptions
 from exes_client.schemas.plans import ColumnPlan, TableKind, TablePlan
 from exes_core.cleaning import clean, skill_key
-from exes_ingest.tables.headers import header_key, is_among
+from exes_ingest.tables.headers import is_among
 from exes_ingest.tables.layout import Layout
-from exes_ingest.tables.matrices import SENSITIVE
+from exes_ingest.tables.matrices import sounds_sensitive
 from exes_ingest.tables.table import Table
 
 _OF_WORKS = "work title text tags date link"
@@ -26,6 +26,7 @@ _NEEDED: dict[TableKind, tuple[str, ...]] = {
     "collaborations": ("person", "collaborator"),
     "skill names": ("skill_id", "skill"),
 }
+_SAFE_IF_PROTECTED = ("person", "attribute", "protected", "skill_column")
 _COMPANIONS = {
     "level": "skill or skills or skill_id",
     "member_names": "members",
@@ -50,9 +51,7 @@ def plan_of(layout: Layout, options: ImportOptions) -> TablePlan:
         roles[number].append("protected" if name in options.protected else "attribute")
     columns = []
     for n, column in enumerate(table.columns):
-        hidden = is_among(column.header, options.protected) or SENSITIVE.fullmatch(
-            header_key(column.header)
-        )
+        hidden = column.protected or sounds_sensitive(column.header)
         samples, reason = [] if hidden else column.examples(), layout.passed_over.get(n, "")
         columns.append(
             ColumnPlan(header=column.header, roles=roles[n], reason=reason, samples=samples)
@@ -85,12 +84,16 @@ def planned_layout(table: Table, plan: TablePlan, options: ImportOptions) -> Lay
         for role in column.roles:
             if role not in _ROLES[plan.holds].split():
                 raise _wrong(plan, f"has the role {role}, which no table of {plan.holds} has.")
+            if table.columns[number].protected and role not in _SAFE_IF_PROTECTED:
+                raise _wrong(plan, f"would show the protected column {column.header!r}, as {role}.")
             if role == "skill_column":
                 wide += [number] * (not is_among(column.header, set_aside))
             elif (
                 role not in ("attribute", "protected") and roles.setdefault(role, number) != number
             ):
                 raise _wrong(plan, f"gives two columns the role {role}.")
+    if {"skill", "skills"} <= roles.keys():
+        raise _wrong(plan, "has both the roles skill and skills, and a table can have only one.")
     companions = [_COMPANIONS[role] for role in roles if role in _COMPANIONS]
     for needed in (
         *_NEEDED[plan.holds],

@@ -22,7 +22,7 @@ _ABOUT_LEVELS = re.compile(r"level|rating|proficien|score|skill|assess")
 def check_roles(layout: Layout, options: ImportOptions, levels: Levels) -> None:
     for role in layout.roles.keys() & {"person", "collaborator"}:
         layout.table.parsed(layout[role], _check_not_rounded)
-    if layout.kind != "people":
+    if layout.kind != "people" or layout.table.exact:
         return
     if "name" in layout and "odd_values" not in options.accept:
         _check_shared_ids(layout)
@@ -52,12 +52,17 @@ def _check_shared_ids(layout: Layout) -> None:
     for person, code in zip((cells >> 32).tolist(), (cells & 0xFFFFFFFF).tolist(), strict=True):
         if (name := names.values[code]) and (other := first.setdefault(person, name)) != name:
             words = [set(re.findall(r"\w+", skill_key(each))) for each in (name, other)]
-            if words[0].isdisjoint(words[1]):
+            if words[0].isdisjoint(words[1]) and not _same_given_name(name, other):
                 raise unsure(
                     f"{layout.table.label}: {people.values[person]!r} under {people.header!r} is "
                     f"both {other!r} and {name!r}, who would become one person.",
                     [*other_keys(layout, people), accepting("odd_values", "they are one person")],
                 )
+
+
+def _same_given_name(one: str, other: str) -> bool:
+    """In scripts without spaces, where it comes last."""
+    return not (one + other).isascii() and " " not in one + other and one[-2:] == other[-2:]
 
 
 def _check_row_numbers(layout: Layout) -> None:
@@ -66,7 +71,7 @@ def _check_row_numbers(layout: Layout) -> None:
         return
     # Namesakes are usual in a table with a row for each person, but an address is one person's.
     telling = ("email", "name") if {"skill", "skill_id"} & layout.roles.keys() else ("email",)
-    for column in layout.table.columns:
+    for column in layout.table.open_columns:
         repeats = column.filled.sum() - len(set(column.values) - {""})
         tells = usual_role(column.header) in telling and not column.share(PLACEHOLDER.fullmatch)
         if tells and 5 * repeats >= len(layout.table) > 1:

@@ -106,12 +106,12 @@ class Roster:
     def numbers(self, layout: Layout, role: str) -> Ints:
         """For each row, the draft's number for the person in that role, or `NOT_A_PERSON`."""
         column, people = layout[role], self._draft.people
-        placeholders = column.where(PLACEHOLDER.fullmatch)
+        placeholders = column.where(self._is_placeholder) & (not layout.table.exact)
         if placeholders.any() and "odd_values" not in self._draft.options.accept:
             layout.table.report(
                 self._draft.report, placeholders, "a placeholder, such as N/A", "people"
             )
-            column = column.blanking(PLACEHOLDER.fullmatch)
+            column = column.blanking(self._is_placeholder)
         ids = [value if value in self._listed else self._meant(value) for value in column.ids]
         by_code = np.fromiter((people[each] if each else NOT_A_PERSON for each in ids), np.int32)
         numbers: Ints = by_code[column.codes]
@@ -130,6 +130,9 @@ class Roster:
             )
         layout.table.report(self._draft.report, unknown, f"not one person in {rosters}")
         return numbers
+
+    def _is_placeholder(self, value: str) -> bool:
+        return bool(PLACEHOLDER.fullmatch(value)) and value not in self._listed
 
     def _meant(self, value: str) -> str:
         """The listed id that differs only in case, or whose name this is."""

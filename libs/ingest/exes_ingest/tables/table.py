@@ -27,6 +27,8 @@ class Column:
     written: list[str]
     codes: Ints
     """For each row, the number of its value. Every value is in some row."""
+    protected: bool = False
+    """Then no message or plan may quote it."""
 
     @classmethod
     def of(cls, header: str, cells: pa.ChunkedArray | Sequence[str]) -> Self:
@@ -87,7 +89,7 @@ class Column:
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.written)) > 0
         written = [self.written[code] for code in np.flatnonzero(used).tolist()]
-        return Column(self.header, written, (np.cumsum(used, dtype=np.int32) - 1)[codes])
+        return replace(self, written=written, codes=(np.cumsum(used, dtype=np.int32) - 1)[codes])
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +107,12 @@ class Table:
     banners: Sequence[int] = ()
     """The numbers of those that are one cell, merged across the table."""
     transposed: bool = False
+    exact: bool = False
+    """Made from a graph or an index, so every row is data."""
+
+    @property
+    def open_columns(self) -> list[Column]:
+        return [column for column in self.columns if column.header and not column.protected]
 
     @cached_property
     def headers(self) -> list[str]:
