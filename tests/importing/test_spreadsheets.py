@@ -244,3 +244,8 @@ def test_a_table_that_would_be_misread_is_refused(load, content, message):
 )
 def test_people_who_only_look_like_junk_are_kept(load, content, kept):
     assert set(load({"x.csv": content})[0].person_ids) == kept
+
+
+def test_an_id_that_reads_as_a_placeholder_is_kept_in_every_table(load):
+    files = {"people.csv": "id,name\nNA,Nia Ali\nMO,Mo\n", "x.csv": "person,skill\nNA,Go\nTBD,C\nMO,C\n"}
+    assert profiles(load(files)[0]) == {"MO": {"C": 1}, "NA": {"Go": 1}}

@@ -43,7 +43,7 @@ def _in_known_namespace(root: re.Match[bytes]) -> bytes:
 def read_graph(graph: Any, label: str, draft: NetworkDraft) -> list[Table]:
     """As three tables, whose rows count the nodes and the edges."""
     defaults = graph.graph.get("node_default", {})
-    nodes = [(cell_text(node), defaults | data) for node, data in graph.nodes(data=True)]
+    nodes = [(_id(node), defaults | data) for node, data in graph.nodes(data=True)]
     known = {header_key(str(key)): key for _, data in nodes for key in data}
     public = {k: key for k, key in known.items() if not is_among(str(key), draft.withheld)}
     name, skill = (_attribute(role, public, draft) for role in _ATTRIBUTES)
@@ -53,7 +53,7 @@ def read_graph(graph: Any, label: str, draft: NetworkDraft) -> list[Table]:
     draft.report.drop("node attributes", "not used", len(unused), unused)
     people = [(node, *(cell_text(data.get(key)) for key in (name, *kept))) for node, data in nodes]
     skills = [(node, cell_text(data.get(skill))) for node, data in nodes if skill is not None]
-    edges = [(cell_text(one), cell_text(other)) for one, other in graph.edges()]
+    edges = [(_id(one), _id(other)) for one, other in graph.edges()]
     return [
         Table(
             f"{label}, {part}", "", columns_of(rows, header), np.arange(len(rows)) + 1, exact=True
@@ -65,6 +65,10 @@ def read_graph(graph: Any, label: str, draft: NetworkDraft) -> list[Table]:
         )
         if rows
     ]
+
+
+def _id(node: Any) -> str:
+    return " ".join(map(cell_text, node)) if isinstance(node, tuple) else cell_text(node)
 
 
 def _attribute(role: str, known: dict[str, Any], draft: NetworkDraft) -> Any:

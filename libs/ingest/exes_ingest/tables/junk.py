@@ -1,6 +1,8 @@
 """Rows and cells under a header that are not data."""
 
 import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +26,10 @@ _TOTAL_ROWS, _FOOTER_ROWS = 10, 50
 _ERROR = "a spreadsheet's error, such as #N/A"
 
 
-def without_junk(layout: Layout, options: ImportOptions, levels: Levels, report: Report) -> Layout:
+def without_junk(
+    layout: Layout, ids: Collection[str], options: ImportOptions, levels: Levels, report: Report
+) -> Layout:
+    """`ids` are people's, although they read as placeholders."""
     table, key = layout.table, layout.key
     if table.exact:
         return replace(layout, table=table.without(~key.filled))
@@ -32,7 +37,8 @@ def without_junk(layout: Layout, options: ImportOptions, levels: Levels, report:
     junk, lost = filled == 0, dict[str, Bools]()
     used = (table.columns[n] for n in (*layout.roles.values(), *layout.wide))
     has_data = (filled > 1) | np.any([column.filled for column in used], 0)
-    placeholders = _placeholders(layout) & ("odd_values" not in options.accept)
+    placeholders = key.where(lambda cell: PLACEHOLDER.fullmatch(cell) and cell not in ids)
+    placeholders &= "odd_values" not in options.accept
     for rows, reason, held_data in (
         (_footer(table, key, filled), "a remark under the table", False),
         (_headers(key), "the header again", False),
@@ -89,15 +95,16 @@ def _totals(layout: Layout, empty: Bools, options: ImportOptions) -> Bools:
     return totals
 
 
-def _placeholders(layout: Layout) -> Bools:
-    """NA is an id like any other if it is one named person's."""
-    rows = layout.key.where(PLACEHOLDER.fullmatch)
-    if "name" in layout and layout["name"] is not layout.key:
-        for code in set(layout.key.codes[rows].tolist()):
-            own = layout.key.codes == code
-            names = {layout["name"].values[n] for n in set(layout["name"].codes[own].tolist())}
-            rows[own] = len(names) > 1 or any(PLACEHOLDER.fullmatch(n or "-") for n in names)
-    return rows
+def named_placeholders(layouts: Sequence[Layout]) -> set[str]:
+    """NA is an id like any other if a table gives it to one named person."""
+    names = defaultdict(set)
+    for layout in layouts:
+        if "name" in layout and layout["name"] is not layout.key:
+            for row in np.flatnonzero(layout.key.where(PLACEHOLDER.fullmatch)).tolist():
+                names[layout.key[row]].add(layout["name"][row] or "-")
+    return {
+        key for key, own in names.items() if len(own) == 1 and not PLACEHOLDER.fullmatch(min(own))
+    }
 
 
 def _headers(key: Column) -> Bools:

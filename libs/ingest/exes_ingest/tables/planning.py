@@ -8,7 +8,7 @@ from exes_ingest.building.draft import NetworkDraft
 from exes_ingest.cells.levels import Levels
 from exes_ingest.tables.checks import check_values
 from exes_ingest.tables.headers import is_among
-from exes_ingest.tables.junk import without_junk
+from exes_ingest.tables.junk import named_placeholders, without_junk
 from exes_ingest.tables.layout import Layout
 from exes_ingest.tables.layouts import layouts_of
 from exes_ingest.tables.plans import described, plan_of
@@ -24,9 +24,9 @@ def plan_tables(tables: Sequence[Table], draft: NetworkDraft, levels: Levels) ->
     shaped = [_protecting(reshaped(table, options, levels), draft) for table in tables]
     _check_named_columns([*tables, *shaped], draft)
     options = options.model_copy(update={"ignore_columns": options.ignore_columns + draft.withheld})
-    layouts = [
-        without_junk(each, options, levels, report) for each in layouts_of(shaped, options, levels)
-    ]
+    layouts = layouts_of(shaped, options, levels)
+    ids = named_placeholders(layouts)
+    layouts = [without_junk(each, ids, options, levels, report) for each in layouts]
     names_skills = any(layout.kind == "skill names" for layout in layouts)
     for number, layout in enumerate(layouts):
         check_values(layout, options, skills_have_ids=names_skills)
