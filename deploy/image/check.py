@@ -76,7 +76,8 @@ def main() -> None:
     require(os.getuid() == 10001, f"The image runs as user {os.getuid()}.")
     require(os.statvfs("/").f_flag & os.ST_RDONLY, "The root file system is writable.")
     with timed("exes demo"):
-        require(b"proven" in subprocess.check_output(["exes", "demo"]), "The demo proved nothing.")
+        tour = subprocess.check_output(["exes", "demo"])
+        require(b"would be in the top 5" in tour, "The demo explained nothing.")
     with timed("exes serve"):
         use_server()
     # Functions that are not cached, such as a dependency's, leave no file.

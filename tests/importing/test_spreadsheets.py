@@ -229,6 +229,7 @@ def test_a_table_that_would_be_misread_is_refused(load, content, message):
     ("content", "kept"),
     [
         ("person,skill\nKay,Go\nGap,Go\nMean,C\n", {"Kay", "Gap", "Mean"}),
+        ("Name,Title,Assigned To,Skills\nKay,Chef,Ely,Go\n", {"Kay"}),
         ("client,id,name\nTarget,p1,Kay\nGap,p2,Mo\n", {"p1", "p2"}),
         (
             "Name,SQL,Go\nKay,1,2\nGap,2,2\nMax,1,1\nDi,1,1\nMin,2,1\n",
@@ -247,5 +248,8 @@ def test_people_who_only_look_like_junk_are_kept(load, content, kept):
 
 
 def test_an_id_that_reads_as_a_placeholder_is_kept_in_every_table(load):
-    files = {"people.csv": "id,name\nNA,Nia Ali\nMO,Mo\n", "x.csv": "person,skill\nNA,Go\nTBD,C\nMO,C\n"}
+    files = {
+        "people.csv": "id,name\nNA,Nia Ali\nMO,Mo\n",
+        "x.csv": "person,skill\nNA,Go\nTBD,C\nMO,C\n",
+    }
     assert profiles(load(files)[0]) == {"MO": {"C": 1}, "NA": {"Go": 1}}

@@ -8,21 +8,21 @@ import numpy as np
 
 from exes_client.schemas.imports import ImportOptions
 from exes_ingest.cells.levels import Levels
-from exes_ingest.tables.headers import header_key, is_among, roles_of, usual_role
+from exes_ingest.tables.headers import header_key, is_among, usual_role
 from exes_ingest.tables.layout import Layout
 from exes_ingest.tables.likely_readings import no_people
 from exes_ingest.tables.matrices import SENSITIVE, SKILL_TOPIC, holds_levels, skill_columns
 from exes_ingest.tables.plans import planned_layout
+from exes_ingest.tables.roles import is_tickets, likely_roles
 from exes_ingest.tables.table import Table
 
 _WORK_TOPIC = re.compile(r"(?!.*(assign|member|staff|employee))(.*project|works$|papers$)", re.I)
-_ASSIGNEE = {"assignee", "assignees", "assignedto"}
 _STRUCTURE = re.compile(r"\[.*\]|\{.*\}")
 _LEAST_SHARE_OF_LISTS = 0.3
 
 
 def layouts_of(tables: Sequence[Table], options: ImportOptions, levels: Levels) -> list[Layout]:
-    found = [(table, _roles(table, options, levels)) for table in tables]
+    found = [(table, likely_roles(table, options, levels)) for table in tables]
     assigned = any("work" in roles and {"person", "who"} & roles.keys() for _, roles in found)
     skill_ids, person_ids = _mentioned(found, "skill_id"), _mentioned(found, "person")
     layouts = []
@@ -33,66 +33,12 @@ def layouts_of(tables: Sequence[Table], options: ImportOptions, levels: Levels) 
             chosen = _pick(roles, skill_id="skill_id id", skill="skill name")
             layouts.append(Layout(table, "skill names", chosen))
         else:
-            layouts.append(_layout(table, roles, assigned, levels))
+            layouts.append(_layout(table, roles, assigned, options, levels))
     listed = any(layout.lists_skills for layout in layouts)
     return [
         each if options.plan_for(each.table.label) else _with_wide(each, listed, options, levels)
         for each in layouts
     ]
-
-
-def _roles(table: Table, options: ImportOptions, levels: Levels) -> dict[str, int]:
-    if table.transposed:
-        return {"person": 0}
-    roles = roles_of(table.headers, options)
-    if "level" in roles and "level" in options.columns:
-        roles["named_level"] = roles["level"]
-    if _is_tickets(table):
-        # Its project is the same for every ticket, and its author is not who did the work.
-        assigned = not _ASSIGNEE.isdisjoint(keys := list(map(header_key, table.headers)))
-        aside = re.compile(r"project.*|author|user" if assigned else r"project.*")
-        own = [
-            "" if aside.fullmatch(key) else h for key, h in zip(keys, table.headers, strict=True)
-        ]
-        named = {role: roles[role] for role in options.columns if role in roles}
-        return roles_of(own, options) | named
-    # Beside a title, an Author is a paper's, and may be several people.
-    if (
-        "who" in roles
-        and header_key(table.headers[roles["who"]]) == "author"
-        and "any_title" in roles
-        and roles.keys().isdisjoint({"person", "members", "skill", "skills"})
-    ):
-        roles["members"] = roles.pop("who")
-    # Without a header, a first row that ends in the level Expert reads as one.
-    if "who" in roles and levels.meaning(table.headers[roles["who"]]):
-        roles = {
-            r: n
-            for r, n in roles.items()
-            if r != "who" or not holds_levels(table.columns[n], levels)
-        }
-    # In a skills matrix, Technology and Projects are skills like the rest.
-    doubtful = {
-        role
-        for role in ("skill", "skills", "tags", "works", "collaborators", "members")
-        if role in roles
-        and role not in options.columns
-        and "level" not in roles
-        and holds_levels(table.columns[roles[role]], levels)
-    }
-    others = (column for n, column in enumerate(table.columns) if n not in roles.values())
-    if doubtful and sum(holds_levels(column, levels) for column in others) > 1:
-        return {role: number for role, number in roles.items() if role not in doubtful}
-    return roles
-
-
-def _is_tickets(table: Table) -> bool:
-    usual, keys = set(map(usual_role, table.headers)), set(map(header_key, table.headers))
-    assigned = not keys.isdisjoint(_ASSIGNEE)
-    described = not usual.isdisjoint(("summary", "any_title"))
-    return ("ticket" in usual and (assigned or described)) or (
-        assigned and described and "work" not in usual
-    )
 
 
 def _mentioned(found: list[tuple[Table, dict[str, int]]], role: str) -> set[str]:
@@ -113,8 +59,10 @@ def _is_skill_names(
     if not {"skill", "name"} & roles.keys() or {"skill", "name"} <= roles.keys():
         return False
     if "id" not in roles:
-        return "skill_id" in roles and ("skill" in roles or _is_unique(table, roles["skill_id"]))
-    if "skill_id" in roles or not _is_unique(table, roles["id"]):
+        return "skill_id" in roles and (
+            "skill" in roles or table.columns[roles["skill_id"]].is_unique
+        )
+    if "skill_id" in roles or not table.columns[roles["id"]].is_unique:
         return False
     about_skills = "skill" in roles or bool(SKILL_TOPIC.search(table.topic))
     ids = set(table.columns[roles["id"]].ids) if skill_ids else set()
@@ -125,17 +73,21 @@ def _is_skill_names(
 
 
 def _layout(
-    table: Table, roles: dict[str, int], assigned_elsewhere: bool, levels: Levels
+    table: Table,
+    roles: dict[str, int],
+    assigned_elsewhere: bool,
+    options: ImportOptions,
+    levels: Levels,
 ) -> Layout:
     names_person = bool({"person", "who"} & roles.keys())
     if {"source", "target"} <= roles.keys() and not (names_person and _has_skills_or_works(roles)):
         return Layout(table, "collaborations", _pick(roles, person="source", collaborator="target"))
-    if _is_tickets(table) and (names_person or "members" in roles):
+    if is_tickets(table) and (names_person or "members" in roles):
         tickets = _pick(roles, work="work ticket id", person="person who", date="date created")
         return Layout(table, "works", _work_roles(table, roles) | tickets)
     if not names_person and _is_works(table, roles, assigned_elsewhere):
         return Layout(table, "works", _work_roles(table, roles))
-    return _people_layout(table, roles, levels)
+    return _people_layout(table, roles, options, levels)
 
 
 def _work_roles(table: Table, roles: dict[str, int]) -> dict[str, int]:
@@ -158,7 +110,9 @@ def _work_roles(table: Table, roles: dict[str, int]) -> dict[str, int]:
     return chosen | (_pick(roles, member_names="members") if "member_ids" in roles else {})
 
 
-def _people_layout(table: Table, roles: dict[str, int], levels: Levels) -> Layout:
+def _people_layout(
+    table: Table, roles: dict[str, int], options: ImportOptions, levels: Levels
+) -> Layout:
     all_have_email = "email" in roles and all(table.columns[roles["email"]].values)
     keys = "person id who email name" if all_have_email else "person id who name email"
     chosen = _pick(roles, person=keys, name="name who")
@@ -166,7 +120,11 @@ def _people_layout(table: Table, roles: dict[str, int], levels: Levels) -> Layou
         raise no_people(table, roles, levels)
     # Beside `employee` and `skill`, an `id` that never repeats only numbers the rows.
     filled = {"person", "id", "who", "name"} & roles.keys()
-    if filled == {"id", "who"} and _has_skills_or_works(roles) and _is_unique(table, roles["id"]):
+    if (
+        filled == {"id", "who"}
+        and _has_skills_or_works(roles)
+        and table.columns[roles["id"]].is_unique
+    ):
         chosen["person"] = roles["who"]
     if "skill" in roles and _holds_lists(table, roles["skill"], chosen["person"]):
         chosen["skills"] = roles["skill"]
@@ -178,7 +136,7 @@ def _people_layout(table: Table, roles: dict[str, int], levels: Levels) -> Layou
         chosen |= _pick(roles, title="title", text="text", tags="tags", date="date", link="link")
     elif not {"skill", "skills", "skill_id"} & chosen.keys():
         chosen |= _pick(roles, skills="tags")
-    if {"skill", "skill_id"} & roles.keys() or ("skills" in chosen and "named_level" in roles):
+    if {"skill", "skill_id"} & roles.keys() or ("skills" in chosen and "level" in options.columns):
         chosen |= _pick(roles, level="level")
     return Layout(table, "people", chosen)
 
@@ -207,11 +165,7 @@ def _is_works(table: Table, roles: dict[str, int], assigned_elsewhere: bool) -> 
         return bool({"work", "title"} & roles.keys())
     about_works = _WORK_TOPIC.match(table.topic) or ("title" in roles and "name" not in roles)
     keyed_by_work = assigned_elsewhere and "work" in roles and "id" not in roles
-    return bool(about_works or keyed_by_work) and _is_unique(table, key)
-
-
-def _is_unique(table: Table, column: int) -> bool:
-    return table.columns[column].is_unique
+    return bool(about_works or keyed_by_work) and table.columns[key].is_unique
 
 
 def _pick(roles: dict[str, int], **wanted: str) -> dict[str, int]:
