@@ -38,7 +38,7 @@ def test_a_gcn_trained_by_a_job_worker_answers_alike_through_torch_on_the_gpu_qu
     cluster.scale("gpu-probe-worker", 1)
     broker = Broker(cluster.services["gpu-probe-worker"].environment["EXES_REDIS_URL"])
     chunks = Chunks.new(broker.redis, "default")
-    chunks.offer([ProbeCall(ref, bound.inquiry, probes)])
+    chunks.offer({0: ProbeCall(ref, bound.inquiry, probes)})
     broker.send(RUN_PROBES, "gpu-probes", chunks.name, times=1)
     _, outcomes = eventually(lambda: chunks.next_answer(1), seconds=120)
 
