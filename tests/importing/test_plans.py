@@ -5,11 +5,12 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from exes import Workspace
+from exes import Client, Workspace
 from exes.cli import main
 from exes_client.errors import BadInput
 from exes_client.schemas.imports import ImportOptions
 from tests.support.importing import PLAIN, profiles, read, version, write
+from tests.support.servers import embedded_server
 
 STAFF = "Staff list\nid,Site,SQL,Go,Desk,Gender,Faith\nkay,Ely,1,2,3,f,x1\nmo,Rye,4,,1,m,x2\n"
 
@@ -137,3 +138,16 @@ def test_a_refusal_neither_quotes_nor_offers_a_protected_column(load):
     with pytest.raises(BadInput, match="skill=Fach") as refusal:
         load({"x.csv": "Wer,Kaste,Fach\na,secret,Go\n"}, protected=["Kaste"])
     assert "secret" not in str(refusal.value)
+
+
+def test_a_plan_goes_over_http_and_an_erasure_takes_its_samples(tmp_path, staff):
+    with embedded_server(tmp_path / "server") as api, Client(api.url, api.key) as client:
+        (plan,) = client.import_network("t", staff, dry_run=True).plan
+        assert plan.columns[0].samples == ["kay", "mo"]
+        assert client.import_network("t", staff, plan=[plan]).counts.skills == 3
+        changed = edited(plan.model_dump(), Desk=[])
+        assert client.import_network("t", staff, plan=changed).counts.skills == 2
+        client.erase("t", "kay")
+        jobs = [job for job in client.jobs().jobs if job.type == "import"]
+        assert len(jobs) == 3
+        assert not any('"kay"' in api.get(f"/v1/jobs/{job.id}").text for job in jobs)
