@@ -148,6 +148,6 @@ def test_a_plan_goes_over_http_and_an_erasure_takes_its_samples(tmp_path, staff)
         changed = edited(plan.model_dump(), Desk=[])
         assert client.import_network("t", staff, plan=changed).counts.skills == 2
         client.erase("t", "kay")
-        jobs = [job for job in client.jobs().jobs if job.type == "import"]
+        jobs = [job for job in client.jobs().jobs if job.kind == "import"]
         assert len(jobs) == 3
         assert not any('"kay"' in api.get(f"/v1/jobs/{job.id}").text for job in jobs)
