@@ -14,7 +14,9 @@ from tests.support.serving import opened
 
 def has_torch(cluster, name):
     processes = cluster.processes_of(name) if cluster.services[name].command[0] == "exes" else []
-    return any("libtorch" in mapped.path for p in processes for mapped in p.memory_maps())
+    # A connected module, which runs in a process of its own, has need of it.
+    own = [each for each in processes if "exes_platform.isolation.process" not in each.cmdline()]
+    return any("libtorch" in mapped.path for p in own for mapped in p.memory_maps())
 
 
 def import_and_train(api):
