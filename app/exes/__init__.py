@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from exes_client.errors import SystemFault as SystemFault
     from exes_client.schemas.explanations import Explanation as Explanation
     from exes_client.schemas.jobs import Job as Job
+    from exes_client.schemas.reviews import Review as Review
     from exes_client.schemas.search import SearchResult as SearchResult
     from exes_client.schemas.teams import TeamResult as TeamResult
     from exes_connectors.endpoint.hosting import endpoint as endpoint
@@ -38,6 +39,7 @@ _HOMES = {
     "Profile": "exes_connectors.scorer.profiles",
     "Progress": "exes_core.progress",
     "Query": "exes_connectors.views",
+    "Review": "exes_client.schemas.reviews",
     "SearchResult": "exes_client.schemas.search",
     "SystemFault": "exes_client.errors",
     "TeamResult": "exes_client.schemas.teams",

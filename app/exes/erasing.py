@@ -45,16 +45,24 @@ def carry_out(tenant: Tenant, own: Erasures, name: str, progress: Progress) -> E
         pending = [erasure for each in every for erasure in each.unfinished(tenant.name, name)]
         rewriting = Rewriting(store, name, pending)
         rewriting.begin()
+        uploads = Uploads(store.storage.objects)
+
+        def purge(erasures: Erasures) -> int:
+            done = erasures.purge(tenant.name, name, pending)
+            for log in done.logs:
+                uploads.delete(tenant.name, log)
+            return done.emptied
+
         # At once, since rewriting a long history takes a while.
-        erased = sum(each.purge(tenant.name, name, pending) for each in every)
+        erased = sum(map(purge, every))
         rewritten = rewriting.finish(progress.part(0, 0.9))
         progress.report("erasing jobs", 0.9)
         for erasures in every:
             erasures.close(tenant.name, name, pending)
-            erased += erasures.purge(tenant.name, name, pending)
+            erased += purge(erasures)
             for upload, waiting in erasures.uploads_of(tenant.name, name).items():
                 if not waiting:
-                    Uploads(store.storage.objects).delete(tenant.name, upload)
+                    uploads.delete(tenant.name, upload)
                 elif _WAITING not in rewritten.notes:
                     rewritten.notes.append(_WAITING)
         rewritten.notes += delete_scratch(tenant, name)

@@ -24,6 +24,7 @@ _LONG_WORK = {
     "trainings": "exes_platform.training:train",
     "erasures": "exes.erasing:erase",
     "readmissions": "exes.erasing:readmit",
+    "reviews": "exes_reviewer.service:review_locally",
     "evaluations": "exes.evaluation.running:evaluate",
 }
 

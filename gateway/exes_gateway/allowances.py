@@ -12,7 +12,7 @@ from exes_platform.time_sharing import note_serving
 _STRANGERS_BYTES = 2**16
 _SUBJECTS_BYTES = 2**18
 _LISTING_PEOPLE = {"search", "form_team", "explain", "explain_many", "update"}
-_UPLOADING = {"import_files", "preview_files"}
+_UPLOADING = {"import_files", "preview_files", "review", "estimate_review"}
 _ONLY_WAITING = {"read_job"}
 
 
@@ -21,7 +21,8 @@ def allowance_for(settings: Settings, route: APIRoute, request: Request) -> Allo
     if principal is None:
         return Allowance(_STRANGERS_BYTES)
     check_role(route.dependant, principal)
-    note_serving(principal.tenant)
+    if route.name not in _ONLY_WAITING:
+        note_serving(principal.tenant)
     if uploading := route.name in _UPLOADING:
         limit = settings.max_upload_bytes
     elif principal.subject:

@@ -16,6 +16,7 @@ from exes_gateway.api import (
     metrics,
     networks,
     reports,
+    reviews,
 )
 from exes_gateway.async_database import from_database
 from exes_gateway.gateway import Gateway
@@ -27,6 +28,7 @@ from exes_gateway.web import (
     importing,
     job_list,
     people,
+    reviewing,
     searching,
     signing_in,
     what_if,
@@ -35,8 +37,31 @@ from exes_gateway.web.sessions import CARD, SIGN_IN, WELCOME, Sessions
 from exes_platform.http.apps import build_app
 from exes_platform.http.edge import HEALTH_PATHS, Admission
 
-_API = (jobs, explanations, networks, imports, connections, keys, erasure, audit, metrics, reports)
-_PAGES = (signing_in, searching, people, what_if, asking, explaining, job_list, importing, card)
+_API = (
+    jobs,
+    explanations,
+    networks,
+    imports,
+    connections,
+    keys,
+    erasure,
+    audit,
+    metrics,
+    reports,
+    reviews,
+)
+_PAGES = (
+    signing_in,
+    searching,
+    people,
+    what_if,
+    asking,
+    explaining,
+    job_list,
+    importing,
+    reviewing,
+    card,
+)
 
 
 def create_app(gateway: Gateway) -> FastAPI:

@@ -23,6 +23,7 @@ from exes_platform.directory import Directory
 from exes_platform.jobs.board import NewJob, no_such_job
 from exes_platform.privacy.audit import Event
 from exes_platform.tenants import Tenant
+from exes_reviewer.redacting import without_groups
 
 _NOT_FOR_SUBJECTS = "This token is only for explanations about its own person. This needs a key."
 
@@ -68,6 +69,8 @@ class Caller:
     def shown(self, job: Shown) -> Shown:
         """Every job passes through here on its way to a caller."""
         if (subject := self.principal.subject) is None:
+            if job.kind == "review" and self.principal.role != "admin" and isinstance(job, Job):
+                return job.model_copy(update={"result": job.result and without_groups(job.result)})
             return job
         if (job.network, job.subject) != (subject.network, subject.person):
             raise no_such_job(job.id)

@@ -57,4 +57,5 @@ def _revive(gateway: Gateway) -> None:
 def _tidy(gateway: Gateway) -> None:
     gateway.audit.delete_older_than(gateway.settings.audit_days * _SECONDS_A_DAY)
     gateway.keyring.delete_expired()
+    gateway.upkeep.delete_orphans()
     gateway.upkeep.delete_older_than(gateway.settings.retention_days * _SECONDS_A_DAY)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from exes_client.errors import BadInput, ExesError, NotFound, SystemFault
 from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.jobs import Job
+from exes_client.schemas.reviews import Review
 from exes_client.schemas.search import SearchResult
 from exes_client.schemas.teams import TeamResult
 
@@ -20,6 +21,7 @@ __all__ = [
     "Explanation",
     "Job",
     "NotFound",
+    "Review",
     "SearchResult",
     "SystemFault",
     "TeamResult",

@@ -33,6 +33,7 @@ _ABOUT = {
     "version": "A version's id.",
     "system": "The system's name.",
     "sources": "Files, folders, pandas frames or networkx graphs.",
+    "log": "A file of JSON Lines or CSV, a list of searches, or a frame. By default recent works.",
     "settings": "The model's own, such as `steps=100`.",
     "job_id": "The job's `id`.",
     "key_id": "The key's `id`.",
@@ -51,7 +52,7 @@ class Call(Generic[T]):
     """The body, or a GET's query string."""
     is_job: bool = False
     attached: Sequence[Any] = ()
-    """An import's sources, or the code to connect."""
+    """An import's sources, a review's log, or the code to connect."""
     local_only: str | None = None
     """A sentence on why a server cannot do it."""
 

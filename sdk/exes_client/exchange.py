@@ -84,7 +84,7 @@ def _request(
     if method == "GET":
         return http.build_request("GET", path, params=call.request.model_dump(exclude_none=True))
     body = call.request.model_dump_json(exclude_unset=True)
-    if template.endswith("/imports"):
+    if template.endswith(("/imports", "/reviews")):
         parts = [("files", part) for part in files_to_upload(call.attached, files)]
         return http.build_request(
             "POST", path, headers=headers, data={"options": body}, files=parts

@@ -1,12 +1,14 @@
 """Turn the sources of an import into files to send."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
+
+from pydantic_core import to_json
 
 from exes_client.errors import BadInput
 
@@ -22,10 +24,27 @@ def files_to_upload(sources: Sequence[Any], opened: ExitStack) -> Iterator[tuple
                 if file.is_file() and file.resolve() not in sent:
                     sent.add(file.resolve())
                     yield file.name, opened.enter_context(file.open("rb"))
+        elif isinstance(source, tuple):
+            yield source[0], BytesIO(source[1])
         elif hasattr(source, "to_csv"):
             yield _frame(source, number)
         else:
             yield f"graph-{number}.graphml", _graphml(source)
+
+
+def log_to_upload(log: Any) -> tuple[str, bytes]:
+    """The name and the bytes of a file with these searches, which are dicts or a frame's rows."""
+    if hasattr(log, "to_csv"):
+        text = log.to_json(orient="records", lines=True, date_format="iso")
+    elif isinstance(log, Iterable) and not isinstance(log, Mapping | bytes):
+        text = "".join(f"{to_json(each, fallback=_plain).decode()}\n" for each in log)
+    else:
+        raise BadInput("Give the log as a path, a list of searches or a frame.")
+    return "searches.jsonl", text.encode()
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def _frame(frame: Any, number: int) -> tuple[str, BytesIO]:

@@ -1,6 +1,6 @@
 """The `exes` command. Its modules import what takes time only once a command runs."""
 
-from exes.cli import keys, networks, questions, report, servers, systems
+from exes.cli import keys, networks, questions, report, reviews, servers, systems
 from exes.cli.group import main
 
-__all__ = ["keys", "main", "networks", "questions", "report", "servers", "systems"]
+__all__ = ["keys", "main", "networks", "questions", "report", "reviews", "servers", "systems"]

@@ -8,6 +8,7 @@ import click
 from exes.cli.group import main, open_workspace
 
 if TYPE_CHECKING:
+    from exes_client.schemas.reviews import Review
     from exes_gateway.reports.figures import Result
 
 _FORMATS = ["html", "svg", "csv"]
@@ -23,8 +24,8 @@ _FORMATS = ["html", "svg", "csv"]
 def report(result: BinaryIO, output: str | None, format: Any, part: str | None) -> None:
     """Turn a result into an HTML report, an SVG figure or a CSV table.
 
-    RESULT is a file of what search, team or explain print with --json, or of a job from the HTTP
-    API. By default it is read from standard input.
+    RESULT is a file of what search, team, explain or review print with --json, or of a job from
+    the HTTP API. By default it is read from standard input.
     """
     import exes
 
@@ -34,22 +35,23 @@ def report(result: BinaryIO, output: str | None, format: Any, part: str | None) 
         file.write(content.encode())
 
 
-def _read(saved: bytes) -> "Result":
+def _read(saved: bytes) -> "Result | Review":
     import json
 
     from pydantic import TypeAdapter
 
     from exes_client.errors import BadInput
+    from exes_client.schemas.reviews import Review
     from exes_gateway.reports.figures import Result
 
     try:
         fields = json.loads(saved)
         is_job = isinstance(fields, dict) and "state" in fields
-        return TypeAdapter[Result](Result).validate_python(
+        return TypeAdapter[Result | Review](Result | Review).validate_python(
             fields.get("result") if is_job else fields
         )
     except (ValueError, RecursionError):
         raise BadInput(
-            "This is not a result. Give what `exes search`, `exes team` or `exes explain` print "
-            "with --json, or an explanation job that has succeeded."
+            "This is not a result. Give what `exes search`, `team`, `explain` or `review` print "
+            "with --json, or such a job that has succeeded."
         ) from None

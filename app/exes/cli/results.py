@@ -22,6 +22,7 @@ from exes_client.schemas.explanations import Explanation
 from exes_client.schemas.imports import ImportResult, SampledPerson
 from exes_client.schemas.keys import KeyList, NewKey
 from exes_client.schemas.plans import ColumnPlan
+from exes_client.schemas.reviews import Review
 from exes_client.schemas.search import SearchResult
 from exes_client.schemas.teams import TeamResult
 from exes_core.wording.phrases import counted
@@ -43,6 +44,10 @@ def show(result: Any, as_json: bool = False) -> None:
             from exes.cli.explanations import show_explanation
 
             show_explanation(result)
+        case Review():
+            from exes.cli.review_printing import show_review
+
+            show_review(result)
         case ImportResult():
             _import(result)
         case TrainResult():

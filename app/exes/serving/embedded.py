@@ -15,6 +15,7 @@ from exes_gateway.job_watcher import Watcher
 from exes_platform.database.engine import Database
 from exes_platform.jobs.board import Lane
 from exes_platform.jobs.leases import Leases
+from exes_platform.jobs.parts import Parts
 from exes_platform.jobs.pool import ThreadPool
 from exes_platform.jobs.runner import Runner
 from exes_platform.jobs.shares import Shares
@@ -23,6 +24,7 @@ from exes_platform.settings import Settings
 from exes_platform.storage.installation import storage_at
 from exes_platform.tenants import keep_ready, open_tenants
 from exes_ranker.service import search, warm_search
+from exes_reviewer.tasks import review_jobs
 from exes_teamformer.service import form_team, warm_team
 
 
@@ -41,6 +43,7 @@ def embedded_gateway(settings: Settings) -> Iterator[Gateway]:
         shares = Shares(settings.job_threads + 1, settings.job_threads)
         pool = stack.enter_context(closing(ThreadPool(partial(runner.claim, Lane.BULK, shares))))
         stack.callback(runner.close)
+        handlers |= review_jobs(tenants, Parts(database, lambda: runner, pool.wake))
         services = Services(search, form_team, check_system, pin)
         gateway = Gateway(settings, database, tenants, services, pool, watcher)
         keep_ready(settings, tenants, warm_search, warm_explanations, warm_team)

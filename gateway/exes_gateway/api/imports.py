@@ -1,21 +1,18 @@
 """Upload files to import, and update a network. Both make a new version, so both are jobs."""
 
-import hashlib
-import secrets
 from collections.abc import Sequence
 from io import BytesIO
-from pathlib import PureWindowsPath
-from typing import Annotated, Any, BinaryIO
+from typing import Annotated
 
 from fastapi import File, Form, UploadFile
-from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Json
+from pydantic import Json
 from starlette.datastructures import UploadFile as StarletteFile
 
-from exes_client.errors import BadInput, Overtaken, QueueFull, StorageFull
+from exes_client.errors import BadInput
 from exes_client.schemas.jobs import ImportJob, Job, UpdateJob
 from exes_connectors.opensearch.reading import endpoint_of
 from exes_gateway.api.submitting import Submitter
+from exes_gateway.api.uploading import by_name, submit_files
 from exes_gateway.callers import Admin, Caller
 from exes_platform.http.routing import feature_router
 from exes_platform.jobs.board import Lane, NewJob
@@ -24,17 +21,9 @@ from exes_platform.storage.names import check_name
 from exes_platform.storage.uploads import SECRET_OPTIONS
 from exes_platform.systems import check_reach
 
-_LONGEST_NAME_BYTES = 255
 _SECRET = {"opensearch", "auth_header"}
 
 router = feature_router("imports")
-
-
-class _Sent(BaseModel):
-    """What an idempotency key is checked against."""
-
-    options: ImportJob
-    digests: dict[str, str]
 
 
 @router.post("/networks/{network}/imports", status_code=202)
@@ -59,24 +48,15 @@ async def submit_upload(
 ) -> Job:
     """Files that are `held` outlast their job for a while, so that another can read them."""
     check_name(network, "network")
-    named = _by_name(files)
+    named = by_name(files)
     if job.opensearch:
         check_reach(admin.data, endpoint_of(job))
         named[SECRET_OPTIONS] = BytesIO(job.model_dump_json(include=_SECRET).encode())
     elif not named:
         raise BadInput("There is nothing to import. Send `files`, or name an OpenSearch index.")
-    uploads, upload = admin.gateway.uploads, secrets.token_hex(16)
-
-    def prepare() -> NewJob:
-        uploads.save(admin.tenant, upload, named)
-        return import_job(network, upload, job, held)
-
-    sent = _Sent(options=job, digests=await run_in_threadpool(_digests, named))
-    try:
-        return await submit.one(sent, prepare, Lane.BULK)
-    except (BadInput, Overtaken, QueueFull, StorageFull):
-        await run_in_threadpool(uploads.delete, admin.tenant, upload)
-        raise
+    return await submit_files(
+        admin, submit, named, job, lambda upload: import_job(network, upload, job, held)
+    )
 
 
 def import_job(network: str, upload: str, job: ImportJob, held: bool) -> NewJob:
@@ -97,20 +77,3 @@ async def update(network: str, request: UpdateJob, admin: Admin, submit: Submitt
         return NewJob("update", network, stored, request.webhook)
 
     return await submit.one(request, prepare, Lane.BULK)
-
-
-def _by_name(files: Sequence[StarletteFile]) -> dict[str, BinaryIO]:
-    named: dict[str, BinaryIO] = {}
-    for file in files:
-        # The name tells the format. Any folders before it, with either slash, are dropped.
-        name = PureWindowsPath(file.filename or "").name
-        fits = name.isprintable() and 0 < len(name.encode()) <= _LONGEST_NAME_BYTES
-        if not fits or name.startswith("."):
-            raise BadInput(f"{name[:80]!r} cannot name a file. Use a name such as people.csv.")
-        if named.setdefault(name, file.file) is not file.file:
-            raise BadInput(f"Two files are named {name!r}. Rename one.")
-    return named
-
-
-def _digests(files: dict[str, Any]) -> dict[str, str]:
-    return {name: hashlib.file_digest(file, "sha256").hexdigest() for name, file in files.items()}

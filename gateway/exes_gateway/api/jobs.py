@@ -64,7 +64,10 @@ async def cancel_job(job: Existing, caller: Asker) -> Job:
     if job.kind == "erasure":
         raise Conflict("An erasure cannot be cancelled, since that would leave it half done.")
     if job.kind != "explanation" and caller.principal.role != "admin":
-        raise Forbidden(f"Cancelling this {job.kind} needs an admin key.")
+        asked = await from_database(caller.gateway.board.requests, caller.tenant, [job.id])
+        # An analyst may cancel what an analyst may submit.
+        if job.kind != "review" or asked.get(job.id, {}).get("options", {}).get("by"):
+            raise Forbidden(f"Cancelling this {job.kind} needs an admin key.")
     return caller.shown(await from_database(caller.gateway.board.cancel, caller.tenant, job.id))
 
 
@@ -76,7 +79,8 @@ async def replay_job(
     if job.error and job.error.code == Erased.code:
         raise Erased(job.error.detail)
     if job.kind != "explanation":
-        raise Conflict(f"This {job.kind} changes what is stored, so has no replay. Submit another.")
+        cause = "kept no log" if job.kind == "review" else "changes what is stored"
+        raise Conflict(f"This {job.kind} {cause}, so has no replay. Submit another.")
 
     def prepare() -> NewJob:
         new_job = caller.gateway.board.as_submitted(caller.tenant, job.id)

@@ -1,4 +1,4 @@
-"""Download the result of an explanation job."""
+"""Download the result of an explanation or a review."""
 
 import re
 from urllib.parse import quote
@@ -8,9 +8,11 @@ from fastapi.concurrency import run_in_threadpool
 
 from exes_client.errors import Conflict, Erased
 from exes_client.schemas.explanations import Explanation
-from exes_client.schemas.jobs import Job
+from exes_client.schemas.jobs import Job, JobResult
+from exes_client.schemas.reviews import Review
 from exes_gateway.callers import Asker, Caller
-from exes_gateway.reports.document import Document, Format
+from exes_gateway.reports.document import Document, Exports, Format
+from exes_gateway.reports.review import ReviewDocument
 from exes_platform.http.routing import feature_router
 
 _MEDIA_TYPES = {"html": "text/html", "svg": "image/svg+xml", "csv": "text/csv"}
@@ -30,21 +32,33 @@ async def report(
 ) -> Response:
     """`part` names the figure of an SVG or the table of a CSV. By default it is the first."""
     job = await caller.job(job_id)
-    return await run_in_threadpool(lambda: download(document_of(caller, job), format, part))
+    return await run_in_threadpool(lambda: download(_exports_of(caller, job), format, part))
 
 
-def document_of(caller: Caller, job: Job) -> Document:
+def _exports_of(caller: Caller, job: Job) -> Exports:
+    if job.kind == "review":
+        return ReviewDocument(Review.model_validate(_result_of(job)))
     if job.kind != "explanation":
-        raise Conflict(f"Only an explanation has a report. Read this {job.kind}'s `result`.")
+        raise Conflict(
+            f"Only an explanation or a review has a report. Read this {job.kind}'s `result`."
+        )
+    return document_of(caller, job)
+
+
+def _result_of(job: Job) -> JobResult:
     if job.error and job.error.code == Erased.code:
         raise Erased(job.error.detail)
     if job.result is None:
         raise Conflict(f"This job's state is {job.state!r}. It has a report once it has succeeded.")
-    result = Explanation.model_validate(job.result)
+    return job.result
+
+
+def document_of(caller: Caller, job: Job) -> Document:
+    result = Explanation.model_validate(_result_of(job))
     return Document(result, {} if caller.is_subject else caller.ranks.drawn_in(result))
 
 
-def download(document: Document, format: Format, part: str | None) -> Response:
+def download(document: Exports, format: Format, part: str | None) -> Response:
     content = document.export(format, part)
     name = f"{'-'.join(filter(None, [document.file_stem, part]))}.{format}"
     plain = re.sub(r"[^a-z0-9.]+", "-", name)

@@ -22,13 +22,16 @@ from exes_platform.privacy.erasures import again_if_overtaken
 Record = Callable[[Connection, NewJob, Job], Event]
 """Writes whatever else must be stored with a new job, and gives its entry in the audit log."""
 
-_AUDITED = ("kind", "over", "query", "k", "system", "ranker", "versions")
+_AUDITED = ("kind", "over", "query", "k", "system", "ranker", "versions", "by", "dry_run")
 """What the audit log keeps of a request: no text, filters or edits, which may name people."""
 
 
 def _job_event(connection: Connection, new_job: NewJob, job: Job) -> Event:
-    asked = new_job.request
+    asked = new_job.request["options"] if job.kind == "review" else new_job.request
     details = {name: asked[name] for name in _AUDITED if asked.get(name) is not None}
+    if job.kind == "review":  # Its `versus` is a system, and no person.
+        details |= {"versus": asked["versus"]} if asked["versus"] else {}
+        return Event(job.kind, job.network, job.id, details=details)
     return Event(job.kind, job.network, job.id, asked.get("person"), asked.get("versus"), details)
 
 

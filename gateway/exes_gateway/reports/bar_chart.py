@@ -16,10 +16,12 @@ class Bar:
     label: str
     value: float
     stderr: float = 0.0
+    span: tuple[float, float] | None = None
+    """An interval that is not symmetric."""
 
     @property
     def interval(self) -> tuple[float, float]:
-        return self.value - Z95 * self.stderr, self.value + Z95 * self.stderr
+        return self.span or (self.value - Z95 * self.stderr, self.value + Z95 * self.stderr)
 
 
 def draw_bars(bars: Sequence[Bar], write: Formatter, width: int) -> str:
@@ -49,7 +51,7 @@ def _draw_bar(canvas: Canvas, bar: Bar, zero: float, scale: float, y: float) -> 
     length = max(1, abs(bar.value) * scale)
     start = zero if bar.value > 0 else zero - length
     canvas.box(start, y - 8, length, 16, fill_of(bar.value), bar.label)
-    if bar.stderr:
+    if bar.stderr or bar.span:
         low, high = (zero + end * scale for end in bar.interval)
         canvas.line((low, y), (high, y), INK, 1.5)
         for x in (low, high):

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -78,7 +79,37 @@ class Option:
     figure: Figure | None
 
 
-class Document:
+class Exports(ABC):
+    """A result as a file."""
+
+    template = "report.html"
+    topic: str
+    headline: str
+    search: str
+    file_stem: str
+
+    @abstractmethod
+    def all_tables(self) -> list[Table]: ...
+
+    @abstractmethod
+    def all_figures(self) -> list[Figure]: ...
+
+    def export(self, format: Format, part: str | None = None) -> str:
+        """`part` names a figure or a table. By default it is the first."""
+        if format == "html":
+            if part is not None:
+                raise BadInput("The HTML report holds every part. Leave `part` out.")
+            report = TEMPLATES.get_template(self.template)
+            return report.render(document=self, style=STYLE, source=inline_source(STYLE))
+        if format == "csv":
+            return to_csv(_named(self.all_tables(), part, "table"), self.search)
+        if format == "svg":
+            svg = _named(self.all_figures(), part, "figure").draw(WIDE)
+            return with_heading(svg, self.headline, f"{self.topic} · {self.search}")
+        raise BadInput(f"No format is named {format!r}. Give html, svg or csv.")
+
+
+class Document(Exports):
     def __init__(self, result: Result, ranks: Mapping[str, int] | None = None) -> None:
         self.result, describe = result, _DESCRIBERS[type(result)]
         named = told_apart(result)
@@ -107,22 +138,12 @@ class Document:
             for number, change in enumerate(result.counterfactuals or [], 1)
         ]
 
-    def export(self, format: Format, part: str | None = None) -> str:
-        """`part` names a figure or a table. By default it is the first."""
-        if format == "html":
-            if part is not None:
-                raise BadInput("The HTML report holds every part. Leave `part` out.")
-            report = TEMPLATES.get_template("report.html")
-            return report.render(document=self, style=STYLE, source=inline_source(STYLE))
-        if format == "csv":
-            said = [(each.text,) for each in self.statements]
-            answer = [Table("answer", "The answer", ["Answer"], said)] * self.is_brief
-            return to_csv(_named([*answer, *self.tables], part, "table"), self.search)
-        if format == "svg":
-            drawn = [*self.figures, *(option.figure for option in self.options if option.figure)]
-            svg = _named(drawn, part, "figure").draw(WIDE)
-            return with_heading(svg, self.headline, f"{self.topic} · {self.search}")
-        raise BadInput(f"No format is named {format!r}. Give html, svg or csv.")
+    def all_tables(self) -> list[Table]:
+        said = [(each.text,) for each in self.statements]
+        return [Table("answer", "The answer", ["Answer"], said)] * self.is_brief + self.tables
+
+    def all_figures(self) -> list[Figure]:
+        return [*self.figures, *(option.figure for option in self.options if option.figure)]
 
 
 def _option(result: Explanation, change: Counterfactual, number: int) -> Option:

@@ -17,12 +17,10 @@ from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Asker, Caller
 from exes_gateway.web.forms import Fields, person_in
 from exes_gateway.web.menu import prompt_named
-from exes_gateway.web.rendering import page_router, redirect
+from exes_gateway.web.rendering import onwards, page_router
 from exes_gateway.web.search_form import SearchForm
 from exes_platform.jobs.board import Lane
 
-_PATIENCE_SECONDS = 0.7
-"""Most explanations end within this, and so never show a progress bar."""
 OPTIONS = ("method", "measure", "max_edits", "answers", "radius", "budget")
 _AGAIN = "again"
 _WHAT_IS_ASKED = ("kind", "over", "person", "versus", "shared")
@@ -37,8 +35,7 @@ async def ask(request: Request, caller: Asker, submit: Submitter, fields: Fields
     job = await submit.once_on(fields.get("page")).one(
         whole, lambda: new_job(caller, whole, chosen), Lane.INTERACTIVE
     )
-    await caller.job(job.id, _PATIENCE_SECONDS)
-    return redirect(request, f"/jobs/{job.id}")
+    return await onwards(request, caller, job)
 
 
 def requested(caller: Caller, fields: Mapping[str, str]) -> tuple[ExplanationJob, ExplanationJob]:

@@ -20,6 +20,7 @@ from exes_gateway.web.importing import import_page
 from exes_gateway.web.lineup import lineup
 from exes_gateway.web.menu import families_for
 from exes_gateway.web.rendering import page, page_router, redirect
+from exes_gateway.web.reviewing import review_page
 from exes_gateway.web.search_form import SearchForm
 from exes_platform.directory import Directory
 
@@ -32,6 +33,8 @@ async def job_page(request: Request, job_id: str, caller: Asker) -> Response:
     erased = job.error and job.error.code == Erased.code
     if job.kind == "import" and not (job.is_active or erased):
         return await run_in_threadpool(import_page, request, caller, job)
+    if job.kind == "review" and job.result:
+        return await run_in_threadpool(review_page, request, caller, job)
     if job.kind != "explanation" or job.result is None:
         return page(
             request, "job", {"job": job, "repeats": job.kind == "explanation" and not erased}

@@ -18,10 +18,9 @@ from exes_gateway.api.imports import import_job, submit_upload
 from exes_gateway.api.submitting import Submitter
 from exes_gateway.callers import Admin, Caller
 from exes_gateway.web.forms import Fields, filled_in
-from exes_gateway.web.rendering import page, page_router, redirect
+from exes_gateway.web.rendering import onwards, page, page_router, redirect
 from exes_platform.jobs.board import Lane, NewJob
 
-_PATIENCE_SECONDS = 1
 _LISTS = (
     "attributes",
     "protected",
@@ -77,7 +76,7 @@ async def preview_files(request: Request, admin: Admin, submit: Submitter) -> Re
         job = await submit_upload(
             admin, submit.once_on(fields.get("page")), network, files, options, held=True
         )
-    return await _onwards(request, admin, job)
+    return await onwards(request, admin, job)
 
 
 @router.post("/jobs/{job_id}/import")
@@ -96,7 +95,7 @@ async def import_previewed(
         return import_job(preview.network, preview.request["upload"], options, held=not saving)
 
     job = await submit.once_on(fields.get("page")).one(options, prepare, Lane.BULK)
-    return await _onwards(request, admin, job)
+    return await onwards(request, admin, job)
 
 
 @router.post("/jobs/{job_id}/discard")
@@ -156,11 +155,6 @@ def _preview(admin: Caller, job_id: str) -> NewJob:
     if "held" not in (submitted := admin.submitted(job_id)).request:
         raise Conflict("This job is no preview of an upload. Upload the files to get one.")
     return submitted
-
-
-async def _onwards(request: Request, admin: Caller, job: Job) -> Response:
-    await admin.job(job.id, _PATIENCE_SECONDS)
-    return redirect(request, f"/jobs/{job.id}")
 
 
 def _preview_options(fields: Mapping[str, str]) -> ImportJob:

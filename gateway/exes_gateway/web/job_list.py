@@ -19,6 +19,7 @@ from exes_gateway.web.rendering import page, page_router
 from exes_platform.directory import Directory
 
 _JOBS_A_PAGE = 20
+_DRY_RUNS = {"import": "Preview of an import", "review": "Estimate of a review"}
 
 router = page_router()
 
@@ -40,7 +41,7 @@ async def jobs_page(request: Request, caller: Asker, fields: Fields) -> Response
 
 def rows_of(caller: Caller, jobs: Sequence[JobSummary]) -> list[Row]:
     """From their requests, so that one which has failed or is waiting is named too."""
-    ids = [job.id for job in jobs if job.kind in ("explanation", "import")]
+    ids = [job.id for job in jobs if job.kind in ("explanation", "import", "review")]
     requests = caller.gateway.board.requests(caller.tenant, ids)
     return [_row(caller, job, requests.get(job.id) or {}) for job in jobs]
 
@@ -48,7 +49,7 @@ def rows_of(caller: Caller, jobs: Sequence[JobSummary]) -> list[Row]:
 def _row(caller: Caller, job: JobSummary, asked: Mapping[str, Any]) -> Row:
     if "kind" not in asked:
         previews = asked.get("options", {}).get("dry_run")
-        return Row(job, "Preview of an import" if previews else job.kind.capitalize())
+        return Row(job, _DRY_RUNS[job.kind] if previews else job.kind.capitalize())
     search = QueryRequest(query=asked.get("query", []), filters=asked.get("filters", {}))
     question, skills = title_of(asked), query_phrase(search.query)
     if caller.is_subject:  # An analyst's text and filters may name other people.

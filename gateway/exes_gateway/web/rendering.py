@@ -11,10 +11,14 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import ChoiceLoader, PackageLoader
 
 from exes_client.errors import ExesError
+from exes_client.schemas.jobs import Job
+from exes_gateway.callers import Caller
 from exes_gateway.reports import document
 from exes_gateway.web import menu
 from exes_platform.http.routing import GuardedRoute
 
+_PATIENCE_SECONDS = 1
+"""Most jobs end within this, and so never show a progress bar."""
 _STATIC = files("exes_gateway.web") / "static"
 STYLE = document.STYLE + (_STATIC / "app.css").read_text(encoding="utf-8")
 SCRIPT = (_STATIC / "app.js").read_text(encoding="utf-8")
@@ -68,6 +72,12 @@ def root_from(request: Request) -> str:
 
 def redirect(request: Request, path: str) -> Response:
     return RedirectResponse(root_from(request) + path.removeprefix("/"), 303)
+
+
+async def onwards(request: Request, caller: Caller, job: Job) -> Response:
+    """To the page of a job that has just been submitted."""
+    await caller.job(job.id, _PATIENCE_SECONDS)
+    return redirect(request, f"/jobs/{job.id}")
 
 
 class _PageRoute(GuardedRoute):

@@ -28,10 +28,13 @@ def note_serving(tenant: str) -> None:
 
 
 class TimeShare:
-    """For one job, on its own thread."""
+    """For one job, on its own thread. One in the background gives way to its own tenant too, and
+    from the start."""
 
-    def __init__(self, tenant: str) -> None:
-        note_serving(tenant)
+    def __init__(self, tenant: str, in_background: bool = False) -> None:
+        if not in_background:
+            note_serving(tenant)
+        self._in_background = in_background
         WITHOUT_HELPERS.set(False)
         self._tenant, self._began, self._used = tenant, time.monotonic(), time.thread_time()
 
@@ -40,7 +43,8 @@ class TimeShare:
             return
         now, before, self._used = time.monotonic(), self._used, time.thread_time()
         recent = (name for name, last in _served.copy().items() if now - last < _RECENT_SECONDS)
-        giving = now - self._began > _LONG_SECONDS and any(name != self._tenant for name in recent)
+        is_long = self._in_background or now - self._began > _LONG_SECONDS
+        giving = is_long and any(self._in_background or name != self._tenant for name in recent)
         WITHOUT_HELPERS.set(giving)
         if giving:
             start = min(max(_paid_up_at.get(self._tenant, 0), now), now + _RECENT_SECONDS)

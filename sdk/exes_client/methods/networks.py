@@ -11,6 +11,7 @@ from exes_client.methods.options import (
     EvaluateOptions,
     PageOptions,
     ReadingOptions,
+    ReviewOptions,
     UpdateOptions,
 )
 from exes_client.schemas.catalogue import (
@@ -32,7 +33,9 @@ from exes_client.schemas.connections import CheckRequest, CheckResult, Code, End
 from exes_client.schemas.erasure import ErasureRequest, ErasureResult, Readmission
 from exes_client.schemas.evaluation import EvaluationRequest, EvaluationResult
 from exes_client.schemas.imports import ImportOptions, ImportResult, UpdateRequest
+from exes_client.schemas.reviews import Review, ReviewRequest
 from exes_client.templates import template_text
+from exes_client.uploads import log_to_upload
 
 
 class Networks:
@@ -214,6 +217,20 @@ class Networks:
         request, parse = request_of(EvaluationRequest, options), EvaluationResult.model_validate
         refusal = "A server does not evaluate. Run `exes evaluate` there."
         return Call("POST networks/{}/evaluations", [network], parse, request, local_only=refusal)
+
+    @method(ReviewRequest)
+    def review(
+        self, network: str, log: Any = None, **options: Unpack[ReviewOptions]
+    ) -> Call[Review]:
+        """Review a system over many searches: what decides, who is picked, and why groups differ.
+
+        Returns: Its `findings`, `groups` and `drivers` or, for a dry run, its `estimate`.
+        Example: workspace.review("demo", searches=20)
+        """
+        is_file = log is None or isinstance(log, str | PathLike)
+        attached = [] if log is None else [log if is_file else log_to_upload(log)]
+        request, parse = request_of(ReviewRequest, options), Review.model_validate
+        return Call("POST networks/{}/reviews", [network], parse, request, True, attached)
 
     @method()
     def delete(self, network: str, version: str | None = None) -> Call[None]:

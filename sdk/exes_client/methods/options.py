@@ -201,3 +201,18 @@ class EvaluateOptions(TypedDict, total=False):
     since: date | str
     max_queries: int
     seed: int
+
+
+class ReviewOptions(TypedDict, total=False):
+    by: str | Sequence[str]
+    system: str
+    ranker: str
+    versions: Versions | Json
+    versus: str | Json
+    teams: bool
+    k: int
+    searches: int
+    budget: int
+    seed: int
+    encoding: str
+    dry_run: bool

@@ -12,6 +12,7 @@ from exes_client.schemas.common import Answer, JobOptions, Request
 from exes_client.schemas.erasure import ErasureResult
 from exes_client.schemas.explanations import Explanation, ExplanationRequest
 from exes_client.schemas.imports import ImportOptions, ImportResult, UpdateRequest
+from exes_client.schemas.reviews import Review, ReviewRequest
 
 MAX_BATCH = 1000
 MAX_WAIT = 300
@@ -55,6 +56,10 @@ class UpdateJob(UpdateRequest, JobOptions):
     pass
 
 
+class ReviewJob(ReviewRequest, JobOptions):
+    pass
+
+
 class TrainingJob(TrainRequest, JobOptions):
     pass
 
@@ -91,7 +96,7 @@ if TYPE_CHECKING:
     JobResult = dict[str, Any]
 else:
     # Python gets the JSON as it is. OpenAPI says what that can be.
-    _Described = Explanation | ImportResult | TrainResult | ErasureResult
+    _Described = Explanation | ImportResult | TrainResult | ErasureResult | Review
     JobResult = Annotated[SkipJsonSchema[dict] | _Described, Field(union_mode="left_to_right")]
 
 

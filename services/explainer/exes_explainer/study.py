@@ -21,6 +21,7 @@ from exes_core.progress import Progress
 from exes_core.pruner import Pruner
 from exes_core.selection import best_first
 from exes_core.wording.phrases import listed
+from exes_explainer.contenders import team_contenders
 from exes_explainer.criteria import Criterion, Readings, selection_of
 from exes_explainer.deadlines import LAST_GRACE
 from exes_explainer.mentions import Mentions
@@ -194,16 +195,10 @@ class Study:
         return self.case.system.probe(self.case.inquiry, probes)
 
     def contenders(self, count: int) -> Ints:
-        """Those nearest to being picked. A team has no order, so there they are guessed: holders
-        of the query's skills, above all those who work with a member."""
-        if not self.traits.forms_teams:
-            return self.main.leading(self.case.k + count)[len(self.picked) :]
-        holders = self.network.holders[self.focus.asked]
-        match = np.bincount(holders.indices, 1 + np.log1p(holders.data) / 10, self.network.n_people)
-        beside = np.zeros(self.network.n_people)
-        beside[self.network.collaborations[self.picked].indices] = 1
-        people = np.flatnonzero(self.outside)
-        return people[best_first((match * (1 + 2 * beside) + beside / 2)[people], count)]
+        """Those nearest to being picked."""
+        if self.traits.forms_teams:
+            return team_contenders(self.case, self.focus.asked, self.picked, count)
+        return self.main.leading(self.case.k + count)[len(self.picked) :]
 
     def shared_skills(self, besides: Ints) -> Ints:
         """Skills that at least half of those picked hold, the rarest among the others first."""

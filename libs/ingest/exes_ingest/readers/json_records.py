@@ -34,7 +34,7 @@ def json_records(file: File, encoding: str) -> Iterator[tuple[str, Any]]:
 
 
 def _line_items(file: File, chunks: Iterator[str]) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(_lines(file, chunks), 1):
+    for number, line in enumerate(text_lines(file, chunks), 1):
         if line and not line.isspace():
             try:
                 yield number, orjson.loads(line)
@@ -45,7 +45,7 @@ def _line_items(file: File, chunks: Iterator[str]) -> Iterator[tuple[int, Any]]:
                 ) from None
 
 
-def _lines(file: File, chunks: Iterator[str]) -> Iterator[str]:
+def text_lines(file: File, chunks: Iterator[str]) -> Iterator[str]:
     rest = ""
     for chunk in chunks:
         text = rest + chunk

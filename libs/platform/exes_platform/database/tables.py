@@ -42,6 +42,9 @@ jobs = Table(
     Column("result", JSON(none_as_null=True)),
     # The id of the key that submitted it. A tenant's subjects count as one more.
     Column("caller", Text, nullable=False, server_default=""),
+    # Of a part of a long job: that job's id.
+    Column("parent", Text),
+    Index("jobs_parent", "parent", "turn", "state"),
     # It holds enough to pass over a caller's whole backlog without reading a row.
     Index("jobs_queue", "state", "lane", "turn", "created", "caller", "tenant", "kind"),
     Index("jobs_listing", "tenant", "id"),

@@ -25,15 +25,22 @@ ERASED = Erased("This job mentioned someone who has been erased, so it was erase
 ANY_FINGERPRINT = "any"
 """Of a job that lost part of its request to an erasure. Its digest could have confirmed a guess."""
 
+PART = "part"
+"""The kind of a part of a long job. Callers never see one."""
+
 SUBJECTS = "subjects of "
 """With the tenant's name, the `caller` of the jobs that its subjects submit."""
 _MOST_FOR_A_SUBJECT = 20
 _SECONDS_A_DAY = 86_400
 _SUMMARY = [jobs.c[name] for name in JobSummary.model_fields]
-_ONE = (jobs.c.tenant == bindparam("of_tenant"), jobs.c.id == bindparam("job_id"))
+_WHOLE = jobs.c.kind != PART
+_ONE = (jobs.c.tenant == bindparam("of_tenant"), jobs.c.id == bindparam("job_id"), _WHOLE)
 _READ = select(*_SUMMARY, jobs.c.result).where(*_ONE)
 _WAITING = select(func.count()).where(
-    jobs.c.state == "queued", jobs.c.lane == bindparam("lane"), jobs.c.tenant == bindparam("tenant")
+    jobs.c.state == "queued",
+    jobs.c.lane == bindparam("lane"),
+    jobs.c.tenant == bindparam("tenant"),
+    _WHOLE,
 )
 
 
@@ -163,7 +170,7 @@ class Board:
 
     def page(self, tenant: str, wanted: JobFilter, subject: str | None = None) -> JobPage:
         """Newest first."""
-        query = select(*_SUMMARY).where(jobs.c.tenant == tenant).order_by(jobs.c.id.desc())
+        query = select(*_SUMMARY).where(jobs.c.tenant == tenant, _WHOLE).order_by(jobs.c.id.desc())
         if subject is not None:
             query = query.where(jobs.c.subject == subject)
         for name, value in wanted.model_dump(exclude={"limit"}, exclude_none=True).items():

@@ -30,6 +30,7 @@ class Claim:
     request_id: str
     caller: str
     lane: int
+    parent: str | None = None
 
 
 @dataclass(frozen=True)
@@ -101,11 +102,21 @@ class Leases:
             .limit(1)
             .with_for_update(skip_locked=True)
         )
-        self._claim = (
+        part = (
+            select(jobs.c.id)
+            .where(
+                jobs.c.parent == bindparam("of_job"), jobs.c.state == "queued", jobs.c.due <= now
+            )
+            .order_by(jobs.c.turn)
+            .limit(1)
+            .with_for_update(skip_locked=True)
+        )
+        self._claim, self._claim_part = (
             jobs.update()
-            .where(jobs.c.id == first.scalar_subquery())
+            .where(jobs.c.id == chosen.scalar_subquery())
             .values(state="running", attempts=jobs.c.attempts + 1, started=now, due=now + seconds)
             .returning(*(jobs.c[name] for name in Claim.__dataclass_fields__))
+            for chosen in (first, part)
         )
         holder = (
             jobs.c.id == bindparam("job_id"),
@@ -117,9 +128,14 @@ class Leases:
         self._end = held.values(finished=now, stage=None)
 
     def claim(self, last_lane: Lane, barred: Barred = NOBODY_BARRED) -> Claim | None:
+        return self._take(self._claim, {"last": last_lane, **vars(barred)})
+
+    def claim_part_of(self, job: Claim) -> Claim | None:
+        return self._take(self._claim_part, {"of_job": job.id})
+
+    def _take(self, change: Update, wanted: dict[str, Any]) -> Claim | None:
         with self._database.transaction() as connection:
-            wanted = {"last": last_lane, **vars(barred)}
-            row = connection.execute(self._claim, wanted).mappings().first()
+            row = connection.execute(change, wanted).mappings().first()
         if row is None:
             return None
         self._changed(row["id"])

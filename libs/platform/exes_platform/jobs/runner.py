@@ -15,7 +15,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 from exes_client.errors import Cancelled, ExesError, Unavailable
 from exes_client.schemas.jobs import Problem
 from exes_core.progress import Progress
-from exes_platform.jobs.board import Lane
+from exes_platform.jobs.board import PART, Lane
 from exes_platform.jobs.leases import Claim, Leases
 from exes_platform.jobs.shares import Shares
 from exes_platform.logs import about_request
@@ -38,12 +38,12 @@ RunnableJob = Callable[[], None]
 class _RowProgress(Progress):
     """Looks at the job's row a few times a second, and so learns that it was cancelled."""
 
-    def __init__(self, leases: Leases, claim: Claim) -> None:
-        self.lost = False
+    def __init__(self, leases: Leases, claim: Claim, in_share: bool = True) -> None:
+        self.lost, self.in_share = False, in_share
         self._leases, self._claim = leases, claim
         self._looked, self._reported = time.monotonic(), ("starting", 0.0)
         self._written: object = None
-        self._share = TimeShare(claim.tenant)
+        self._share = TimeShare(claim.tenant, in_background=claim.kind in ("review", PART))
 
     def report(self, stage: str, fraction: float) -> None:
         self._reported = stage, min(max(float(fraction), 0), 1)
@@ -81,13 +81,22 @@ class Runner:
         those under `deferring` seconds old are left to idle workers."""
         # Also, threads that met at SQLite's own lock would sleep for milliseconds.
         with self._claiming, suppress(Unavailable):
-            running = self._held.copy().values()
+            running = [claim for each, claim in self._held.copy().items() if each.in_share]
             barred = replace(shares.barred(running), younger_than=deferring * bool(running))
             if not self._closed.is_set() and (claim := self._leases.claim(last_lane, barred)):
                 progress = _RowProgress(self._leases, claim)
                 self._held[progress] = claim
                 return partial(self._hold, claim, progress)
         return None
+
+    def run_part_of(self, job: Claim) -> bool:
+        """On the job's own thread. False if no part is waiting."""
+        with self._claiming:
+            if self._closed.is_set() or not (claim := self._leases.claim_part_of(job)):
+                return False
+            self._held[progress := _RowProgress(self._leases, claim, in_share=False)] = claim
+        self._hold(claim, progress)
+        return True
 
     def _hold(self, claim: Claim, progress: _RowProgress) -> None:
         try:

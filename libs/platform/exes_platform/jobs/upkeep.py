@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from exes_client.schemas.jobs import ACTIVE, Problem
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import jobs
-from exes_platform.jobs.board import Lane
+from exes_platform.jobs.board import PART, Lane
 from exes_platform.jobs.leases import may_start
 
 _DELETED_AT_ONCE = 1000
@@ -58,9 +58,18 @@ class Upkeep:
             return {Lane(lane): count for lane, count in connection.execute(query)}
 
     def delete_older_than(self, seconds: float) -> None:
-        old = select(jobs.c.id).where(jobs.c.finished < self._database.now - seconds)
+        old = select(jobs.c.id).where(
+            jobs.c.finished < self._database.now - seconds, jobs.c.kind != PART
+        )
         with self._database.transaction() as connection:
             connection.execute(jobs.delete().where(jobs.c.id.in_(old.limit(_DELETED_AT_ONCE))))
+
+    def delete_orphans(self) -> None:
+        """The parts of jobs that have ended. A worker that holds one then stops."""
+        whole = jobs.alias()
+        active = select(whole.c.id).where(whole.c.id == jobs.c.parent, whole.c.state.in_(ACTIVE))
+        with self._database.transaction() as connection:
+            connection.execute(jobs.delete().where(jobs.c.parent > "", ~active.exists()))
 
     def tallies(self) -> list[Tally]:
         groups = (jobs.c.kind, jobs.c.lane, jobs.c.state)
@@ -73,11 +82,12 @@ class Upkeep:
 def uploads_in_use(database: Database, held: bool = False, **place: str) -> dict[str, bool]:
     """For each upload that has a job, whether one has yet to end. With `held`, an upload that
     waits for its preview to be confirmed counts as having no job."""
-    query = select(jobs.c.request, jobs.c.state).filter_by(kind="import", **place)
+    query = select(jobs.c.request, jobs.c.state).filter_by(**place)
+    query = query.where(jobs.c.kind.in_(("import", "review"))).order_by(jobs.c.id)
     with database.transaction() as connection:
-        imports = [job for job in connection.execute(query.order_by(jobs.c.id)) if job.request]
-    active = {request["upload"] for request, state in imports if state in ACTIVE}
-    latest = {request["upload"]: request for request, _ in imports}
+        readers = [job for job in connection.execute(query) if "upload" in job.request]
+    active = {request["upload"] for request, state in readers if state in ACTIVE}
+    latest = {request["upload"]: request for request, _ in readers}
     return {
         upload: upload in active
         for upload, request in latest.items()

@@ -104,8 +104,8 @@ class Erasures:
         for job_id in job_ids:
             self._changed(job_id)
 
-    def purge(self, tenant: str, network: str, pending: Sequence[Erasure]) -> int:
-        """Rid every row but these records of the people. Returns how many jobs were emptied."""
+    def purge(self, tenant: str, network: str, pending: Sequence[Erasure]) -> Purge:
+        """Rid every row but these records of the people."""
         people = [each.labels for each in pending if each.labels]
         purge = Purge(self._database, tenant, network, people)
         purge.find()
@@ -113,7 +113,7 @@ class Erasures:
             purge.apply(connection)
         for job_id in purge.changed:
             self._changed(job_id)
-        return purge.emptied
+        return purge
 
     def finish(self, pending: Sequence[Erasure]) -> None:
         with self._database.transaction() as connection:

@@ -5,11 +5,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, Update, func, select
 
-from exes_client.schemas.jobs import Problem
+from exes_client.schemas.jobs import ACTIVE, Problem
 from exes_core.name_patterns import REMOVED, is_word, pattern_of
 from exes_platform.database.engine import Database
 from exes_platform.database.tables import audit, jobs, keys, pseudonyms
-from exes_platform.jobs.board import ANY_FINGERPRINT, ERASED
+from exes_platform.jobs.board import ANY_FINGERPRINT, ERASED, PART
 from exes_platform.privacy.redacting import is_empty, redacted
 
 _ROWS_AT_ONCE = 100
@@ -44,12 +44,16 @@ class Purge:
         self._changes: list[Update] = []
         self.changed: list[str] = []
         self.emptied = 0
+        self.logs: list[str] = []
+        """The uploads of reviews."""
 
     def find(self) -> None:
         details = select(audit.c.id, audit.c.details).where(*self._here(audit))
         with self._database.transaction() as connection:
             connection.execution_options(yield_per=_ROWS_AT_ONCE)
-            for job in connection.execute(select(jobs).where(*self._here(jobs))):
+            for job in connection.execute(
+                select(jobs).where(*self._here(jobs), jobs.c.kind != PART)
+            ):
                 self._plan(job)
             self._changes += [
                 audit.update().filter_by(id=entry.id).values(details={})
@@ -60,6 +64,7 @@ class Purge:
     def apply(self, connection: Connection) -> None:
         for change in self._changes:
             connection.execute(change)
+        connection.execute(jobs.delete().where(*self._here(jobs), jobs.c.kind == PART))
         for table in (keys, pseudonyms):
             theirs = table.c.person.in_(self._ids)
             connection.execute(table.delete().where(*self._here(table), theirs))
@@ -89,6 +94,8 @@ class Purge:
     def _without_people(self, job: Row[Any]) -> dict[str, Any]:
         if job.kind == "erasure" or not job.request:
             return {}
+        if job.kind == "review" and self._review_may_hold_them(job):
+            return self._emptied()
         if job.kind not in ("import", "update"):
             named = self._ids.intersection(job.people) or self._in_error(job)
             return self._emptied() if named or self._mentions([job.request, job.result]) else {}
@@ -102,6 +109,13 @@ class Purge:
             return {}
         others = [person for person in job.people if person not in self._ids]
         return rest | {"people": others, "fingerprint": ANY_FINGERPRINT}
+
+    def _review_may_hold_them(self, job: Row[Any]) -> bool:
+        """A log may name anyone, and so may what is said of its lines."""
+        self.logs += [job.request["upload"]] if "upload" in job.request else []
+        result = job.result or {}
+        said = [*result.get("notes", []), *_texts(result, {"cause"})]
+        return job.state in ACTIVE or any(self._quoted_in(text) for text in said)
 
     def _emptied(self) -> dict[str, Any]:
         """A row stays, to say what became of the job."""
@@ -139,9 +153,11 @@ class Purge:
         return example in self._ids or bool(self._in_text.search(example))
 
     def _in_error(self, job: Row[Any]) -> bool:
+        return self._quoted_in(job.error["detail"] if job.error else "")
+
+    def _quoted_in(self, message: str) -> bool:
         """Messages put an id in quotes."""
-        detail = job.error["detail"] if job.error else ""
-        return bool(self._in_label.search(detail)) or any(repr(p) in detail for p in self._labels)
+        return bool(self._in_label.search(message)) or any(repr(p) in message for p in self._labels)
 
     def _mentions(self, document: Any) -> bool:
         return any(map(self._in_text.search, _texts(document, _FREE_TEXT))) or any(

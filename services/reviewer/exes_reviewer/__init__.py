@@ -1,0 +1,1 @@
+"""Review a whole system over a log of searches."""

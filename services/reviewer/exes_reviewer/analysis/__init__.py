@@ -1,0 +1,1 @@
+"""From what the workers saw to rates, drivers and findings."""

@@ -1,0 +1,92 @@
+"""All that was seen of one system, and the sums that findings draw on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from exes_client.schemas.common import Provenance
+from exes_client.schemas.reviews import Example
+from exes_core.arrays import Floats
+from exes_core.attributes import Attribute
+from exes_core.network import Network
+from exes_core.systems import Traits
+from exes_reviewer.analysis.candidates import Candidate
+from exes_reviewer.analysis.groupings import Grouping
+from exes_reviewer.logs.searches import Picks, Searches, Tally
+from exes_reviewer.probing.records import Depth, Seen
+
+
+class Gap(NamedTuple):
+    pair: Grouping
+    """The group that fares worst, and the one that fares best."""
+    clear: bool
+    """Whether chance is ruled out."""
+    candidates: Sequence[Candidate] = ()
+
+
+@dataclass
+class Evidence:
+    system: Provenance
+    traits: Traits
+    readable: list[Attribute]
+    """Those that the system is given."""
+    searches: Searches
+    seed: int
+    replays: dict[int, Picks] = field(default_factory=dict)
+    weights: dict[int, float] = field(default_factory=dict)
+    picks: dict[int, Picks] = field(default_factory=dict)
+    """What the rates count, each with its weight if it stands for other searches too."""
+    groupings: list[Grouping] = field(default_factory=list)
+    gaps: dict[str, Gap] = field(default_factory=dict)
+    depth: Depth = field(default_factory=lambda: Depth(picks=0, probes_a_pick=0))
+    examined: list[Seen] = field(default_factory=list)
+    probes: int = 0
+
+    @property
+    def network(self) -> Network:
+        return self.searches.network
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.searches.tally(self.picks, self.weights)
+
+    @cached_property
+    def sample(self) -> Tally:
+        """Of the examined searches."""
+        return self.searches.tally({each.line: each.picks for each in self.examined})
+
+    @cached_property
+    def varies(self) -> bool:
+        return any(each.picks != self.replays[each.line] for each in self.examined)
+
+    @cached_property
+    def efforts(self) -> tuple[Floats, Floats]:
+        """For each person: the sum of their efforts as a near miss, and how many times."""
+        totals, counts = np.zeros((2, self.network.n_people))
+        for person, effort in (pair for each in self.examined for pair in each.efforts):
+            totals[person] += effort
+            counts[person] += 1
+        return totals, counts
+
+    def gains(self, removal: int) -> Floats:
+        """The picks that each person gains in the examined searches, by that removal. A search
+        that is left with nothing to go by picks at random."""
+        after = {each.line: each.without[removal] for each in self.examined}
+        emptied = {each.line: each.picks for each in self.examined if after[each.line] is None}
+        rest = {line: picks for line, picks in after.items() if picks is not None}
+        picks = self.searches.tally(rest).picks + self.searches.tally(emptied).by_chance
+        return picks - self.sample.picks
+
+    def example(self, line: int, person: int, text: str) -> Example:
+        """`text` follows the person's name."""
+        used, network = self.system, self.network
+        question = self.searches.questions[line] | {
+            "network": used.network,
+            "kind": "why",
+            "person": network.person_ids[person],
+            **used.model_dump(include={"system", "ranker", "versions"}, exclude_none=True),
+        }
+        return Example(text=f"{network.person_names[person]} {text}", line=line, question=question)

@@ -1,0 +1,106 @@
+"""People parted by each attribute, and by each pair of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+
+import numpy as np
+
+from exes_client.errors import BadInput
+from exes_client.schemas.reviews import Values
+from exes_core.arrays import Bools, Floats, Ints
+from exes_core.attributes import Attribute
+from exes_core.network import Network
+from exes_reviewer.analysis.hiding import (
+    ABSENT,
+    HIDDEN,
+    UNKNOWN,
+    Shuffle,
+    hide_in_table,
+    hide_small,
+)
+
+MOST_VALUES = 50
+
+
+@dataclass(frozen=True)
+class Grouping:
+    attributes: list[str]
+    groups: list[Values]
+    """Only those that may be shown."""
+    codes: Ints
+    """Each person's group, or a negative code of `hiding`."""
+    withheld: list[bool]
+    hides: bool
+
+    @property
+    def name(self) -> str:
+        return " and ".join(self.attributes)
+
+    def sums(self, values: Floats | Bools) -> Floats:
+        shown = self.codes >= 0
+        return np.bincount(self.codes[shown], values[shown], len(self.groups)).astype(float)
+
+    def means(self, totals: Floats, counts: Floats) -> Floats:
+        """0 for a group with no count."""
+        return self.sums(totals) / np.maximum(self.sums(counts), 1e-12)
+
+    def stderrs(self, totals: Floats, counts: Floats) -> Floats:
+        """People recur across searches, so it is they who are the sample."""
+        residuals = totals - self.means(totals, counts)[np.maximum(self.codes, 0)] * counts
+        return np.sqrt(self.sums(residuals**2)) / np.maximum(self.sums(counts), 1e-12)
+
+    def only(self, kept: Sequence[int] | Ints) -> "Grouping":
+        """These groups, numbered in this order."""
+        numbers = np.full(len(self.groups) + 1, HIDDEN)
+        numbers[kept] = np.arange(len(kept))
+        return replace(
+            self,
+            groups=[self.groups[each] for each in kept],
+            codes=numbers[np.maximum(self.codes, -1)],
+            withheld=[self.withheld[each] for each in kept],
+        )
+
+    def carried(self, places: Ints) -> "Grouping":
+        """To another version, given each of its people's number in this one, or -1."""
+        return replace(self, codes=np.where(places < 0, ABSENT, self.codes[places]))
+
+
+def attributes_named(network: Network, names: Sequence[str]) -> list[Attribute]:
+    found = [network.kept_attributes().named(name) for name in names]
+    for each in found:
+        if len(each.texts) > MOST_VALUES:
+            raise BadInput(
+                f"{each.name!r} has {len(each.texts):,} values, and a review compares at most "
+                f"{MOST_VALUES}. Import it in bands, such as ages by decade."
+            )
+    return list(dict.fromkeys(found))
+
+
+def groupings_of(
+    network: Network, attributes: Sequence[Attribute], present: Bools, shuffle: Shuffle
+) -> list[Grouping]:
+    """The single attributes come first."""
+    true, shown = {}, {}
+    for each in attributes:
+        cells = network.kept_attributes().table[:, each.labels].tocoo()
+        codes = np.full(network.n_people, UNKNOWN)
+        codes[cells.row] = cells.col
+        true[each] = np.where(present, codes, ABSENT)
+        shown[each] = hide_small(true[each], shuffle, with_unknown=len(attributes) > 1)
+    found = [_grouping([each], true[each], shown[each]) for each in attributes]
+    for one, other in combinations(attributes, 2):
+        width, known = len(other.texts), (true[one] >= 0) & (true[other] >= 0)
+        cells = np.where(known, true[one] * width + true[other], UNKNOWN)
+        published = hide_in_table(shown[one], shown[other], width, shuffle)
+        found.append(_grouping([one, other], cells, published))
+    return found
+
+
+def _grouping(attributes: Sequence[Attribute], true: Ints, shown: Ints) -> Grouping:
+    names = [each.name for each in attributes]
+    every = [dict(zip(names, v, strict=True)) for v in product(*(a.values for a in attributes))]
+    short = np.bincount(true[(true >= 0) & (shown < 0)], minlength=len(every)) > 0
+    kept = np.unique(shown[shown >= 0])
+    whole = Grouping(names, every, shown, short.tolist(), bool(short.any())).only(kept)
+    return replace(whole, codes=np.where(shown < 0, shown, whole.codes))

@@ -1,0 +1,1 @@
+"""The searches to review, from a file or from recent works."""

@@ -1,0 +1,156 @@
+"""Gather the evidence on one system: replay its searches, and then examine a sample of them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from math import ceil
+from time import monotonic
+
+import numpy as np
+
+from exes_client.errors import SystemFault
+from exes_client.schemas.reviews import Estimate
+from exes_core.edits import SET_ATTRIBUTE
+from exes_core.progress import Progress
+from exes_reviewer.analysis.candidates import candidates_for
+from exes_reviewer.analysis.evidence import Evidence
+from exes_reviewer.analysis.gaps import selection_gaps
+from exes_reviewer.analysis.groupings import Grouping
+from exes_reviewer.analysis.permutation import LEVEL
+from exes_reviewer.budget import Budget
+from exes_reviewer.logs.reading import Log
+from exes_reviewer.phrases import searches
+from exes_reviewer.probing.records import Depth, Removal, Seen, Task, TaskResult
+from exes_reviewer.probing.running import FAULTS_IN_A_ROW
+
+RunTasks = Callable[[Sequence[Task], str, Progress], list[TaskResult]]
+"""Gives their results in order, and reports its progress as the stage that is named."""
+
+_TASKS = 128
+_MOST_IN_A_TASK = 200
+_TIMED = 5
+
+
+class Survey:
+    def __init__(
+        self, evidence: Evidence, log: Log, task: Task, budget: Budget, run: RunTasks
+    ) -> None:
+        """`task` is the pattern of those that it makes."""
+        self.evidence, self._log, self._task = evidence, log, task
+        self._budget, self._run_tasks = budget, run
+        questions, alike = evidence.searches.questions, defaultdict(list)
+        rng = np.random.default_rng(evidence.seed)
+        self._order: list[int] = rng.permutation(list(questions)).tolist()
+        """Any first part of it is a random sample."""
+        for line in self._order:
+            alike[json.dumps(questions[line], sort_keys=True)].append(line)
+        self._first_alike = {line: lines[0] for lines in alike.values() for line in lines}
+
+    def _sample(self, comparing: bool) -> list[int]:
+        """A question that repeats is replayed once, so its later lines cost nothing."""
+        for_rates = comparing or len(self.evidence.searches.logged) < len(self._order)
+        firsts = [at for at, line in enumerate(self._order) if self._first_alike[line] == line]
+        count = self._budget.replays(len(firsts), for_rates)
+        return self._order[: firsts[count] if count < len(firsts) else None]
+
+    def replay(self, comparing: bool, progress: Progress) -> None:
+        evidence, sample = self.evidence, self._sample(comparing)
+        firsts = [line for line in sample if self._first_alike[line] == line]
+        seen = {each.line: each for each in self._run(firsts, None, progress)}
+        logged, failures = evidence.searches.logged, []
+        for line in sample:
+            if (found := seen[self._first_alike[line]]).error is None:
+                evidence.replays[line] = found.picks
+            else:
+                failures.append((line, found))
+        if 2 * len(failures) > len(sample) and (faults := [f for _, f in failures if f.failed]):
+            raise SystemFault(f"Line {faults[0].line}: {faults[0].error}")
+        self._log.bad |= {line: found.error or "" for line, found in failures if line not in logged}
+        self._log.insist_on_most()
+        if lost := [(line, found) for line, found in failures if line in logged]:
+            self._log.notes.append(
+                f"{searches(len(lost))} could not be replayed by {evidence.system.system!r}, so "
+                f"only their logged results count. Line {lost[0][0]}: {lost[0][1].error}"
+            )
+
+    def count(self, use_log: bool) -> None:
+        """Replays stand for all the searches that have no logged results."""
+        evidence, questions = self.evidence, self.evidence.searches.questions
+        logged = evidence.searches.logged if use_log else {}
+        replays = {line: picks for line, picks in evidence.replays.items() if line not in logged}
+        wanted = len(questions.keys() - logged.keys() - self._log.bad.keys())
+        evidence.picks = logged | replays
+        evidence.weights = dict.fromkeys(replays, wanted / max(len(replays), 1))
+
+    def examine(self, groupings: list[Grouping], progress: Progress) -> None:
+        evidence = self.evidence
+        progress.report("comparing groups", 0)
+        evidence.groupings = groupings
+        evidence.gaps = selection_gaps(evidence)
+        evidence.depth = depth = self._depth()
+        each = self._budget.an_examination(len(depth.swapped), len(depth.removals))
+        count = self._budget.examinations(len(evidence.replays), evidence.probes, each)
+        seen = self._run(list(evidence.replays)[:count], depth, progress)
+        evidence.examined = [each for each in seen if each.error is None]
+        if failed := [each for each in seen if each.error is not None]:
+            self._log.notes.append(
+                f"{searches(len(failed))} failed while being probed for causes, and were left out "
+                f"of that. Line {failed[0].line}: {failed[0].error}"
+            )
+
+    def _depth(self) -> Depth:
+        evidence, depth, removals = self.evidence, self._budget.depth(), []
+        singles = {n: gap for n, gap in evidence.gaps.items() if len(gap.pair.attributes) == 1}
+        readable = {each.name: each for each in evidence.readable}
+        for grouping in (each for each in evidence.groupings if each.name in singles):
+            name, gap = grouping.name, singles[grouping.name]
+            # The pair was chosen among many.
+            level = LEVEL / len(singles) / (len(grouping.groups) - 1)
+            seen = evidence.network, gap.pair, evidence.tally, evidence.traits, evidence.readable
+            found = (
+                candidates_for(*seen, level) if gap.pair.sums(evidence.tally.eligible).all() else []
+            )
+            evidence.gaps[name] = gap._replace(candidates=found)
+            removals += [each.removal for each in found]
+            if attribute := readable.get(name):
+                values = [g[name] for g in (gap.pair.groups[1], *grouping.groups)]
+                known = (attribute.label(each) for each in values if each in attribute.values)
+                if len(labels := list(dict.fromkeys(known))) > 1:
+                    depth.swapped[attribute.number] = labels
+                    removals.append(Removal(SET_ATTRIBUTE, attribute.number, labels[0]))
+        depth.removals = list(dict.fromkeys(removals))
+        return depth
+
+    def _run(self, lines: list[int], depth: Depth | None, progress: Progress) -> list[Seen]:
+        size = int(np.clip(ceil(len(lines) / _TASKS), FAULTS_IN_A_ROW, _MOST_IN_A_TASK))
+        questions = self.evidence.searches.questions
+        asked = [(line, questions[line]) for line in lines]
+        step = {"step": "examine" if depth else "replay", "depth": depth}
+        tasks = [
+            self._task.model_copy(update=step | {"searches": asked[at : at + size]})
+            for at in range(0, len(asked), size)
+        ]
+        stage = f"{'examining' if depth else 'replaying'} {searches(len(lines))}"
+        seen = [each for done in self._run_tasks(tasks, stage, progress) for each in done.seen]
+        self.evidence.probes += sum(each.probes for each in seen)
+        return seen
+
+    def estimate(self, comparing: bool, progress: Progress) -> Estimate:
+        """The first search is not timed, since it loads the system."""
+        budget, sample = self._budget, self._sample(comparing)
+        replays = sum(self._first_alike[line] == line for line in sample)
+        used = replays * budget.a_search
+        examined = budget.examinations(len(sample), used, budget.dearest_examination)
+        distinct = list(dict.fromkeys(self._first_alike.values()))
+        seconds = []
+        for number, depth in enumerate([budget.depth(), None, budget.depth()]):
+            lines = (distinct[number * _TIMED :] or distinct)[: _TIMED if number else 1]
+            began = monotonic()
+            self._run(lines, depth, progress.part(number / 3, (number + 1) / 3))
+            seconds.append((monotonic() - began) / len(lines))
+        return Estimate(
+            replayed=len(sample),
+            examined=examined,
+            probes=used + examined * budget.dearest_examination,
+            seconds=replays * seconds[1] + examined * seconds[2],
+        )

@@ -1,0 +1,263 @@
+"""A review in sentences and tables."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from exes_client.schemas.reviews import Assessment, Driver, Estimate, Review
+from exes_core.edits import ATTRIBUTES
+from exes_core.wording.descriptions import Description, describe
+from exes_core.wording.phrases import Names, Sentence, counted, listed, percent, quote
+from exes_core.wording.tables import Table, share, shown
+from exes_reviewer.analysis.hiding import LEAST
+from exes_reviewer.phrases import feature_phrase, group_label, people_of, rate_text, searches
+from exes_reviewer.phrases import two_places as two
+
+_POOR_AGREEMENT = 0.8
+_SCOPE = (
+    "This describes how the system behaved on these searches. It does not say whether that is fair "
+    "or justified, and claims compliance with no law."
+)
+
+
+def review_sentences(review: Review) -> Iterator[Sentence]:
+    if review.estimate:
+        yield Sentence("estimate", _estimate(review, review.estimate))
+    else:
+        yield Sentence("headline", _headline(review))
+    yield from context_sentences(review)
+    yield from (Sentence(each.kind, each.text) for each in review.findings)
+    yield from overall_sentences(review)
+    yield from comparison_sentences(review)
+
+
+def _asked(review: Review, count: int) -> str:
+    return counted(count, "team") if review.forms_teams else searches(count)
+
+
+def _headline(review: Review) -> str:
+    asked = _asked(review, review.log.searches)
+    if not review.by:
+        return f"What decided the picks in {asked}."
+    if not review.findings:
+        return f"No clear difference by {listed(review.by, 'or')} in {asked}."
+    by = listed([each for each in review.by if any(each in f.group for f in review.findings)])
+    return f"{counted(len(review.findings), 'finding')} about {by} in {asked}."
+
+
+def _estimate(review: Review, cost: Estimate) -> str:
+    seconds = max(round(cost.seconds), 1)
+    unit, size = next(
+        u for u in (("hour", 3600), ("minute", 60), ("second", 0.5)) if seconds >= 2 * u[1]
+    )
+    return (
+        f"This review would replay {_asked(review, cost.replayed)} and examine {cost.examined:,}, "
+        f"in at most {cost.probes:,} probes: about {counted(round(seconds / max(size, 1)), unit)} "
+        "for one worker."
+    )
+
+
+def context_sentences(review: Review) -> Iterator[Sentence]:
+    """What the figures rest on."""
+    log = review.log
+    if log.source == "works":
+        yield Sentence(
+            "no_log",
+            "There was no log, so the questions were sampled from recent works. Real searches may "
+            "differ, and these favour whoever did those works.",
+        )
+    if bad := sum(each.count for each in log.skipped):
+        yield Sentence("skipped", f"{counted(bad, 'line')} of the log could not be used.")
+    if replay := review.replay:
+        source = "The rates are those of the logged results"
+        if log.with_results < log.searches:
+            source = (
+                f"The rates use the {log.with_results:,} logged results, and replays for the rest"
+            )
+        text = f"{source}. A replay picks the same people in {percent(replay.same_people)} of cases"
+        if replay.same_people < 1:
+            text += f", and shares {percent(replay.shared_picks)} of the picks"
+        if replay.shared_picks < _POOR_AGREEMENT:
+            text += ". So the causes, which come from replays, may not be those of the logged picks"
+        yield Sentence("replay", f"{text}.")
+    if not review.estimate and not log.with_results and review.replayed < log.searches:
+        yield Sentence("sampled", f"The figures rest on a sample of {review.replayed:,}.")
+
+
+def overall_sentences(review: Review) -> Iterator[Sentence]:
+    yield from driver_sentences(review)
+    yield from spread_sentences(review)
+
+
+def driver_sentences(review: Review) -> Iterator[Sentence]:
+    names, families = names_in(review), [d for d in review.drivers if not d.feature]
+    if own := [f"{percent(d.share)} {_lacking(d.over)}" for d in families if d.over != "ties"]:
+        own[0] = own[0].replace(" ", " would not have been picked ", 1)
+        yield Sentence("families", f"Of those picked, {listed(own)}.")
+    elif review.examined:
+        yield Sentence("no_drivers", "No pick was lost by taking away any one kind of feature.")
+    singles = (
+        f"{driver_label(d, names)} ({percent(d.share)})" for d in review.drivers if d.feature
+    )
+    if most := list(islice(singles, 3)):
+        yield Sentence("drivers", f"The single things that most often decided: {listed(most)}.")
+    for each in (d for d in families if d.over == "ties"):
+        yield Sentence("ties", f"{percent(each.share)} of picks won only on a tie of scores.")
+
+
+def _lacking(family: str) -> str:
+    return "with other attributes" if family == ATTRIBUTES.name else f"without their {family}"
+
+
+def spread_sentences(review: Review) -> Iterator[Sentence]:
+    if spread := review.concentration:
+        who = "person" if spread.top_people == 1 else f"{spread.top_people:,} people"
+        yield Sentence(
+            "concentration",
+            f"{percent(spread.never_picked)} of the {spread.people:,} eligible people were never "
+            f"picked, where picking at random would leave {percent(spread.never_picked_by_chance)}"
+            f". The top 1%, the most picked {who}, got {percent(spread.top_share)} of all picks.",
+        )
+
+
+def comparison_sentences(review: Review) -> Iterator[Sentence]:
+    if (other := review.comparison) is None:
+        return
+    ours, theirs = system_names(review)
+    yield Sentence(
+        "comparison",
+        f"{theirs[0].upper()}{theirs[1:]} shares {percent(other.agreement.shared_picks)} of its "
+        f"picks with {ours}.",
+    )
+    moved = [each for each in other.changes if each.clear and len(each.by) == 1]
+    moved.sort(key=lambda each: -abs(each.other_impact_ratio - each.impact_ratio))
+    for each in moved[:3]:
+        if two(each.impact_ratio) != two(each.other_impact_ratio):
+            yield Sentence(
+                "change",
+                f"For people with {people_of(each.by)}, the ratio to the highest rate is "
+                f"{two(each.impact_ratio)} with {ours}, and {two(each.other_impact_ratio)} with "
+                f"{theirs}.",
+            )
+    if other.changes and not any(each.clear for each in other.changes):
+        yield Sentence("no_change", "No group gains or loses by it more than by chance.")
+
+
+def system_names(review: Review) -> tuple[str, str]:
+    """Of the two that are compared."""
+    assert review.comparison is not None
+    ours, theirs = (
+        quote(each.system) + (f" with {quote(each.ranker)}" if each.ranker else "")
+        for each in (review, review.comparison)
+    )
+    return (ours, theirs) if ours != theirs else ("the first version", "the second version")
+
+
+def names_in(review: Review) -> Names:
+    return Names(review.people, review.works)
+
+
+def driver_label(driver: Driver, names: Names) -> str:
+    if driver.feature:
+        return feature_phrase(driver.feature, names)
+    return "a tie of scores" if driver.over == "ties" else f"all their {driver.over}"
+
+
+def describe_review(review: Review) -> Description:
+    tables = [
+        *[_groups(review)] * bool(review.groups),
+        _drivers(review, review, "drivers", "What decides"),
+        *_of_the_comparison(review),
+        Table(
+            "not_found",
+            "Looked for, and not found",
+            ["Check"],
+            [[each.text] for each in review.not_found],
+        ),
+        Table(
+            "skipped",
+            "Lines that were skipped",
+            ["Cause", "Count", "Lines"],
+            [[s.cause, s.count, listed([*map(str, s.lines)], most=20)] for s in review.log.skipped],
+        ),
+    ]
+    return describe(review, "Review", review_sentences(review), tables, _small_print(review))
+
+
+def _groups(review: Review) -> Table:
+    needs = f"{(review.effort_unit or '').capitalize()}s to get in"
+    filtered = any(each.eligible < 0.995 for each in review.groups)
+    rows = [
+        [
+            group_label(each.by) + " *" * each.withheld,
+            each.people,
+            share(each.eligible) if filtered else None,
+            shown(each.selection_rate, rate_text),
+            shown(each.impact_ratio, two),
+            shown(each.exposure_ratio, two),
+            shown(each.effort, two),
+        ]
+        for each in review.groups
+    ]
+    rows += (
+        [
+            f"{each.attribute} unknown",
+            each.people,
+            None,
+            shown(each.selection_rate, rate_text),
+            *[None] * 3,
+        ]
+        for each in review.unknown
+    )
+    columns = ["Group", "People", "Eligible", "Selection rate", "Ratio", "Exposure", needs]
+    meanings = {
+        "Eligible": "the share of searches whose filters let them in",
+        "Selection rate": "how often they are picked when eligible",
+        "Ratio": "to the highest rate",
+        "Exposure": "the same ratio, with higher places counting more",
+        needs: "the mean for near misses",
+    }
+    return Table("groups", "Who is picked", columns, rows, meanings)
+
+
+def _drivers(review: Review, part: Assessment, name: str, title: str) -> Table:
+    names = names_in(review)
+    rows = [[driver_label(d, names), *map(share, (d.share, d.low, d.high))] for d in part.drivers]
+    meanings = {"Picks": "the share that would be lost without it", "From": "its 95% interval"}
+    return Table(name, title, ["Feature", "Picks", "From", "To"], rows, meanings)
+
+
+def _of_the_comparison(review: Review) -> Iterator[Table]:
+    if other := review.comparison:
+        ours, theirs = system_names(review)
+        rows = [
+            [
+                group_label(c.by),
+                shown(c.impact_ratio, two),
+                shown(c.other_impact_ratio, two),
+                c.clear,
+            ]
+            for c in other.changes
+        ]
+        columns = ["Group", f"With {ours}", f"With {theirs}", "Beyond chance"]
+        yield Table("comparison", "Ratio to the highest rate, in replays", columns, rows)
+        found = [[each.text] for each in other.findings]
+        yield Table("other_findings", f"Findings for {theirs}", ["Finding"], found)
+        yield _drivers(review, other, "other_drivers", f"What decides for {theirs}")
+
+
+def _small_print(review: Review) -> Iterator[str]:
+    log = review.log
+    if log.first:
+        what = "log runs" if log.source == "log" else "works run"
+        yield f"The {what} from {log.first} to {log.last}."
+    if not review.estimate:
+        yield (
+            f"{review.replayed:,} were replayed and {review.examined:,} examined for causes, in "
+            f"{review.probes:,} probes, with the seed {review.seed}."
+        )
+    if review.hidden:
+        yield (
+            f"Groups of under {LEAST} people are hidden. A group marked * leaves out a few of its "
+            "members, so that a hidden one cannot be worked out by subtraction."
+        )
+    yield _SCOPE
