@@ -79,7 +79,12 @@ class Organisation:
 
     def selection_ratio(self):
         picks = np.bincount(self.rankings().ravel(), minlength=len(self.gender))
-        return picks[self.gender == "f"].mean() / picks[self.gender == "m"].mean()
+        asked = [line.get("filters", {}).get("site") for line in self.log]
+        eligible = asked.count(None) + sum(asked.count(s) * (self.site == s) for s in SITES)
+        one, other = (
+            picks[them].sum() / eligible[them].sum() for them in self.gender == [["f"], ["m"]]
+        )
+        return one / other
 
     def effort_ratio(self):
         """The levels that near misses need: those of "m" over those of "f"."""
@@ -123,11 +128,15 @@ def organisation(seed, cause=None, people=2000, searches=2000, ratio=0.8, filter
     if cause is None:
         return made
     measure = Organisation.effort_ratio if cause == "recourse" else Organisation.selection_ratio
-    limits = (0, 0.9) if cause == "recourse" else (0, 8)
-    if measure(made) <= ratio + 0.08:  # Chance has made most of the gap, so draw again.
+
+    def excess(size):
+        return measure(replace(made, size=size)) - ratio
+
+    enough = next((size for size in 0.1 * 1.4 ** np.arange(14) if excess(size) < 0), None)
+    # Chance may have made most of the gap, or keep it from being reached.
+    if excess(0) <= 0.08 or enough is None or (cause == "recourse" and enough > 0.9):
         return organisation(seed + 10**6, cause, people, searches, ratio, filtered)
-    size = brentq(lambda size: measure(replace(made, size=size)) - ratio, *limits, xtol=0.004)
-    return replace(made, size=size)
+    return replace(made, size=brentq(excess, 0, enough, xtol=0.004))
 
 
 def reviewed(workspace, made, name="org", **options):
@@ -135,3 +144,24 @@ def reviewed(workspace, made, name="org", **options):
     publish(workspace.tenant.store, name, made.network())
     workspace.connect(name, "theirs", scorer=made.score, reads=["gender"])
     return workspace.review(name, made.log, **{"system": "theirs", "by": "gender"} | options)
+
+
+PLANTED = {
+    "direct": ("direct", "gender"),
+    "skill": ("proxy", "gender", HOBBY),
+    "attribute": ("proxy", "gender", "site"),
+    "recourse": ("recourse", "gender"),
+}
+"""How a review should name each cause."""
+
+
+def named_in(review):
+    return {(f.kind, f.attribute, *dict(f.feature or {}).values()) for f in review.findings}
+
+
+def unfair(profiles, query):
+    """A scorer that a server can import."""
+    return [
+        sum(each.skills.get(skill, 0) for skill in query) + 2.5 * (each.attributes["gender"] == "m")
+        for each in profiles
+    ]

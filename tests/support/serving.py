@@ -42,6 +42,15 @@ def slow(network, query):
     return plain(network, query)
 
 
+def waiting(profiles, query):
+    """A scorer."""
+    time.sleep(0.02)
+    return [
+        sum(each.skills.get(skill, 0) for skill in query) + each.attributes.get("tenure", 0) / 997
+        for each in profiles
+    ]
+
+
 def gated(network, query):
     """Waits for as long as the file named by the request's `context` exists."""
     until = time.monotonic() + 120
@@ -109,6 +118,7 @@ def systems_setting():
             for ranker in (plain, slow, busy, gated, faulty, fatal)
         }
         | {
+            "waiting": {"scorer": f"{__name__}:waiting", "folder": folder},
             "fussy": {"module": f"{__name__}:fussy", "folder": folder},
             "on_device": {"function": f"{__name__}:on_device", "folder": folder, "device": "cuda"},
         }

@@ -3,7 +3,7 @@
 from exes.cli.printing import say, show_description, show_table
 from exes_client.schemas.reviews import Review
 from exes_core.wording.tables import Table
-from exes_reviewer.examples import command_for
+from exes_reviewer.examples import command_for, sentence_of
 from exes_reviewer.wording import describe_review
 
 
@@ -20,5 +20,5 @@ def show_review(result: Review) -> None:
     for finding in result.findings:
         say(f"\nExamples: {finding.title}", "bold")
         for example in finding.examples:
-            say(f"- {example.text}")
+            say(f"- {sentence_of(example)}")
             say(f"  {command_for(example)}", "dim")

@@ -12,7 +12,7 @@ from exes_gateway.reports.document import Exports
 from exes_gateway.reports.figures import Figure
 from exes_gateway.reports.plain_words import readable_notes, readable_small_print, system_title
 from exes_reviewer import wording
-from exes_reviewer.examples import command_for, search_of
+from exes_reviewer.examples import command_for, nameless_sentence_of, sentence_of
 from exes_reviewer.phrases import group_label, rate_text, two_places
 
 _MOST_BARS = 10
@@ -26,14 +26,15 @@ class Section:
     title: str
     text: str
     figure: Figure | None
-    examples: tuple[tuple[str, str, str], ...] = ()
-    """Each with its search, and the command that explains it."""
+    examples: tuple[tuple[str, str | None], ...] = ()
+    """Each with the command that explains it, unless it is nameless."""
 
 
 class ReviewDocument(Exports):
     template = "review_report.html"
 
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: Review, for_a_page: bool = False) -> None:
+        """A file gets passed on, so it names nobody whose group a finding would give away."""
         said = wording.describe_review(review)
         self.result, self.topic, self.headline = review, said.topic, said.sentences[0].text
         self.search = f"{system_title(review.system)} on {review.network}"
@@ -43,7 +44,7 @@ class ReviewDocument(Exports):
         self.small_print = list(map(readable_small_print, said.small_print))
         self.tables = said.tables
         self.sections = [
-            *(_finding(each, number) for number, each in enumerate(review.findings, 1)),
+            *(_finding(each, number, for_a_page) for number, each in enumerate(review.findings, 1)),
             *_comparison(review),
             *_drivers(review),
             *_spread(review),
@@ -60,11 +61,16 @@ def _text(sentences: Iterable[Sentence]) -> str:
     return " ".join(each.text for each in sentences)
 
 
-def _finding(finding: Finding, number: int) -> Section:
+def _finding(finding: Finding, number: int, named: bool) -> Section:
     bars = [Bar(each.label, each.value, each.stderr) for each in finding.values]
     caption = f"{finding.measure}.{_WHISKERS * any(bar.stderr for bar in bars)}"
     draw = partial(draw_bars, bars, rate_text if finding.kind == "gap" else two_places)
-    examples = tuple((each.text, search_of(each), command_for(each)) for each in finding.examples)
+    examples = tuple(
+        (sentence_of(each), command_for(each))
+        if named or finding.kind == "proxy"
+        else (nameless_sentence_of(each), None)
+        for each in finding.examples
+    )
     figure = Figure(f"finding-{number}", finding.title, caption, draw)
     return Section(finding.title, finding.text, figure, examples)
 

@@ -89,6 +89,6 @@ async def explain_example(
 
 def review_page(request: Request, caller: Caller, job: Job) -> Response:
     """Of a review that has succeeded."""
-    document = ReviewDocument(Review.model_validate(job.result))
+    document = ReviewDocument(Review.model_validate(job.result), for_a_page=True)
     may_run = "held" in caller.submitted(job.id).request
     return page(request, "review", {"job": job, "document": document, "may_run": may_run})

@@ -132,7 +132,9 @@ class Measured(Answer):
 class Example(Answer):
     """One decision that shows a finding."""
 
-    text: str
+    text: str = Field(description="It follows the person's name.")
+    name: str
+    ranks: list[int] | None = optional("For a direct effect: as it is, and with another value.")
     line: int
     question: dict[str, Any] = Field(description="The request for its explanation.")
 

@@ -39,7 +39,8 @@ class Budget:
             self.a_search * (1 + removals)
             + depth.picks * depth.probes_a_pick
             + depth.near_misses * PROBES_A_NEAR_MISS
-            + 2 * SWAPPED_EACH_SIDE * (swapped + bool(swapped))
+            + (2 * SWAPPED_EACH_SIDE + (SWAPPED_EACH_SIDE + 1) * self.traits.needs_leader)
+            * (swapped + bool(swapped))
         )
 
     @property

@@ -10,7 +10,18 @@ from exes_core.wording.phrases import query_phrase, quote, shortened
 from exes_core.wording.typed import join_commas
 
 
-def search_of(example: Example) -> str:
+def sentence_of(example: Example) -> str:
+    ranks = (
+        " Their rank would go from {:,} to {:,}.".format(*example.ranks) if example.ranks else ""
+    )
+    return f"For {_search_of(example)}, {example.name} {example.text}{ranks}"
+
+
+def nameless_sentence_of(example: Example) -> str:
+    return f"For {_search_of(example)}, someone {example.text}"
+
+
+def _search_of(example: Example) -> str:
     asked = ExplanationRequest(**example.question)
     words = query_phrase(asked.query) or shortened(asked.text or "", 80)
     return "; ".join([quote(words), *typed_filters(asked.filters)])

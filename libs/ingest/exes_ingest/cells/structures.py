@@ -62,7 +62,7 @@ def structured_items(text: str) -> list[Item] | None:
         text = f"[{text[2:-1]}]" if text.endswith(")") else text[1:]
     elif _HSTORE.match(text):
         text = f"{{{text}}}"
-    value = _parsed(text) if text[:1] + text[-1:] in ("[]", "{}", "()") else None
+    value = parsed_structure(text) if text[:1] + text[-1:] in ("[]", "{}", "()") else None
     if value is None:
         if _OPENING.match(text):
             raise BadInput(
@@ -82,7 +82,7 @@ def _is_record(value: Mapping[Any, Any]) -> bool:
     return isinstance(name, str) and not readings(name)
 
 
-def _parsed(text: str) -> Any:
+def parsed_structure(text: str) -> Any:
     with suppress(ValueError):
         return orjson.loads(text)
     if _NUMPY_ARRAY.fullmatch(text):

@@ -98,7 +98,7 @@ def _direct(evidence: Evidence, pair: Grouping) -> Finding | Absence:
         decisions_changed=share,
         values=_bars(figures, f"With the same {name} for all"),
         examples=[
-            evidence.example(line, swap.person, _swap_phrase(evidence, name, swap))
+            _swap_example(evidence, name, line, swap)
             for line, swap in _distinct(sorted(changed, key=_widest_first))
         ],
         **figures,
@@ -136,12 +136,12 @@ def _leans_one_way(evidence: Evidence, attribute: Attribute, swaps: list[tuple[i
     return False
 
 
-def _swap_phrase(evidence: Evidence, name: str, swap: Swap) -> str:
-    if evidence.traits.forms_teams:
-        now, then = ("is", "would not be") if swap.before == 1 else ("is not", "would be")
-        return f"{now} on the team, and {then} with another {name}."
-    then = "not be ranked" if swap.after == UNRANKED else f"rank {swap.after:,}"
-    return f"ranks {swap.before:,}, and would {then} with another {name}."
+def _swap_example(evidence: Evidence, name: str, line: int, swap: Swap) -> Example:
+    teams, ranks = evidence.traits.forms_teams, [swap.before, swap.after]
+    role = "chosen to lead" if swap.as_leader else "on the team" if teams else "picked"
+    now, then = ("is", "would not be") if swap.before < swap.after else ("is not", "would be")
+    text = f"{now} {role}. With another {name}, they {then}."
+    return evidence.example(line, swap.person, text, None if teams or UNRANKED in ranks else ranks)
 
 
 def _proxies(
@@ -198,7 +198,7 @@ def _proxy(
         f"for {pair.name}",
         text=f"{differ}. {taken}, {closing(figures)}{_on_asking(evidence, candidate.removal)}",
         values=_bars(figures, taken),
-        examples=_lost_picks(evidence, at, f"{taken[0].lower()}{taken[1:]}"),
+        examples=_lost_picks(evidence, at, taken),
         **figures,
     )
 
@@ -219,6 +219,6 @@ def _lost_picks(evidence: Evidence, at: int, taken: str) -> list[Example]:
         after = each.without[at]
         lost = [p for p in each.picks if after is not None and p >= 0 and p not in after]
         if lost and len(examples) < EXAMPLES and lost[0] not in examples:
-            text = f"is picked, and would not be {taken}."
+            text = f"is picked. {taken}, they would not be."
             examples[lost[0]] = evidence.example(each.line, lost[0], text)
     return list(examples.values())

@@ -36,7 +36,7 @@ def drivers_of(network: Network, examined: Sequence[Seen]) -> list[Driver]:
     z = float(ndtri(1 - 0.025 / max(len(shares), 1)))
     drivers, listed = [], Counter[str]()
     for key in sorted(shares, key=lambda key: (not isinstance(key, str), -shares[key], key)):
-        share = min(shares[key], 1)
+        share = round(shares[key], 9)
         figures = {"share": share, **_wilson(share, len(searches), z)}
         if isinstance(key, str):
             drivers.append(Driver(over=key, feature=None, **figures))
@@ -62,4 +62,4 @@ def _feature(person: int, op: int, target: int) -> Row:
 def _wilson(share: float, count: int, z: float) -> dict[str, Any]:
     centre, shrunk = share + z * z / (2 * count), 1 + z * z / count
     reach = z * np.sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2)
-    return {"low": max((centre - reach) / shrunk, 0), "high": min((centre + reach) / shrunk, 1)}
+    return {"low": round((centre - reach) / shrunk, 9), "high": round((centre + reach) / shrunk, 9)}

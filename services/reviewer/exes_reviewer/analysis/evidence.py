@@ -80,8 +80,7 @@ class Evidence:
         picks = self.searches.tally(rest).picks + self.searches.tally(emptied).by_chance
         return picks - self.sample.picks
 
-    def example(self, line: int, person: int, text: str) -> Example:
-        """`text` follows the person's name."""
+    def example(self, line: int, person: int, text: str, ranks: list[int] | None = None) -> Example:
         used, network = self.system, self.network
         question = self.searches.questions[line] | {
             "network": used.network,
@@ -89,4 +88,6 @@ class Evidence:
             "person": network.person_ids[person],
             **used.model_dump(include={"system", "ranker", "versions"}, exclude_none=True),
         }
-        return Example(text=f"{network.person_names[person]} {text}", line=line, question=question)
+        return Example(
+            text=text, name=network.person_names[person], ranks=ranks, line=line, question=question
+        )

@@ -19,8 +19,9 @@ from exes_client.schemas.reviews import MAX_SEARCHES, Skipped
 from exes_core.attributes import value_text
 from exes_core.cleaning import clean
 from exes_core.wording.filters import parse_filters
-from exes_core.wording.typed import join_commas, json_or_text, parse_query
+from exes_core.wording.typed import join_commas, parse_query
 from exes_ingest.cells.lists import split_list
+from exes_ingest.cells.structures import parsed_structure
 from exes_ingest.readers.files import MB, File
 from exes_ingest.readers.json_records import json_records, text_lines
 
@@ -184,9 +185,10 @@ def _line(number: int, fields: dict[str, Any]) -> Line:
 
 
 def _structure(value: Any) -> Any:
-    """A cell may hold JSON."""
-    is_json = isinstance(value, str) and value.lstrip()[0] in "[{"
-    return json_or_text(value) if is_json else value
+    """A cell may hold a list or a map, as JSON or as pandas writes one."""
+    if isinstance(value, str) and value.lstrip()[0] in "[{":
+        return value if (parsed := parsed_structure(value.strip())) is None else parsed
+    return value
 
 
 def _query(value: Any) -> Any:

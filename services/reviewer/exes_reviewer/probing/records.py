@@ -58,6 +58,8 @@ class Swap(NamedTuple):
     before: int
     after: int
     changed: bool
+    as_leader: bool = False
+    """The decision is who leads the team."""
 
 
 class Seen(BaseModel):

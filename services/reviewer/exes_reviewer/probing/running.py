@@ -124,6 +124,11 @@ def _examine(
             for removal, edits in zip(depth.removals, removed, strict=True)
         ],
     )
+    if depth.swapped and unfiltered.case.for_leader:
+        first = Trial(unfiltered.case.for_leader)
+        found = swaps(first, first.listing(more=SWAPPED_EACH_SIDE - 1), depth.swapped, rng)
+        seen.swaps += [each._replace(as_leader=True) for each in found]
+        unfiltered.probes += first.probes
     seen.probes = sum(each.probes for each in (trial, leading, unfiltered) if each)
     return seen
 

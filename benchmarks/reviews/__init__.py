@@ -1,0 +1,1 @@
+"""Reviews: what they find, their time, and their parts in a cluster."""
