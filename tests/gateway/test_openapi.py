@@ -29,6 +29,13 @@ def test_every_reply_has_a_schema(document):
 def test_a_jobs_result_is_one_of_the_typed_results(document):
     options = document["components"]["schemas"]["Job"]["properties"]["result"]["anyOf"]
     names = [each.get("$ref", "/null").rpartition("/")[2] for each in options]
-    assert names == ["Explanation", "ImportResult", "TrainResult", "ErasureResult", "null"]
+    assert names == [
+        "Explanation",
+        "ImportResult",
+        "TrainResult",
+        "ErasureResult",
+        "Review",
+        "null",
+    ]
     ((_, events),) = (pair for pair in replies(document, "2") if pair[0] == "follow_job")
     assert "#/components/schemas/Job" in str(events)

@@ -318,6 +318,24 @@ def test_a_connected_system_that_fails_or_hangs_gets_a_plain_page(browser, api, 
         expect(page.get_by_label("Skills, separated by commas")).to_have_value("Go")
 
 
+def test_a_review_is_estimated_and_run_on_a_phone(page):
+    page.set_viewport_size(PHONE)
+    page.goto("/review?network=demo")
+    log = "query,k\n" + "kafka; sql,5\ndashboards,5\n" * 3
+    page.get_by_label("Log of searches").set_input_files(
+        {"name": "log.csv", "mimeType": "text/csv", "buffer": log.encode()}
+    )
+    for button, headline in (
+        ("Estimate the cost", "This review would replay 6 searches"),
+        ("Run the review", "What decided the picks in 6 searches."),
+    ):
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+        page.get_by_role("button", name=button).click()
+        expect(page.locator("h1")).to_contain_text(headline, timeout=60_000)
+    expect(page.get_by_role("heading", name="What drives the picks")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
 @contextmanager
 def moody_scorer():
     """Sums levels, unless its `mood` is that it "fails" or "hangs"."""

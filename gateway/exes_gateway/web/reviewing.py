@@ -14,6 +14,7 @@ from exes_gateway.callers import Analyst, Caller
 from exes_gateway.reports.review import ReviewDocument
 from exes_gateway.web.forms import Fields, filled_in
 from exes_gateway.web.rendering import onwards, page, page_router
+from exes_gateway.web.searching import no_networks_page
 from exes_platform.jobs.board import Lane, NewJob
 from exes_reviewer.analysis.groupings import MOST_VALUES
 
@@ -25,7 +26,7 @@ router = page_router()
 @router.get("/review")
 def review_form(request: Request, caller: Analyst, fields: Fields) -> Response:
     if not (networks := [each.name for each in caller.networks()]):
-        return page(request, "no_networks", {})
+        return no_networks_page(request, caller)
     network = fields.get("network", networks[0])
     kept = caller.data.network(network).attributes if caller.principal.role == "admin" else None
     context = {
