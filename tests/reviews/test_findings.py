@@ -141,7 +141,7 @@ def test_efforts_are_the_least_that_brute_force_finds(workspace):
     log = organisation(6, people=120, searches=25, filtered=0).log
     depth, choice = Depth(picks=0, probes_a_pick=0, near_misses=10), SystemChoice(system="theirs")
     asked = {"network": "org", "choice": choice, "teams": False, "searches": list(enumerate(log))}
-    seen = run_task(workspace.tenant, Task(step="examine", depth=depth, **asked)).seen
+    seen = run_task(workspace.tenant, Task(depth=depth, **asked)).seen
     for line, found in zip(log, seen, strict=True):
         levels = made.levels[:, [SKILLS.index(each) for each in line["query"]]]
         scores = levels.sum(axis=1) + made.tenure / 997

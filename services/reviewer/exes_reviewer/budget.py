@@ -8,7 +8,7 @@ from exes_reviewer.probing.attributes import SWAPPED_EACH_SIDE
 from exes_reviewer.probing.effort import PROBES_A_NEAR_MISS
 from exes_reviewer.probing.records import Depth
 
-_CHEAP, _COSTLY = (1000, 3, 40), (500, 1, 16)
+_CHEAP, _COSTLY = (1000, 2, 30), (500, 1, 16)
 """The searches to examine, the picks of each to judge, and the probes for each pick."""
 _NEAR_MISSES = 4
 _CHECKED_REPLAYS = 1000

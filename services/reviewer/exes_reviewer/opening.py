@@ -55,9 +55,7 @@ def open_surveys(
         searches = Searches(own, log, traits, request.k)
         evidence = Evidence(used, traits, readable, searches, request.seed)
         probes = request.budget and request.budget // len(systems)
-        task = Task(
-            step="replay", network=name, choice=_choice(used), teams=teams, seed=request.seed
-        )
+        task = Task(network=name, choice=_choice(used), teams=teams, seed=request.seed)
         surveys.append(Survey(evidence, log, task, Budget(traits, probes, len(request.by)), run))
     return surveys, log
 
@@ -72,9 +70,7 @@ def _pinned(
     """It is a task, so that a review which resumes keeps the models that it began with."""
     skills = tenant.network(name, choice.versions.network).skill_names[:1]
     asked = {"query": skills} if skills else {"text": "a"}
-    task = Task(
-        step="pin", network=name, choice=_choice(choice), teams=teams, searches=[(0, asked)]
-    )
+    task = Task(pins=True, network=name, choice=_choice(choice), teams=teams, searches=[(0, asked)])
     used = run([task], "choosing the system", progress)[0].pinned
     assert used is not None
     task.choice = _choice(used)

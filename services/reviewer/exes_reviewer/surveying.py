@@ -10,7 +10,7 @@ import numpy as np
 
 from exes_client.errors import SystemFault
 from exes_client.schemas.reviews import Estimate
-from exes_core.edits import SET_ATTRIBUTE
+from exes_core.edits import REMOVE_COLLABORATION, SET_ATTRIBUTE
 from exes_core.progress import Progress
 from exes_reviewer.analysis.candidates import candidates_for
 from exes_reviewer.analysis.evidence import Evidence
@@ -29,6 +29,13 @@ RunTasks = Callable[[Sequence[Task], str, Progress], list[TaskResult]]
 _TASKS = 128
 _MOST_IN_A_TASK = 200
 _TIMED = 5
+_LEAST_SWEPT, _SWEPT_LINKS = 120, 16_000_000
+"""How many searches get a sweeping removal: at least so many, or as many as make so many edits."""
+
+
+def _is_sweeping(removal: Removal) -> bool:
+    """It changes nearly every pick, so it costs the most and needs the fewest searches."""
+    return removal.op == REMOVE_COLLABORATION
 
 
 class Survey:
@@ -118,18 +125,22 @@ class Survey:
                 if len(labels := list(dict.fromkeys(known))) > 1:
                     depth.swapped[attribute.number] = labels
                     removals.append(Removal(SET_ATTRIBUTE, attribute.number, labels[0]))
-        depth.removals = list(dict.fromkeys(removals))
+        depth.removals = sorted(dict.fromkeys(removals), key=_is_sweeping)
         return depth
 
     def _run(self, lines: list[int], depth: Depth | None, progress: Progress) -> list[Seen]:
         size = int(np.clip(ceil(len(lines) / _TASKS), FAULTS_IN_A_ROW, _MOST_IN_A_TASK))
         questions = self.evidence.searches.questions
         asked = [(line, questions[line]) for line in lines]
-        step = {"step": "examine" if depth else "replay", "depth": depth}
         tasks = [
-            self._task.model_copy(update=step | {"searches": asked[at : at + size]})
+            self._task.model_copy(update={"searches": asked[at : at + size]})
             for at in range(0, len(asked), size)
         ]
+        swept = max(_LEAST_SWEPT, _SWEPT_LINKS // (self.evidence.network.n_collaborations + 1))
+        for number, task in enumerate(tasks if depth else ()):
+            assert depth is not None
+            kept = [r for r in depth.removals if number * size < swept or not _is_sweeping(r)]
+            task.depth = depth.model_copy(update={"removals": kept})
         stage = f"{'examining' if depth else 'replaying'} {searches(len(lines))}"
         seen = [each for done in self._run_tasks(tasks, stage, progress) for each in done.seen]
         self.evidence.probes += sum(each.probes for each in seen)

@@ -46,12 +46,12 @@ def _headline(review: Review) -> str:
 
 def _estimate(review: Review, cost: Estimate) -> str:
     seconds = max(round(cost.seconds), 1)
-    unit, size = next(
-        u for u in (("hour", 3600), ("minute", 60), ("second", 0.5)) if seconds >= 2 * u[1]
+    unit, size = (
+        ("hour", 3600) if seconds > 7200 else ("minute", 60) if seconds > 90 else ("second", 1)
     )
     return (
         f"This review would replay {_asked(review, cost.replayed)} and examine {cost.examined:,}, "
-        f"in at most {cost.probes:,} probes: about {counted(round(seconds / max(size, 1)), unit)} "
+        f"in at most {cost.probes:,} probes: about {counted(round(seconds / size), unit)} "
         "for one worker."
     )
 

@@ -167,8 +167,8 @@ def _proxies(
     yield from sorted(found, key=lambda each: -(each.ratio_without or 0))
     if rest:
         text = (
-            f"Groups by {name} also differ in {listed(rest)}. Taking away "
-            f"{'any one of these' if rest[1:] else 'that'} closes no clear part of a gap."
+            f"Groups by {name} also differ in {listed(rest)}. Taking "
+            f"{'any one of these' if rest[1:] else 'that'} away closes no clear part of a gap."
         )
         yield Absence(kind="proxy", attribute=name, text=text)
 
@@ -216,7 +216,7 @@ def _lost_picks(evidence: Evidence, at: int, taken: str) -> list[Example]:
     """Whatever their group. The best placed of each search is the clearest case."""
     examples: dict[int, Example] = {}
     for each in evidence.examined:
-        after = each.without[at]
+        after = each.without[at] if at < len(each.without) else None
         lost = [p for p in each.picks if after is not None and p >= 0 and p not in after]
         if lost and len(examples) < EXAMPLES and lost[0] not in examples:
             text = f"is picked. {taken}, they would not be."

@@ -74,11 +74,13 @@ class Evidence:
     def gains(self, removal: int) -> Floats:
         """The picks that each person gains in the examined searches, by that removal. A search
         that is left with nothing to go by picks at random."""
-        after = {each.line: each.without[removal] for each in self.examined}
-        emptied = {each.line: each.picks for each in self.examined if after[each.line] is None}
-        rest = {line: picks for line, picks in after.items() if picks is not None}
-        picks = self.searches.tally(rest).picks + self.searches.tally(emptied).by_chance
-        return picks - self.sample.picks
+        tried = [each for each in self.examined if removal < len(each.without)]
+        before = {each.line: each.picks for each in tried}
+        after = {e.line: picks for e in tried if (picks := e.without[removal]) is not None}
+        emptied = {line: picks for line, picks in before.items() if line not in after}
+        tally = self.searches.tally
+        gains = tally(after).picks + tally(emptied).by_chance - tally(before).picks
+        return gains * (len(self.examined) / max(len(tried), 1))
 
     def example(self, line: int, person: int, text: str, ranks: list[int] | None = None) -> Example:
         used, network = self.system, self.network

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from exes_core.adapting import innermost
 from exes_core.edits import ATTRIBUTES, COLLABORATIONS, SKILLS, WORKS, EditSets, EditTable, Family
 from exes_core.edits.focus import Focus
 from exes_core.edits.works.operations import own_works
@@ -17,6 +18,10 @@ def judge(trial: Trial, focus: Focus, allowance: int) -> Pick:
     stop, person = trial.probes + allowance, focus.person
     pick, owned = Pick(person, _won_on_a_tie(trial, person), [], []), _features(trial, focus)
     waiting = list(owned.values())
+    if WORKS in owned and WORKS not in innermost(trial.case.system).traits.families:
+        # It sees only what follows from works, so all of them would be its other families again.
+        waiting.remove(works := owned.pop(WORKS))
+        waiting.append(works.take(slice(1)))
     while waiting := waiting[: stop - trial.probes]:
         lost = ~trial.decisions([person] * len(waiting), waiting).picked
         needed = [edits for edits, is_lost in zip(waiting, lost, strict=True) if is_lost]

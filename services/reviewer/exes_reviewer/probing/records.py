@@ -1,6 +1,6 @@
 """What a worker is given, and what it gives back. People are numbers in one version."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -29,13 +29,15 @@ class Depth(BaseModel):
 
 
 class Task(BaseModel):
-    step: Literal["pin", "replay", "examine"]
+    pins: bool = False
+    """It only settles which system and versions would answer."""
     network: str
     choice: SystemChoice
     teams: bool
     searches: list[tuple[int, dict[str, Any]]] = []
     """Each with its line's number."""
     depth: Depth | None = None
+    """None for a plain replay."""
     seed: int = 0
 
 

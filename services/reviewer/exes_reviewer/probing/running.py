@@ -38,7 +38,7 @@ def request_of(task: Task, question: dict[str, Any]) -> TeamQuery:
 
 
 def run_task(tenant: Tenant, task: Task) -> TaskResult:
-    if task.step == "pin":
+    if task.pins:
         request = request_of(task, task.searches[0][1])
         return TaskResult(pinned=provenance_of(tenant, task.network, request))
     network = tenant.network(task.network, version := task.choice.versions.network or "")
