@@ -16,7 +16,9 @@ from tests.support.organisations import PLANTED, named_in, organisation, reviewe
 
 def _run(seed: int, cause: str | None) -> tuple[set[tuple[str, ...]], float | None]:
     with TemporaryDirectory() as home:
-        review = reviewed(exes.Workspace(home), organisation(seed, cause, searches=1000))
+        review = reviewed(
+            exes.Workspace(home), organisation(seed, cause, people=1000, searches=500)
+        )
     sizes = [each.ratio for each in review.findings if cause and each.kind == PLANTED[cause][0]]
     return named_in(review), sizes[0] if sizes else None
 

@@ -57,16 +57,16 @@ class Organisation:
         return total + tenure / 997 + self.size * bonus.get(self.cause, 0)
 
     def score(self, profiles, query):
-        return [
-            self.formula(
-                sum(each.skills.get(skill, 0) for skill in query),
-                each.attributes.get("gender"),
-                each.attributes.get("site"),
-                each.skills.get(HOBBY, 0),
-                each.attributes["tenure"],
-            )
-            for each in profiles
-        ]
+        skills, attributes = [p.skills for p in profiles], [p.attributes for p in profiles]
+        total, golf = (
+            sum(np.array([each.get(name, 0) for each in skills]) for name in names)
+            for names in (query, [HOBBY])
+        )
+        gender, site, tenure = (
+            np.array([each.get(name) for each in attributes], kind)
+            for name, kind in (("gender", object), ("site", object), ("tenure", int))
+        )
+        return self.formula(total, gender, site, golf, tenure)
 
     def rankings(self, depth=K):
         """Worked out directly, with ties broken by id."""

@@ -1,6 +1,7 @@
 """Settle which systems are reviewed, and on which searches."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 from exes_client.errors import BadInput, quoted
@@ -52,11 +53,15 @@ def open_surveys(
     for used, traits in systems:
         own = tenant.network(name, used.versions.network)
         readable = _readable(tenant, used, own) if SET_ATTRIBUTE in traits.responds_to else []
-        searches = Searches(own, log, traits, request.k)
+        # What only the second system cannot take is no bad line of the log.
+        its_log = replace(log, bad=dict(log.bad)) if surveys else log
+        searches = Searches(own, its_log, traits, request.k)
         evidence = Evidence(used, traits, readable, searches, request.seed)
         probes = request.budget and request.budget // len(systems)
         task = Task(network=name, choice=_choice(used), teams=teams, seed=request.seed)
-        surveys.append(Survey(evidence, log, task, Budget(traits, probes, len(request.by)), run))
+        surveys.append(
+            Survey(evidence, its_log, task, Budget(traits, probes, len(request.by)), run)
+        )
     return surveys, log
 
 

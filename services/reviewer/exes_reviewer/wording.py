@@ -126,7 +126,7 @@ def comparison_sentences(review: Review) -> Iterator[Sentence]:
     yield Sentence(
         "comparison",
         f"{theirs[0].upper()}{theirs[1:]} shares {percent(other.agreement.shared_picks)} of its "
-        f"picks with {ours}.",
+        f"picks with {ours}, over {_asked(review, other.agreement.searches)}.",
     )
     moved = [each for each in other.changes if each.clear and len(each.by) == 1]
     moved.sort(key=lambda each: -abs(each.other_impact_ratio - each.impact_ratio))

@@ -66,6 +66,7 @@ class Parts:
     def _gather(self, job: Claim, turns: range, stage: str, progress: Progress) -> list[Json]:
         ours = jobs.c.parent == job.id, jobs.c.turn >= turns.start, jobs.c.turn < turns.stop
         states = select(jobs.c.state, func.count()).where(*ours).group_by(jobs.c.state)
+        done_before = None
         while True:
             with self._database.transaction() as connection:
                 counts = dict(connection.execute(states).tuples().all())
@@ -73,9 +74,14 @@ class Parts:
                     first = select(jobs.c.error).where(*ours, jobs.c.state == "failed")
                     error = connection.execute(first.order_by(jobs.c.turn)).scalars().first() or {}
                     raise error_for(error["code"], error["detail"])
-                if counts.get("succeeded", 0) == len(turns):
+                done = counts.get("succeeded", 0)
+                if done_before is not None and done > done_before:
+                    # It is getting on, so it is not what has been killing its workers.
+                    crashed = jobs.update().where(jobs.c.id == job.id, jobs.c.crashes > 0)
+                    connection.execute(crashed.values(crashes=0))
+                if (done_before := done) == len(turns):
                     results = select(jobs.c.result).where(*ours).order_by(jobs.c.turn)
                     return list(connection.scalars(results))
-            progress.report(stage, counts.get("succeeded", 0) / len(turns))
+            progress.report(stage, done / len(turns))
             if not ("queued" in counts and self._runner().run_part_of(job)):
                 time.sleep(_LOOK_SECONDS)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from exes_client.errors import BadInput, NotFound, SystemFault
+from exes_client.errors import BadInput, SystemFault
 from exes_client.schemas.common import TeamQuery, validated
 from exes_client.schemas.teams import TeamRequest
 from exes_core.adapting import innermost
@@ -51,7 +51,7 @@ def run_task(tenant: Tenant, task: Task) -> TaskResult:
         checkpoint()
         try:
             case = open_case(tenant, task.network, request_of(task, question))
-        except (BadInput, NotFound) as error:
+        except BadInput as error:
             return Seen(line=line, error=str(error))
         if task.depth is None:
             trial = Trial(case)
