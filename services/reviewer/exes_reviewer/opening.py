@@ -49,7 +49,7 @@ def open_surveys(
             raise BadInput("A ranker and a team former cannot be compared. Name two of a kind.")
     reads_text = any(each.reads_text for _, each in systems)
     log = log or log_from_works(network, request.searches, reads_text, request.seed)
-    surveys = []
+    surveys: list[Survey] = []
     for used, traits in systems:
         own = tenant.network(name, used.versions.network)
         readable = _readable(tenant, used, own) if SET_ATTRIBUTE in traits.responds_to else []
