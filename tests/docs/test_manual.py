@@ -2,7 +2,8 @@
 
 A page's `sh` and `python` blocks run in order, in an empty folder, with a copy of the demo network.
 A block whose fence says `not-run`, as in "```sh not-run", is left out. One whose first line is a
-comment like `# ranking.py` is saved under that name.
+comment like `# ranking.py` is saved under that name. An `output` block is part of what the one
+before it prints.
 """
 
 import os
@@ -44,10 +45,11 @@ def run_shell(script):
     for line in lines:
         ran = CliRunner().invoke(main, shlex.split(line, comments=True)[1:], catch_exceptions=False)
         assert ran.exit_code == 0, f"{line}\n{ran.output}"
+        print(ran.stdout)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run(page, demo_home, tmp_path, monkeypatch):
+def test_the_examples_run(page, demo_home, tmp_path, monkeypatch, capfd):
     home = shutil.copytree(demo_home, tmp_path / "home", ignore=shutil.ignore_patterns("*sqlite*"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("EXES_HOME", str(home))
@@ -58,9 +60,12 @@ def test_the_examples_run(page, demo_home, tmp_path, monkeypatch):
         url, names = None, {"__name__": "example"}
         for language, code in blocks(page):
             assert language in FENCES or not re.search("^exes ", code, re.M), f"Not run: {code}"
+            printed = " ".join(capfd.readouterr().out.split())
+            assert language != "output" or " ".join(code.split()) in printed
             if language not in ("sh", "python"):
                 continue
-            assert not re.search(r"://|localhost", code.replace(SERVER, "")), "Mark it not-run."
+            addresses = code.replace(SERVER, "").replace("https://qa.example/", "")
+            assert not re.search(r"://|localhost", addresses), "Mark it not-run."
             if SERVER in code:
                 url = url or stack.enter_context(embedded_server(home)).url
                 code = code.replace(SERVER, url)
