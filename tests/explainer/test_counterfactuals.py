@@ -12,6 +12,7 @@ from exes_core.edits import (
     EditSets,
 )
 from exes_core.edits.dispatch import cell_keys
+from exes_core.probes import Probes
 from exes_core.selection import nth_combinations
 from tests.support.explaining import (
     Recording,
@@ -224,3 +225,15 @@ def test_a_space_that_is_cut_short_proves_only_single_edits():
 def test_numbered_combinations_are_all_of_them(size):
     every = set(combinations(range(9), size))
     assert set(map(tuple, nth_combinations(np.arange(len(every)), size, 9).tolist())) == every
+
+
+def test_beam_tries_the_persons_own_links_to_those_picked():
+    network = random_network(3, people=120, skills=12)
+    case = case_for(network, PlainRanker(network, spread_match), inquiry_for(0, 1), k=10)
+    ranking = case.system.probe(case.inquiry, Probes.about([], EditSets.single(), top=11))
+    *experts, person = ranking.listed_for(0).tolist()
+    result = ask(case, person, "counterfactual", "collaborations", method="beam", answers=3)
+    edits = [edit for each in result.counterfactuals for edit in each.edits]
+    assert len(result.counterfactuals) == 3
+    assert {network.person(edit.person) for edit in edits} == {person}
+    assert {network.person(edit.other) for edit in edits} <= {*experts}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from exes_core.arrays import Floats, Ints
-from exes_core.edits import ADD_KEYWORD, REMOVE_COLLABORATION, SKILLS, Operation
+from exes_core.edits import ADD_COLLABORATION, ADD_KEYWORD, REMOVE_COLLABORATION, SKILLS, Operation
 from exes_core.edits.dispatch import operation
 from exes_core.edits.focus import Focus
 from exes_core.selection import best_first
@@ -39,6 +39,13 @@ def beam_candidates(search: Search, focus: Focus, count: int) -> Ints:
         if op == REMOVE_COLLABORATION:
             tried = search.probe(rows[:, None])
             kept.append(rows[np.lexsort((-tried.gain, search.direction * tried.rank))[:count]])
+        elif op == ADD_COLLABORATION:
+            # The likeliest links of all lead to colleagues' colleagues, who lend nothing.
+            to_expert = np.isin(targets, search.prober.leading(search.prober.case.k))
+            own = space.edits.person[rows] == focus.person
+            kept.append(
+                rows[best_first(space.plausibility[rows] + to_expert * (2 + 2 * own), count)]
+            )
         elif op not in (*SKILLS.operations, ADD_KEYWORD):
             kept.append(rows[best_first(space.plausibility[rows], count)])
         else:
