@@ -8,7 +8,7 @@ import exes
 from benchmarks.targets.paths import PATHS, UserPath, verdict
 from benchmarks.targets.processes import server
 from benchmarks.thesis.tables import Row, print_table
-from benchmarks.unit import dense_pass, median_seconds, unit_seconds
+from benchmarks.unit import unit_seconds
 from exes_core.arrays import Floats
 from tests.support.storing import current_model
 
@@ -20,8 +20,8 @@ def report(workspace: exes.Workspace, name: str, seed: int, cases: int, thesis_c
     store = workspace.tenant.store
     network = workspace.tenant.network(name)
     model = current_model(store, name, "gcn")
-    unit, dense = unit_seconds(network, model), median_seconds(dense_pass(network, model), 7)
-    print(f"\nOn {name}, F is {unit * 1000:.1f} ms and the dense PyG pass {dense * 1000:.0f} ms.")
+    unit = unit_seconds(network, model)
+    print(f"\nOn {name}, F is {unit * 1000:.1f} ms.")
     rows, against = [], []
     with server(workspace) as (client, _):
         for path in PATHS:
@@ -31,9 +31,8 @@ def report(workspace: exes.Workspace, name: str, seed: int, cases: int, thesis_c
             in_process = path.seconds(exes.Workspace(store.home), requests)
             rows.append(_row(path, over_http / unit, in_process / unit))
             if path.kind is not None and thesis_cases:
-                pass_seconds = dense if path.kind == "saliency" else unit
                 probes = _thesis_probes(workspace, path, requests[-thesis_cases:])
-                against.append(_against(path, probes, pass_seconds, over_http[-thesis_cases:]))
+                against.append(_against(path, probes, unit, over_http[-thesis_cases:]))
     print_table(f"Latency in F, {cases} cases of each, seed {seed}", rows)
     print_table(f"Against the thesis's method, means of {thesis_cases} of those cases", against)
 
