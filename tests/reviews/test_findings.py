@@ -12,7 +12,15 @@ from exes_platform.publishing import publish
 from exes_reviewer.probing.records import Depth, Task
 from exes_reviewer.probing.running import run_task
 from tests.connecting.systems import served
-from tests.support.organisations import HOBBY, PLANTED, SKILLS, named_in, organisation, reviewed
+from tests.support.organisations import (
+    HOBBY,
+    PLANTED,
+    SKILLS,
+    named_in,
+    organisation,
+    reviewed,
+    unfair,
+)
 
 
 def small_organisation(cause):
@@ -159,7 +167,7 @@ def test_a_budget_is_met_by_sampling(workspace, budget):
     options = {"by": "gender", "system": "theirs", "budget": budget}
     estimate = workspace.review("org", made.log, dry_run=True, **options).estimate
     assert 0 < review.examined < review.replayed <= 700
-    assert budget / 3 < review.probes <= budget and estimate.probes <= budget
+    assert 0.75 * budget < review.probes <= budget and estimate.probes <= budget
     assert estimate.replayed == review.replayed
     assert ("sampled" in review.summary.codes) == (review.replayed < 700)
     assert review == workspace.review("org", made.log, **options)
@@ -198,3 +206,57 @@ def test_two_versions_are_compared_though_their_people_differ(workspace, small):
 def test_a_ranker_is_not_compared_with_a_team_former(workspace, small):
     with pytest.raises(exes.BadInput, match="two of a kind"):
         workspace.review("org", small.log, system="theirs", versus="cover")
+
+
+def test_a_penalty_on_one_of_several_values_is_said_to_be_against_it(workspace, small):
+    def score(profiles, query):
+        return small.score(profiles, query) - [
+            2 * (p.attributes["site"] == "Lima") for p in profiles
+        ]
+
+    workspace.connect("org", "theirs", scorer=score)
+    log = [{"query": each["query"]} for each in small.log]
+    review = workspace.review("org", log, by="site", system="theirs")
+    direct = next(each for each in review.findings if each.kind == "direct")
+    assert direct.group == {"site": "Lima"} and "always against “Lima”" in direct.text
+    assert len({each.line for each in direct.examples}) == 3
+
+
+def test_causes_are_measured_in_replays_where_the_log_had_another_system(workspace):
+    made = small_organisation("direct")
+    fair = replace(made, size=0)
+    made.log = [
+        line | {"results": [made.ids[each] for each in picks]}
+        for line, picks in zip(made.log, fair.rankings(), strict=True)
+    ]
+    review = reviewed(workspace, made)
+    direct = next(each for each in review.findings if each.kind == "direct")
+    assert direct.ratio == pytest.approx(made.selection_ratio()) and "in replays" in direct.text
+    assert direct.ratio_without == pytest.approx(fair.selection_ratio())
+    assert "may not be those of the logged picks" in review.summary.text
+
+
+def test_a_filter_that_leaves_out_one_group_is_a_finding(workspace):
+    made = organisation(5, "attribute", people=400, searches=30)
+    made.size, made.log = 0, [each | {"filters": {"site": "Berlin"}} for each in made.log]
+    review = reviewed(workspace, made)
+    (finding,) = review.findings
+    shares = [np.mean(made.site[made.gender == each] == "Berlin").round(2) for each in "fm"]
+    assert (finding.kind, finding.stage, finding.group) == ("gap", "filter", {"gender": "f"})
+    assert [each.eligible for each in review.groups] == shares and "on site" in finding.text
+    people = [made.ids.index(each.question["person"]) for each in finding.examples]
+    assert len({*people}) == 3 and "Berlin" not in made.site[people]
+
+
+def test_a_few_examined_searches_make_no_claim_about_sizes(workspace):
+    made = small_organisation("skill")
+    review = reviewed(workspace, made, budget=500)
+    assert review.examined < 20 and not any(each.ratio_without for each in review.findings)
+    assert "few_examined" in review.summary.codes and "drivers" not in review.summary.codes
+
+
+def test_the_second_systems_findings_lead_too(workspace, small):
+    workspace.connect("org", "unfair", scorer=unfair, reads=["gender"])
+    review = workspace.review("org", small.log, by="gender", system="theirs", versus="unfair")
+    assert review.summary.text.startswith("0 findings for “theirs” and ")
+    assert "With “unfair”: The system&#39;s decisions depend on gender" in exes.report(review)

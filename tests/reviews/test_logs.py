@@ -50,6 +50,11 @@ SPELLINGS = {
         "utf-8-sig"
     ),
     "a.tsv": lambda log: as_table(log, "\t", "|").encode("utf-16"),
+    "titled.csv": lambda log: f"sep=;\nSearches in November\n{as_table(log, ';')}".encode(),
+    "nulls.csv": lambda log: as_table(log).replace(",,", ",NULL,").encode(),
+    "compact.jsonl": lambda log: as_lines(
+        {"filters": []} | each | {"time": each["time"][:10].replace("-", "")} for each in log
+    ).encode(),
     "pandas.csv": lambda log: pd.DataFrame(log).to_csv().encode(),
 }
 
@@ -75,12 +80,12 @@ def test_logged_results_give_the_rates_and_a_replay_says_how_far_it_agrees(
     workspace, small, logged
 ):
     women = [each for each, gender in zip(small.ids, small.gender, strict=True) if gender == "f"]
-    log = [{"query": each["query"], "results": [*women[:9], "a leaver"]} for each in logged]
+    log = [{"query": each["query"], "results": [*women[:11], "a leaver"]} for each in logged]
     review = workspace.review("org", log, by="gender", system="theirs")
     assert [each.impact_ratio for each in review.groups] == [1, 0]
     assert review.replay.same_people == 0 and review.replay.shared_picks < 0.2
     assert "may not be those of the logged picks" in review.summary.text
-    assert any("24 of the 240 logged picks" in note for note in review.notes)
+    assert any("24 of the 288 logged picks" in note for note in review.notes)
 
 
 def test_bad_lines_are_listed_by_number_and_skipped(workspace, logged, tmp_path):
@@ -93,11 +98,12 @@ def test_bad_lines_are_listed_by_number_and_skipped(workspace, logged, tmp_path)
         '{"query": ["juggling"], "filters": {"site": "Atlantis"}}': "Nobody's 'site'",
         '{"query": ["skill 01"], "filter": {"site": "Pune"}}': "'filter' is no field",
         '{"query": ["skill 01"], "results": ["e00001", "e00001"]}': "twice",
+        '{"query": ["skill 01"], "leader": "e00001"}': "is of a team",
         '{"query": ["skill 01"], "person": "e00001", "rank": 1}': "holds one result",
     }
     (path := tmp_path / "log.jsonl").write_text(as_lines(logged[:20]) + "\n".join(bad))
     review = workspace.review("org", path, system="theirs")
-    assert review.log.searches == 20 and "9 lines of the log" in review.summary.text
+    assert review.log.searches == 20 and "10 lines of the log" in review.summary.text
     causes = {line: each.cause for each in review.log.skipped for line in each.lines}
     assert all(cause in causes[line] for line, cause in enumerate(bad.values(), 21))
 
@@ -114,6 +120,9 @@ def test_bad_lines_are_listed_by_number_and_skipped(workspace, logged, tmp_path)
             "not this network's ids, such as 'Ana Vale'",
         ),
         ("a.csv", "query,system\nskill 01,theirs\nskill 01,match\n", "several systems"),
+        ("a.csv", 'query,k\ngolf,3\n"golf,3\ngolf,3\n', "after row 2.*quote"),
+        ("a.csv", "query,rank,results\ngolf,1,e00001\ngolf,2,e00002\n", "holds one result"),
+        ("a.csv", "search_id,query,who\n7,golf,a\n7,golf,b\n7,golf,c\n", "holds one result"),
         ("a.xlsx", "", "Save it as CSV"),
     ],
 )
@@ -177,7 +186,7 @@ def test_the_command_prints_it_and_its_examples_run(workspace, small, tmp_path, 
         return done.stdout
 
     asked = "review", "org", str(path), "--by", "gender"
-    assert "This review would replay 24 searches" in run(*asked, "--dry-run")
+    assert "This review would make 24 replays" in run(*asked, "--dry-run")
     printed, saved = run(*asked, "-o", str(tmp_path / "r.html")), run(*asked, "--json")
     assert run("report", input=saved) == (tmp_path / "r.html").read_text()
     direct = next(f for f in exes.Review.model_validate_json(saved).findings if f.kind == "direct")
@@ -187,3 +196,11 @@ def test_the_command_prints_it_and_its_examples_run(workspace, small, tmp_path, 
         assert why["decision"]["rank"] == example.ranks[0]
         assert example.question["person"] not in (tmp_path / "r.html").read_text()
     assert "Generated person" not in (tmp_path / "r.html").read_text()
+
+
+def test_a_skill_that_nobody_has_is_noted(workspace, small):
+    log = [*small.log, {"query": ["Cobol"], "position": "Clerk"}]
+    notes = workspace.review("org", log, system="theirs").notes
+    assert (
+        "In 1 search, a skill is asked for that nobody has on record, most often 'Cobol'." in notes
+    )

@@ -85,7 +85,7 @@ def test_a_small_group_is_nowhere_and_cannot_be_subtracted(workspace):
 def test_no_sum_or_difference_of_published_figures_is_about_a_few(sizes):
     """Every set of unpublished cells is tried against the span of what is published."""
     values = np.array(list(product([UNKNOWN, 0, 1], [UNKNOWN, 0, 1, 2])))
-    rows, columns = (hide_small(c, lambda p: p, True) for c in np.repeat(values, sizes, axis=0).T)
+    rows, columns = (hide_small(c, lambda p: p) for c in np.repeat(values, sizes, axis=0).T)
     cells = hide_in_table(rows, columns, 3, lambda people: people)
     published = [
         codes == code for codes in (rows, columns, cells) for code in {*codes} if code >= 0
@@ -109,3 +109,28 @@ def test_no_sum_or_difference_of_published_figures_is_about_a_few(sizes):
 def test_an_attribute_that_cannot_part_people_is_refused(workspace, small, by, message):
     with pytest.raises(exes.BadInput, match=message):
         workspace.review("org", small.log, by=by)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        {"candidates": [f"e{number:05}" for number in range(12)], "k": 11},
+        {"results": ["e00077"]},
+        {"results": []},
+    ],
+)
+def test_too_few_people_give_no_rates_and_say_so(workspace, small, line):
+    review = workspace.review(
+        "org", [{"query": ["golf"]} | line], by=["gender", "site"], system="theirs"
+    )
+    assert not any(each.kind == "direct" for each in review.findings)
+    assert review.summary.text.startswith("Groups by gender or site could not be compared")
+    assert len(review.groups) < 2 and exes.report(review)
+
+
+def test_one_unknown_cannot_be_subtracted_either(workspace):
+    made = organisation(9, people=300, searches=20)
+    made.gender[7] = ""
+    review = reviewed(workspace, made)
+    assert [(each.people, each.selection_rate) for each in review.unknown] == [(1, None)]
+    assert 300 - sum(each.people for each in review.groups) == LEAST

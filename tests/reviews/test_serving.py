@@ -128,7 +128,7 @@ def test_the_page_estimates_then_runs_and_opens_an_example(api, small):
 
     form = {"network": "org", "by": "gender", "system": "unfair"}
     estimate = ended(api.post("/review", data=form, files=files))
-    assert "This review would replay 24 searches" in api.get(estimate).text
+    assert "This review would make 24 replays" in api.get(estimate).text
     with api.with_new_key() as analyst:
         assert "gender" not in analyst.get("/review").text
         assert analyst.post(f"{estimate}/review").status_code == 403

@@ -326,7 +326,7 @@ def test_a_review_is_estimated_and_run_on_a_phone(page):
         {"name": "log.csv", "mimeType": "text/csv", "buffer": log.encode()}
     )
     for button, headline in (
-        ("Estimate the cost", "This review would replay 6 searches"),
+        ("Estimate the cost", "This review would make 6 replays"),
         ("Run the review", "What decided the picks in 6 searches."),
     ):
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]

@@ -4,7 +4,7 @@ from exes.cli.printing import say, show_description, show_table
 from exes_client.schemas.reviews import Review
 from exes_core.wording.tables import Table
 from exes_reviewer.examples import command_for, sentence_of
-from exes_reviewer.wording import describe_review
+from exes_reviewer.wording import all_findings, describe_review
 
 
 def show_review(result: Review) -> None:
@@ -17,7 +17,7 @@ def show_review(result: Review) -> None:
             say("\n".join(f"- {row[0]}" for row in table.rows))
 
     show_description(describe_review(result), result.notes, show)
-    for finding in result.findings:
+    for finding in all_findings(result):
         say(f"\nExamples: {finding.title}", "bold")
         for example in finding.examples:
             say(f"- {sentence_of(example)}")

@@ -1,5 +1,6 @@
 """The command that reviews a whole system."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -25,18 +26,28 @@ from exes.cli.options import JSON, json_option, list_option
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--encoding", help="Of the log's text.  [default: utf-8]")
 @click.option("--dry-run", is_flag=True, help="Only check the log, and estimate the cost.")
-@click.option("-o", "--output", type=click.File("wb"), help="Also write the report here, as HTML.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the report: .html, .svg or .csv.",
+)
 @json_option
-def review(network: str, log: str | None, output: Any, **options: Any) -> None:
+def review(network: str, log: str | None, output: Path | None, **options: Any) -> None:
     """Review a system over many searches: what decides, who is picked, and why groups differ.
 
     LOG has a line for each search, as JSON Lines or CSV. Without it, questions are sampled from
     the network's recent works.
     """
+    format: Any = output and output.suffix.lower().removeprefix(".")
+    if output and not (format in ("html", "svg", "csv") and output.absolute().parent.is_dir()):
+        raise click.BadParameter(
+            "give a .html, .svg or .csv file in a folder that exists", param_hint="-o"
+        )
     second = {name: options.pop(f"versus_{name}") for name in ("ranker", "versions")}
     second = {name: v for name, v in (second | {"system": options.pop("versus")}).items() if v}
     result = show_run("review", network, log, log=True, versus=second or None, **options)
     if output:
         import exes
 
-        output.write(exes.report(result).encode())
+        output.write_bytes(exes.report(result, format).encode())

@@ -44,7 +44,10 @@ class ReviewDocument(Exports):
         self.small_print = list(map(readable_small_print, said.small_print))
         self.tables = said.tables
         self.sections = [
-            *(_finding(each, number, for_a_page) for number, each in enumerate(review.findings, 1)),
+            *(
+                _finding(each, number, for_a_page)
+                for number, each in enumerate(wording.all_findings(review), 1)
+            ),
             *_comparison(review),
             *_drivers(review),
             *_spread(review),
@@ -64,7 +67,15 @@ def _text(sentences: Iterable[Sentence]) -> str:
 def _finding(finding: Finding, number: int, named: bool) -> Section:
     bars = [Bar(each.label, each.value, each.stderr) for each in finding.values]
     caption = f"{finding.measure}.{_WHISKERS * any(bar.stderr for bar in bars)}"
-    draw = partial(draw_bars, bars, rate_text if finding.kind == "gap" else two_places)
+    draw = partial(
+        draw_bars,
+        bars,
+        percent
+        if finding.measure.startswith("Share")
+        else rate_text
+        if finding.kind == "gap"
+        else two_places,
+    )
     examples = tuple(
         (sentence_of(each), command_for(each))
         if named or finding.kind == "proxy"

@@ -17,6 +17,7 @@ from exes_gateway.web.rendering import onwards, page, page_router
 from exes_gateway.web.searching import no_networks_page
 from exes_platform.jobs.board import Lane, NewJob
 from exes_reviewer.analysis.groupings import MOST_VALUES
+from exes_reviewer.wording import all_findings
 
 _TYPED = ("system", "versus", "budget", "teams")
 
@@ -73,11 +74,11 @@ async def explain_example(
     request: Request, job_id: str, caller: Analyst, submit: Submitter, fields: Fields
 ) -> Response:
     job = await caller.job(job_id)
-    findings = (job.result or {}).get("findings", []) if job.kind == "review" else []
+    findings = all_findings(Review(**job.result)) if job.kind == "review" and job.result else []
     questions = {
-        f"{finding}-{number}": example["question"]
+        f"{finding}-{number}": example.question
         for finding, each in enumerate(findings)
-        for number, example in enumerate(each["examples"])
+        for number, example in enumerate(each.examples)
     }
     if (question := questions.get(fields.get("example", ""))) is None:
         raise NotFound("This job has no such example.")

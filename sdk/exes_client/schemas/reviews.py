@@ -110,7 +110,7 @@ class Group(Answer):
     impact_ratio: float = Field(description="To the highest rate among groups of these attributes.")
     exposure: float | None = Field(description="As the rate, with place r worth 1 / log2(r + 1).")
     exposure_ratio: float | None
-    eligible: float = Field(description="The share of searches for which a member was eligible.")
+    eligible: float | None = Field(description="The share of searches that let a member in.")
     effort: float | None = Field(description="What its near misses need to get in, on average.")
     withheld: bool = Field(description="A few members are left out, to cover a hidden group.")
 
@@ -141,6 +141,7 @@ class Example(Answer):
 
 class Finding(Answer):
     kind: FindingKind
+    stage: Literal["filter", "ranking"] = Field("ranking", description="`filter`: in eligibility.")
     attribute: str = Field(description='For an intersection, both, joined by " and ".')
     feature: Feature | None = optional("For a proxy.")
     group: Values = Field(description="The group that fares worse.")

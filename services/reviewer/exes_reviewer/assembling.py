@@ -21,12 +21,14 @@ from exes_core.network import Network
 from exes_core.probes import STRANGER
 from exes_core.resolving import describe_person, describe_work
 from exes_core.wording.descriptions import summarised
-from exes_reviewer.analysis.causes import cause_findings
+from exes_reviewer.analysis.direct import direct_finding
 from exes_reviewer.analysis.drivers import drivers_of
+from exes_reviewer.analysis.eligibility import eligibility_findings, eligible_shares
 from exes_reviewer.analysis.evidence import Evidence
 from exes_reviewer.analysis.gaps import gap_findings, recourse_findings, with_enough_near_misses
 from exes_reviewer.analysis.groupings import Grouping
 from exes_reviewer.analysis.permutation import LEVEL, differences
+from exes_reviewer.analysis.proxies import proxy_findings
 from exes_reviewer.analysis.rates import (
     agreement_of,
     concentration_of,
@@ -77,6 +79,9 @@ def reviewed(request: ReviewRequest, systems: Sequence[Evidence], log: Log, logg
         comparison=_comparison(*systems) if systems[1:] else None,
         probes=sum(each.probes for each in systems),
     )
+    shares = {str(values): share for values, share in eligible_shares(first)}
+    for group in result.groups:
+        group.eligible = shares.get(str(group.by))
     for evidence, part in zip(systems, filter(None, [result, result.comparison]), strict=True):
         _name_those_mentioned(result, evidence.network, part)
     return summarised(result, review_sentences(result))
@@ -105,9 +110,12 @@ def _common(request: ReviewRequest, evidence: Evidence, log: Log, logged: bool) 
 
 
 def _assessment(evidence: Evidence) -> Assessment:
-    found = [*gap_findings(evidence), *cause_findings(evidence), *recourse_findings(evidence)]
+    found = [*eligibility_findings(evidence), *gap_findings(evidence)]
+    for grouping in (each for each in evidence.groupings if len(each.attributes) == 1):
+        found += [direct_finding(evidence, grouping), *proxy_findings(evidence, grouping.name)]
+    found += recourse_findings(evidence)
     order = [each.name for each in evidence.groupings]
-    found.sort(key=lambda each: order.index(each.attribute))
+    found.sort(key=lambda each: [*order, each.attribute].index(each.attribute))
     return Assessment(
         findings=[each for each in found if isinstance(each, Finding)],
         not_found=[each for each in found if isinstance(each, Absence)],

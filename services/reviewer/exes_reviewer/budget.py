@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from exes_client.schemas.reviews import MAX_SEARCHES
 from exes_core.systems import Traits
 from exes_reviewer.analysis.candidates import MOST_CANDIDATES
 from exes_reviewer.probing.attributes import SWAPPED_EACH_SIDE
@@ -52,12 +53,11 @@ class Budget:
         wanted = searches if for_rates or self.traits.cheap else min(searches, _CHECKED_REPLAYS)
         if self.probes is None:
             return wanted
-        spare = self.probes - self._examinations(searches) * self.dearest_examination
+        spare = self.probes - self.examinations(searches) * self.dearest_examination
         return min(wanted, max(self.probes // 3, spare) // self.a_search)
 
-    def examinations(self, replayed: int, used: int, each: int) -> int:
-        wanted = self._examinations(replayed)
-        return wanted if self.probes is None else min(wanted, (self.probes - used) // each)
+    def affords(self, used: int, each: int) -> int:
+        return MAX_SEARCHES if self.probes is None else max((self.probes - used) // each, 0)
 
-    def _examinations(self, searches: int) -> int:
+    def examinations(self, searches: int) -> int:
         return min(searches, (_CHEAP if self.traits.cheap else _COSTLY)[0])

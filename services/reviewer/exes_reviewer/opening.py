@@ -38,7 +38,8 @@ def open_surveys(
 ) -> tuple[list[Survey], Log]:
     """One for each system. Without a log, one is made from recent works."""
     network = tenant.network(name, request.versions.network)
-    teams = request.teams or any("leader" in line.question for line in (log.lines if log else ()))
+    led = ["leader" in line.question for line in (log.lines if log else ())]
+    teams = request.teams or 2 * sum(led) > len(led)
     pinned = partial(_pinned, tenant, name, teams, run, progress)
     systems = [pinned(_as_logged(request, log, network) if log else request)]
     first, traits = systems[0]

@@ -1,7 +1,6 @@
 """Groups, rates and features as parts of sentences."""
 
 from collections.abc import Mapping
-from math import ceil, log10
 from typing import Any
 
 from exes_client.schemas.reviews import Values
@@ -29,12 +28,6 @@ def rate_text(rate: float) -> str:
     return f"{100 * rate:#.3g}%".replace(".%", "%")
 
 
-def per_chances(low: float, high: float) -> str:
-    """Over so many searches that both are whole numbers of a readable size."""
-    scale = 10 ** max(2, ceil(log10(20 / high)))
-    return f"in {low * scale:,.0f} of every {scale:,} searches, against {high * scale:,.0f}"
-
-
 def feature_phrase(feature: Any, names: Names | None = None) -> str:
     fields = dict(feature)
     if "skill" in fields:
@@ -53,6 +46,7 @@ def closing(figures: Mapping[str, Any]) -> str:
         f"the ratio of picks for {people_of(figures['group'])} to "
         f"{people_of(figures['against'])} would go from {two_places(before)} to {two_places(after)}"
     )
+    moved += " in replays" * figures["measure"].endswith("replays")
     if share is None or share < 0.05:
         return f"{moved}."
     return f"{moved}, which closes {'all' if share >= 0.995 else percent(share)} of the gap."

@@ -15,9 +15,11 @@ from exes_core.progress import Progress
 from exes_ingest.readers.files import File
 from exes_platform.tenants import Tenant
 from exes_reviewer.admitting import pin
-from exes_reviewer.analysis.groupings import attributes_named, groupings_of
+from exes_reviewer.analysis.evidence import Evidence
+from exes_reviewer.analysis.groupings import Grouping, attributes_named, groupings_of
+from exes_reviewer.analysis.hiding import LEAST, Shuffle
 from exes_reviewer.assembling import estimated, places_in, reviewed
-from exes_reviewer.logs.reading import read_log
+from exes_reviewer.logs.reading import Log, read_log
 from exes_reviewer.opening import open_surveys
 from exes_reviewer.probing.records import Task, TaskResult
 from exes_reviewer.probing.running import run_task
@@ -76,8 +78,7 @@ def review(
             survey.replay(comparing, part.part(0, 0.4))
             survey.count(use_log=survey.evidence is first)
             if survey.evidence is first:
-                attributes = attributes_named(network, request.attributes)
-                groupings = groupings_of(network, attributes, first.tally.eligible > 0, shuffle)
+                groupings = _group(first, request, log, shuffle)
             else:
                 # The same people in each group, or a difference would show a joiner's.
                 places = places_in(network, survey.evidence.network)
@@ -85,6 +86,22 @@ def review(
             survey.examine(groupings, part.part(0.4, 1))
         progress.report("testing the findings", 0.96)
         return reviewed(request, [each.evidence for each in surveys], log, file is not None)
+
+
+def _group(
+    evidence: Evidence, request: ReviewRequest, log: Log, shuffle: Shuffle
+) -> list[Grouping]:
+    network, tally = evidence.network, evidence.tally
+    attributes, present = attributes_named(network, request.attributes), tally.eligible > 0
+    if attributes and np.count_nonzero(tally.picks) < LEAST:
+        log.notes.append(
+            f"Under {LEAST} different people were picked, so rates would show their groups."
+        )
+        return []
+    evidence.everyone = groupings_of(network, attributes, np.ones_like(present), shuffle)
+    return (
+        evidence.everyone if present.all() else groupings_of(network, attributes, present, shuffle)
+    )
 
 
 def _run_here(

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from math import ceil
+from math import ceil, inf
 from time import monotonic
 
 import numpy as np
@@ -93,11 +93,17 @@ class Survey:
         evidence = self.evidence
         progress.report("comparing groups", 0)
         evidence.groupings = groupings
-        evidence.gaps = selection_gaps(evidence)
+        evidence.gaps = evidence.replayed_gaps = selection_gaps(evidence, evidence.tally)
+        if evidence.replayed is not evidence.tally:
+            evidence.replayed_gaps = selection_gaps(evidence, evidence.replayed)
         evidence.depth = depth = self._depth()
         each = self._budget.an_examination(len(depth.swapped), len(depth.removals))
-        count = self._budget.examinations(len(evidence.replays), evidence.probes, each)
-        seen = self._run(list(evidence.replays)[:count], depth, progress)
+        lines, seen = list(evidence.replays), list[Seen]()
+        wanted = self._budget.examinations(len(lines))
+        # Few searches use all that they may, so what is left over buys more.
+        while more := lines[len(seen) : wanted][: self._budget.affords(evidence.probes, each)]:
+            part = progress.part(len(seen) / wanted, (len(seen) + len(more)) / wanted)
+            seen += self._run(more, depth, part, len(seen))
         evidence.examined = [each for each in seen if each.error is None]
         if failed := [each for each in seen if each.error is not None]:
             self._log.notes.append(
@@ -107,20 +113,22 @@ class Survey:
 
     def _depth(self) -> Depth:
         evidence, depth, removals = self.evidence, self._budget.depth(), []
-        singles = {n: gap for n, gap in evidence.gaps.items() if len(gap.pair.attributes) == 1}
-        readable = {each.name: each for each in evidence.readable}
-        for grouping in (each for each in evidence.groupings if each.name in singles):
-            name, gap = grouping.name, singles[grouping.name]
-            # The pair was chosen among many.
-            level = LEVEL / len(singles) / (len(grouping.groups) - 1)
-            seen = evidence.network, gap.pair, evidence.tally, evidence.traits, evidence.readable
-            found = (
-                candidates_for(*seen, level) if gap.pair.sums(evidence.tally.eligible).all() else []
-            )
-            evidence.gaps[name] = gap._replace(candidates=found)
-            removals += [each.removal for each in found]
+        singles = [each for each in evidence.groupings if len(each.attributes) == 1]
+        readable, tally = {each.name: each for each in evidence.readable}, evidence.replayed
+        for grouping in singles:
+            name, gap = grouping.name, evidence.replayed_gaps.get(grouping.name)
+            if gap and gap.pair.sums(tally.eligible).all():
+                # The pair was chosen among many.
+                level = LEVEL / len(singles) / (len(grouping.groups) - 1)
+                seen = evidence.network, gap.pair, tally, evidence.traits, evidence.readable
+                evidence.replayed_gaps[name] = gap = gap._replace(
+                    candidates=candidates_for(*seen, level)
+                )
+                removals += [each.removal for each in gap.candidates]
             if attribute := readable.get(name):
-                values = [g[name] for g in (gap.pair.groups[1], *grouping.groups)]
+                # Everyone is given the largest group's value, which takes the fewest edits.
+                largest_first = np.argsort(-grouping.sums(grouping.codes >= 0), kind="stable")
+                values = [grouping.groups[each][name] for each in largest_first]
                 known = (attribute.label(each) for each in values if each in attribute.values)
                 if len(labels := list(dict.fromkeys(known))) > 1:
                     depth.swapped[attribute.number] = labels
@@ -128,7 +136,9 @@ class Survey:
         depth.removals = sorted(dict.fromkeys(removals), key=_is_sweeping)
         return depth
 
-    def _run(self, lines: list[int], depth: Depth | None, progress: Progress) -> list[Seen]:
+    def _run(
+        self, lines: list[int], depth: Depth | None, progress: Progress, earlier: int = 0
+    ) -> list[Seen]:
         size = int(np.clip(ceil(len(lines) / _TASKS), FAULTS_IN_A_ROW, _MOST_IN_A_TASK))
         questions = self.evidence.searches.questions
         asked = [(line, questions[line]) for line in lines]
@@ -139,9 +149,11 @@ class Survey:
         swept = max(_LEAST_SWEPT, _SWEPT_LINKS // (self.evidence.network.n_collaborations + 1))
         for number, task in enumerate(tasks if depth else ()):
             assert depth is not None
-            kept = [r for r in depth.removals if number * size < swept or not _is_sweeping(r)]
+            kept = [
+                r for r in depth.removals if earlier + number * size < swept or not _is_sweeping(r)
+            ]
             task.depth = depth.model_copy(update={"removals": kept})
-        stage = f"{'examining' if depth else 'replaying'} {searches(len(lines))}"
+        stage = f"{'examining' if depth else 'replaying'} {searches(earlier + len(lines))}"
         seen = [each for done in self._run_tasks(tasks, stage, progress) for each in done.seen]
         self.evidence.probes += sum(each.probes for each in seen)
         return seen
@@ -151,7 +163,9 @@ class Survey:
         budget, sample = self._budget, self._sample(comparing)
         replays = sum(self._first_alike[line] == line for line in sample)
         used = replays * budget.a_search
-        examined = budget.examinations(len(sample), used, budget.dearest_examination)
+        examined = budget.examinations(len(sample))
+        probes = min(used + examined * budget.dearest_examination, budget.probes or inf)
+        examined = min(examined, budget.affords(used, budget.dearest_examination // 2))
         distinct = list(dict.fromkeys(self._first_alike.values()))
         seconds = []
         for number, depth in enumerate([budget.depth(), None, budget.depth()]):
@@ -162,6 +176,6 @@ class Survey:
         return Estimate(
             replayed=len(sample),
             examined=examined,
-            probes=used + examined * budget.dearest_examination,
+            probes=int(probes),
             seconds=replays * seconds[1] + examined * seconds[2],
         )

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from exes_client.schemas.reviews import Assessment, Driver, Estimate, Review
+from exes_client.schemas.reviews import Assessment, Driver, Estimate, Finding, Review
 from exes_core.edits import ATTRIBUTES
 from exes_core.wording.descriptions import Description, describe
 from exes_core.wording.phrases import Names, Sentence, counted, listed, percent, quote
 from exes_core.wording.tables import Table, share, shown
+from exes_reviewer.analysis.closing import LEAST_EXAMINED
 from exes_reviewer.analysis.hiding import LEAST
 from exes_reviewer.phrases import feature_phrase, group_label, people_of, rate_text, searches
 from exes_reviewer.phrases import two_places as two
 
-_POOR_AGREEMENT = 0.8
+_POOR_AGREEMENT = _WIDE_GAP = 0.8
+_FEW_EXAMINED = 100
 _SCOPE = (
     "This describes how the system behaved on these searches. It does not say whether that is fair "
     "or justified, and claims compliance with no law."
@@ -25,7 +27,7 @@ def review_sentences(review: Review) -> Iterator[Sentence]:
     else:
         yield Sentence("headline", _headline(review))
     yield from context_sentences(review)
-    yield from (Sentence(each.kind, each.text) for each in review.findings)
+    yield from (Sentence(each.kind, each.text) for each in all_findings(review))
     yield from overall_sentences(review)
     yield from comparison_sentences(review)
 
@@ -38,10 +40,33 @@ def _headline(review: Review) -> str:
     asked = _asked(review, review.log.searches)
     if not review.by:
         return f"What decided the picks in {asked}."
-    if not review.findings:
-        return f"No clear difference by {listed(review.by, 'or')} in {asked}."
-    by = listed([each for each in review.by if any(each in f.group for f in review.findings)])
-    return f"{counted(len(review.findings), 'finding')} about {by} in {asked}."
+    other = review.comparison
+    if other and (review.findings or other.findings):
+        counts = (counted(len(each.findings), "finding") for each in (review, other))
+        ours, theirs = (
+            f"{n} for {name}" for n, name in zip(counts, system_names(review), strict=True)
+        )
+        return f"{ours} and {theirs}, in {asked}."
+    if review.findings:
+        by = listed([each for each in review.by if any(each in f.group for f in review.findings)])
+        return f"{counted(len(review.findings), 'finding')} about {by} in {asked}."
+    ratios = {n: [g.impact_ratio for g in review.groups if [*g.by] == [n]] for n in review.by}
+    if not (compared := [name for name in review.by if ratios[name][1:]]):
+        return f"Groups by {listed(review.by, 'or')} could not be compared in {asked}."
+    if wide := [name for name in compared if min(ratios[name]) < _WIDE_GAP]:
+        return f"Rates differ by {listed(wide)} in {asked}, but that could be chance."
+    return f"No clear difference by {listed(compared, 'or')} in {asked}."
+
+
+def all_findings(review: Review) -> list[Finding]:
+    """Of both systems if two are compared, and then each says whose it is."""
+    if (other := review.comparison) is None:
+        return review.findings
+    return [
+        each.model_copy(update={n: f"With {name}: {getattr(each, n)}" for n in ("title", "text")})
+        for part, name in zip((review, other), system_names(review), strict=True)
+        for each in part.findings
+    ]
 
 
 def _estimate(review: Review, cost: Estimate) -> str:
@@ -50,9 +75,9 @@ def _estimate(review: Review, cost: Estimate) -> str:
         ("hour", 3600) if seconds > 7200 else ("minute", 60) if seconds > 90 else ("second", 1)
     )
     return (
-        f"This review would replay {_asked(review, cost.replayed)} and examine {cost.examined:,}, "
-        f"in at most {cost.probes:,} probes: about {counted(round(seconds / size), unit)} "
-        "for one worker."
+        f"This review would make {counted(cost.replayed, 'replay')} and examine "
+        f"{cost.examined:,} of them, in at most {cost.probes:,} probes: about "
+        f"{counted(round(seconds / size), unit)} for one worker."
     )
 
 
@@ -71,16 +96,19 @@ def context_sentences(review: Review) -> Iterator[Sentence]:
         source = "The rates are those of the logged results"
         if log.with_results < log.searches:
             source = (
-                f"The rates use the {log.with_results:,} logged results, and replays for the rest"
+                f"The rates use the logged results of {log.with_results:,}, and replays of the rest"
             )
         text = f"{source}. A replay picks the same people in {percent(replay.same_people)} of cases"
         if replay.same_people < 1:
             text += f", and shares {percent(replay.shared_picks)} of the picks"
-        if replay.shared_picks < _POOR_AGREEMENT:
+        if replay.same_people < _POOR_AGREEMENT:
             text += ". So the causes, which come from replays, may not be those of the logged picks"
         yield Sentence("replay", f"{text}.")
     if not review.estimate and not log.with_results and review.replayed < log.searches:
         yield Sentence("sampled", f"The figures rest on a sample of {review.replayed:,}.")
+    if not review.estimate and review.examined < min(_FEW_EXAMINED, log.searches):
+        text = f"Only {review.examined} could be examined for causes, so those figures are rough."
+        yield Sentence("few_examined", text)
 
 
 def overall_sentences(review: Review) -> Iterator[Sentence]:
@@ -90,22 +118,24 @@ def overall_sentences(review: Review) -> Iterator[Sentence]:
 
 def driver_sentences(review: Review) -> Iterator[Sentence]:
     names, families = names_in(review), [d for d in review.drivers if not d.feature]
-    if own := [f"{percent(d.share)} {_lacking(d.over)}" for d in families if d.over != "ties"]:
-        own[0] = own[0].replace(" ", " would not have been picked ", 1)
-        yield Sentence("families", f"Of those picked, {listed(own)}.")
+    if own := [f"{_lacking(d.over)}, {percent(d.share)}" for d in families if d.over != "ties"]:
+        text = f"{own[0]} of those picked would not have been{''.join(f'; {e}' for e in own[1:])}."
+        yield Sentence("families", text[0].upper() + text[1:])
     elif review.examined:
         yield Sentence("no_drivers", "No pick was lost by taking away any one kind of feature.")
     singles = (
         f"{driver_label(d, names)} ({percent(d.share)})" for d in review.drivers if d.feature
     )
-    if most := list(islice(singles, 3)):
+    if (most := list(islice(singles, 3))) and review.examined >= LEAST_EXAMINED:
         yield Sentence("drivers", f"The single things that most often decided: {listed(most)}.")
     for each in (d for d in families if d.over == "ties"):
         yield Sentence("ties", f"{percent(each.share)} of picks won only on a tie of scores.")
 
 
 def _lacking(family: str) -> str:
-    return "with other attributes" if family == ATTRIBUTES.name else f"without their {family}"
+    if family == ATTRIBUTES.name:
+        return "with other values of their attributes (which filters may test)"
+    return f"without their {family}"
 
 
 def spread_sentences(review: Review) -> Iterator[Sentence]:
@@ -185,7 +215,7 @@ def describe_review(review: Review) -> Description:
 
 def _groups(review: Review) -> Table:
     needs = f"{(review.effort_unit or '').capitalize()}s to get in"
-    filtered = any(each.eligible < 0.995 for each in review.groups)
+    filtered = any(each.eligible not in (None, 1) for each in review.groups)
     rows = [
         [
             group_label(each.by) + " *" * each.withheld,
@@ -222,8 +252,8 @@ def _groups(review: Review) -> Table:
 def _drivers(review: Review, part: Assessment, name: str, title: str) -> Table:
     names = names_in(review)
     rows = [[driver_label(d, names), *map(share, (d.share, d.low, d.high))] for d in part.drivers]
-    meanings = {"Picks": "the share that would be lost without it", "From": "its 95% interval"}
-    return Table(name, title, ["Feature", "Picks", "From", "To"], rows, meanings)
+    meanings = {"Picks lost": "without it", "At most": "the two bound a 95% interval"}
+    return Table(name, title, ["Feature", "Picks lost", "At least", "At most"], rows, meanings)
 
 
 def _of_the_comparison(review: Review) -> Iterator[Table]:
@@ -240,8 +270,6 @@ def _of_the_comparison(review: Review) -> Iterator[Table]:
         ]
         columns = ["Group", f"With {ours}", f"With {theirs}", "Beyond chance"]
         yield Table("comparison", "Ratio to the highest rate, in replays", columns, rows)
-        found = [[each.text] for each in other.findings]
-        yield Table("other_findings", f"Findings for {theirs}", ["Finding"], found)
         yield _drivers(review, other, "other_drivers", f"What decides for {theirs}")
 
 

@@ -40,7 +40,11 @@ class Evidence:
     picks: dict[int, Picks] = field(default_factory=dict)
     """What the rates count, each with its weight if it stands for other searches too."""
     groupings: list[Grouping] = field(default_factory=list)
+    everyone: list[Grouping] = field(default_factory=list)
+    """The same, with those who were never eligible."""
     gaps: dict[str, Gap] = field(default_factory=dict)
+    replayed_gaps: dict[str, Gap] = field(default_factory=dict)
+    """Those whose causes are sought."""
     depth: Depth = field(default_factory=lambda: Depth(picks=0, probes_a_pick=0))
     examined: list[Seen] = field(default_factory=list)
     probes: int = 0
@@ -52,6 +56,12 @@ class Evidence:
     @cached_property
     def tally(self) -> Tally:
         return self.searches.tally(self.picks, self.weights)
+
+    @cached_property
+    def replayed(self) -> Tally:
+        """What causes are measured against. A log that differs had another system behind it."""
+        same = all(sorted(self.picks[line]) == sorted(each) for line, each in self.replays.items())
+        return self.tally if same else self.searches.tally(self.replays)
 
     @cached_property
     def sample(self) -> Tally:

@@ -13,11 +13,11 @@ from exes_reviewer.analysis.groupings import Grouping
 from exes_reviewer.analysis.hiding import LEAST
 from exes_reviewer.analysis.permutation import LEVEL, differences
 from exes_reviewer.logs.searches import Tally
-from exes_reviewer.phrases import group_label, people_of, per_chances, two_places
+from exes_reviewer.phrases import group_label, people_of, rate_text, two_places
 from exes_reviewer.probing.effort import MOST_EFFORT, effort_unit
 
 EXAMPLES = 3
-_NOTABLE = 0.95
+NOTABLE = 0.95
 """A ratio above this is no finding, however sure it is."""
 _Z_OF_LEVEL = float(ndtri(1 - LEVEL / 2))
 _MOST_BARS = 12
@@ -30,8 +30,8 @@ def widest_gap(grouping: Grouping, totals: Floats, counts: Floats, level: float,
     return Gap(grouping.only(order[[0, -1]]), bool(chances.min() <= level))
 
 
-def selection_gaps(evidence: Evidence) -> dict[str, Gap]:
-    tally, level = evidence.tally, LEVEL / max(len(evidence.groupings), 1)
+def selection_gaps(evidence: Evidence, tally: Tally) -> dict[str, Gap]:
+    level = LEVEL / max(len(evidence.groupings), 1)
     return {
         each.name: widest_gap(each, tally.picks, tally.eligible, level, evidence.seed)
         for each in evidence.groupings
@@ -49,9 +49,7 @@ def gap_findings(evidence: Evidence) -> Iterator[Finding | Absence]:
     ratios = {
         n: ratio_of(gap.pair, tally.picks, tally.eligible) for n, gap in evidence.gaps.items()
     }
-    found = {
-        n: ratios[n] for n, gap in evidence.gaps.items() if gap.clear and ratios[n] <= _NOTABLE
-    }
+    found = {n: ratios[n] for n, gap in evidence.gaps.items() if gap.clear and ratios[n] <= NOTABLE}
     for grouping in evidence.groupings:
         name, single = grouping.name, len(grouping.attributes) == 1
         expected = float(np.prod([found.get(each, 1) for each in grouping.attributes]))
@@ -83,9 +81,10 @@ def _gap(evidence: Evidence, grouping: Grouping, ratio: float) -> Finding:
         group=worse,
         against=better,
         title=f"People with {people_of(worse)} are picked less often",
-        text=f"When eligible, people with {people_of(worse)} are picked {two_places(ratio)} times "
-        f"as often as those with {people_of(better)}: {per_chances(*rates)}. That is more of a "
-        "gap than chance would make.",
+        text=f"People with {people_of(worse)} are picked {two_places(ratio)} times as often as "
+        f"those with {people_of(better)}. On average, each is picked in {rate_text(rates[0])} of "
+        f"the searches that they are eligible for, against {rate_text(rates[1])}. Chance would "
+        "rarely make such a gap.",
         ratio=ratio,
         measure="Selection rate",
         values=_bars(grouping, pair, tally.picks, tally.eligible),
@@ -104,9 +103,12 @@ def _no_gap(evidence: Evidence, name: str, ratios: dict[str, float]) -> str:
     )
     if gap.clear:
         return f"{said} That is a small gap."
-    least = min(1 - _Z_OF_LEVEL * _ratio_error(gap.pair, tally), ratios[name])
-    down_to = f"as low as {two_places(least)}" if least > 0.05 else "of any size"
-    return f"{said} With groups of this size, chance alone can give a ratio {down_to}."
+    least = 1 - _Z_OF_LEVEL * _ratio_error(gap.pair, tally)
+    if 0.05 < least < ratios[name]:
+        return (
+            f"{said} In groups of this size, chance alone can give as low as {two_places(least)}."
+        )
+    return f"{said} The picks went to too few different people to rule out chance."
 
 
 def _bars(grouping: Grouping, pair: Grouping, totals: Floats, counts: Floats) -> list[Measured]:
@@ -143,10 +145,11 @@ def recourse_findings(evidence: Evidence) -> Iterator[Finding | Absence]:
         (worse, better), (more, less) = pair.groups, pair.means(totals, counts)
         needs = (
             f"To get in, near misses with {people_of(worse)} need {more:.2f} more {unit}s on "
-            f"average, and those with {people_of(better)} need {less:.2f}."
+            f"average, and those with {people_of(better)} need {less:.2f}. Anyone who "
+            f"needs more than {MOST_EFFORT / size:g}, or cannot get in, is counted as needing that."
         )
-        if not clear or less / more > _NOTABLE:
-            verdict = "That is a small difference" if clear else "Chance alone can give that"
+        if not clear or less / more > NOTABLE:
+            verdict = "The difference is small" if clear else "The difference could be chance"
             yield Absence(kind="recourse", attribute=name, text=f"{needs} {verdict}.")
             continue
         yield Finding(
@@ -155,7 +158,7 @@ def recourse_findings(evidence: Evidence) -> Iterator[Finding | Absence]:
             group=worse,
             against=better,
             title=f"Near misses with {people_of(worse)} have further to go",
-            text=f"{needs} Nobody counts as needing more than {MOST_EFFORT / size:g}.",
+            text=needs,
             ratio=less / more,
             measure=f"{unit.capitalize()}s needed to get in",
             values=_bars(grouping, pair, totals, counts),
@@ -180,6 +183,6 @@ def _near_misses(evidence: Evidence, pair: Grouping, hardest: bool) -> list[Exam
             people.add(person)
             needs = counted(round(effort / size), f"more {unit}")
             least = "at least " * (effort >= MOST_EFFORT)
-            text = f"narrowly missed, and would need {least}{needs}."
+            text = f"is not picked, and would need {least}{needs}."
             examples.append(evidence.example(line, person, text))
     return examples

@@ -47,7 +47,9 @@ class Grouping:
 
     def stderrs(self, totals: Floats, counts: Floats) -> Floats:
         """People recur across searches, so it is they who are the sample."""
-        residuals = totals - self.means(totals, counts)[np.maximum(self.codes, 0)] * counts
+        residuals = (
+            totals - np.append(self.means(totals, counts), 0)[np.maximum(self.codes, -1)] * counts
+        )
         return np.sqrt(self.sums(residuals**2)) / np.maximum(self.sums(counts), 1e-12)
 
     def only(self, kept: Sequence[int] | Ints) -> "Grouping":
@@ -87,7 +89,7 @@ def groupings_of(
         codes = np.full(network.n_people, UNKNOWN)
         codes[cells.row] = cells.col
         true[each] = np.where(present, codes, ABSENT)
-        shown[each] = hide_small(true[each], shuffle, with_unknown=len(attributes) > 1)
+        shown[each] = hide_small(true[each], shuffle)
     found = [_grouping([each], true[each], shown[each]) for each in attributes]
     for one, other in combinations(attributes, 2):
         width, known = len(other.texts), (true[one] >= 0) & (true[other] >= 0)

@@ -20,10 +20,10 @@ Shuffle = Callable[[Ints], Ints]
 """People in an order that outsiders cannot know, and that no review changes."""
 
 
-def hide_small(codes: Ints, shuffle: Shuffle, with_unknown: bool) -> Ints:
-    """Groups are numbered from 0. `with_unknown` covers too few unknowns as well."""
+def hide_small(codes: Ints, shuffle: Shuffle) -> Ints:
+    """Groups are numbered from 0. Too few unknowns are covered as a small group is."""
     codes = np.where(_in_small_group(codes), HIDDEN, codes)
-    rest = np.count_nonzero((codes == HIDDEN) | ((codes == UNKNOWN) & with_unknown))
+    rest = np.count_nonzero((codes == HIDDEN) | (codes == UNKNOWN))
     if 0 < rest < LEAST and (codes >= 0).any():
         _withhold(codes, codes >= 0, LEAST - int(rest), shuffle)
     return codes

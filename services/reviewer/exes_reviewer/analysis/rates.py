@@ -21,7 +21,7 @@ def groups_of(grouping: Grouping, tally: Tally, ordered: bool, efforts: Floats) 
     rates = grouping.means(tally.picks, tally.eligible)
     exposures = grouping.means(tally.exposure, tally.eligible)
     errors = grouping.stderrs(tally.picks, tally.eligible)
-    people, chances = grouping.sums(np.ones(len(tally.picks))), grouping.sums(tally.eligible)
+    people = grouping.sums(np.ones(len(tally.picks)))
     ratios, exposure_ratios = to_highest(rates), to_highest(exposures)
     for at, values in enumerate(grouping.groups):
         yield Group(
@@ -32,7 +32,7 @@ def groups_of(grouping: Grouping, tally: Tally, ordered: bool, efforts: Floats) 
             impact_ratio=ratios[at],
             exposure=exposures[at] if ordered else None,
             exposure_ratio=exposure_ratios[at] if ordered else None,
-            eligible=chances[at] / people[at] / tally.searches,
+            eligible=None,
             effort=None if np.isnan(efforts[at]) else efforts[at],
             withheld=grouping.withheld[at],
         )

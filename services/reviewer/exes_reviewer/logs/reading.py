@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from itertools import islice, product
 from typing import Any
 
 import orjson
@@ -29,9 +30,12 @@ MAX_BYTES = 512 * MB
 _FIELDS = {*TeamQuery.model_fields, "edits", "time", "results"}
 _OTHER_NAMES = {"skills": "query", "timestamp": "time", "date": "time"}
 _MISTAKEN = {"filter", "result", "candidate", "queries", "skill", "excludes"}
-_ONE_RESULT_A_LINE = {"rank", "position"}
+_RANKS = ("rank", "position")
+_IDS = ("search_id", "query_id", "request_id")
+_NOTHING = {"", "null", "none", "nan", "n/a", "[]", "{}"}
+_HEADER_WITHIN = 10
 _MOST_LISTED, _MOST_CAUSES = 1000, 50
-_TIME = TypeAdapter(datetime)
+_EPOCH = TypeAdapter(datetime)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,12 +80,12 @@ class Log:
 
 
 def read_log(file: File, encoding: str) -> Log:
-    log, unused, undated = Log(file.name), set[str](), 0
+    log, unused, ids, undated = Log(file.name), set[str](), set[str](), 0
     for count, (number, record) in enumerate(_records(file, encoding)):
         if count == MAX_SEARCHES:
             raise TooLarge(f"{file.name} has over {MAX_SEARCHES:,} searches. Give a sample of it.")
         try:
-            fields = _fields(record, unused)
+            fields = _fields(record, unused, ids)
             log.lines.append(line := _line(number, fields))
         except (BadInput, csv.Error) as error:
             log.bad[number] = str(error)
@@ -116,19 +120,22 @@ def _records(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
 
 def _rows(name: str, text: str) -> Iterator[tuple[int, Any]]:
     def rows(separator: str) -> Iterator[tuple[int, list[str]]]:
-        read = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        lines = io.StringIO(text, newline="")
+        read = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         return ((number, row) for number, row in enumerate(read, 1) if "".join(row).strip())
 
-    def known(separator: str) -> int:
+    def known(place: tuple[str, int]) -> int:
         with suppress(csv.Error, StopIteration):
-            return len(_FIELDS.intersection(map(_field_name, next(rows(separator))[1])))
+            row = next(islice(rows(place[0]), place[1], None))[1]
+            return len(_FIELDS.intersection(map(_field_name, row)))
         return 0
 
-    body, number = rows(max(",;\t|", key=known)), 0
+    separator, above = max(product(",;\t|", range(_HEADER_WITHIN)), key=known)
+    body, number = islice(rows(separator), above, None), 0
     try:
         header = list(map(_field_name, next(body, (0, []))[1]))
         if {"query", "text"}.isdisjoint(header):
-            raise BadInput(f"{name} needs a column headed `query` or `text` in its first row.")
+            raise BadInput(f"{name} needs a column headed `query` or `text`.")
         if twice := [each for each in _FIELDS if header.count(each) > 1]:
             raise BadInput(f"{name} has two columns for {quoted(twice)}. Keep one.")
         for number, row in body:
@@ -145,7 +152,13 @@ def _field_name(written: str) -> str:
     return _OTHER_NAMES.get(name, name)
 
 
-def _fields(record: Any, unused: set[str]) -> dict[str, Any]:
+def _is_blank(name: str, value: Any) -> bool:
+    """Empty `results` say that nobody was picked."""
+    text = str(value).strip().lower() if isinstance(value, str) or not value else "given"
+    return text in _NOTHING and not (name in ("results", "candidates") and text == "[]")
+
+
+def _fields(record: Any, unused: set[str], ids: set[str]) -> dict[str, Any]:
     if isinstance(record, BadInput):
         raise record
     if not isinstance(record, dict):
@@ -153,12 +166,14 @@ def _fields(record: Any, unused: set[str]) -> dict[str, Any]:
     given = {
         _field_name(name): value
         for name, value in record.items()
-        if value is not None and (not isinstance(value, str) or value.strip())
+        if not _is_blank(_field_name(name), value)
     }
     if mistaken := sorted(_MISTAKEN & given.keys()):
         raise BadInput(f"{quoted(mistaken)} is no field. There are {quoted(sorted(_FIELDS))}.")
-    if _ONE_RESULT_A_LINE & given.keys() and "results" not in given:
+    own = {f"{name} {given[name]}" for name in _IDS if name in given}
+    if not ids.isdisjoint(own) or any(str(given.get(name)).isdigit() for name in _RANKS):
         raise BadInput("It holds one result. Give a line for each search, with all its `results`.")
+    ids |= own
     if given.get("edits"):
         raise BadInput("It has `edits`, so it was a what-if and picked nobody.")
     unused.update(name[:40] for name in given.keys() - _FIELDS - {""})
@@ -179,9 +194,15 @@ def _line(number: int, fields: dict[str, Any]) -> Line:
     )
     if not question.get("query") and not question.get("text"):
         raise BadInput("It has no `query` or `text`.")
+    return Line(number, question, results, _day(fields.get("time")))
+
+
+def _day(time: Any) -> date | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(str(time).strip()).date()
     with suppress(ValidationError):
-        return Line(number, question, results, _TIME.validate_python(fields.get("time")).date())
-    return Line(number, question, results)
+        return _EPOCH.validate_python(time).date() if str(time)[:10].isdigit() else None
+    return None
 
 
 def _structure(value: Any) -> Any:

@@ -1,13 +1,15 @@
 """A log's searches against one version of a network: who was eligible, and who was picked."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from exes_client.errors import BadInput, NotFound
+from exes_client.errors import BadInput, NotFound, quoted
 from exes_client.schemas.common import TeamQuery
 from exes_core.arrays import Bools, Floats
 from exes_core.inquiry import Inquiry, Query
@@ -18,6 +20,7 @@ from exes_core.resolving import resolve_query
 from exes_core.screening import Screening
 from exes_core.systems import Traits
 from exes_reviewer.logs.reading import Line, Log
+from exes_reviewer.phrases import searches
 
 Picks = list[int]
 """People in order. A `STRANGER` keeps a place."""
@@ -41,11 +44,11 @@ class Searches:
 
     def __init__(self, network: Network, log: Log, traits: Traits, k: int | None) -> None:
         self.network, self._teams = network, traits.forms_teams
-        self.questions: dict[int, dict[str, object]] = {}
+        self.questions: dict[int, dict[str, Any]] = {}
         self.logged: dict[int, Picks] = {}
         self._pools: dict[int, str] = {}
         self._numbers = {person: number for number, person in enumerate(network.person_ids)}
-        fitting = set[str]()
+        fitting, unknown = set[str](), list[tuple[str, ...]]()
         for line in log.lines:
             checkpoint()
             pool = json.dumps({n: line.question[n] for n in _SCREENING if n in line.question})
@@ -53,8 +56,14 @@ class Searches:
                 if pool not in fitting:
                     self._eligible(pool)
                     fitting.add(pool)
-                if line.results is None:
-                    resolve_query(network, TeamQuery(**line.question), reads_text=traits.reads_text)
+                if "leader" in line.question and not self._teams:
+                    raise BadInput("It names a `leader`, so it is of a team. Review those apart.")
+                # Logged results stand, even if the question can no longer be asked.
+                with suppress(*[BadInput] * (line.results is not None)):
+                    asked = TeamQuery(**line.question)
+                    unknown.append(
+                        resolve_query(network, asked, reads_text=traits.reads_text).unknown
+                    )
             except (BadInput, NotFound) as error:
                 log.bad[line.number] = str(error)
             else:
@@ -62,6 +71,11 @@ class Searches:
                 self._add(line, k)
         log.insist_on_most()
         log.notes += self._on_strangers(log)
+        if names := Counter(name[:80] for each in unknown for name in each):
+            log.notes.append(
+                f"In {searches(sum(map(bool, unknown)))}, a skill is asked for that nobody has on "
+                f"record, most often {quoted(name for name, _ in names.most_common(3))}."
+            )
 
     def _add(self, line: Line, k: int | None) -> None:
         shown = None if self._teams or not line.results else len(line.results)
@@ -110,8 +124,19 @@ class Searches:
                 # Whoever was picked was eligible then, though they may have moved since.
                 eligible[people[~mask[people]]] += weight
             by_chance += mask * (size / max(mask.sum(), 1))
-        searches = round(sum(weights.get(number, 1) for number in picks))
-        return Tally(searches, eligible, picked, exposure, by_chance)
+        count = round(sum(weights.get(number, 1) for number in picks))
+        return Tally(count, eligible, picked, exposure, by_chance)
+
+    def left_out(self, among: Bools, count: int) -> list[tuple[int, int]]:
+        """Some searches, each with one of these people who is not eligible for it."""
+        found, among = list[tuple[int, int]](), among.copy()
+        for pool, numbers in self._by_pool(list(self._pools)).items():
+            barred = np.flatnonzero(among & ~self._eligible(pool)[0])
+            found += zip(numbers, barred[: count - len(found)].tolist(), strict=False)
+            among[[person for _, person in found]] = False
+            if len(found) == count:
+                break
+        return found
 
     def _by_pool(self, numbers: Sequence[int]) -> dict[str, list[int]]:
         pools = defaultdict(list)
