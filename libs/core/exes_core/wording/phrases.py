@@ -62,7 +62,7 @@ def signed(value: float) -> str:
 
 def percent(share: float) -> str:
     """Never rounded to all or to none."""
-    if 0 < share < 0.005:
+    if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 

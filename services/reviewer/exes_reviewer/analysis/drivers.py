@@ -15,7 +15,7 @@ from exes_core.inquiry import Query
 from exes_core.network import Network
 from exes_reviewer.probing.records import Seen
 
-_MOST_OF_A_FAMILY = 10
+_MOST_OF_A_FAMILY, _MOST_IF_RARE, _RARE = 10, 3, 0.02
 _LEAST_SEARCHES = 2
 
 
@@ -42,7 +42,7 @@ def drivers_of(network: Network, examined: Sequence[Seen]) -> list[Driver]:
             drivers.append(Driver(over=key, feature=None, **figures))
         elif times[key] >= _LEAST_SEARCHES:
             listed[over := family_of(key.op).name] += 1
-            if listed[over] <= _MOST_OF_A_FAMILY:
+            if listed[over] <= (_MOST_OF_A_FAMILY if share >= _RARE else _MOST_IF_RARE):
                 drivers.append(Driver(over=over, feature=feature_of(network, key), **figures))
     return drivers
 
