@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from benchmarks.thesis.counterfactuals import KINDS, Study
 from benchmarks.thesis.planted import planted_row
 from benchmarks.thesis.sweeps import sweep_rows
 from benchmarks.thesis.tables import print_table
-from benchmarks.thesis.trials import trials
+from benchmarks.thesis.trials import is_needed, trials
 
 PARTS = ("counterfactuals", "black-box", "baseline-n", "planted", "saliency", "sweeps")
 Studies = dict[tuple[str, bool], Study]
@@ -51,9 +52,16 @@ def _studies(bench: Bench, name: str, seed: int, teams: bool, count: int) -> Stu
         for selected in (True, False)
     }
     bench.run(drawn[True][0], {"kind": "counterfactual", "over": "skills"})  # Loads the kernels.
-    return {
-        (over, selected): Study(bench, drawn[selected], over, selected) for over, selected in KINDS
-    }
+    studies = {(over, is_in): Study(bench, drawn[is_in], over, is_in) for over, is_in in KINDS}
+    if teams:
+        draw = partial(trials, bench.workspace, name, seed, teams=True, selected=False)
+        network = bench.workspace.tenant.network(name)
+        some = sum(
+            is_needed(network, t.query, t.person, t.leader or "") for t in islice(draw(), 200)
+        )
+        print(f"\nOf 200 people drawn who are not on the team, {some} could join by collaborating.")
+        studies["collaborations", False].trials = list(islice(draw(needed=True), count))
+    return studies
 
 
 def _report(studies: Studies, parts: Sequence[str], slow_cases: int, teams: bool) -> None:

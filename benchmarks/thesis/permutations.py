@@ -1,8 +1,8 @@
 """A reference for Shapley values: plain permutation sampling, less the probes that tell nothing.
 
-Along one order the status changes a few times at most. So an order is probed by halving, and a
-stretch that looks quiet, with one status and a wide margin at both ends, is opened only by lot.
-What it then shows is scaled up by the odds, which keeps the mean unbiased. No model is fitted.
+Along one permutation the status changes a few times at most, so it is probed by bisection. A run
+with the same status and a wide margin at both ends is bisected further only one time in five. What
+it then shows counts five times, which keeps the mean unbiased. No model is fitted.
 """
 
 import numpy as np

@@ -1,11 +1,12 @@
 """Draw queries and people by the thesis's protocol (sections 4.3 to 4.3.2)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from exes.workspace import Workspace
+from exes_core.network import Network
 
 K = 10
 
@@ -24,12 +25,19 @@ class Trial:
         return asked | {"system": "bfs", "ranker": "gcn", "leader": self.leader}
 
 
+def is_needed(network: Network, query: Sequence[str], person: str, leader: str) -> bool:
+    """`bfs` takes nobody else, whoever they work with."""
+    own, leaders = (set(network.skills_of(network.person(each))) for each in (person, leader))
+    return not (own - leaders).isdisjoint(map(network.skill, query))
+
+
 def trials(
-    workspace: Workspace, name: str, seed: int, *, teams: bool, selected: bool
+    workspace: Workspace, name: str, seed: int, *, teams: bool, selected: bool, needed: bool = False
 ) -> Iterator[Trial]:
     """Without end. A query has 3 to 5 skills, drawn uniformly. Experts come from the top k and the
     others from the next k. A team grows around one of the top k; its members are explained, or
-    those of the leader's collaborators who are not on it."""
+    those of the leader's collaborators who are not on it. Those who are `needed` have one of the
+    query's skills that the leader lacks."""
     network = workspace.tenant.network(name)
     rng = np.random.default_rng([seed, teams, selected])
     while True:
@@ -44,5 +52,6 @@ def trials(
             members = {member.person for member in team.members}
             near = {network.person_ids[p] for p in network.collaborators(network.person(leader))}
             people = sorted(members - {leader} if selected else near - members)
+            people = [p for p in people if not needed or is_needed(network, query, p, leader)]
         if people:
             yield Trial(name, tuple(query), people[rng.integers(len(people))], leader)
