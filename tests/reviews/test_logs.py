@@ -204,3 +204,10 @@ def test_a_skill_that_nobody_has_is_noted(workspace, small):
     assert (
         "In 1 search, a skill is asked for that nobody has on record, most often 'Cobol'." in notes
     )
+
+
+@pytest.mark.parametrize("time", ["3 Nov 2026", "2026/11/03", 1793700000, 1793700000000, "46329"])
+def test_a_time_is_read_rightly_or_not_at_all(workspace, small, time):
+    log = [{"query": ["golf"], "time": time}]
+    review = workspace.review("org", log, dry_run=True)
+    assert str(review.log.first) == "2026-11-03" or (time == "46329" and "times" in review.notes[0])

@@ -21,6 +21,7 @@ from exes_core.attributes import value_text
 from exes_core.cleaning import clean
 from exes_core.wording.filters import parse_filters
 from exes_core.wording.typed import join_commas, parse_query
+from exes_ingest.cells.dates import parse_date
 from exes_ingest.cells.lists import split_list
 from exes_ingest.cells.structures import parsed_structure
 from exes_ingest.readers.files import MB, File
@@ -198,10 +199,12 @@ def _line(number: int, fields: dict[str, Any]) -> Line:
 
 
 def _day(time: Any) -> date | None:
+    text = str(time).strip()
     with suppress(ValueError):
-        return datetime.fromisoformat(str(time).strip()).date()
-    with suppress(ValidationError):
-        return _EPOCH.validate_python(time).date() if str(time)[:10].isdigit() else None
+        return datetime.fromisoformat(text).date()
+    with suppress(BadInput, ValidationError):
+        is_epoch = re.fullmatch(r"\d{10,13}(\.\d+)?", text)
+        return _EPOCH.validate_python(text).date() if is_epoch else parse_date(text)
     return None
 
 
