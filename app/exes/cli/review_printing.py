@@ -3,8 +3,9 @@
 from exes.cli.printing import say, show_description, show_table
 from exes_client.schemas.reviews import Review
 from exes_core.wording.tables import Table
+from exes_reviewer.describing import describe_review
 from exes_reviewer.examples import command_for, sentence_of
-from exes_reviewer.wording import all_findings, describe_review
+from exes_reviewer.wording import all_findings
 
 
 def show_review(result: Review) -> None:

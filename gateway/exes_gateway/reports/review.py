@@ -12,6 +12,7 @@ from exes_gateway.reports.document import Exports
 from exes_gateway.reports.figures import Figure
 from exes_gateway.reports.plain_words import readable_notes, readable_small_print, system_title
 from exes_reviewer import wording
+from exes_reviewer.describing import describe_review
 from exes_reviewer.examples import command_for, nameless_sentence_of, sentence_of
 from exes_reviewer.phrases import group_label, rate_text, two_places
 
@@ -35,7 +36,7 @@ class ReviewDocument(Exports):
 
     def __init__(self, review: Review, for_a_page: bool = False) -> None:
         """A file gets passed on, so it names nobody whose group a finding would give away."""
-        said = wording.describe_review(review)
+        said = describe_review(review)
         self.result, self.topic, self.headline = review, said.topic, said.sentences[0].text
         self.search = f"{system_title(review.system)} on {review.network}"
         self.file_stem = f"review-{review.network}-{review.system}".lower()

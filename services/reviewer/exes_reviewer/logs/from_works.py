@@ -5,7 +5,8 @@ import numpy as np
 from exes_client.errors import BadInput
 from exes_core.arrays import row_of
 from exes_core.network import Network
-from exes_reviewer.logs.reading import Line, Log
+from exes_reviewer.logs.lines import Line
+from exes_reviewer.logs.reading import Log
 
 _MOST_SKILLS = 5
 _POOL = 2

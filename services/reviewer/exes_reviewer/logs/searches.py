@@ -19,7 +19,8 @@ from exes_core.probes import STRANGER
 from exes_core.resolving import resolve_query
 from exes_core.screening import Screening
 from exes_core.systems import Traits
-from exes_reviewer.logs.reading import Line, Log
+from exes_reviewer.logs.lines import Line
+from exes_reviewer.logs.reading import Log
 from exes_reviewer.phrases import searches
 
 Picks = list[int]
