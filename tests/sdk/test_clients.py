@@ -35,7 +35,7 @@ def client(api):
 def test_the_exports_are_these():
     assert " ".join(exes.__all__) == (
         "AsyncClient BadInput Client ExesError Explanation Job NetworkView NotFound Profile "
-        "Progress Query SearchResult SystemFault TeamResult Workspace endpoint report"
+        "Progress Query Review SearchResult SystemFault TeamResult Workspace endpoint report"
     )
     assert all(getattr(exes, name).__name__ == name for name in exes.__all__)
 
