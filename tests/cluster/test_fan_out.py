@@ -4,6 +4,7 @@ import pytest
 from benchmarks.cluster.setting import beside
 from exes_client.errors import SystemFault
 from exes_core.probes import Probes
+from exes_platform.logs import about_request
 from exes_platform.transport.broker import Broker
 from exes_platform.transport.fanout import FannedOutSystem, FanOut
 from tests.support.networks import random_edit_sets
@@ -37,7 +38,9 @@ def test_a_call_fans_out_only_when_it_is_slow_enough_and_a_fault_there_is_raised
 
 
 def test_with_no_probe_workers_the_job_does_it_all_and_leaves_no_probes_in_redis(cluster, broker):
-    before = set(broker.redis.keys("exes:*"))
-    probe(cluster, FanOut(broker, "unserved", least_seconds=0), here="plain", there="plain")
-    assert broker.backlog("unserved") > 0
-    assert set(broker.redis.keys("exes:*")) <= before
+    # Keys end with their request's id. A worker may still be answering an earlier test's call.
+    with about_request("all-alone"):
+        probe(cluster, FanOut(broker, "unserved", least_seconds=0), here="plain", there="plain")
+    (message,) = broker.redis.lrange("unserved", 0, 0)
+    assert b":all-alone" in message
+    assert not broker.redis.keys("exes:*:all-alone:*")
