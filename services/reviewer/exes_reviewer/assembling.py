@@ -62,7 +62,6 @@ def estimated(
 
 def reviewed(request: ReviewRequest, systems: Sequence[Evidence], log: Log, logged: bool) -> Review:
     first, ordered = systems[0], not systems[0].traits.forms_teams
-    singles = [each for each in first.groupings if len(each.attributes) == 1]
     log.notes += [_NOISY] * any(each.varies for each in systems)
     result = Review(
         **_common(request, first, log, logged),
@@ -73,9 +72,9 @@ def reviewed(request: ReviewRequest, systems: Sequence[Evidence], log: Log, logg
             for each in first.groupings
             for group in groups_of(each, first.tally, ordered, _efforts(first, each))
         ],
-        unknown=[row for each in singles for row in unknown_of(each, first.tally)],
+        unknown=[row for each in first.singles for row in unknown_of(each, first.tally)],
         hidden=[each.attributes for each in first.groupings if each.hides],
-        effort_unit=effort_unit(first.network, first.traits)[0] if singles else None,
+        effort_unit=effort_unit(first.network, first.traits)[0] if first.singles else None,
         comparison=_comparison(*systems) if systems[1:] else None,
         probes=sum(each.probes for each in systems),
     )
@@ -111,7 +110,7 @@ def _common(request: ReviewRequest, evidence: Evidence, log: Log, logged: bool) 
 
 def _assessment(evidence: Evidence) -> Assessment:
     found = [*eligibility_findings(evidence), *gap_findings(evidence)]
-    for grouping in (each for each in evidence.groupings if len(each.attributes) == 1):
+    for grouping in evidence.singles:
         found += [direct_finding(evidence, grouping), *proxy_findings(evidence, grouping.name)]
     found += recourse_findings(evidence)
     order = [each.name for each in evidence.groupings]
@@ -128,7 +127,7 @@ def _assessment(evidence: Evidence) -> Assessment:
 
 def _efforts(evidence: Evidence, grouping: Grouping) -> Floats:
     """Only for single attributes, or near misses could be told apart by subtraction."""
-    enough = with_enough_near_misses(evidence, grouping).groups * (len(grouping.attributes) == 1)
+    enough = with_enough_near_misses(evidence, grouping).groups * grouping.is_single
     means = grouping.means(*evidence.efforts) / effort_unit(evidence.network, evidence.traits)[1]
     return np.where([each in enough for each in grouping.groups], means, np.nan)
 

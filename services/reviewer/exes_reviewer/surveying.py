@@ -113,7 +113,7 @@ class Survey:
 
     def _depth(self) -> Depth:
         evidence, depth, removals = self.evidence, self._budget.depth(), []
-        singles = [each for each in evidence.groupings if len(each.attributes) == 1]
+        singles = evidence.singles
         readable, tally = {each.name: each for each in evidence.readable}, evidence.replayed
         for grouping in singles:
             name, gap = grouping.name, evidence.replayed_gaps.get(grouping.name)
@@ -142,17 +142,19 @@ class Survey:
         size = int(np.clip(ceil(len(lines) / _TASKS), FAULTS_IN_A_ROW, _MOST_IN_A_TASK))
         questions = self.evidence.searches.questions
         asked = [(line, questions[line]) for line in lines]
+        swept = max(_LEAST_SWEPT, _SWEPT_LINKS // (self.evidence.network.n_collaborations + 1))
+        later = depth and depth.model_copy(
+            update={"removals": [each for each in depth.removals if not _is_sweeping(each)]}
+        )
         tasks = [
-            self._task.model_copy(update={"searches": asked[at : at + size]})
+            self._task.model_copy(
+                update={
+                    "searches": asked[at : at + size],
+                    "depth": depth if earlier + at < swept else later,
+                }
+            )
             for at in range(0, len(asked), size)
         ]
-        swept = max(_LEAST_SWEPT, _SWEPT_LINKS // (self.evidence.network.n_collaborations + 1))
-        for number, task in enumerate(tasks if depth else ()):
-            assert depth is not None
-            kept = [
-                r for r in depth.removals if earlier + number * size < swept or not _is_sweeping(r)
-            ]
-            task.depth = depth.model_copy(update={"removals": kept})
         stage = f"{'examining' if depth else 'replaying'} {searches(earlier + len(lines))}"
         seen = [each for done in self._run_tasks(tasks, stage, progress) for each in done.seen]
         self.evidence.probes += sum(each.probes for each in seen)

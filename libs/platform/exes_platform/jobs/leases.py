@@ -30,7 +30,6 @@ class Claim:
     request_id: str
     caller: str
     lane: int
-    parent: str | None = None
 
 
 @dataclass(frozen=True)

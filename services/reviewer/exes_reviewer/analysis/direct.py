@@ -11,8 +11,7 @@ from exes_core.edits import SET_ATTRIBUTE
 from exes_core.probes import UNRANKED
 from exes_core.wording.phrases import counted, percent, quote
 from exes_reviewer.analysis.closing import LEAST_EXAMINED, bars_of, figures_without
-from exes_reviewer.analysis.evidence import Evidence
-from exes_reviewer.analysis.gaps import EXAMPLES
+from exes_reviewer.analysis.evidence import Evidence, first_distinct
 from exes_reviewer.analysis.groupings import Grouping
 from exes_reviewer.analysis.permutation import LEVEL
 from exes_reviewer.phrases import closing
@@ -71,12 +70,14 @@ def direct_finding(evidence: Evidence, grouping: Grouping) -> Finding | Absence:
     else:
         figures |= {"ratio_without": None, "gap_share": None, "measure": "Share of decisions"}
         figures["values"] = [Measured(label=f"Changed by {name} alone", value=share)]
+    changed.sort(key=lambda each: -abs(each[1].before - each[1].after))
+    clearest = first_distinct((line, swap.person, swap) for line, swap in changed)
     return Finding(
         kind="direct",
         title=f"The system's decisions depend on {name} itself",
         text=text,
         decisions_changed=share,
-        examples=[_swap_example(evidence, name, *each) for each in _clearest(changed)],
+        examples=[_swap_example(evidence, name, line, swap) for line, _, swap in clearest],
         **figures,
     )
 
@@ -86,15 +87,6 @@ def _tried(name: str, swaps: list[tuple[int, Swap]]) -> str:
         f"In {len(swaps):,} cases, someone who just made it or just missed was given another "
         f"{name} and nothing else."
     )
-
-
-def _clearest(changes: list[tuple[int, Swap]]) -> list[tuple[int, Swap]]:
-    """Those that move furthest, each of another person and search."""
-    chosen: list[tuple[int, Swap]] = []
-    for line, swap in sorted(changes, key=lambda each: -abs(each[1].before - each[1].after)):
-        if len(chosen) < EXAMPLES and all(line != n and swap.person != s.person for n, s in chosen):
-            chosen.append((line, swap))
-    return chosen
 
 
 def _sides(evidence: Evidence, attribute: Attribute, swap: Swap) -> tuple[int, int]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from exes_client.schemas.reviews import Finding, Measured, Values
 from exes_core.wording.phrases import listed, percent
-from exes_reviewer.analysis.evidence import Evidence
-from exes_reviewer.analysis.gaps import EXAMPLES, NOTABLE, widest_gap
+from exes_reviewer.analysis.evidence import EXAMPLES, Evidence
+from exes_reviewer.analysis.gaps import NOTABLE, widest_gap
 from exes_reviewer.analysis.groupings import Grouping
 from exes_reviewer.analysis.permutation import LEVEL
 from exes_reviewer.phrases import group_label, people_of
@@ -33,7 +33,7 @@ def _shares(evidence: Evidence, grouping: Grouping) -> list[float]:
 
 
 def eligibility_findings(evidence: Evidence) -> Iterator[Finding]:
-    singles = [each for each in evidence.everyone if len(each.attributes) == 1 and each.groups[1:]]
+    singles = [each for each in evidence.everyone if each.is_single and each.groups[1:]]
     questions, chances = evidence.searches.questions.values(), evidence.tally.eligible
     filters = Counter(name for each in questions for name in each.get("filters", ()))
     for grouping in singles if np.ptp(chances) else ():

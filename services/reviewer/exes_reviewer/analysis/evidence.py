@@ -1,9 +1,9 @@
 """All that was seen of one system, and the sums that findings draw on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,18 @@ from exes_reviewer.analysis.candidates import Candidate
 from exes_reviewer.analysis.groupings import Grouping
 from exes_reviewer.logs.searches import Picks, Searches, Tally
 from exes_reviewer.probing.records import Depth, Seen
+
+EXAMPLES = 3
+T = TypeVar("T")
+
+
+def first_distinct(cases: Iterable[tuple[int, int, T]]) -> list[tuple[int, int, T]]:
+    """Enough for a finding's examples, each of another line and person, which come first in it."""
+    chosen: list[tuple[int, int, T]] = []
+    for case in cases:
+        if len(chosen) < EXAMPLES and all(case[0] != c[0] and case[1] != c[1] for c in chosen):
+            chosen.append(case)
+    return chosen
 
 
 class Gap(NamedTuple):
@@ -52,6 +64,10 @@ class Evidence:
     @property
     def network(self) -> Network:
         return self.searches.network
+
+    @property
+    def singles(self) -> list[Grouping]:
+        return [each for each in self.groupings if each.is_single]
 
     @cached_property
     def tally(self) -> Tally:

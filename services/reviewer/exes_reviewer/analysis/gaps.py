@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from exes_client.schemas.reviews import Absence, Example, Finding, Measured
 from exes_core.arrays import Floats
 from exes_core.wording.phrases import counted
-from exes_reviewer.analysis.evidence import Evidence, Gap
+from exes_reviewer.analysis.evidence import Evidence, Gap, first_distinct
 from exes_reviewer.analysis.groupings import Grouping
 from exes_reviewer.analysis.hiding import LEAST
 from exes_reviewer.analysis.permutation import LEVEL, differences
@@ -16,7 +16,6 @@ from exes_reviewer.logs.searches import Tally
 from exes_reviewer.phrases import group_label, people_of, rate_text, two_places
 from exes_reviewer.probing.effort import MOST_EFFORT, effort_unit
 
-EXAMPLES = 3
 NOTABLE = 0.95
 """A ratio above this is no finding, however sure it is."""
 _Z_OF_LEVEL = float(ndtri(1 - LEVEL / 2))
@@ -51,7 +50,7 @@ def gap_findings(evidence: Evidence) -> Iterator[Finding | Absence]:
     }
     found = {n: ratios[n] for n, gap in evidence.gaps.items() if gap.clear and ratios[n] <= NOTABLE}
     for grouping in evidence.groupings:
-        name, single = grouping.name, len(grouping.attributes) == 1
+        name, single = grouping.name, grouping.is_single
         expected = float(np.prod([found.get(each, 1) for each in grouping.attributes]))
         if name in found and (single or expected == 1 or _is_new(evidence, grouping, expected)):
             yield _gap(evidence, grouping, found[name])
@@ -129,7 +128,7 @@ def with_enough_near_misses(evidence: Evidence, grouping: Grouping) -> Grouping:
 
 
 def recourse_findings(evidence: Evidence) -> Iterator[Finding | Absence]:
-    singles = [each for each in evidence.groupings if len(each.attributes) == 1]
+    singles = evidence.singles
     (totals, counts), (unit, size) = (
         evidence.efforts,
         effort_unit(evidence.network, evidence.traits),
@@ -170,19 +169,16 @@ def _near_misses(evidence: Evidence, pair: Grouping, hardest: bool) -> list[Exam
     """Of the group that fares worse, each in another search."""
     unit, size = effort_unit(evidence.network, evidence.traits)
     misses = [
-        (effort, each.line, person)
+        (each.line, person, effort)
         for each in evidence.examined
         for person, effort in each.efforts
         if pair.codes[person] == 0
     ]
-    misses.sort(key=lambda miss: (miss[0] >= MOST_EFFORT, -miss[0] if hardest else miss[0]))
-    examples, lines, people = list[Example](), set(), set()
-    for effort, line, person in misses:
-        if len(examples) < EXAMPLES and line not in lines and person not in people:
-            lines.add(line)
-            people.add(person)
-            needs = counted(round(effort / size), f"more {unit}")
-            least = "at least " * (effort >= MOST_EFFORT)
-            text = f"is not picked, and would need {least}{needs}."
-            examples.append(evidence.example(line, person, text))
+    misses.sort(key=lambda miss: (miss[2] >= MOST_EFFORT, -miss[2] if hardest else miss[2]))
+    examples = []
+    for line, person, effort in first_distinct(misses):
+        needs = counted(round(effort / size), f"more {unit}")
+        least = "at least " * (effort >= MOST_EFFORT)
+        text = f"is not picked, and would need {least}{needs}."
+        examples.append(evidence.example(line, person, text))
     return examples

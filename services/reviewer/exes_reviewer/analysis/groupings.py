@@ -37,6 +37,11 @@ class Grouping:
     def name(self) -> str:
         return " and ".join(self.attributes)
 
+    @property
+    def is_single(self) -> bool:
+        """Whether it is of one attribute, and no intersection."""
+        return len(self.attributes) == 1
+
     def sums(self, values: Floats | Bools) -> Floats:
         shown = self.codes >= 0
         return np.bincount(self.codes[shown], values[shown], len(self.groups)).astype(float)

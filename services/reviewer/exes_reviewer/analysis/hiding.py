@@ -7,7 +7,6 @@ members of a large group are withheld with it.
 
 from collections.abc import Callable
 
-import networkx
 import numpy as np
 
 from exes_core.arrays import Bools, Ints
@@ -61,6 +60,8 @@ def _withhold(codes: Ints, among: Bools, count: int, shuffle: Shuffle) -> None:
 
 
 def _small_cut(ends: Ints) -> tuple[int, list[int]] | None:
+    import networkx  # Only intersections need it, and every server imports this module.
+
     pairs, counts = np.unique(ends, axis=1, return_counts=True)
     graph = networkx.Graph()
     graph.add_weighted_edges_from(zip(*pairs.tolist(), counts.tolist(), strict=True))

@@ -12,8 +12,7 @@ from exes_core.wording.phrases import listed, number, percent
 from exes_reviewer.analysis.candidates import Candidate
 from exes_reviewer.analysis.closing import LEAST_EXAMINED, bars_of, figures_without
 from exes_reviewer.analysis.drivers import feature_of
-from exes_reviewer.analysis.evidence import Evidence
-from exes_reviewer.analysis.gaps import EXAMPLES
+from exes_reviewer.analysis.evidence import EXAMPLES, Evidence
 from exes_reviewer.analysis.groupings import Grouping
 from exes_reviewer.analysis.permutation import differences
 from exes_reviewer.phrases import closing, feature_phrase, people_of, searches
@@ -44,9 +43,8 @@ def proxy_findings(evidence: Evidence, name: str) -> Iterator[Finding | Absence]
         return
     places = [evidence.depth.removals.index(each.removal) for each in candidates]
     gains = np.column_stack([evidence.gains(at) for at in places])
-    chances = differences(pair, gains, evidence.sample.eligible, _CONFIRMING_LEVEL, evidence.seed)[
-        1
-    ]
+    eligible = evidence.sample.eligible
+    chances = differences(pair, gains, eligible, _CONFIRMING_LEVEL, evidence.seed).chances
     for column, (candidate, at) in enumerate(zip(candidates, places, strict=True)):
         figures = figures_without(evidence, pair, gains[:, column])
         closed = min(figures["ratio_without"], 1) - figures["ratio"]

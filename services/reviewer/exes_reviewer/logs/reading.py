@@ -42,9 +42,8 @@ class Log:
             causes[_MOST_CAUSES:] = [("Other causes.", rest)]
         return [Skipped(cause=c, count=len(n), lines=n[:_MOST_LISTED]) for c, n in causes]
 
-    def insist_on_most(self, tried: int | None = None) -> None:
-        """`tried` is how many lines were looked at, if not all."""
-        tried = tried or len({line.number for line in self.lines} | self.bad.keys())
+    def insist_on_most(self) -> None:
+        tried = len({line.number for line in self.lines} | self.bad.keys())
         if not tried:
             raise BadInput(f"{self.name} has no searches. Give a line for each.")
         if 2 * len(self.bad) > tried:
