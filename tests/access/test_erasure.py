@@ -14,6 +14,7 @@ from exes.cli import main
 from exes.rewriting import Rewriting
 from exes_client.errors import Unavailable
 from exes_platform.directory import Directory
+from exes_platform.isolation.system import IsolatedSystem
 from exes_platform.privacy.erasures import Erasures
 from tests.support.erasing import (
     ID,
@@ -81,10 +82,15 @@ def test_nothing_of_the_person_is_left_and_the_rest_still_works(api, staff_home)
     subject.close()
 
 
-def test_running_and_waiting_jobs_write_nothing_afterwards(api, staff_home, tmp_path):
+def test_running_and_waiting_jobs_write_nothing_afterwards(api, staff_home, tmp_path, monkeypatch):
+    # A job that is still loading is retried by itself, and frees its place for the import.
+    api.explain(about("p3", system="gated", context=str(tmp_path / "open")))
+    asking, probe = [], IsolatedSystem.probe
+    monkeypatch.setattr(IsolatedSystem, "probe", lambda *call: asking.append(1) or probe(*call))
     with closed_gate(tmp_path) as gate:
         stuck = about("p3", k=21, system="gated", context=gate["context"])
-        jobs = [api.running(api.submit("/v1/explanations", stuck)) for _ in range(3)]
+        jobs = [api.submit("/v1/explanations", stuck) for _ in range(3)]
+        eventually(lambda: len(asking) == 3)
         jobs.append(upload(api, "staff"))
         jobs.append(api.submit("/v1/networks/staff/updates", {"add_people": [{"id": ID}]}))
         other = api.submit("/v1/networks/staff/updates", {"add_people": [{"id": "new"}]})
@@ -92,7 +98,8 @@ def test_running_and_waiting_jobs_write_nothing_afterwards(api, staff_home, tmp_
         assert all("uploads/" in path for path in files_with_traces(staff_home))
     assert api.result(other)["counts"]["people"] == 21
     assert [api.job(job, wait=60)["state"] for job in jobs[3:]] == ["succeeded", "cancelled"]
-    assert [api.job(job, wait=60)["attempts"] for job in jobs[:3]] == [2, 2, 2]
+    for job in jobs[:3]:
+        assert "from 1 to 20" in api.job(job, wait=60)["error"]["detail"]
     eventually(lambda: not files_with_traces(staff_home))
 
 

@@ -69,7 +69,7 @@ class Parts:
         done_before = None
         while True:
             with self._database.transaction() as connection:
-                counts = dict(connection.execute(states).tuples().all())
+                counts = dict(connection.execute(states).all())
                 if "failed" in counts:
                     first = select(jobs.c.error).where(*ours, jobs.c.state == "failed")
                     error = connection.execute(first.order_by(jobs.c.turn)).scalars().first() or {}
