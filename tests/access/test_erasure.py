@@ -227,6 +227,12 @@ def test_a_short_id_erases_only_the_jobs_that_name_it(api):
     assert api.result(other)
 
 
+def test_a_job_that_names_them_surname_first_is_erased(api, staff_home):
+    api.explain(about("p3", candidates=["p3", "p4"], text="As Quenneville, Zorblax did it"))
+    assert erase(api)["jobs_erased"] == 1
+    assert files_with_traces(staff_home) == []
+
+
 def test_erasing_the_last_person_deletes_the_network(tmp_path):
     (tmp_path / "skills.csv").write_text(f"person,skill\n{ID},sql\n")
     workspace = exes.Workspace(tmp_path / "home")

@@ -16,7 +16,7 @@ IGNORED = [
     *("add_skill", "remove_skill", "set_skill_level", "add_work", "remove_work"),
     *("add_collaboration", "remove_collaboration"),
 ]
-NETWORKS = ["projects", "grades", "chain"]
+NETWORKS = ["projects", "grades", "chain", "words"]
 GRADES = ["Beginner", "Intermediate", "Advanced", "Expert"]
 
 
@@ -58,6 +58,8 @@ def write_sources(folder, rng):
         for w in random_works(5, tagged=True, people=len(PEOPLE) - 1, count=45)
     ]
     (folder / "projects/works.jsonl").write_text("\n".join(map(json.dumps, works)))
+    untagged = (json.dumps(work | {"tags": []}) for work in works)
+    (folder / "words/works.jsonl").write_text("\n".join(untagged))
     held = [(p, s) for p in PEOPLE for s in rng.choice(TOPICS, rng.integers(1, 4), replace=False)]
     rows = "\n".join(f"{person},{skill},{rng.choice(GRADES)}" for person, skill in held)
     for name in ("grades", "chain"):
@@ -71,6 +73,8 @@ def questions(name, known, rng):
         return rng.choice(known, count, replace=False).tolist()
 
     yield {"query": skills(1), "system": "match", "k": 6}
+    if name == "words":
+        return
     if name == "chain":
         yield {"query": skills(5), "system": "diameter", "budget": 600}
         yield {"query": skills(1), "system": "match", "k": 7}

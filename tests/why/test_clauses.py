@@ -6,10 +6,11 @@ from collections import Counter
 import networkx as nx
 import pytest
 
+import exes
 from tests.support.plain_formers import graph_of
 from tests.why.conftest import GRADES, PEOPLE
 
-HOLDING = re.compile(r"(?:(\d+) projects? on “(\w+)”|“(\w+)” at (\w+) level)")
+HOLDING = re.compile(r"(?:(\d+) (?:project|work)s? on “(\w+)”|“(\w+)” at (\w+) level)")
 
 
 class Claim:
@@ -159,6 +160,10 @@ def _(c):
     }
     assert scores[c.cause.feature.work] == pytest.approx(min(scores.values()))
     assert min(scores.values()) < c.standing()[0] and c.cause.feature.work in c.text
+    records, work = c.network.origin.records, works.number(c.cause.feature.work)
+    whole = " ".join([records.titles[work], records.texts[work], *records.tags_of(work)])
+    for word in c.quoted_after("which mentions"):
+        assert word in whole and word in c.question["text"]
 
 
 @checks("no_works")
@@ -187,11 +192,19 @@ def _(c):
     ahead = [skill for skill in c.wanted if c.grade(skill, rival) > c.grade(skill)]
     matched = [edit for skill in ahead for edit in c.raised(skill, rival)]
     assert set(ahead) & set(c.holdings()) and c.standing(matched) > c.standing()
-    assert not re.search("gets more|higher too", c.text) or c.me not in c.picked(matched)
+    assert not re.search("also|higher too|a tie", c.text) or c.me not in c.picked(matched)
     assert not any(c.level(skill, rival) for skill in c.quoted_after("but no"))
-    if "colleagues" in c.text:
-        edits = matched + c.both_unlinked(rival)
-        assert c.standing(edits)[1] > c.standing(edits, rival)[1]
+
+    def lead(edits=()):
+        return c.standing([*matched, *edits])[0] - c.standing([*matched, *edits], rival)[0]
+
+    assert "a tie" not in c.text or lead() <= 0
+    assert "colleagues" not in c.text or lead(c.both_unlinked(rival)) > lead()
+    for skill in c.quoted_after("gets credit for"):
+        assert skill not in c.wanted and lead(c.without(skill, rival)) > lead()
+    if "specialists" in c.text:
+        others = [s for s in c.network.skill_names if c.level(s) and s not in c.wanted]
+        assert lead([edit for skill in others for edit in c.without(skill)]) > lead()
 
 
 @checks("rival_colleagues", "rival_work")
@@ -228,7 +241,7 @@ def _(c):
         for skill, level in c.holdings().items()
     ]
     assert c.leader != c.me and not c.answer.counterfactuals
-    if "in each of" not in c.text:
+    if not re.search("each of|all at", c.text):
         found = c.asked.workspace.search(c.asked.name, c.wanted, edits=raised).results
         assert raised and found[0].person == c.me
 
@@ -276,8 +289,29 @@ def _(c):
     assert_record(c)
     members = [c.leader] if "leader" in c.text else set(c.others()) - {c.leader}
     assert any(all(c.level(skill, each) for skill in c.holdings()) for each in members)
-    for skill in c.quoted_after(" also have "):
-        assert c.level(skill) and any(c.level(skill, each) for each in c.team)
+
+
+@checks("also_covered")
+def _(c):
+    assert (named := c.quoted_after(" "))
+    assert all(c.level(skill) and any(c.level(skill, each) for each in c.team) for skill in named)
+
+
+@checks("usual_level")
+def _(c):
+    top, named = c.picked(), c.quoted_after(" ")
+    for skill, level in c.holdings().items():
+        least = GRADES.index(level) + 1 if level in GRADES else level
+        assert 2 * sum(c.grade(skill, each) >= least for each in top) > len(top)
+    for skills in [[skill] for skill in named] or [c.wanted]:
+        own, *theirs = (sum(c.grade(skill, each) for skill in skills) for each in [c.me, *top])
+        assert 2 * sum(each > own for each in theirs) > len(top)
+    assert not (c.asked.own and c.holdings())
+
+
+@checks("keywords")
+def _(c):
+    assert c.asked.name == "words"
 
 
 @checks("depth_counts")
@@ -343,19 +377,23 @@ def _(c):
         for each in change.edits
         if each.op in ("add_skill", "set_skill_level")
     }
-    assert c.holdings() == levels or "in each of" in c.text
-    if "in each of" in c.text and not c.selected:
-        ends = [str(each).removesuffix(".0") for each in levels.values()]
-        said = re.match(r"With (\w+)(?: to (\w+))?", c.text).groups()
-        assert set(said) - {None} <= {*ends, "experience"}
-    now = [str(c.level(skill)).removesuffix(".0") for skill in c.holdings() if c.level(skill)]
-    assert sorted(re.findall(r"(?:instead of|\(now) (\w+)", c.text)) == sorted(now)
+    if alike := re.search(r"(\d+) projects? on each of|all at (\w+)", c.text):
+        assert set(levels.values()) == {alike[2] or int(alike[1])}
+    elif "in each of" in c.text:
+        assert c.holdings().items() <= levels.items()
+    else:
+        assert c.holdings() == levels
+        now = [str(c.level(skill)).removesuffix(".0") for skill in levels if c.level(skill)]
+        assert sorted(re.findall(r"(?:instead of|\(now) (\w+)", c.text)) == sorted(now)
     if not any(getattr(each, "other", None) == "(unnamed)" for each in change.edits):
         assert (c.me in c.picked(change.edits)) != c.selected
         for rival in re.findall(r"place to Person (\w+)", c.text):
             assert rival.lower() in set(c.picked(change.edits)) - set(c.team)
-        for rival in re.findall(r"in place of Person (\w+)", c.text):
+        for rival in re.findall(r"(?:in place of|anew without) Person (\w+)", c.text):
             assert rival.lower() in set(c.team) - set(c.picked(change.edits))
+        for skill in c.quoted_after("who now cover"):
+            holders = {each for each in c.team if c.level(skill, each)}
+            assert holders and holders.isdisjoint(c.picked(change.edits))
         for rank in re.findall(r"rank (\d+)", c.text):
             assert int(rank) == min(-c.standing(change.edits)[1], len(PEOPLE))
 
@@ -429,3 +467,11 @@ def test_most_who_are_left_out_get_a_next_step(answers):
         and each.answer.system not in ("id", "undeclared")
     )
     assert all(given[team, True] > 2 * given[team, False] for team in (False, True)), given
+
+
+def test_namesakes_are_told_apart(tmp_path):
+    (tmp_path / "staff.csv").write_text("id,name,skills\na1,Ana Vale,sql\na2,Ana Vale,go\n")
+    workspace = exes.Workspace(tmp_path / "home")
+    workspace.import_network("staff", tmp_path / "staff.csv")
+    text = workspace.why("staff", ["sql"], "a2", system="cover").summary.text
+    assert "Ana Vale (a1) has every skill" in text and "Ana Vale (a2) is missing" in text

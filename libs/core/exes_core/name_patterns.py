@@ -1,6 +1,7 @@
 """Patterns that find a person's id or name in other text. Match them without regard to case."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 REMOVED = "[removed]"
@@ -20,8 +21,20 @@ def is_word(label: str) -> bool:
     return label.isalpha() and label.isascii()
 
 
+def spellings(labels: Iterable[str]) -> set[str]:
+    """José García is also "García, José", and the other way round, and either without accents."""
+    orders = set()
+    for label in labels:
+        first, _, last = label.rpartition(" ")
+        surname, comma, given = label.partition(", ")
+        orders |= {label, f"{given} {surname}" if comma else f"{last}, {first}" if first else label}
+    parted = (unicodedata.normalize("NFD", each) for each in orders)
+    return orders | {unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", e)) for e in parted}
+
+
 def pattern_of(labels: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(bounded, telling(labels))) or "(?!)", re.IGNORECASE)
+    every = telling(spellings(labels))
+    return re.compile("|".join(map(bounded, every)) or "(?!)", re.IGNORECASE)
 
 
 def loose(label: str) -> str:

@@ -66,7 +66,7 @@ def _own(result: Explanation, decision: Decision, v: Voice) -> Iterator[Sentence
         text = (
             f"{v.they} scored the same as {others:,} other {'person' if others == 1 else 'people'}"
         )
-        yield Sentence("tie", f"{text}. Not all could be picked, so {by} decided.")
+        yield Sentence("tie", f"{text}, with too few places left. The tie was settled by {by}.")
 
 
 def _noise(noise: Noise | None, usual: bool) -> Iterator[Sentence]:

@@ -95,6 +95,13 @@ class Study:
         focus.screening = self.case.screening or focus.screening
         return focus
 
+    def name_of(self, person: int) -> str:
+        """With their id, if a namesake is picked or asked about."""
+        names, others = self.network.person_names, {self.focus.person, *self.picked} - {person}
+        if any(names[each] == names[person] for each in others):
+            return f"{names[person]} ({self.network.person_ids[person]})"
+        return names[person]
+
     def rank_of(self, rank: Any) -> int | None:
         """None for a team, for someone who is not ranked, and for a rank that is private."""
         return int(rank) if 1 <= rank <= self.last_rank else None

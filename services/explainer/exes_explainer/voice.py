@@ -45,7 +45,6 @@ class Relation(NamedTuple):
     @classmethod
     def of(cls, unit: str | None) -> Self:
         if unit == "answer":
-            beside = "a question alongside"
             one, many = "a fellow answerer who", "fellow answerers who"
-            return cls(one, many, f"answered {beside}", f"answering {beside}")
+            return cls(one, many, "shared a thread with", "sharing a thread with")
         return cls("a colleague who", "colleagues who", "worked with", "working with")

@@ -5,6 +5,7 @@ it is the same to the last bit whatever other queries are scored beside it.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -93,6 +94,15 @@ class WorkIndex:
         """That of each work's best entry."""
         scores = self.entry_scores(self.scores([query])[:, 0])
         return np.maximum.reduceat(scores, self.entries.entry_offsets[:-1]).astype(np.float64)
+
+    def documents_with(self, term: int) -> int:
+        first_terms, _, known, starts, *_ = self._postings
+        found = [
+            first + np.searchsorted(known[first:last], known.dtype.type(term), side)
+            for first, last in pairwise(first_terms)
+            for side in ("left", "right")
+        ]
+        return int(np.diff(starts[found])[::2].sum())
 
     def _weights(self, query: Query) -> tuple[Array, Floats]:
         """Terms, with repeats, and what each counts for."""

@@ -154,7 +154,7 @@ class Sentence(NamedTuple):
 
 
 def tie_breaker(result: Provenance) -> str:
-    return "the order of the first pass" if result.reranks else "the arbitrary order of ids"
+    return "the order of the first pass" if result.reranks else "the order of IDs"
 
 
 def work_noun(unit: str | None) -> str:

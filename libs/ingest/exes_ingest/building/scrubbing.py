@@ -1,7 +1,6 @@
 """Take removed people's ids and names out of works, tags, words, skill names and attributes."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +13,7 @@ from exes_core.arrays import Bools, Ints, Texts, offsets_of
 from exes_core.attributes import Attribute
 from exes_core.cleaning import skill_key
 from exes_core.derivation.terms import Terms
-from exes_core.name_patterns import REMOVED, is_word, loose, pattern_of, telling
+from exes_core.name_patterns import REMOVED, is_word, loose, pattern_of, spellings, telling
 from exes_core.network import Network
 from exes_core.origin import Records, run_numbers
 from exes_core.text.words import FUNCTION_WORDS
@@ -36,8 +35,7 @@ class Scrubber:
         self.kept = sorted(label for label in labels if skill_key(label) in self._common)
         """Ids and names that stay in use, as ordinary words."""
         self._exact, self._network, self._people = labels - set(self.kept), network, set(people)
-        spellings = {spelling for label in self._exact for spelling in _spellings(label)}
-        self._labels = telling(spellings | _addresses(network, people))
+        self._labels = telling(spellings(self._exact) | _addresses(network, people))
         self._parts = self._parts_of_names()
 
     def names_someone(self, labels: Sequence[str]) -> Bools:
@@ -135,14 +133,6 @@ class Scrubber:
         for phrase in phrases:
             gone[_occurrences(records.token_ids, phrase)] = True
         return gone
-
-
-def _spellings(label: str) -> set[str]:
-    """José García is also "García, José", and either without its accents."""
-    first, _, last = label.rpartition(" ")
-    orders = {label, f"{last}, {first}"} if first and "," not in label else {label}
-    parted = (unicodedata.normalize("NFD", each) for each in orders)
-    return orders | {unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", e)) for e in parted}
 
 
 def _addresses(network: Network, people: Sequence[int]) -> set[str]:

@@ -1,6 +1,7 @@
 """What in a person's record counts for them in a search, and what is missing from it."""
 
 from collections.abc import Iterator
+from math import inf
 
 import numpy as np
 
@@ -41,7 +42,9 @@ def own_skills(case: Inquest) -> Iterator[Cause]:
         yield case.say(code, text, effect, case.feature(held[shown[0]]))
     elif lack:
         yield case.say("lacks", f"{v.they} have {lack}.", feature=case.feature(lacked[0]))
-    if not counting and (study.selected or not study.focus.query.keywords):
+    # Someone who came near with none of the skills will wonder how.
+    near = not held and (study.rank_of(case.prober.base["rank"]) or inf) <= 2 * study.case.k
+    if not counting and (study.selected or near or not study.focus.query.keywords):
         yield from _other_skills(case)
 
 
@@ -93,7 +96,7 @@ def colleagues(case: Inquest) -> Iterator[Cause]:
         count, name = len(holders[skill]), case.skill(skill)
         who = f"{count:,} {case.relation.many} have"
         if count == 1:
-            who = f"{network.person_names[holders[skill][0]]}, {case.relation.one} has"
+            who = f"{case.study.name_of(holders[skill][0])}, {case.relation.one} has"
         text = f"{credit} {who} the skill {name}."
         if skill not in held:
             text = f"{v.they} have no {name} on record, but {credit} {who} it."
@@ -111,9 +114,10 @@ def best_work(case: Inquest) -> Iterator[Cause]:
     elif effects[0].loss > 0:
         work = int(effects[0].edits.target[0])
         feature = WorkFeature(work=case.network.past_works().ids[work])
-        text = f"what counts most for {v.them} is {v.their} {_part(noun)} {case.title(work)}."
+        named = f"{v.their} {_part(noun)} {case.title(work)}{case.match(work, case.person)}"
+        text = f"what counts most for {v.them} is {named}."
         if not case.study.selected:
-            text = f"{v.their} best match is {v.their} {_part(noun)} {case.title(work)}."
+            text = f"{v.their} best match is {named}."
         yield case.say("own_work", text, effects[0], feature)
 
 
@@ -144,3 +148,12 @@ def attributes(case: Inquest) -> Iterator[Cause]:
                 f"{v.their} {quote(attribute.name)} is {value}, which {side} compared with {other}."
             )
         yield case.say("attribute", text, effect, AttributeFeature(attribute=attribute.name))
+
+
+def keywords(case: Inquest) -> Iterator[Cause]:
+    """Or a reader would wonder why a word is called a skill, and why using it once is not one."""
+    origin = case.network.origin
+    if origin and not (origin.skills.nnz or origin.records.tagged.any()) and case.asked:
+        noun = work_noun(case.network.scale.unit)
+        text = f"skills here are the keywords that stand out in a person's {noun}s."
+        yield case.say("keywords", text)

@@ -24,6 +24,7 @@ from exes_core.edits import (
 from exes_core.edits.dispatch import resolve_edits
 from exes_core.wording.phrases import holding, listed, place_phrase, quote, shortened
 from exes_explainer.criteria import Readings, standing
+from exes_explainer.reasons.shared_words import unseen_words
 from exes_explainer.study import Study
 from exes_explainer.voice import Relation, Voice
 
@@ -39,11 +40,17 @@ class Effect(NamedTuple):
     flips: bool
 
 
+def sets_of(tables: Sequence[EditTable]) -> EditSets:
+    ends = np.cumsum([len(table) for table in tables], dtype=int)
+    rows = [range(end - len(table), end) for end, table in zip(ends, tables, strict=True)]
+    return EditSets.from_lists(EditTable.join(tables), rows).flat().gathered(len(tables))
+
+
 class Inquest:
     def __init__(self, study: Study) -> None:
         self.study, self.network, self.prober = study, study.network, study.main
         self.person, self.shared = study.focus.person, study.request.shared
-        self.voice = Voice.of(self.network.person_names[self.person], study.to_subject)
+        self.voice = Voice.of(study.name_of(self.person), study.to_subject)
         self.relation = Relation.of(self.network.scale.unit)
         self.least = {each.skill: each.least for each in study.focus.query.keywords}
         weights = {each.skill: each.weight for each in study.focus.query.keywords}
@@ -88,9 +95,7 @@ class Inquest:
         return family in self.study.families
 
     def effects(self, tables: Sequence[EditTable]) -> list[Effect]:
-        ends = np.cumsum([len(table) for table in tables], dtype=int)
-        rows = [range(end - len(table), end) for end, table in zip(ends, tables, strict=True)]
-        joined = EditSets.from_lists(EditTable.join(tables), rows).flat().gathered(len(tables))
+        joined = sets_of(tables)
         readings = self.study.read(self.prober, joined)
         losses = standing(self.prober.base) - standing(readings)
         losses[np.abs(losses) <= self.prober.doubt] = 0
@@ -109,7 +114,7 @@ class Inquest:
         people: Sequence[int] | Ints = (),
     ) -> Cause:
         study = self.study
-        names = [self.network.person_names[each] for each in people if not self.shared]
+        names = [study.name_of(each) for each in people if not self.shared]
         cause = Cause(code=code, text=self.voice.sentence(text, names), feature=feature)
         if not self.shared:
             cause.people = study.names.people(people)
@@ -137,6 +142,11 @@ class Inquest:
         self.titled.append(work)
         self.study.names.add(EditTable.of(REMOVE_WORK, NOBODY, work, 0))
         return quote(shortened(works.titles[work] or works.ids[work], _TITLE).rstrip("."))
+
+    def match(self, work: int, person: int) -> str:
+        """What a work shares with the search, where its title does not show that."""
+        words = unseen_words(self.study.focus, work, person)
+        return f", which mentions {listed([*map(quote, words)])}" * bool(words)
 
     def without_links(self, *people: int) -> EditTable:
         """Each collaboration once."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from exes_client.schemas.kinds.counterfactual import Counterfactual
 from exes_client.schemas.kinds.why import Cause
+from exes_core.case import Case
 from exes_core.edits import COLLABORATIONS, SET_SKILL_LEVEL, SKILLS, WORKS, Family, Operation
 from exes_core.edits.focus import Focus
 from exes_explainer.counterfactuals.auto import auto
@@ -57,22 +58,19 @@ def instead_of_a_plan(case: Inquest) -> Cause:
     study, v = case.study, case.voice
     if case.shared and case.reads(WORKS) and (like := _like_the_best(case)):
         return like
-    if leading := _as_leader(case):
-        return leading
-    text = f"we found nothing that {v.name} could change in {v.their} own record to get a place."
-    return case.say("no_plan", f"with this leader, {text}" if study.traits.needs_leader else text)
+    text = f"we found no change to {v.own} own record that would be enough to get a place"
+    if study.case.for_leader and not study.repeats and case.reads(SKILLS):
+        with suppress(Unfinished):
+            return _as_leader(case, study.case.for_leader) or case.say(
+                "no_plan", f"{text} or to overtake the leader."
+            )
+    return case.say("no_plan", f"{text}{' under this leader' * study.traits.needs_leader}.")
 
 
-def _as_leader(case: Inquest) -> Cause | None:
+def _as_leader(case: Inquest, for_leader: Case) -> Cause | None:
     """Every what-if keeps the leader, so the way in may be to become the leader."""
-    study = case.study
-    if study.case.for_leader is None or study.repeats or not case.reads(SKILLS):
-        return None
-    with suppress(Unfinished):
-        search = Inquest(study.about(study.case.for_leader, [SKILLS]))
-        for plan in easiest_plans(search)[:1]:
-            return leading_sentence(search, plan)
-    return None
+    search = Inquest(case.study.about(for_leader, [SKILLS]))
+    return next((leading_sentence(search, plan) for plan in easiest_plans(search)), None)
 
 
 def _ops(case: Inquest, families: Sequence[Family]) -> list[Operation]:

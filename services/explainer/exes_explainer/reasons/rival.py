@@ -1,19 +1,33 @@
 """How close a search's decision was, and what the last one picked has over someone who missed."""
 
 from collections.abc import Iterator
+from statistics import median_low
 
 import numpy as np
 
 from exes_client.schemas.edits import WorkFeature
 from exes_client.schemas.kinds.why import Cause
-from exes_core.edits import COLLABORATIONS, REMOVE_WORK, SKILLS, WORKS, EditSets, EditTable
+from exes_core.edits import (
+    COLLABORATIONS,
+    REMOVE_SKILL,
+    REMOVE_WORK,
+    SKILLS,
+    WORKS,
+    EditSets,
+    EditTable,
+)
+from exes_core.levels import GRADE
 from exes_core.selection import best_first
-from exes_core.wording.phrases import listed
+from exes_core.wording.phrases import holding, listed
 from exes_explainer.comparison import Ahead
 from exes_explainer.effort import LONG_WAY
-from exes_explainer.reasons.inquest import Inquest
+from exes_explainer.privacy import LEAST_POOLED
+from exes_explainer.prober import Prober
+from exes_explainer.reasons.inquest import Inquest, sets_of
 
 _MOST_WORKS = _MOST_SKILLS = 3
+_MATERIAL = 0.25
+"""Of the rival's lead. What makes up less of it is not named."""
 
 
 def closeness(case: Inquest) -> Iterator[Cause]:
@@ -38,7 +52,7 @@ def rival(case: Inquest) -> Iterator[Cause]:
     if case.prober.base["tied"]:  # The last one in is then no stronger.
         return
     other = study.picked[-1]
-    who = f"{network.person_names[other]}, at rank {study.case.k},"
+    who = f"{study.name_of(other)}, at rank {study.case.k},"
     order = study.watch(Ahead(person, other, case.prober.criterion, network.n_people), 1)
 
     def reverses(edits: EditTable) -> bool:
@@ -57,14 +71,11 @@ def rival(case: Inquest) -> Iterator[Cause]:
         named = sorted(held, key=lambda skill: skill not in ahead)[:_MOST_SKILLS]
         text = f"{who} has {listed([case.holding(other, skill) for skill in named])}"
         matched = EditTable.join(each.edits for each in effects)
-        beyond = any(case.planned.get(s, 0) > case.level(other, s) for s in held)
-        if beyond and not (effect := case.effect(matched)).flips and not effect.reading["tied"]:
-            by_colleagues = alone is not None and reverses(EditTable.join([matched, alone]))
-            text += (
-                f". The {credit}, and {network.person_names[other]} gets more"
-                if by_colleagues
-                else ". The search rates the rest of that profile higher too"
-            )
+        own, theirs = (sum(case.level(each, s) for s in case.asked) for each in (person, other))
+        beyond = own >= theirs or any(case.planned.get(s, 0) > case.level(other, s) for s in held)
+        if beyond and not (effect := case.effect(matched)).flips:
+            only_ties = "Matching that would only bring a tie"
+            text += f". {only_ties if effect.reading['tied'] else _edge(case, order, matched)}"
         elif open_ := [s for s in case.planned if s in case.asked and s not in held]:
             text += f", but no {case.skills(open_, 'or')}"
         skill = int(best.edits.target[0])
@@ -73,10 +84,61 @@ def rival(case: Inquest) -> Iterator[Cause]:
         text = f"{who} is ahead only because the {credit}."
         yield case.say("rival_colleagues", text, case.effect(alone), people=[other])
     elif case.reads(WORKS):
-        theirs = np.setdiff1d(network.past_works().of(other), network.past_works().of(person))
-        for work in theirs[best_first(study.focus.work_relevance[theirs], _MOST_WORKS)].tolist():
+        works = np.setdiff1d(network.past_works().of(other), network.past_works().of(person))
+        for work in works[best_first(study.focus.work_relevance[works], _MOST_WORKS)].tolist():
             if reverses(edits := EditTable.of(REMOVE_WORK, other, work, 0)):
                 feature = WorkFeature(work=network.past_works().ids[work])
-                text = f"{who} is ahead thanks to {case.title(work)}."
+                text = f"{who} is ahead thanks to {case.title(work)}{case.match(work, other)}."
                 yield case.say("rival_work", text, case.effect(edits), feature, [other])
                 return
+
+
+def _edge(case: Inquest, order: Prober, matched: EditTable) -> str:
+    """What most keeps the rival ahead of someone who matches them in the skills asked for."""
+    study, focus, other = case.study, case.study.focus, case.study.picked[-1]
+    name, rest = study.name_of(other), np.setdiff1d(case.network.skills_of(other), focus.asked)
+    levels = np.array([case.level(other, skill) for skill in rest.tolist()])
+    related = rest[best_first(focus.relevance[rest] * np.sqrt(levels), _MOST_SKILLS)].tolist()
+    credit, own = f"{name} also gets credit for", np.setdiff1d(focus.own_skills, focus.asked)
+    causes = {
+        "The search rates the rest of that profile higher too": EditTable.join([]),
+        f"The search also favours specialists, and {case.voice.own} record is broader": (
+            EditTable.of(REMOVE_SKILL, case.person, own if len(own) > len(rest) else [], 0)
+        ),
+        **{
+            f"{credit} {case.skill(s)}, a related skill": EditTable.of(REMOVE_SKILL, other, s, 0)
+            for s in related
+        },
+    }
+    if case.reads(COLLABORATIONS):
+        more = f"{name} also gets more credit for {case.relation.many} have useful skills"
+        causes[more] = case.without_links(case.person, other)
+    sets = sets_of([EditTable.join([matched, edits]) for edits in causes.values()])
+    margins = study.read(order, sets)["margin"]
+    margins[0] += _MATERIAL * abs(margins[0]) + order.doubt
+    return list(causes)[int(margins.argmax())]
+
+
+def usual_level(case: Inquest) -> Iterator[Cause]:
+    """Why a plan asks for so much. A subject is told no figure, which would be somebody's."""
+    study, v, unit = case.study, case.voice, case.network.scale.unit
+    small = not case.plan or (case.plan.effort or 0) <= GRADE
+    if small or len(study.picked) < LEAST_POOLED or not unit or not case.reads(SKILLS):
+        return
+
+    def usual(*skills: int) -> float:
+        return median_low(sum(case.level(p, s) for s in skills) for p in study.picked)
+
+    behind = [s for s in case.asked if s in case.planned and usual(s) > case.level(case.person, s)]
+    most = f"most of the top {len(study.picked)} have"
+    if behind and not case.shared:
+        names, level = case.network.skill_names, case.network.level_of
+        held = [holding(names[skill], level(usual(skill)), unit) for skill in behind[:2]]
+        yield case.say("usual_level", f"{most} {listed(held)}, or more.")
+    elif behind:
+        yield case.say(
+            "usual_level", f"{most} more experience than {v.name} in {case.skills(behind)}."
+        )
+    elif usual(*case.asked) > sum(case.level(case.person, skill) for skill in case.asked):
+        text = f"{most} more experience than {v.name} in these skills taken together."
+        yield case.say("usual_level", text)

@@ -14,7 +14,7 @@ from exes_explainer.effort import LONG_WAY
 from exes_explainer.reasons.inquest import Inquest
 from exes_explainer.roles import partners
 
-_MOST_PARTS = 4
+_MOST_PARTS, _MOST_TAKEN = 4, 2
 
 
 def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
@@ -22,11 +22,12 @@ def step_sentence(case: Inquest, change: Counterfactual) -> Cause:
     if_, end = _conditions(case, change), _length(change)
     firmly = "firmly " if case.prober.noise and case.prober.noise.toss_up else ""
     # The rank that a copy of somebody else's work would give is more than can be promised.
-    would, rank = ("could", None) if _borrows(case, change) else ("would", change.rank)
+    # So is the effect of colleagues whom a subject must guess at.
+    unnamed = case.shared and set(case.partners) - {study.case.inquiry.leader}
+    would, rank = ("could", None) if unnamed or _borrows(case, change) else ("would", change.rank)
     then = f"be {firmly}{case.place}{at_rank(rank, k)}"
     if study.traits.forms_teams and change.leaves:
-        then += f" in place of {_others(case, change.leaves)}"
-        then += ", and the team would be smaller" * (len(change.picked) < len(study.picked))
+        then += _replacing(case, change)
     if study.selected:
         end, out = "", f"no longer be {case.place}"
         if study.traits.forms_teams:
@@ -67,14 +68,30 @@ def _borrows(case: Inquest, change: Counterfactual) -> bool:
     return bool(len(added) and not np.isin(added, case.network.past_works().of(case.person)).all())
 
 
+def _replacing(case: Inquest, change: Counterfactual) -> str:
+    """With the skills that the person would take over, which is why the plan is enough."""
+    (member, *more), team = map(case.network.person, change.leaves), case.study.picked
+    name = _others(case, change.leaves)
+    if more:
+        gone = f"{len(change.leaves)} of its members" if case.shared else name
+        return f", which would be formed anew without {gone}"
+    if not team[1:]:
+        return f" in place of {'that person' if case.shared else name}"
+    taken = [
+        skill
+        for skill in case.asked
+        if (skill in case.planned or case.meets(case.person, skill))
+        and [each for each in team if case.meets(each, skill)] == [member]
+    ]
+    if not 0 < len(taken) <= _MOST_TAKEN:
+        return f" in place of {'a member' if case.shared else name}"
+    who = "the member" if case.shared else f"{name},"
+    return f" in place of {who} who now covers {case.skills(taken)}"
+
+
 def _others(case: Inquest, people: list[str]) -> str:
-    names = [case.network.person_names[case.network.person(each)] for each in people]
-    if case.shared and not case.study.selected:
-        members = f"{len(people)} members" if people[1:] else "a member"
-        return members if case.study.picked[1:] else "that person"
-    if case.shared:
-        return "someone else"
-    return listed(names, most=2)
+    names = [case.study.name_of(case.network.person(each)) for each in people]
+    return "someone else" if case.shared else listed(names, most=2)
 
 
 def _parts(case: Inquest, change: Counterfactual) -> Iterator[tuple[str, str]]:
@@ -83,9 +100,7 @@ def _parts(case: Inquest, change: Counterfactual) -> Iterator[tuple[str, str]]:
     skills = table.take(table.among(SKILLS.operations))
     alike = len(skills) > 2 and len(set(skills.weight.tolist())) == 1 and not case.study.selected
     if alike or len(skills) > _MOST_PARTS:
-        way = "less experience" if case.study.selected else _span(case, skills)
-        every = listed([*map(case.skill, skills.target.tolist())], most=len(skills))
-        yield "with", f"{way} in each of {every}"
+        yield "with", _together(case, skills)
     else:
         held_first = sorted(skills, key=lambda edit: not case.level(case.person, edit.target))
         yield from (_level(case, edit, len(skills) == 1) for edit in held_first)
@@ -97,12 +112,18 @@ def _parts(case: Inquest, change: Counterfactual) -> Iterator[tuple[str, str]]:
         )
 
 
-def _span(case: Inquest, skills: EditTable) -> str:
-    if (unit := case.network.scale.unit) is None:
-        return "experience"
-    low, high = (case.network.level_of(float(end(skills.weight))) for end in (min, max))
-    span = amount(high, unit) + " level" * isinstance(high, str)
-    return span if low == high else f"{bare(low)} to {span}"
+def _together(case: Inquest, skills: EditTable) -> str:
+    unit, top = case.network.scale.unit, int(skills.weight.argmax())
+    every = listed([*map(case.skill, skills.target.tolist())], most=len(skills))
+    if case.study.selected or unit is None:
+        return f"{'less ' * case.study.selected}experience in each of {every}"
+    level = case.network.level_of(float(skills.weight[top]))
+    if skills.weight.min() < skills.weight[top]:
+        most = holding(case.network.skill_names[skills.target[top]], level, unit)
+        return f"more experience in each of {every} (up to {most})"
+    if unit == LEVEL:
+        return f"{every} all at {amount(level, unit)}{' level' * isinstance(level, str)}"
+    return f"{amount(level, unit)} on each of {every}"
 
 
 def new_works(case: Inquest, count: int) -> str:
@@ -129,7 +150,7 @@ def _level(case: Inquest, edit: Row, alone: bool) -> tuple[str, str]:
 def _works(case: Inquest, edits: EditTable) -> tuple[str, str]:
     noun, count = work_noun(case.network.scale.unit), len(edits)
     if np.intersect1d(edits.target, case.titled[-1:]).size:
-        best = "that one"
+        best = "that one" if edits.op[0] == ADD_WORK else f"that {noun}"
     else:
         title = case.title(
             int(edits.target[case.study.focus.work_relevance[edits.target].argmax()])

@@ -24,9 +24,9 @@ _MOST_NAMED = 2
 
 def role(case: Inquest, member: int) -> str:
     """A subject is told roles, and never names."""
-    leads, name = member == case.study.case.inquiry.leader, case.network.person_names[member]
+    leads, name = member == case.study.case.inquiry.leader, case.study.name_of(member)
     if case.shared:
-        return "the team's leader" if leads else "a member"
+        return "the team's leader" if leads else "someone on the team"
     return f"the team's leader, {name}," if leads else name
 
 
@@ -132,19 +132,24 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
     why_them = list(_not_near_leader(case))
     if not why_them and member != leader and member in leaving:
         why_them = list(islice(_preferred(case, member, skills[0]), 1))
-    if others := [s for s in held if s not in skills and covering[s] is not None]:
-        text += f" {v.they.capitalize()} also have {case.skills(others)}, but so does the team."
     yield case.say("covered", text, feature=case.feature(skills[0]), people=[member])
-    yield from why_them
+    # What the member has must follow at once, or "that person" could be anyone.
+    yield from (each for each in why_them if each.code != "not_near_leader")
+    if others := [s for s in held if s not in skills and covering[s] is not None]:
+        text = f"{v.own} {case.skills(others)} {'are' if others[1:] else 'is'} covered too."
+        yield case.say("also_covered", text, feature=case.feature(others[0]))
+    yield from (each for each in why_them if each.code == "not_near_leader")
     lacked = [skill for skill in case.asked if not case.level(person, skill)]
-    if new := [skill for skill in lacked if skill in case.planned]:
-        missing = case.skills([*new, *(skill for skill in lacked if skill not in new)], "or")
-        text = f"{v.own} record does not show {missing}, which the team also needs."
+    told = not case.shared and any(each.code == "broader" for each in why_them)
+    if not told and (new := [skill for skill in lacked if skill in case.planned]):
+        missing = case.skills([*new, *(skill for skill in lacked if skill not in new)])
+        text = f"the team also needs {missing}, which {v.own} record lacks."
         yield case.say("also_needs", text, feature=case.feature(new[0]))
     if deeper := [skill for skill in skills if skill in case.planned]:
-        text = "when it chooses members, the system also compares their amount of experience."
+        text = "more experience counts too, even in a covered skill."
         yield case.say("depth_counts", text, feature=case.feature(deeper[0]))
-    yield from _must_outdo(case)
+    else:
+        yield from _must_outdo(case)
 
 
 def _record(case: Inquest, held: list[int]) -> Iterator[Cause]:
@@ -164,21 +169,22 @@ def _must_outdo(case: Inquest) -> Iterator[Cause]:
         for skill, level in case.planned.items()
         if not case.level(case.person, skill)
     }
-    if starts and starts != case.planned:
+    if starts and all(case.planned[skill] > start for skill, start in starts.items()):
         links = EditTable.of(ADD_COLLABORATION, case.person, case.partners, 1)
         effect = case.effect(EditTable.join([*starmap(case.raised, starts.items()), links]))
         if not effect.flips:
-            start = amount(case.network.level_of(min(starts.values())), scale.unit)
-            text = f"just {start} in each missing skill would not be enough."
-            yield case.say("must_outdo", text, effect)
+            level = case.network.level_of(min(starts.values()))
+            start = amount(level, scale.unit) + " level" * isinstance(level, str)
+            text = f"experience counts too: just {start} in {case.skills([*starts])}"
+            yield case.say("must_outdo", f"{text} would not be enough.", effect)
 
 
 def _not_near_leader(case: Inquest) -> Iterator[Cause]:
     """The plan, which has no needless part, is the evidence."""
     v, leader = case.voice, case.study.case.inquiry.leader
     if leader in case.partners:
-        undone = f"{v.name} {v.has} not {case.relation.done} the leader"
-        text = f"the system favours people close to the team's leader, and {undone}."
+        near = f"people who have {case.relation.done} the team's leader"
+        text = f"the system favours {near}, and {v.name} {v.has} not."
         yield case.say("not_near_leader", text, people=[leader])
 
 
@@ -193,13 +199,8 @@ def _uncovered(case: Inquest, have: str, skill: int) -> Iterator[Cause]:
 
 def _preferred(case: Inquest, member: int, skill: int) -> Iterator[Cause]:
     """Differences on record whose removal helps the person, those that let them in first."""
-    v, network, person, leader = (
-        case.voice,
-        case.network,
-        case.person,
-        case.study.case.inquiry.leader,
-    )
-    who = "that member" if case.shared else network.person_names[member]
+    v, person, leader = case.voice, case.person, case.study.case.inquiry.leader
+    who = "that person" if case.shared else case.study.name_of(member)
     tries: list[tuple[str, str, EditTable]] = []
     led = case.reads(COLLABORATIONS) and case.study.traits.needs_leader
     if led and leader is not None and (theirs := _steps(case, member)) < _steps(case, person):

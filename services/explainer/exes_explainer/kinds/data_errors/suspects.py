@@ -24,6 +24,8 @@ ADDITIONS = (ADD_SKILL, ADD_COLLABORATION)
 _CONTENDERS = 100
 _FACTS_EACH = 50
 _MOST_FACTS = 1500
+_LEAST_LIKELY = 0.01
+"""Calling anything less likely a possible error would mislead."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ def _suspects(study: Study, ops: list[Operation]) -> tuple[EditTable, Floats]:
     skill = edits.op == ADD_SKILL
     allowed = ~limits.forbidden(edits.target)
     allowed[skill] = limits.open_skills[edits.target[skill]]
+    allowed &= likelihood >= _LEAST_LIKELY
     rows = np.flatnonzero(allowed & limits.permits(edits, likelihood, limits.cost(edits)))
     # A skill of the query is guessed to have several times the effect of anything else.
     promise = likelihood * np.where(skill & np.isin(edits.target, study.focus.asked), 5, 1)

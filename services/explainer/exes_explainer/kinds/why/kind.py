@@ -17,12 +17,13 @@ from exes_explainer.reasons.evidence import (
     below_least,
     best_work,
     colleagues,
+    keywords,
     own_skills,
 )
 from exes_explainer.reasons.inquest import Inquest
 from exes_explainer.reasons.next_step import easiest_plans, instead_of_a_plan
 from exes_explainer.reasons.reading import families_read
-from exes_explainer.reasons.rival import closeness, rival
+from exes_explainer.reasons.rival import closeness, rival, usual_level
 from exes_explainer.reasons.step_wording import step_sentence
 from exes_explainer.reasons.team import leading, membership, obstacles
 from exes_explainer.shapley.games import Unfinished
@@ -30,6 +31,7 @@ from exes_explainer.study import Study
 
 MOST_WORDS = 90
 _STEP = {"next_step", "would_lose", "no_plan", "as_leader", "like_the_best"}
+_PRIORITY = dict.fromkeys(_STEP, -1) | {"also_needs": 1, "keywords": 2, "also_covered": 3}
 
 
 class _Why(Searching):
@@ -63,6 +65,7 @@ class _Why(Searching):
                     found.reasons.append(step_sentence(case, plans[0]))
                 elif not (study.late or study.selected):
                     found.reasons.append(instead_of_a_plan(case))
+            found.reasons += keywords(case) if case.reads(SKILLS) else ()
         except Unfinished:
             if not found.reasons:
                 raise
@@ -77,7 +80,8 @@ class _Why(Searching):
     def shortened(self, result: Explanation, sentences: list[Sentence]) -> list[Sentence]:
         """The decision and the next step, and then the others for as long as they fit."""
         room, kept = MOST_WORDS - sum(len(each.text.split()) for each in caveats(result)), set()
-        for at in sorted(range(len(sentences)), key=lambda n: n and sentences[n].code not in _STEP):
+        priority = [-2, *(_PRIORITY.get(each.code, 0) for each in sentences[1:])]
+        for at in sorted(range(len(sentences)), key=priority.__getitem__):
             if (words := len(sentences[at].text.split())) <= room or not at:
                 room -= words
                 kept.add(at)
@@ -117,4 +121,4 @@ def _in_a_search(case: Inquest) -> Iterator[Cause]:
         yield from own_skills(case)
         yield from below_least(case)
         yield from colleagues(case) if case.reads(COLLABORATIONS) else ()
-    yield from rival(case) if ranks else ()
+    yield from (list(rival(case)) or usual_level(case)) if ranks else ()
