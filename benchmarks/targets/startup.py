@@ -1,5 +1,11 @@
 """Whole commands, from starting the process to its exit."""
 
+import os
+import subprocess
+import sys
+import time
+from tempfile import TemporaryDirectory
+
 import numpy as np
 
 import exes
@@ -26,3 +32,15 @@ def report(workspace: exes.Workspace, name: str, seed: int) -> None:
         met = target and verdict(seconds < target)
         rows.append({"Command": label, "Seconds": seconds, "Target": target, "": met})
     print_table("Commands, median of 5 repeats", rows)
+    print_table("`exes demo` in a new home, with nothing compiled", [_first_run()])
+
+
+def _first_run() -> Row:
+    with TemporaryDirectory() as folder:
+        fresh = {"EXES_HOME": f"{folder}/home", "NUMBA_CACHE_DIR": f"{folder}/kernels"}
+        command, began = [sys.executable, "-u", "-m", "exes", "demo"], time.perf_counter()
+        with subprocess.Popen(command, env=os.environ | fresh, stdout=subprocess.PIPE) as demo:
+            lines = [(time.perf_counter() - began, line) for line in demo.stdout]
+    asked = next(at for at, (_, line) in enumerate(lines) if line.startswith(b"Why"))
+    first = lines[asked + 1][0]
+    return {"First `why`, s": first, "": verdict(first < 20), "The whole tour, s": lines[-1][0]}

@@ -1,5 +1,6 @@
 """Terminal output. Users' text is printed as text, never as markup or control codes."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -58,6 +59,24 @@ class _LineProgress(Progress):
 @contextmanager
 def progress_bar(log: bool = True) -> Iterator[Progress]:
     """A bar on a terminal's stderr. Elsewhere a line for each stage, if `log`."""
+    kernels = logging.getLogger("exes_core.kernels")
+    with _shown(log) as progress:
+
+        def report(record: logging.LogRecord) -> bool:
+            progress.report("compiling, which only a first run does", 0)
+            return False
+
+        kernels.setLevel(logging.DEBUG)
+        kernels.addFilter(report)
+        try:
+            yield progress
+        finally:
+            kernels.removeFilter(report)
+            kernels.setLevel(logging.NOTSET)
+
+
+@contextmanager
+def _shown(log: bool) -> Iterator[Progress]:
     console = _console(stderr=True)
     if not console.is_terminal:
         yield _LineProgress() if log else Progress()

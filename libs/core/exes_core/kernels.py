@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -10,9 +11,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+log = logging.getLogger(__name__)
 
 
 def compiled(*, fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
@@ -44,6 +48,19 @@ class _PrebuiltFirst(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         found = self._prebuilt.load_overload(sig, target_context)
         return found or super().load_overload(sig, target_context)
+
+
+class _Announcer(event.Listener):
+    """Compiling takes seconds, so whoever shows progress listens to this log."""
+
+    def on_start(self, started: event.Event) -> None:
+        log.debug("compiling %s", started.data["dispatcher"].py_func.__name__)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 @cache
