@@ -29,7 +29,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """The clients load on first use, so that what needs only the schemas starts without httpx."""
+    """Import the clients on first use, so that code using only the schemas does not load httpx."""
     if name not in __all__:
         raise AttributeError(f"module 'exes_client' has no attribute {name!r}")
     return getattr(import_module("exes_client.client"), name)

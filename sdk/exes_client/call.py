@@ -27,7 +27,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
-# Parameters that are no field of a request.
+# Descriptions of the parameters that are not fields of a request model.
 _ABOUT = {
     "network": "The network's name.",
     "version": "A version's id.",
@@ -47,14 +47,14 @@ class Call(Generic[T]):
     """The HTTP method and the path, with `{}` for each of `parts`."""
     parts: Sequence[str]
     parse: Callable[[Any], T]
-    """Of the reply's JSON or, for a job, of its result."""
+    """Parses the reply's JSON or, for a job, the job's result."""
     request: Any = None
     """The body, or a GET's query string."""
     is_job: bool = False
     attached: Sequence[Any] = ()
     """An import's sources, a review's log, or the code to connect."""
     local_only: str | None = None
-    """A sentence on why a server cannot do it."""
+    """If only a workspace can run this call, the error message that a client raises."""
 
 
 class _Awaiting(Protocol):
@@ -62,7 +62,7 @@ class _Awaiting(Protocol):
 
 
 class Method(Protocol[P, T_co]):
-    """For type checkers: it gives the result or, on the async client, something to await."""
+    """Types an API method: it returns the result or, on the async client, a coroutine."""
 
     @overload
     def __get__(self, on: _Awaiting, owner: Any) -> Callable[P, Coroutine[Any, Any, T_co]]: ...
@@ -73,7 +73,7 @@ class Method(Protocol[P, T_co]):
 def method(
     *requests: type[BaseModel],
 ) -> Callable[[Callable[Concatenate[Any, P], Call[T]]], Method[P, T]]:
-    """Turn a function that describes a call into a method that has its object's `_run` make it.
+    """Turn a function that builds a `Call` into a method that passes the call to `self._run`.
 
     Its signature and docstring list every parameter, as the fields of `requests` describe them.
     """
@@ -109,5 +109,5 @@ def _unpacked(parameter: Parameter, fields: Mapping[str, FieldInfo]) -> Iterator
 
 
 def request_of(model: type[Model], options: Mapping[str, Any], /, **named: Any) -> Model:
-    """None stands for a default. A mistyped option raises `BadInput`."""
+    """Build a request, using the default for options that are None. Raises `BadInput`."""
     return validated(model, {k: v for k, v in (named | dict(options)).items() if v is not None})

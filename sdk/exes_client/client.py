@@ -108,7 +108,7 @@ class AsyncClient(Questions, Networks, ServerMethods):
 
 
 def _coroutine(method: Callable[..., Any]) -> Callable[..., Any]:
-    """Frameworks and mocks tell what to await by how it was defined."""
+    """Wrap a method in `async def`, which frameworks and mocks check for before they await."""
 
     @wraps(method)
     async def awaited(*args: Any, **kwargs: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The one error tree. Each class maps to an HTTP status and a stable code."""
+"""All ExES errors. Each class maps to an HTTP status and a stable code."""
 
 import difflib
 from collections.abc import Iterable
@@ -53,7 +53,7 @@ class NotTrained(Conflict):
 
 
 class Erased(ExesError):
-    """It was here, until a person was erased."""
+    """The resource was deleted when a person was erased."""
 
     status = 410
     code = "erased"
@@ -65,7 +65,7 @@ class QueueFull(ExesError):
 
 
 class TooManyQuestions(ExesError):
-    """A subject has asked all that they may in a day."""
+    """A subject has used up their daily quota of questions."""
 
     status = 429
     code = "too_many_questions"

@@ -1,7 +1,7 @@
-"""The HTTP requests behind one call, apart from how they are sent.
+"""The HTTP logic of one call (retries, polling), without any I/O.
 
-Each generator yields a request to send, or seconds to sleep, and is sent the outcome. So the
-blocking client and the async one share all their logic.
+Each generator yields a request to send, or seconds to sleep, and receives the outcome. This lets
+the blocking and async clients share all their logic.
 """
 
 from collections.abc import Generator
@@ -60,7 +60,7 @@ def _ask(http: httpx.Client | httpx.AsyncClient, call: Call[Any], retries: int) 
 
 
 def _may_pass(reply: httpx.Response) -> bool:
-    """A proxy says 502 or 504 while the gateway restarts. ExES's own 502 is a system's fault."""
+    """Whether to retry. A proxy's 502 or 504 is transient; ExES's own 502 is a `SystemFault`."""
     if _is_problem(reply):
         return reply.status_code in (429, 503) and reply.json()["code"] != TooManyQuestions.code
     return reply.status_code in (429, 502, 503, 504)
@@ -77,7 +77,7 @@ def _request(
     files: ExitStack,
 ) -> httpx.Request:
     method, template = call.route.split()
-    # Each part stays one segment, whatever it holds.
+    # Escape slashes and dots, so that each part stays one path segment.
     path = "/v1/" + template.format(*(quote(p, safe="").replace(".", "%2E") for p in call.parts))
     if call.request is None:
         return http.build_request(method, path, headers=headers)
@@ -103,7 +103,7 @@ def _json_or_error(reply: httpx.Response) -> Any:
 
 
 def retry_after(response: httpx.Response) -> float:
-    """The seconds that the header asks for, given as a number or a date; 0 if there are none."""
+    """The seconds to wait, from a Retry-After number or date. 0 if it is missing or invalid."""
     value = response.headers.get("Retry-After", "0")
     try:
         if value.replace(".", "", 1).isdigit():

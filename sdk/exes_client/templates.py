@@ -1,4 +1,4 @@
-"""A search template is read on the caller's machine, and travels as text."""
+"""Read a search template on the caller's machine, so that it can be sent as text."""
 
 import json
 from collections.abc import Mapping

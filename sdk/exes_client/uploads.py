@@ -33,7 +33,7 @@ def files_to_upload(sources: Sequence[Any], opened: ExitStack) -> Iterator[tuple
 
 
 def log_to_upload(log: Any) -> tuple[str, bytes]:
-    """The name and the bytes of a file with these searches, which are dicts or a frame's rows."""
+    """Convert searches (dicts or a frame's rows) to a JSON Lines file: its name and bytes."""
     if hasattr(log, "to_csv"):
         text = log.to_json(orient="records", lines=True, date_format="iso")
     elif isinstance(log, Iterable) and not isinstance(log, Mapping | bytes):
@@ -48,7 +48,7 @@ def _plain(value: Any) -> Any:
 
 
 def _frame(frame: Any, number: int) -> tuple[str, BytesIO]:
-    """The frame's name becomes the file's, since it tells what a bare `id` column means."""
+    """Convert a frame to CSV. Its name is kept, since it tells what a bare `id` column means."""
     name = frame.attrs.get("name", f"frame-{number}")
     keeps_index = any(level is not None and level not in frame for level in frame.index.names)
     if keeps_index or frame.index.inferred_type == "string":

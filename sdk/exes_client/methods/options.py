@@ -1,4 +1,4 @@
-"""The methods' keyword options, for editors and type checkers. The requests describe each."""
+"""Keyword options, typed for editors and type checkers. The request models document them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date

@@ -27,7 +27,7 @@ MAX_TEXT = 100_000
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=1000)]
 OtherName = SkipJsonSchema[Name]
-"""Beside a list of names: a server may know more. OpenAPI shows only the list."""
+"""Allows names beyond a `Literal`, since a server may know more. Hidden from OpenAPI."""
 Weight = Annotated[float, Field(ge=1e-6, le=1e9)]
 Level = Weight | Name
 PeopleIds = Annotated[list[Name], Field(fail_fast=True, max_length=MAX_PEOPLE_NAMED)]
@@ -87,7 +87,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def validated(model: type[Model], fields: Mapping[str, Any], hints: Iterable[str] = ()) -> Model:
-    """Build a request, with any fault raised as `BadInput`."""
+    """Build a request, raising any validation error as `BadInput`."""
     try:
         return model.model_validate(fields)
     except ValidationError as error:
@@ -106,7 +106,7 @@ class QuerySkill(Request):
 
 
 class Versions(Request):
-    """What produced an answer. Pass it back to ask the very same network and models again."""
+    """The versions behind an answer. Pass them back to query the same network and models."""
 
     network: Name | None = None
     system: Name | None = None
@@ -136,7 +136,7 @@ Filters = Annotated[dict[Name, Wanted], Field(max_length=100)]
 
 
 class QueryRequest(Request):
-    """What a search, a team and an explanation all start from."""
+    """The fields that search, team and explanation requests share."""
 
     query: Skills = Field([], description="Skills, each a name or {skill, weight, least_level}.")
     k: int | None = Field(None, description="How many to pick. By default 10, or half the people.")
@@ -148,7 +148,7 @@ class QueryRequest(Request):
     context: JsonValue = Field(None, description="Any JSON, for a system of your own.")
     candidates: PeopleIds | None = Field(None, description="Pick only among these ids.")
     exclude: PeopleIds = Field([], description="Never pick these ids.")
-    versions: Versions = Field(Versions(), description="Those of an earlier answer, to ask again.")
+    versions: Versions = Field(Versions(), description="An earlier answer's `versions`, to reuse.")
 
 
 class TeamQuery(QueryRequest):
@@ -177,7 +177,7 @@ class Tie(Answer):
 
 
 class Reranking(Answer):
-    """The system orders only the first `depth` people of this other one."""
+    """The system re-ranks only the top `depth` people of the system named here."""
 
     system: str
     depth: int
@@ -192,7 +192,7 @@ class Provenance(Answer):
     text: str | None = optional()
     filters: dict[str, Wanted] | None = optional()
     unknown_skills: list[str] = []
-    dropped_skills: list[str] | None = optional("Those of them that the system never saw.")
+    dropped_skills: list[str] | None = optional("Unknown skills not sent to the system.")
     suggestions: dict[str, list[str]] | None = optional("For unknown skills, the nearest.")
     read_as: dict[str, list[str]] | None = optional("The skills that other names were taken for.")
     skills_from_text: list[str] | None = optional("For a system that reads only skills.")

@@ -21,14 +21,14 @@ Header = Annotated[
 
 
 class Declarations(Request):
-    """What the owner says of a system, however it is reached."""
+    """What the owner declares about a system, for every kind of connection."""
 
     identity: ClassVar[set[str]] = {
         *("url", "scorer_url", "function", "module", "scorer", "folder"),
         *("forms_teams", "revision", "rerank", "depth", "asked_skills_only"),
         *(*IndexFields.model_fields, "template", "skills_repeated"),
     }
-    """The fields that say which system is meant, unlike credentials and limits."""
+    """The fields that identify the system. Credentials and limits are left out."""
 
     forms_teams: bool = Field(False, description="It forms teams, and does not rank.")
     needs_leader: bool = Field(False, description="Without a leader, name the top-ranked person.")
@@ -55,7 +55,7 @@ class Declarations(Request):
 
     @property
     def sees_edited_records(self) -> bool:
-        """It is handed what the edits made, so it has no edits to understand."""
+        """Whether the system receives already edited data, and so need not apply edits itself."""
         return self.scores_profiles
 
     @model_validator(mode="after")
@@ -84,7 +84,7 @@ class Endpoint(IndexFields, Declarations):
     timeout: float = Field(
         30, gt=0, le=MAX_TIMEOUT, description="Seconds. For code, by default 300."
     )
-    retries: int = Field(3, ge=0, le=20, description="After a fault that may pass.")
+    retries: int = Field(3, ge=0, le=20, description="Retries after a transient failure.")
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -104,7 +104,7 @@ class Endpoint(IndexFields, Declarations):
 
 
 class Code(Declarations):
-    """Python that runs inside ExES, so the HTTP API never accepts one."""
+    """Python code that runs inside ExES. For that reason the HTTP API never accepts it."""
 
     function: Name | None = Field(None, description="A Python function, or `module:name`.")
     module: Name | None = Field(None, description="A PyG module, or `module:name`.")

@@ -78,7 +78,7 @@ class PhraseEdit(Request):
 
 
 class OtherEdit(Request, extra="allow"):
-    """Of a family that an extension adds."""
+    """An edit from a family that an extension adds."""
 
     op: Name
 

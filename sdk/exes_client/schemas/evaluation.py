@@ -43,7 +43,7 @@ class EvaluationRequest(Request):
 
 
 class Quality(Answer):
-    """Means over all test works, of the first k people."""
+    """Metrics at cut-off k, averaged over all test works."""
 
     k: int
     recall: float
@@ -82,5 +82,5 @@ class EvaluationResult(Answer):
     notes: list[str] = []
 
     def rows(self) -> list[QualityRow]:
-        """One for each system and k."""
+        """One row for each system and k."""
         return [QualityRow(**dict(who), **dict(at)) for who in self.systems for at in who.quality]

@@ -50,9 +50,9 @@ Method = Literal["auto", "beam", "exhaustive", "kernel"]
 
 
 class Parameters(RuleOptions, AdviceOptions):
-    """How to explain. The letters are the thesis's names."""
+    """How to explain. The letters in the descriptions are the symbols that the thesis uses."""
 
-    # A server may know more kinds than this client, so it is the one to refuse an unknown option.
+    # Pass unknown options through for the server to check: it may know more kinds than we do.
     model_config = ConfigDict(extra="allow", json_schema_extra={"additionalProperties": False})
     __pydantic_extra__: dict[str, JsonValue] = Field(init=False)
 
@@ -97,7 +97,7 @@ class FailedFilter(Answer):
 
 
 class Filtering(Answer):
-    """The filters that left someone out, and the decision without those."""
+    """The filters that excluded someone, and the decision without those filters."""
 
     failed: list[FailedFilter]
     selected: bool
@@ -204,5 +204,5 @@ class Explanation(
             values=np.array([each.value for each in self.attributions]),
             base_values=self.base_value,
             feature_names=[each.label for each in self.attributions],
-            error_std=np.array(errors) if errors else None,  # shap fails on an empty one.
+            error_std=np.array(errors) if errors else None,  # shap fails on an empty array.
         )

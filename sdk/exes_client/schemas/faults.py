@@ -10,16 +10,16 @@ Fault = Mapping[str, Any]
 
 _SHOWN = 5
 _READ = 50
-# pydantic puts the type that it tried for a union among the names of the fields.
+# In an error's location, pydantic lists the union member it tried as if it were a field.
 _TYPE = re.compile(r".*\[.*\]|constrained-\w+|(?:[A-Z][a-z]+){2,}")
 
 
 def describe_faults(faults: Sequence[Fault], fields: Iterable[str] = ()) -> str:
-    """One sentence for each wrong field. A mistyped one is compared with `fields`."""
+    """One sentence for each invalid field. An unknown field gets suggestions from `fields`."""
     by_place: dict[str, Fault] = {}
     for fault in faults[:_READ]:
         by_place.setdefault(_place(fault), fault)
-    # Of a union's types, the one that was read furthest is the one that was meant.
+    # For a union, report only the deepest error: that member is the one the caller meant.
     places = [
         place for place in by_place if not any(other.startswith(f"{place}.") for other in by_place)
     ]

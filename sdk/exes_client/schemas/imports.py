@@ -56,7 +56,7 @@ class ImportOptions(IndexFields):
         description="What in a work gives its members skills. "
         "`auto` is `tags` where skills are listed, and otherwise `tags_or_text`.",
     )
-    skills_per_person: int = Field(15, ge=1, le=1000, description="The mean taken from text.")
+    skills_per_person: int = Field(15, ge=1, le=1000, description="Mean skills taken from text.")
     max_words: int = Field(2000, ge=1, description="The most distinct skills taken from text.")
     max_tags: int | None = Field(None, ge=1, description="Keep only the most used tags.")
     half_life_days: float | None = Field(None, gt=0, description="Older works count for less.")
@@ -72,7 +72,7 @@ class ImportOptions(IndexFields):
     )
     attributes: list[Name] = Field([], max_length=100, description="Columns to keep, for filters.")
     protected: list[Name] = Field(
-        [], max_length=100, description="Columns to keep from all but systems that declare them."
+        [], max_length=100, description="Columns that only systems which declare them may read."
     )
     aliases: dict[Name, Name] | Name = Field(
         {}, description="The skill that each other name stands for, or a CSV file of such pairs."
@@ -81,7 +81,7 @@ class ImportOptions(IndexFields):
     sheets: list[Name] = Field([], description="The sheets of a workbook to read; by default all.")
     date_format: Name | None = Field(None, description="For dates not in ISO form: `%d/%m/%Y`.")
     decimal_mark: Literal[".", ","] | None = Field(None, description="For numbers like 1,234.")
-    separator: Name | None = Field(None, description="What parts the items of a list in a cell.")
+    separator: Name | None = Field(None, description="The separator of lists in a cell.")
     names: Literal["whole", "surname_first"] | None = Field(
         None, description="Whether `Vale, Ana` in a list of people is two names, or one."
     )
@@ -98,7 +98,7 @@ class ImportOptions(IndexFields):
     @field_validator("plan")
     @classmethod
     def _without_samples(cls, plan: list[TablePlan]) -> list[TablePlan]:
-        """Options are stored with their job, and samples are people's data."""
+        """Drop the samples: they are personal data, and options are stored with the job."""
         return [table.without_samples() for table in plan]
 
     def plan_for(self, table: str) -> TablePlan | None:
@@ -111,7 +111,7 @@ class ImportOptions(IndexFields):
         return self
 
     def named_columns(self) -> list[tuple[str, str]]:
-        """Each role with each of its headers."""
+        """Every (role, header) pair in `columns`."""
         return [
             (role, header)
             for role, headers in self.columns.items()
@@ -219,7 +219,7 @@ class Dropped(Answer):
 
 class SampledPerson(Person):
     skills: dict[str, str] = Field(description="Their strongest, each with its level in words.")
-    attributes: dict[str, AttributeValue] = Field(description="None that is protected.")
+    attributes: dict[str, AttributeValue] = Field(description="Excludes protected ones.")
     works: int
     collaborators: int
 
@@ -233,5 +233,5 @@ class ImportResult(Answer):
     attributes: list[str] = []
     protected: list[str] = []
     notes: list[str] = []
-    sample: list[SampledPerson] | None = optional("Of a dry run alone: a few people, as read.")
-    plan: list[TablePlan] | None = optional("Of a dry run alone: how each table was read.")
+    sample: list[SampledPerson] | None = optional("Only in a dry run: a few people, as read.")
+    plan: list[TablePlan] | None = optional("Only in a dry run: how each table was read.")

@@ -1,4 +1,4 @@
-"""Work that is accepted at once and done later."""
+"""Background jobs and batches."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -95,7 +95,7 @@ class JobSummary(Answer):
 if TYPE_CHECKING:
     JobResult = dict[str, Any]
 else:
-    # Python gets the JSON as it is. OpenAPI says what that can be.
+    # At runtime the result stays a plain dict. The models only describe it in OpenAPI.
     _Described = Explanation | ImportResult | TrainResult | ErasureResult | Review
     JobResult = Annotated[SkipJsonSchema[dict] | _Described, Field(union_mode="left_to_right")]
 

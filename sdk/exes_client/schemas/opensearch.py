@@ -17,7 +17,7 @@ class IndexFields(Request):
     index: Name | None = optional("Its index, or an alias of one, with a document for each person.")
     skills_field: Name | None = optional("The field that holds skills.")
     level_field: Name | None = optional("Where skills are objects: the field with their level.")
-    skills_separator: Separator | None = optional("Where skills are one string: what parts them.")
+    skills_separator: Separator | None = optional("Where skills are one string: the separator.")
     id_field: Name | None = optional("The field with the person's id. By default `_id`.")
     name_field: Name | None = optional("The field with their name.")
     text_field: Name | None = optional("The field with their works' titles or text, or a bio.")

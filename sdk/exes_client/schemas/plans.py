@@ -1,4 +1,4 @@
-"""How an import reads each table. A dry run gives this, and an import takes it back."""
+"""How an import reads each table. A dry run returns a plan, which an import accepts."""
 
 from typing import Annotated, Literal
 

@@ -26,12 +26,12 @@ Values = dict[str, AttributeValue]
 class SystemChoice(Request):
     system: Name | None = Field(None, description="By default the log's, or else the network's.")
     ranker: Name | None = Field(None, description="The ranker that the team former consults.")
-    versions: Versions = Field(Versions(), description="Those of an earlier answer, to ask again.")
+    versions: Versions = Field(Versions(), description="An earlier answer's `versions`, to reuse.")
 
 
 class ReviewRequest(SystemChoice):
     by: Name | Annotated[list[Name], Field(max_length=5)] = Field(
-        [], description="Attributes that part people into groups. Only an admin may give them."
+        [], description="Attributes to group people by. Only an admin may give them."
     )
     versus: Name | SystemChoice | None = Field(
         None, description="A second system, or {system, ranker, versions}, to compare with."
@@ -76,7 +76,7 @@ class Estimate(Answer):
 
 
 class Agreement(Answer):
-    """Between two sets of results for the same searches."""
+    """How far two sets of results for the same searches agree."""
 
     searches: int
     same_people: float = Field(description="The share of searches that pick the same people.")
@@ -85,7 +85,10 @@ class Agreement(Answer):
 
 
 class Driver(Answer):
-    """How often a pick is lost without it. The 95% intervals hold for all drivers at once."""
+    """How often a picked person drops out when this feature is removed.
+
+    The 95% intervals hold for all drivers at once.
+    """
 
     over: Over | Literal["ties"]
     feature: Feature | None = Field(description="Null for all of a person's features of that kind.")
@@ -112,11 +115,11 @@ class Group(Answer):
     exposure_ratio: float | None
     eligible: float | None = Field(description="The share of searches that let a member in.")
     effort: float | None = Field(description="What its near misses need to get in, on average.")
-    withheld: bool = Field(description="A few members are left out, to cover a hidden group.")
+    withheld: bool = Field(description="A few members are omitted to protect a hidden group.")
 
 
 class Unknown(Answer):
-    """Those with no value of an attribute."""
+    """The people who have no value for an attribute."""
 
     attribute: str
     people: int
@@ -150,15 +153,15 @@ class Finding(Answer):
     text: str
     ratio: float = Field(description="Of their rates. For recourse, of the efforts, inverted.")
     ratio_without: float | None = optional("With the attribute or the feature taken away.")
-    gap_share: float | None = optional("How much of the gap goes then.")
-    decisions_changed: float | None = optional("Of close ones, by changing only the attribute.")
+    gap_share: float | None = optional("The share of the gap that removing it closes.")
+    decisions_changed: float | None = optional("Share of close calls that the attribute flips.")
     measure: str = Field(description="What `values` are.")
     values: list[Measured]
     examples: list[Example]
 
 
 class Absence(Answer):
-    """What was looked for and not found, and how far that search could see."""
+    """An effect that was tested for and not found, with the limits of that test."""
 
     kind: FindingKind
     attribute: str
@@ -166,7 +169,7 @@ class Absence(Answer):
 
 
 class Assessment(Answer):
-    """What was found of one system."""
+    """The review's results for one system."""
 
     findings: list[Finding] = []
     not_found: list[Absence] = []
@@ -184,7 +187,7 @@ class GroupChange(Answer):
 
 
 class Comparison(Assessment):
-    """The second system. All figures here are of replays, for the first system too."""
+    """Results for the second system. Both systems' figures here come from replayed searches."""
 
     system: str
     ranker: str | None

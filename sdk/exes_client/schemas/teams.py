@@ -33,7 +33,7 @@ class TeamLink(Answer):
 
 
 class CommunicationCost(Answer):
-    """In collaborations along shortest paths, which may pass through anyone in the network."""
+    """Distances count collaborations along shortest paths, which may pass through non-members."""
 
     diameter: int = Field(description="The longest distance between two members.")
     sum_of_distances: int = Field(description="Over all pairs of members.")

@@ -55,7 +55,7 @@ class QueryOutcome(Answer):
 
 
 class Merits(Answer):
-    """Each is from 0 to 1."""
+    """How good a counterfactual is in three respects, each from 0 to 1."""
 
     robustness: float = Field(description="The share of small changes elsewhere that it survives.")
     disruption: float = Field(description="How much the rest of the top k, or the team, moves.")
@@ -76,7 +76,7 @@ class Change(Answer):
     joins: list[str]
     leaves: list[str]
     effort: float | None = optional(
-        "Of gains: 1 for a work, 3 for a level and 6 for a collaborator."
+        "Effort of the additions: 1 for a work, 3 for a level and 6 for a collaborator."
     )
     versus_rank: int | None = optional("In a comparison.")
     steps: list[str] | None = optional("Advice for each edit.")
@@ -92,7 +92,7 @@ class Counterfactual(Change):
 
 
 class Space(Answer):
-    """The edits that were open to the search. `proven` speaks of all of them."""
+    """The edits that the search could use. A `proven` minimum holds over all of them."""
 
     description: str
     scope: str | None = optional("The same in a few words.")

@@ -27,7 +27,7 @@ class Attribution(Answer):
 
 
 class Unexamined(Answer):
-    """Features that have no value, which is not to say that it is zero."""
+    """Features that were not evaluated. Their values are unknown, not zero."""
 
     count: int
     features: list[Feature] = Field(description="The first of them.")

@@ -1,4 +1,4 @@
-"""How firm the boundary is."""
+"""How stable the top k, or the team, is under small changes."""
 
 from pydantic import Field
 
@@ -7,7 +7,7 @@ from exes_client.schemas.edits import Edit
 
 
 class Standing(Answer):
-    """How far one person is from the other side of the boundary."""
+    """How close one person's decision is to flipping."""
 
     person: str
     selected: bool

@@ -1,4 +1,4 @@
-"""One answer for a reader, and what each of its sentences rests on."""
+"""A plain-language answer, and the evidence for each of its sentences."""
 
 from pydantic import Field
 
@@ -8,7 +8,7 @@ from exes_client.schemas.kinds.counterfactual import Counterfactuals
 
 
 class Cause(Answer):
-    """A sentence, with the what-if that bears it out unless it only repeats the record."""
+    """One reason, with the what-if that supports it. A plain fact from the data has no what-if."""
 
     code: str
     text: str
