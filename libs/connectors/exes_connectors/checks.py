@@ -21,7 +21,7 @@ from exes_core.probes import UNRANKED, Outcomes, Probes
 _SAMPLES_PER_OP = 6
 _RUNS = 8
 _CLEAR = 6
-"""Standard deviations of noise, past which an edit moved someone."""
+"""A change larger than this many standard deviations of noise counts as an edit's effect."""
 
 
 def run_checks(case: Case, seed: int) -> CheckResult:
@@ -52,14 +52,14 @@ def _examine(case: Case, rng: np.random.Generator) -> tuple[list[Finding], dict[
     sets = EditSets.from_lists(table, [[], *([row] for row in range(len(table)))])
     probes = Probes.about(people.tolist(), sets, top=case.k + 1)
     first = ask(probes)
-    # A system that keeps its scores would otherwise only agree with itself.
+    # Reference probes bypass score caches, which would make any system look deterministic.
     probes, started = replace(probes, reference=True), perf_counter()
     second = ask(probes)
     seconds = (perf_counter() - started) / len(probes)
     # Backwards, to catch a system that lets one variant's edits leak into the next.
     singly = [ask(probes.take(np.array([row]))) for row in reversed(range(len(probes)))]
     spread = measure_noise(case, people.tolist())
-    # Edits that linger change the unedited answer, which noise in edited ones alone does not.
+    # Leaked edits change the unedited answer. Noise that affects only edited variants does not.
     lingers = differing(first.take(np.zeros(1, int)), singly[-1]).any()
     noisy = spread.varies or (not lingers and differing(second, ask(probes)).any())
     changed = _responding(case, probes, first) if noisy else _moved(first, singly[-1])
@@ -117,12 +117,12 @@ def _runs(case: Case, probes: Probes) -> Outcomes:
 
 
 def _moved(outcomes: Outcomes, unedited: Outcomes) -> Bools:
-    """For each edit, which is each set but the first."""
+    """For each edit, whether it changed the outcome. The first set is unedited and is skipped."""
     return differing(outcomes, Outcomes.join([unedited] * len(outcomes)))[1:]
 
 
 def _responding(case: Case, probes: Probes, outcomes: Outcomes) -> Bools:
-    """The same, for a system that also moves people by itself."""
+    """Like `_moved`, for a noisy system: a change counts only if it exceeds the noise."""
 
     def standing(found: Outcomes) -> Floats:
         if found.scores is not None:

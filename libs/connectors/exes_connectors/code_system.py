@@ -78,7 +78,7 @@ class CodeSystem(CodeCaller, ScoringRanker):
         return Outcomes.join(teams)
 
     def _checked(self, answer: Any) -> Scores:
-        """Those left out are not ranked."""
+        """Validate an answer and convert it to `Scores`. People that it omits are unranked."""
         if isinstance(answer, Sequence) and all(isinstance(item, str) for item in answer):
             self.refuse_repeats(answer)
             places = {person: -place for place, person in enumerate(answer)}

@@ -1,7 +1,7 @@
-"""Run a user's code on one thread of its own, and stop it if it hangs.
+"""Run a user's code on a dedicated thread, and stop it if it hangs.
 
-Such code was rarely written to be entered by several threads. A `ThreadPoolExecutor` will not do,
-since a process cannot exit while one of its threads hangs.
+User code is rarely thread-safe. `ThreadPoolExecutor` is not used, since a process cannot exit while
+one of its threads hangs.
 """
 
 import ctypes
@@ -40,7 +40,7 @@ class OwnThread:
 
     @classmethod
     def of(cls, code: object, isolated: bool) -> "OwnThread":
-        """The same for every version of a network. Keep `code` for as long as its thread."""
+        """The thread for `code`, across network versions. Keep `code` alive: its id is the key."""
         return _THREADS.get(id(code)) or _THREADS.setdefault(id(code), cls(isolated))
 
     def run(self, call: Callable[[], T], timeout: float) -> Future[T] | None:
@@ -53,7 +53,7 @@ class OwnThread:
 
     def _timed(self, call: Callable[[], T], timeout: float) -> T:
         if self._isolated:
-            # The signal ends the process without Python's help, so also code that is stuck in C.
+            # SIGALRM kills the process outside the interpreter, so it also stops code stuck in C.
             signal.setitimer(signal.ITIMER_REAL, timeout)
         else:
             self._due = time.monotonic() + timeout
@@ -65,7 +65,10 @@ class OwnThread:
                 signal.setitimer(signal.ITIMER_REAL, 0)
 
     def _interrupt_if_due(self) -> None:
-        """A user's own process must live on. This takes effect at the next line of Python."""
+        """Raise `_Hung` in an overdue thread, since the user's own process must not be killed.
+
+        The exception arrives only when the thread next runs Python code.
+        """
         if time.monotonic() > self._due:
             self._due, thread = inf, ctypes.c_ulong(self._thread.ident or 0)
             ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Hung))
@@ -73,8 +76,8 @@ class OwnThread:
 
 def _serve(calls: _Calls) -> None:
     while True:
-        with suppress(_Hung):  # It may arrive just after the call has ended.
+        with suppress(_Hung):  # `_Hung` may arrive just after the call has ended.
             if (queued := calls.get()) is None:
                 return
             queued()
-        queued = None  # It refers to the system, which must be free to be collected.
+        queued = None  # Drop the reference, so that the system can be garbage-collected.

@@ -1,4 +1,4 @@
-"""The ways to connect a system, which an entry point hands to the platform."""
+"""The available connectors, which the platform finds through an entry point."""
 
 from exes_core.definitions import lazy
 from exes_platform.systems import Connector

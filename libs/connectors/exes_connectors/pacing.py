@@ -11,7 +11,7 @@ class Pace:
         self.size, self._most, self._seconds = first, most, seconds
 
     def batches(self, count: int) -> Iterator[slice]:
-        """Each is timed until the next is asked for."""
+        """Yield slices of `count` items. The time between yields sets the next batch's size."""
         done = 0
         while size := min(self.size, count - done):
             began = monotonic()

@@ -46,7 +46,7 @@ class SystemCheck(CheckRequest):
 def connect(
     tenant: Tenant, network: str, system: str, connection: Connection, loaded: object = None
 ) -> SystemInfo:
-    """With `loaded`, the function or module itself, the connection lasts only for this process."""
+    """Connect a system. One given as an object, in `loaded`, lasts only for this process."""
     if check_name(system, "system") in {*SYSTEMS, *trainers()}:
         raise BadInput(f"{system!r} is built in. Give your system another name.")
     stored = tenant.network(network)
@@ -59,7 +59,7 @@ def connect(
     offered = definitions(tenant, network, tenant.store.catalogue(network))
     stages_of(offered | {system: definition}, system)
     notes = _load(definition, SystemInputs(stored, stored_as=(network, "")))
-    # Once it is replaced, nothing says where the old connection's scratch indices were.
+    # Sweep now: once the old connection is replaced, its scratch indices cannot be found.
     delete_scratch(tenant, network, system)
     local = tenant.local_connections.setdefault(network, {})
     local.pop(system, None)
@@ -73,7 +73,7 @@ def connect(
 
 
 def _load(definition: SystemDefinition, inputs: SystemInputs) -> list[str]:
-    """A wrong import path or operation should fail now, not in someone's first job."""
+    """Build the system now, so that a bad import path or operation does not fail a later job."""
     try:
         built = definition.build(inputs)
     except SystemFault as fault:
@@ -86,7 +86,7 @@ def _load(definition: SystemDefinition, inputs: SystemInputs) -> list[str]:
 
 
 def _on_noise(tenant: Tenant, network: str, system: str) -> list[str]:
-    """It may not be running yet, or be slow, which is no reason to refuse it."""
+    """Notes on the system's noise. A system that is slow or not yet running is still accepted."""
     until = monotonic() + _MEASURING_SECONDS
 
     def in_time(waiting: bool) -> None:

@@ -44,8 +44,11 @@ class ConnectedSystem:
         ]
 
     def numbers(self, ids: Iterable[Any], whole: bool = True) -> Ints:
-        """A system may know of new people, but an answer that is mostly unknown has ids of another
-        kind. A few of a list that is not `whole` say nothing of the rest."""
+        """Map ids to person numbers, with `STRANGER` for people whom the network lacks.
+
+        Mostly unknown ids suggest the wrong kind of id, and raise. A list that is not `whole` may
+        always have a few.
+        """
         ids = list(ids)
         numbers = np.array([self.roster.numbers.get(each, STRANGER) for each in ids], np.int32)
         strangers = np.flatnonzero(numbers == STRANGER)

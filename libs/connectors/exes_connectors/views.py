@@ -45,7 +45,7 @@ class Work:
 
 
 class Roster:
-    """What no edit changes, decoded once for all probes."""
+    """Ids, names and works, which no edit changes, decoded once for all probes."""
 
     def __init__(self, network: Network) -> None:
         self.exported_works: Iterable[Mapping[str, Any]] = exported_works(network)
@@ -120,13 +120,13 @@ class NetworkView:
         return [self.people[other] for other in others.tolist()]
 
     def attributes_of(self, person: str) -> dict[str, str | int | float]:
-        """Those that the person has a value of. Protected ones only if the system declares them."""
+        """The person's attributes. Protected ones are included only if the system declares them."""
         attributes = self._network.attributes
         return attributes.of_person(self._roster.numbers[person]) if attributes else {}
 
     @cached_property
     def works(self) -> list[Work]:
-        """Every past work. One that no edit touches is the same object in every probe."""
+        """Every past work. Unedited works are the same objects in every probe."""
         if (edited := self._network.works) is None:
             return []
         works, sizes = list(self._roster.works), np.diff(edited.members.indptr)
@@ -201,7 +201,7 @@ class Query(list[str]):
 def query_view(
     network: Network, asked: inquiry.Inquiry, query: inquiry.Query, exclude: Iterable[str]
 ) -> Query:
-    """`query` is the inquiry's own, or what edits made of it."""
+    """Build the user-facing `Query`. `query` is the inquiry's query, possibly edited."""
     keywords = {query.name_of(keyword.skill, network): keyword for keyword in query.keywords}
     return Query(
         keywords,

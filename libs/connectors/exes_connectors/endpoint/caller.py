@@ -1,4 +1,4 @@
-"""A connected system that is reached over HTTP, and how its failures are told."""
+"""Base class of systems that are reached over HTTP: batching and error messages."""
 
 from collections.abc import Callable, Iterator, Sequence
 from math import inf
@@ -24,8 +24,8 @@ class EndpointCaller(ConnectedSystem):
     def __init__(self, name: str, endpoint: Endpoint, network: Network) -> None:
         ConnectedSystem.__init__(self, name, endpoint, network)
         self.endpoint, self._transport = endpoint, Transport(endpoint)
-        # A request may wait behind all that are sent with it, so they are timed together. That
-        # would count the waits for a rate limit too, which fewer and larger requests avoid.
+        # Requests sent together queue behind each other, so they are timed as a group. Under a rate
+        # limit, send one round at a time and allow for its waits, so that batches stay large.
         at_once = endpoint.concurrency * (1 if endpoint.requests_per_second else _ROUNDS_AT_ONCE)
         waits = at_once / (endpoint.requests_per_second or inf)
         first = _FIRST_PROFILES if endpoint.scores_profiles else 1
@@ -34,7 +34,7 @@ class EndpointCaller(ConnectedSystem):
     def post_in_batches(
         self, items: Sequence[T], body: Callable[[Sequence[T]], bytes]
     ) -> Iterator[tuple[Sequence[T], bytes]]:
-        """Each batch of the items, in order, with the reply to it."""
+        """Post the items in batches. Yields each batch with its reply, in order."""
         for span in self._pace.batches(len(items)):
             share = -(-self._pace.size // self.endpoint.concurrency)
             size, some = min(self.endpoint.batch_size, share), items[span]

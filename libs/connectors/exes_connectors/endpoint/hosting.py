@@ -198,7 +198,7 @@ def _network_from_export(export: NetworkExport) -> Network:
 
 
 def _works(export: NetworkExport, people: Mapping[str, int]) -> Works:
-    """Only what edits need. The function reads the export's own."""
+    """Build only the fields that edits need. The function gets its works from the export."""
     works, count = export.works, len(export.works)
     cells = {(n, people[member.id]) for n, work in enumerate(works) for member in work.members}
     members = coo_array((np.ones(len(cells)), tuple(np.array(list(cells)).T)), (count, len(people)))

@@ -23,9 +23,10 @@ _MOST_FOR_COUNTING_TIES = 500
 
 @dataclass(frozen=True)
 class _Filter:
-    """Eligibility, applied on this side so that no endpoint has to know of it.
+    """Applies eligibility on our side, so that endpoints need not support it.
 
-    The endpoint also ranks the eligible people or the others, whichever are fewer.
+    To correct the ranks, we also ask for those of the eligible or the ineligible people
+    (`watched`), whichever are fewer.
     """
 
     eligible: Bools
@@ -37,7 +38,7 @@ class _Filter:
     def of(cls, eligible: Bools, closed: bool, whole: bool = False) -> "_Filter":
         if not whole and 2 * int(eligible.sum()) >= len(eligible):
             return cls(eligible, np.flatnonzero(~eligible), False, closed)
-        # Strangers show as the places that nobody holds, so for them everyone is watched.
+        # If people outside the network count, watch everyone: outsiders show as gaps in the ranks.
         return cls(eligible, np.flatnonzero(eligible | (not closed)), True, closed)
 
 
@@ -60,7 +61,7 @@ class EndpointSystem(EndpointCaller):
             outcomes = self._probe(inquiry, probes, _Filter.of(eligible, inquiry.closed))
             untold = outcomes.scores is not None and outcomes.ties is None
             self._omits_ties |= untold
-            # Among many, only the probes whose ties are reported are worth everyone's scores.
+            # With many eligible people, fetch all scores only for probes whose ties are reported.
             reported = (len(probes) == 1 or probes.reference) and _may_tie(outcomes)
             intruded = inquiry.closed and (outcomes.listed == STRANGER).any()
             if not (intruded or (untold and (few or reported))):
@@ -68,7 +69,7 @@ class EndpointSystem(EndpointCaller):
         return self._probe(inquiry, probes, _Filter.of(eligible, inquiry.closed, whole=True))
 
     def _probe(self, inquiry: Inquiry, probes: Probes, filter_: _Filter) -> Outcomes:
-        # An empty query selects nobody, so the system is not asked about sets that leave one.
+        # An empty query selects nobody, so skip the edit sets that empty the query.
         queries = (edited_query(inquiry.query, probes.sets.edits(n)) for n in range(len(probes)))
         live = [number for number, query in enumerate(queries) if query.keywords or query.text]
         top = (
@@ -174,7 +175,8 @@ class EndpointSystem(EndpointCaller):
             if column is not None and len(column) != count:
                 raise self.fault(f"gave {len(column)} {name} for {count} people")
         given = [rank for rank in answer.ranks if rank is not None]
-        if max(given, default=0) > 2 * self.network.n_people:  # It may know of new people.
+        # The system may know people added since.
+        if max(given, default=0) > 2 * self.network.n_people:
             raise self.fault(f"gave the rank {max(given)} among {self.network.n_people} people")
         if len(set(given)) < len(given):
             raise self.fault("gave two people the same rank; it must break ties")
@@ -205,7 +207,7 @@ class EndpointSystem(EndpointCaller):
 
 
 def _may_tie(outcomes: Outcomes) -> bool:
-    """Whether someone asked about may share their score. A list shows that for those in it."""
+    """Whether a requested person may be tied with someone, judging by the listed scores."""
     if outcomes.scores is None or outcomes.listed_scores is None or not outcomes.listed.size:
         return bool(outcomes.ranks is not None and outcomes.ranks.size)
     equals = outcomes.scores[:, :, None] == outcomes.listed_scores[:, None, :]
@@ -213,7 +215,7 @@ def _may_tie(outcomes: Outcomes) -> bool:
 
 
 def _equals(ranks: Ints, scores: Floats, mine: Ints, others: Ints) -> Ints:
-    """(mine, 2): how many of the others have the same score, ahead and behind."""
+    """For each of `mine`, how many `others` with the same score rank ahead and behind."""
     equal = scores[others] == scores[mine, None]
     sides = ranks[others] < ranks[mine, None], ranks[others] > ranks[mine, None]
     return np.stack([(equal & side).sum(axis=1) for side in sides], axis=1)

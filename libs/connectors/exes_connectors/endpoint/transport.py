@@ -1,4 +1,4 @@
-"""Post to a user's endpoint within its limits, retrying what may pass."""
+"""Send requests to a user's endpoint within its rate limits, retrying transient failures."""
 
 import asyncio
 import os
@@ -31,23 +31,25 @@ class Request(NamedTuple):
     body: bytes
     method: str = "POST"
     path: str = ""
-    """Under the endpoint's address."""
+    """Relative to the endpoint's address."""
     content_type: str = "application/json"
     reads_refusals: bool = False
-    """Return the body of a 400 or 404, which says why, and do not raise."""
+    """Return the body of a 400 or 404, which gives the reason, instead of raising."""
 
 
 @cache
 def _event_loop(process: int) -> asyncio.AbstractEventLoop:
-    """Unlike a blocking request, one on a loop can be stopped at any moment. It is keyed by
-    process, since a forked child has none of its parent's threads."""
+    """A background event loop, since async requests can be cancelled at any moment.
+
+    Cached by process id, because a forked child does not inherit the loop's thread.
+    """
     loop = asyncio.new_event_loop()
     Thread(target=loop.run_forever, name="exes-endpoints", daemon=True).start()
     return loop
 
 
 class Transport:
-    """The limits hold for all jobs in this process together."""
+    """An HTTP client whose concurrency and rate limits are shared by all jobs in this process."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
@@ -92,7 +94,7 @@ class Transport:
         await self._wait_for_turn()
         address, headers = self._endpoint.address, {"Content-Type": request.content_type}
         url = address.rstrip("/") + request.path if request.path else address
-        # The limit is for the whole reply. httpx's own is for each byte of it.
+        # Time out on the whole reply. httpx's timeout applies only to each read.
         async with (
             asyncio.timeout(self._endpoint.timeout),
             self._client.stream(
@@ -109,7 +111,7 @@ class Transport:
             response.status_code in _MAY_PASS
             and 0 < (delay := retry_after(response)) <= _LONGEST_WAIT
         ):
-            # The endpoint asks for quiet, so every request waits, not just this one.
+            # Retry-After applies to the endpoint, so delay every request, not just this one.
             self._next_start = max(self._next_start, time.monotonic() + delay)
 
     async def _wait_for_turn(self) -> None:
@@ -124,8 +126,10 @@ def _close(client: httpx.AsyncClient, loop: asyncio.AbstractEventLoop) -> None:
 
 
 async def _content(response: httpx.Response) -> bytes:
-    """Unpacked here and in pieces, since httpx would unpack all at once, however large it came
-    out, and a large copy stops every thread."""
+    """Read the body, decompressing it in chunks.
+
+    httpx would decompress it all at once with no size limit, and a large copy holds the GIL.
+    """
     unpacker = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)
     packed = response.headers.get("Content-Encoding", "").lower() == "gzip"
     pieces, size, received = [], 0, 0

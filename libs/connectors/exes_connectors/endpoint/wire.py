@@ -23,7 +23,7 @@ class ProbeRequest(BaseModel):
     k: int | None = None
     exclude: list[str] | None = None
     system: str | None = None
-    """Its name, if it reads protected attributes. An export for that name holds them."""
+    """Set if the system reads protected attributes. Pass it to `export` to get them."""
 
 
 class Ranking(BaseModel):

@@ -17,7 +17,7 @@ _ANALYSED = ("text", "keyword", "search_as_you_type")
 _AT_ONCE = 500
 
 Values = dict[tuple[str, Any], int]
-"""How many times more a document has each value in each field."""
+"""The change in how often a document holds each (field, value)."""
 
 
 class Edited(NamedTuple):
@@ -28,13 +28,13 @@ class Edited(NamedTuple):
 class Length(NamedTuple):
     tokens: int = 0
     positions: int = 0
-    """Synonyms share one. The average length counts tokens, and a document's own counts these."""
+    """Synonyms share a position. BM25's `avgdl` counts tokens, and its `dl` counts positions."""
 
 
 class Effect(NamedTuple):
     shift: Shift
     lengths: dict[str, Length]
-    """Of each field that may be scored, afterwards."""
+    """The length of each scored field after the edit."""
 
 
 class _Tokens(NamedTuple):
@@ -46,7 +46,7 @@ _NO_TOKENS = _Tokens(Counter(), 0)
 
 
 class Analysis:
-    """For one query. A field's values are analysed apart, so each distinct one is sent once."""
+    """Analyses edits for one query. Values are analysed separately, so each is sent only once."""
 
     def __init__(self, index: LiveIndex, statistics: Statistics, query: Json) -> None:
         self._index, self._statistics = index, statistics
@@ -61,7 +61,7 @@ class Analysis:
             if mapping.get("type") in _ANALYSED
             and re.search(rf"(?<!ConstantScore\()(?<![#\w.]){re.escape(name)}:(?!\()", lucene)
         ]
-        """Those that the query may score by BM25."""
+        """The fields that the query may score by BM25."""
         self.only_looks_up = cache(partial(only_looks_up, index, query))
         self._tokens: dict[Any, dict[str, _Tokens]] = {}
 
@@ -94,11 +94,11 @@ class Analysis:
             if value is not (old := edited.before.source.get(key)):
                 values.update(leaves(value, key))
                 values.subtract(leaves(old, key))
-        # A field that the mapping lacks is in no statistics, and must not be sent to a live index.
+        # Skip unmapped fields: they affect no statistics, and must not be sent to a live index.
         return {each: n for each, n in values.items() if n and each[0] in self._index.fields}
 
     def _analyse(self, wanted: dict[Any, tuple[Document, Json]], options: Json) -> None:
-        """These documents are only analysed. Nothing is indexed."""
+        """Fetch and cache the documents' tokens. Nothing is indexed."""
         options = options | {"offsets": False, "payloads": False}
         path = f"{path_of(self._index.name)}/_mtermvectors?preference={PREFERENCE}"
         for keys in chunks([key for key in wanted if key not in self._tokens], _AT_ONCE):

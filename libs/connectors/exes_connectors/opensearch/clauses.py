@@ -1,6 +1,6 @@
-"""Which fields a query reads only by looking up terms that it names.
+"""Find the fields that a query uses only for exact term lookups.
 
-In those, a value without such a term can change a score only through the field's length.
+In such a field, a value with no query term can change a score only through the field's length.
 """
 
 import json
@@ -13,11 +13,11 @@ from exes_connectors.opensearch.paths import listed
 _LOOKUPS = ("match", "match_phrase", "multi_match", "term", "terms")
 _NOT_EXACT = ('"bool_prefix"', '"case_insensitive"', '"slop"', '"index"', '"path"')
 _MAY_READ_ANYTHING = ('query_string"', '"id":', "*")
-"""A syntax with wildcards, a stored script, or a pattern of fields."""
+"""Signs of a query string (which allows wildcards), a stored script or a field pattern."""
 
 
 def only_looks_up(index: LiveIndex, query: Json, path: str) -> bool:
-    """Of this field of `_source`, and every field that is made from it."""
+    """Whether the query uses this field, its subfields and its copies only for term lookups."""
     mappings, fields = index.definition["mappings"], index.fields
     if {"derived", "runtime"} & mappings.keys() or any(
         each.get("type") == "alias" or (each.get("type") == "nested" and f"{name}." in path)

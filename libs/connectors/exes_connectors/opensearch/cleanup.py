@@ -11,10 +11,10 @@ log = logging.getLogger(__name__)
 
 
 def delete_scratch(tenant: Tenant, network: str, only: str | None = None) -> list[str]:
-    """For the network's systems, or only one. Returns a note on each that could not be done."""
+    """Sweep for all the network's systems, or the one in `only`. Returns a note on each failure."""
     try:
         catalogue, notes = tenant.store.recorded(network), []
-    except Damaged:  # Such a network can still be deleted.
+    except Damaged:  # A damaged network must still be deletable.
         log.warning(note := f"{network!r} is damaged, so no scratch indices were looked for.")
         return [note]
     for name, definition in definitions(tenant, network, catalogue).items():

@@ -1,4 +1,4 @@
-"""Requests to a cluster, and how their failures are told."""
+"""Requests to an OpenSearch cluster, and error messages for their failures."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,9 +17,9 @@ T = TypeVar("T")
 
 _HITS_IN_A_REPLY = 20_000
 _EXPLAINED_HIT = 20
-"""An explanation or a source takes the room of this many plain hits, or more."""
+"""A hit with an explanation or a source is at least this many times larger than a plain hit."""
 PREFERENCE = "exes"
-"""Keeps to one copy of each shard, since replicas' term statistics can differ."""
+"""Pins searches to one copy of each shard, since replicas' term statistics can differ."""
 _PARTS = ("error", "timed_out", "_shards.failures", "aggregations", "hits.hits")
 _SEARCH_FILTER = ",".join(f"responses.{part}" for part in ("status", *_PARTS))
 
@@ -37,7 +37,7 @@ class Cluster:
         return self._send([Request(b, "POST", path, "application/x-ndjson", True) for b in bodies])
 
     def search(self, index: str, bodies: Sequence[Json]) -> list[Json]:
-        """A reply for each body. One that lacks some shards' hits is a failure."""
+        """Run the searches and return their replies. Raises `Failure` on partial results."""
         header = {"preference": PREFERENCE}
         batches = [
             [line for body in batch for line in (header, {"track_total_hits": False, **body})]
@@ -48,7 +48,7 @@ class Cluster:
         return list(map(_whole, replies))
 
     def scroll(self, index: str, body: Json) -> Iterator[Json]:
-        """Every hit, however many. Point-in-time searches differ in Elasticsearch."""
+        """Yield every hit. Uses scroll, since Elasticsearch's point-in-time API differs."""
         path = f"{path_of(index)}/_search?scroll=2m&preference={PREFERENCE}"
         page = self.call("POST", path, body)
         try:

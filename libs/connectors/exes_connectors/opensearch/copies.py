@@ -18,7 +18,7 @@ Growth = tuple[tuple[str, Length], ...]
 
 
 class Copies(dict[bytes, Copy | None]):
-    """By a profile's changes. None if they leave the document as it is."""
+    """A cache of edited documents, keyed by profile changes. None if the document is unchanged."""
 
     def __init__(self, documents: Documents, rescorer: Rescorer) -> None:
         self._documents, self.rescorer = documents, rescorer
@@ -51,7 +51,7 @@ class Copies(dict[bytes, Copy | None]):
         self._in_full({rest for _, rest, _ in plans.values() if rest})
         people = {person for person, _, growth in plans.values() if growth} - self._unedited.keys()
         if people:
-            self._scratch([])  # For the parity check.
+            self._scratch([])  # Runs only the parity check.
             found = self.rescorer.unedited(self._documents.of(sorted(people)))
             self._unedited |= {copy.person: copy for copy in found}
         for changes, plan in plans.items():
@@ -66,7 +66,7 @@ class Copies(dict[bytes, Copy | None]):
                 self[changes] = copy
 
     def _sort(self, singles: Collection[bytes]) -> None:
-        """Learn which of these edits change only lengths."""
+        """Work out which of these edits change only field lengths."""
         analysis = self.rescorer.analysis
         fields = {each: self._documents.list_changed_by(each) for each in singles}
         plain = [each for each, field in fields.items() if field and analysis.only_looks_up(field)]
@@ -77,7 +77,7 @@ class Copies(dict[bytes, Copy | None]):
             self._people[each] = edited[each].before.person
 
     def _plan(self, singles: Sequence[bytes]) -> tuple[str, bytes, Growth]:
-        """The person, the edits that do more than change lengths, and what the others add."""
+        """Returns the person, the edits that need indexing, and the other edits' length changes."""
         person, rest, total = "", b"", dict[str, Length]()
         for each in singles:
             if (growth := self._growths[each]) is None:
@@ -89,7 +89,7 @@ class Copies(dict[bytes, Copy | None]):
 
 
 def _resized(base: Copy, growth: Growth) -> Copy | None:
-    """None if the engine measures lengths in some other way."""
+    """The copy with new field lengths, or None if the engine's lengths do not match ours."""
     tree, lengths, fields = base.tree, dict(base.lengths), []
     for field, more in growth:
         old = lengths[field]

@@ -1,4 +1,4 @@
-"""People's live documents, each fetched once, and what profiles' changes make of them."""
+"""Fetch and cache people's live documents, and apply profile changes to them."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -21,18 +21,18 @@ class Documents:
         return Editor(self._endpoint, self._index, self._profiles.network)
 
     def known(self, people: Iterable[str]) -> list[str]:
-        """Only these are ever copied. Any other may be someone who was erased."""
+        """Only people in the network. Others may have been erased, so they are never copied."""
         return [person for person in people if person in self._profiles.roster.numbers]
 
     def of(self, people: Sequence[str]) -> list[Document]:
-        """Of those who have one."""
+        """The documents of these people. People without a document are skipped."""
         missing = sorted(set(people) - self._fetched.keys())
         found = {document.person: document for document in self._index.documents(missing)}
         self._fetched |= {person: found.get(person) for person in missing}
         return list(filter(None, map(self._fetched.get, people)))
 
     def edited(self, wanted: Iterable[bytes]) -> dict[bytes, Edited]:
-        """For those changes that alter a document."""
+        """The edited document for each of the changes, omitting changes that alter nothing."""
         differences, edited = {changes: self._difference(changes) for changes in wanted}, {}
         self.of([before.id for before, difference in differences.values() if difference])
         for changes, (before, difference) in differences.items():
@@ -43,7 +43,7 @@ class Documents:
         return edited
 
     def list_changed_by(self, edit: bytes) -> str | None:
-        """The field, if the edit only adds or removes values of a list."""
+        """The field that the edit changes, if it only adds or removes list values. Else None."""
         difference = self._difference(edit)[1]
         if difference.skills and self.editor.skills.shape == "list":
             return self._endpoint.skills_field

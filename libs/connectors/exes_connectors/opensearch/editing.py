@@ -1,4 +1,4 @@
-"""Apply what a probe did to a person's profile to their real document. The rest of it stays."""
+"""Apply a probe's profile edits to the person's real document, leaving other fields as they are."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from exes_core.network import Network
 
 @dataclass
 class Difference:
-    """Between two profiles, in the parts that the index holds. None or False takes away."""
+    """How two profiles differ in the indexed fields. None or False marks a removal."""
 
     skills: dict[str, float | None] = field(default_factory=dict)
     attributes: dict[str, Any] = field(default_factory=dict)
@@ -115,10 +115,10 @@ def _changed(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, A
 
 
 def _text(value: Any, before: Profile, difference: Difference) -> Any:
-    """A work is in the field by its title, its text or the person's own part of it."""
+    """Apply work edits to the text field, which may hold titles, texts or members' own text."""
     values = [str(each) for each in listed(value)]
     whole = " ".join(" ".join(values).split())
-    # A new work is written as their others are: if those are there by title, so is it.
+    # Write a new work with the same parts (title, text, own text) as the person's other works.
     usual = [
         at
         for at in range(3)
@@ -143,7 +143,7 @@ def _parts(work: Work, person: str) -> tuple[str, str, str]:
 
 
 def _take_out(values: list[str], part: str) -> None:
-    """Once, from the shortest value that has it, since one title may be part of another."""
+    """Remove `part` once, from the shortest value containing it: one title may contain another."""
     spaced = [" ".join(each.split()) for each in values]
     if holding := [at for at, each in enumerate(spaced) if part in each]:
         at = min(holding, key=lambda at: len(spaced[at]))

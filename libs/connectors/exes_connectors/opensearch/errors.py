@@ -5,7 +5,7 @@ class Failure(Exception):
     def __init__(self, what: str, detail: str = "") -> None:
         super().__init__(what)
         self.detail = detail
-        """The cluster's own words. They may quote documents, so only an admin is shown them."""
+        """The cluster's error text. It may quote documents, so only admins see it."""
 
     def in_full(self, subject: str) -> str:
         said = f"{self}: {self.detail[:500].rstrip('.')}" if self.detail else str(self)

@@ -48,7 +48,7 @@ class LiveIndex:
         return list(map(hits_of, self.cluster.search(self.name, bodies)))
 
     def among(self, query: Json, people: Sequence[str]) -> Json:
-        """The query, for only these people. It gives them the same scores."""
+        """Restrict the query to these people, without changing their scores."""
         only: Json = {"ids": {"values": people}}
         if self._id_field:
             if self.fields[self._id_field]["type"] != "keyword":
@@ -57,22 +57,22 @@ class LiveIndex:
         return {"bool": {"must": query, "filter": only}}
 
     def person_of(self, hit: Json) -> str:
-        """'' for a document without an id."""
+        """The hit's person id, or '' if the document has none."""
         if not self._id_field:
             return str(hit["_id"])
         return str(hit.get("fields", {}).get(self._id_field, [""])[0])
 
     def documents(self, people: Sequence[str]) -> list[Document]:
-        """Of those who have one."""
+        """Fetch the documents of these people. People without a document are skipped."""
         queries = (self.among({"match_all": {}}, each) for each in self.groups(people))
         return self._documents(list(queries), _DOCUMENTS_AT_ONCE)
 
     def groups(self, people: Sequence[str]) -> list[Sequence[str]]:
-        """As many as one search can return in full."""
+        """Split the people into batches small enough for one search to return in full."""
         return chunks(people, min(_DOCUMENTS_AT_ONCE, self.window))
 
     def sample(self, field: str) -> list[Document]:
-        """The first few, with those who have this field before the others."""
+        """A sample of documents, preferring those that have this field."""
         # Some types, such as rank_features, refuse `exists`.
         plain = self.fields.get(field, {}).get("type", "object") in ("text", "keyword")
         should = [{"exists": {"field": field}}] * plain
@@ -109,12 +109,12 @@ class LiveIndex:
 
 
 def shard_of(hit: Json) -> int:
-    """From "[people][0]"."""
+    """The shard number, parsed from a value such as "[people][0]"."""
     return int(hit["_shard"].rsplit("[", 1)[1][:-1])
 
 
 def state_of(cluster: Cluster, index: str) -> Any:
-    """Changes with any write that searches can see. The cluster caches it until then."""
+    """A fingerprint that changes with any visible write. The cluster caches it between writes."""
     aggregations = {"writes": {"stats": {"field": "_seq_no"}}, "of": {"terms": {"field": "_index"}}}
     return cluster.search(index, [{"size": 0, "aggs": aggregations}])[0].get("aggregations")
 

@@ -48,7 +48,7 @@ def parse(template: str) -> list[Tag | str]:
 
 
 def render(parts: list[Tag | str], values: dict[str, Any], quote: Quote) -> str:
-    """Every string among the values is written as `quote` gives it."""
+    """Render the template, passing every string value through `quote`."""
     pieces, size = [], 0
     for piece in _pieces(parts, [values], quote):
         pieces.append(piece)
@@ -59,7 +59,7 @@ def render(parts: list[Tag | str], values: dict[str, Any], quote: Quote) -> str:
 
 def _pieces(parts: list[Tag | str], scopes: list[Any], quote: Quote) -> Iterator[str]:
     for part in parts:
-        yield ""  # Counted, so that nested loops which write nothing still end.
+        yield ""  # Counts towards the size limit, so that loops with no output also end.
         if isinstance(part, str):
             yield part
         elif part.kind == "#" and part.name.lower() == "tojson":
@@ -96,7 +96,7 @@ def _lookup(name: str, scopes: list[Any]) -> Any:
 
 
 def _flat(name: str, scopes: list[Any]) -> Any:
-    """An object could be a clause, such as a lookup in another index."""
+    """Look up a value, refusing objects: one could inject a clause that reads another index."""
     value = _lookup(name, scopes)
     if any(isinstance(each, dict | list) for each in _all(value)):
         raise BadInput(f"The template writes {name!r}, so it must be a value or a list of values.")

@@ -7,7 +7,7 @@ from exes_connectors.opensearch.cluster import Json
 
 
 def value_at(source: Any, path: str) -> Any:
-    """None if there is none. A path through a list of objects gives a list."""
+    """The value at `path`, or None. A path through a list of objects gives a list."""
     if isinstance(source, list):
         return [value for each in source for value in listed(value_at(each, path))]
     if not isinstance(source, dict):
@@ -19,7 +19,7 @@ def value_at(source: Any, path: str) -> Any:
 
 
 def with_value(source: Json, path: str, value: Any) -> Json:
-    """A copy that shares whatever stays."""
+    """A copy with `value` at `path`. Unchanged parts are shared with the original."""
     key = None if path in source else _holder(source, path)
     if key is None or not isinstance(source[key], dict):
         return source | {path: value}
@@ -33,7 +33,7 @@ def holding(path: str, value: Any) -> Json:
 
 
 def listed(value: Any) -> list[Any]:
-    """To an index, one value is a list of one, and null is no value."""
+    """The values as an index sees them: a scalar is a list of one, and nulls are dropped."""
     return [each for each in (value if isinstance(value, list) else [value]) if each is not None]
 
 

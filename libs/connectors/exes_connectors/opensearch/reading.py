@@ -30,7 +30,7 @@ def _people(index: LiveIndex, options: ImportOptions) -> Iterator[dict[str, Any]
     named = [*options.attributes, *options.protected]
     if strays := sorted((options.attribute_fields or {}).keys() - set(named)):
         raise BadInput(f"List {strays[0]!r} in `attributes` or `protected`, or give it no field.")
-    # Files that are imported with the index may have the others.
+    # Attributes that the index lacks may come from files in the same import.
     attributes = {
         name: options.field_of(name)
         for name in named

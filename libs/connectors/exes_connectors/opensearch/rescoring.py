@@ -16,7 +16,7 @@ from exes_connectors.opensearch.trees import Tree
 
 _FIRST_HITS = 16
 _PARITY = 1e-5
-"""Of the score. Ten times what rounding explains."""
+"""The relative tolerance for scores: ten times the rounding error."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Rescorer:
         self.analysis = Analysis(index, statistics, query)
         self.weights = lru_cache(1024)(lambda shift: Shifted(statistics, shift))
         self.trees: dict[str, Tree | None] = {}
-        """Of live documents. None if the query does not match."""
+        """The score formula of each live document. None if the query does not match it."""
         self._scores: dict[str, float] = {}
         self._checked: set[str] = set()
         self._explain([(query, min(_FIRST_HITS, index.window))])
@@ -51,7 +51,10 @@ class Rescorer:
         self.trees |= {person: None for person in missing if person not in self.trees}
 
     def copies(self, edited: Sequence[Edited], witnesses: Iterable[Document]) -> list[Copy]:
-        """Unedited copies of these documents and of the witnesses must get their live scores."""
+        """Score the edited documents in a scratch index.
+
+        As a check, unedited copies of them and of the witnesses must reproduce their live scores.
+        """
         originals = {each.person: each for each in (*witnesses, *(e.before for e in edited))}
         controls = [each for each in originals.values() if each.person not in self._checked]
         self.explain(originals)
@@ -74,7 +77,7 @@ class Rescorer:
         return self._copies([Edited(each, each.source) for each in documents], trees)
 
     def scores(self, trees: Iterable[Tree | None], shift: Shift) -> list[float | None]:
-        """In float32, as the engine gives them."""
+        """Evaluate the formulas with shifted statistics, rounding to float32 as the engine does."""
         weights = self.weights(shift)
         return [float(np.float32(tree.score(weights))) if tree else None for tree in trees]
 

@@ -23,20 +23,20 @@ class Results:
         query: Json,
         within: Sequence[str] | None,
     ) -> None:
-        """`within` limits the list, but not who can be looked up."""
+        """`within` restricts the result list. Anyone's score can still be looked up."""
         self._index, self._numbers, self.query = index, numbers, query
         self.listing = query if within is None else index.among(query, within)
         self.ids: list[str] = []
         self.people: Ints = np.zeros(0, np.int32)
         self.scores: Floats = np.zeros(0)
-        """Falling."""
+        """In descending order."""
         self.floor = inf
         """Everyone with at least this score is in the list."""
         self.known: dict[str, float | None] = {}
-        """The scores of those listed or looked up. None if the query does not match them."""
+        """Scores of the people listed or looked up so far. None if the query does not match."""
 
     def score_at(self, place: int, eligible: Bools) -> float:
-        """That of the eligible person in this place, from 1, or -inf if fewer are listed."""
+        """The score at this 1-based place among eligible people, or -inf if fewer are listed."""
         scores = self.scores[eligible[np.maximum(self.people, 0)] & (self.people != STRANGER)]
         return float(scores[place - 1]) if place <= len(scores) else -inf
 
@@ -53,7 +53,10 @@ class Results:
 def fetch_places(
     index: LiveIndex, wanted: Mapping[Results, int], eligible: Bools, share: float
 ) -> None:
-    """List at least this many eligible people for each, of whom `share` of the hits may be."""
+    """Fetch until each list has the wanted number of eligible people.
+
+    `share` estimates the fraction of hits that are eligible.
+    """
     while short := [
         each
         for each, places in wanted.items()
@@ -68,13 +71,13 @@ def fetch_places(
         }
         bodies = [{"query": r.listing, "size": size, **index.ids_only} for r, size in paged.items()]
         for (each, size), hits in zip(paged.items(), index.search(bodies), strict=True):
-            # Others may tie with the last.
+            # Unfetched hits may tie with the last one, so the floor is just above its score.
             last = np.float32(hits[-1]["_score"]) if len(hits) == size else None
             each.take(hits, -inf if last is None else float(np.nextafter(last, np.float32(inf))))
 
 
 def fetch_down_to(index: LiveIndex, floors: Mapping[Results, float]) -> None:
-    """List everyone with at least this score, for each."""
+    """Extend each result list to everyone who scores at least its floor."""
     bodies = {
         each: {"query": each.listing, "size": index.window, **index.ids_only}
         | ({"min_score": floor * (1 - 1e-6)} if floor > 0 else {})
@@ -82,7 +85,7 @@ def fetch_down_to(index: LiveIndex, floors: Mapping[Results, float]) -> None:
         if floor < each.floor
     }
     reached = {each: floor if floor > 0 else -inf for each, floor in floors.items()}
-    # Most need few hits, and asking for the whole window would put each in a request of its own.
+    # Try a small page first: most need few hits, and full-window searches batch poorly.
     for size in dict.fromkeys([min(500, index.window), index.window]):
         replies = index.search([body | {"size": size} for body in bodies.values()])
         for each, hits in zip(list(bodies), replies, strict=True):
@@ -94,7 +97,7 @@ def fetch_down_to(index: LiveIndex, floors: Mapping[Results, float]) -> None:
 
 
 def look_up(index: LiveIndex, wanted: Mapping[Results, Iterable[str]]) -> None:
-    """Learn these people's scores, wherever they stand."""
+    """Fetch these people's scores, whatever their ranks."""
     asked = [
         (each, people)
         for each, ids in wanted.items()

@@ -29,12 +29,12 @@ log = logging.getLogger(__name__)
 
 
 def explained_copies(index: LiveIndex, query: Json, sources: Sequence[Json]) -> list[Json | None]:
-    """The hit of each source, or None if the query does not match it."""
+    """Index and search the sources. Returns each one's explained hit, or None for no match."""
     found: list[Json | None] = []
     for some in chunks(sources, _IN_ONE_INDEX):
         try:
             found += _explained(index, query, some)
-        except Missing:  # An erasure deletes those in use, too.
+        except Missing:  # Retry once: an erasure also deletes scratch indices that are in use.
             found += _explained(index, query, some)
     return found
 
@@ -78,7 +78,7 @@ def _scratch(index: LiveIndex) -> Iterator[tuple[str, str]]:
     settings = {
         key: each for key, each in live["settings"]["index"].items() if key in _COPIED_SETTINGS
     }
-    # Hidden, so that nobody's search of `*` finds the copies.
+    # Hidden, so that a search of `*` does not find the copies.
     settings |= {
         "number_of_shards": 1,
         "number_of_replicas": 0,
@@ -91,7 +91,7 @@ def _scratch(index: LiveIndex) -> Iterator[tuple[str, str]]:
         index.cluster.call("PUT", f"/{name}", body)
         yield name, alias
     finally:
-        # In a thread of its own, which a cancel does not stop and does not have to wait for.
+        # Delete on another thread, so that cancelling neither aborts the delete nor waits long.
         deleting = Thread(target=_delete, args=[index.cluster, name], name="exes-scratch")
         deleting.start()
         deleting.join(_DELETE_SECONDS)

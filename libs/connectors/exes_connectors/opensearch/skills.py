@@ -26,7 +26,7 @@ class SkillsField:
 
     @classmethod
     def of(cls, fields: IndexFields, sources: Sequence[Json]) -> Self:
-        """As it is in these documents."""
+        """Infer the field's shape from sample documents."""
         path = fields.skills_field or ""
         parent, _, _ = path.rpartition(".")
         values = [value for source in sources if (value := value_at(source, path))]
@@ -60,9 +60,10 @@ class SkillsField:
     def edited(
         self, source: Json, changes: Mapping[str, Level | None], meant: Callable[[str], str]
     ) -> Json:
-        """None removes a skill. Without levels, a skill's level is how often to write it.
+        """Apply skill changes. None removes a skill. Without levels, a level is a repeat count.
 
-        `meant` gives the network's name for a spelling. The document keeps its own, and its order.
+        `meant` maps a spelling to the network's skill name. The document keeps its spelling and
+        order.
         """
         entries, done = [], set()
         for entry in self._entries(source):

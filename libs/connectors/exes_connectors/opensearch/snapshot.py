@@ -1,7 +1,7 @@
-"""Answer probes from one state of the live index, keeping what was fetched from it.
+"""Answer probes from one state of the live index, caching what is fetched.
 
-An edit moves everyone's score a little, since it shifts the term statistics. The shift has a bound,
-so only those whose live scores are that near to a score that matters are scored again.
+An edit shifts the term statistics, which moves every score by a small, bounded factor. So only
+people whose live scores are within that factor of a deciding score are rescored.
 """
 
 from collections import defaultdict
@@ -36,21 +36,21 @@ from exes_core.ranking.ranker import Scores
 
 _QUERIES_KEPT = 16
 _MOST_NAMED = 2000
-"""Up to this many eligible people are named in the query, which spares listing the others."""
+"""Up to this many eligible people are put in the query's filter, to avoid fetching the others."""
 
 
 @dataclass
 class Variant:
     query: Json
     changes: list[bytes]
-    """Of each profile that its edits reach."""
+    """The changes to each profile that the variant's edits affect."""
     people: Ints
-    """Whose scores are wanted."""
+    """The people whose scores are wanted."""
 
 
 @dataclass
 class _Search:
-    """What is known of one query."""
+    """Cached results and edited copies for one query."""
 
     results: Results
     copies: Copies | None = None
@@ -63,10 +63,10 @@ class _Probe:
     changes: list[bytes]
     copies: list[Copy] = field(default_factory=list)
     rescorer: Rescorer | None = None
-    """Only with copies."""
+    """Set only if the probe has edited copies."""
     shift: Shift = field(default_factory=Shift)
     scores: dict[str, float | None] = field(default_factory=dict)
-    """Of those edited or asked about."""
+    """Scores of the people who are edited or asked about."""
     bands: list[tuple[float, float]] = field(default_factory=list)
     """The ranges of live scores within which the order may differ."""
     near: list[int] = field(default_factory=list)
@@ -77,14 +77,14 @@ class _Probe:
 class Wanted:
     eligible: Bools
     closed: bool
-    """People whom the network lacks are not eligible."""
+    """If true, people who are not in the network are ineligible."""
     top: int
     ranks: bool
     shortcuts: bool
 
 
 class Snapshot:
-    """For one thread at a time."""
+    """Cached data from one state of the index. Not thread-safe."""
 
     def __init__(
         self, cluster: Cluster, endpoint: Endpoint, profiles: Profiles, state: Any
@@ -96,8 +96,11 @@ class Snapshot:
         self._searches = LRUCache[tuple[bytes, bytes], _Search](_QUERIES_KEPT)
 
     def scores(self, variants: Sequence[Variant], wanted: Wanted) -> Iterator[Scores]:
-        """Good for the first `top` places, the scores of each variant's people and, with `ranks`,
-        their ranks. Others may be left out, or keep their live scores."""
+        """Scores for each variant, exact only where the probe needs them.
+
+        That is the first `top` places, the variant's people and, with `ranks`, their ranks. Other
+        people may be left out or keep their live scores.
+        """
         eligible = wanted.eligible
         named = wanted.closed and eligible.sum() <= _MOST_NAMED
         probes = self._probes(variants, np.flatnonzero(eligible) if named else None, wanted)
@@ -124,7 +127,7 @@ class Snapshot:
         return map(self._scores, probes)
 
     def check_parity(self, query: Json) -> bool:
-        """False if the query matches nobody whom the network has, and so shows nothing."""
+        """Check that copies match live scores. False if no top hit is in the network to test."""
         rescorer = Rescorer(self.index, self._statistics, query)
         if documents := self.documents.of(self.documents.known(rescorer.first)):
             rescorer.copies([], documents)

@@ -12,11 +12,11 @@ from exes_connectors.opensearch.index import LiveIndex, shard_of
 from exes_connectors.opensearch.trees import Match, reported_statistics
 
 ROUNDING = 1e-6
-"""The engine scores in float32, so a formula in float64 gives a score only this nearly."""
+"""The relative error between the engine's float32 scores and our float64 formulas."""
 
 
 class Count(NamedTuple):
-    """Of a shard's documents with this term in this field. Each shard scores by its own."""
+    """The key of a document frequency. It includes the shard, since each has its own statistics."""
 
     shard: int
     field: str
@@ -28,7 +28,7 @@ class Shift(NamedTuple):
 
     holders: frozenset[tuple[Count, int]] = frozenset()
     fields: frozenset[tuple[int, str, int, int]] = frozenset()
-    """A shard and a field, with the change in its documents and in its total length."""
+    """Each is (shard, field, change in document count, change in total length)."""
 
     @classmethod
     def total(cls, shifts: list["Shift"]) -> "Shift":
@@ -56,7 +56,7 @@ class Statistics:
         """By shard and field: how many documents have it, and its total length."""
 
     def load(self, counts: Iterable[Count]) -> None:
-        """From explanations, since a count would leave out deleted documents, and BM25 does not."""
+        """Read doc frequencies from explanations: unlike a count, BM25 includes deleted docs."""
         wanted = sorted({(c.field, c.term) for c in counts if c not in self.holders})
         shards = self._index.shards
         # One hit from each shard that has the term.
@@ -75,7 +75,7 @@ class Statistics:
 
 
 class Shifted:
-    """The weights of a fresh index. Every count that it is asked about must have been loaded."""
+    """BM25 weights after a shift. The counts that it needs must already be loaded."""
 
     def __init__(self, statistics: Statistics, shift: Shift) -> None:
         self._live, self._holders = statistics, dict(shift.holders)
@@ -88,7 +88,7 @@ class Shifted:
             if not documents:
                 raise Unreproducible(f"the index gives no statistics for {match.field!r}")
             holders = [self._count(Count(shard, match.field, term)) for term in match.terms]
-            # A phrase has the sum of its terms' idfs, and synonyms have that of the commonest.
+            # A phrase's idf is the sum of its terms' idfs. Synonyms use the commonest term's idf.
             idfs = [_idf(n, documents) for n in (holders if match.is_phrase else [max(holders)])]
             known = self._known[shard, match] = sum(idfs), length / documents
         return known

@@ -36,7 +36,7 @@ _KEYED_BY_FIELD = {
 
 
 def scoring_query(body: Json, id_field: str | None) -> Json:
-    """The one query that says who matches, and with what score."""
+    """Reduce a search body to the one query that decides matches and scores."""
     if others := sorted(body.keys() - _PRESENTATION - {"query", "post_filter", "sort"}):
         raise Unreproducible(f"`{others[0]}` changes the ranking after the query. Leave it out")
     _check_sort(body.get("sort", []), id_field or "_id")

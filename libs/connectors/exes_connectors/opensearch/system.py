@@ -29,7 +29,7 @@ from exes_core.ranking.rows import wants_order_only
 
 _SETS_AT_ONCE = 256
 _TRUSTED_SECONDS = 20
-"""A query may read the clock, which no write reveals."""
+"""Snapshots expire, since a query that reads the clock changes without any write."""
 _SWEEP_SECONDS = 60
 _ATTEMPTS = 3
 
@@ -96,7 +96,7 @@ class OpenSearchSystem(ConnectedSystem, ScoringRanker):
         self._idle[:] = [snapshot]
 
     def _variants(self, inquiry: Inquiry, probes: Probes) -> list[Variant | None]:
-        """None for a set that leaves no query."""
+        """A variant for each edit set, or None if the set leaves nothing to search for."""
         queries = [edited_query(inquiry.query, probes.sets.edits(n)) for n in range(len(probes))]
         bodies = {
             query: self._template.query(self.query_view(inquiry, query))
@@ -137,7 +137,7 @@ class OpenSearchSystem(ConnectedSystem, ScoringRanker):
                     ) from None
 
     def _snapshot(self, fresh: bool) -> Snapshot:
-        """Taken out of `_idle`, so that no other thread has it."""
+        """Reuse the cached snapshot if still valid. Popping it hides it from other threads."""
         state = state_of(self._cluster, self._endpoint.index or "")
         try:
             kept = self._idle.pop()

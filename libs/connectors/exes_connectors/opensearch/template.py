@@ -1,4 +1,4 @@
-"""Fill in the customer's search template. What a user typed stays text."""
+"""Fill in the customer's search template, escaping user input so that it cannot inject syntax."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from exes_connectors.views import Query
 VARIABLES = "{{query}}, {{skills}}, {{text}} or {{#keywords}}"
 
 _SLOT = re.compile("\ue000(\\d+)\ue001")
-"""Stands for a string until the JSON has been parsed. The characters are for private use."""
+"""A placeholder for a string until the JSON is parsed, marked by private-use characters."""
 _SYNTAX = {
     "query_string": re.compile(r'[-+=&|!(){}\[\]^"~*?:\\/]|\b(?=(?:AND|OR|NOT)\b)'),
     "simple_query_string": re.compile(r'[-+|()"~*\\]'),
@@ -63,14 +63,14 @@ def _variables(question: Query) -> Json:
 
 
 def _unwrapped(text: str) -> tuple[str, Json]:
-    """Also takes what `_search/template` and `_scripts` do, whose `params` become defaults."""
+    """The source and default `params`. Accepts `_search/template` and `_scripts` bodies."""
     try:
         outer = json.loads(text)
         inner = outer.get("script", outer)
         source, defaults = inner["source"], dict(outer.get("params") or inner.get("params") or {})
     except (ValueError, LookupError, AttributeError, TypeError, RecursionError):
         return text, {}
-    # With line breaks, since JSON's own `}}` after a tag could be read as part of it.
+    # Add line breaks, or JSON's own `}}` after a tag could be read as part of the tag.
     return source if isinstance(source, str) else json.dumps(source, indent=0), defaults
 
 
@@ -88,7 +88,7 @@ def _filled(value: Any, strings: list[str], path: tuple[str, ...]) -> Any:
 
 
 def _escaped(text: str, path: tuple[str, ...]) -> str:
-    """For the clauses that have a syntax of their own."""
+    """Escape user text for clauses with their own syntax, such as `query_string` or `regexp`."""
     text, (*_, outer, clause, key) = text.encode(errors="replace").decode(), ("", "", "", *path)
     if key == "script" or (clause == "script" and key in ("source", "inline", "id")):
         raise BadInput("The template puts text into a script. Pass it in the script's `params`.")

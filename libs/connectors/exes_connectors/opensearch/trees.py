@@ -1,7 +1,7 @@
-"""A hit's explanation as a formula, which can be evaluated with other term statistics.
+"""Parse a hit's explanation into a formula that can be evaluated with other term statistics.
 
 The engine does all the matching, and scores whatever depends on the document alone. Only BM25's
-`idf` and `avgdl` depend on the rest of the index, so only they are put in afresh.
+`idf` and `avgdl` depend on the rest of the index, so only they are recomputed.
 """
 
 import math
@@ -28,7 +28,7 @@ _COMBINE: dict[str, Combine] = {
 
 
 class Match(NamedTuple):
-    """What has an idf: a term, a phrase, or synonyms."""
+    """A unit with its own idf: a term, a phrase or a set of synonyms."""
 
     field: str
     terms: tuple[str, ...]
@@ -37,7 +37,7 @@ class Match(NamedTuple):
 
 class Weights(Protocol):
     def of(self, shard: int, match: Match) -> tuple[float, float]:
-        """Its idf, and its field's average length."""
+        """The match's idf, and its field's average length."""
 
 
 class Bm25(NamedTuple):
@@ -73,7 +73,7 @@ class Tree(NamedTuple):
         return {leaf.match for leaf in _leaves(self.root)}
 
     def resized(self, field: str, old: int, new: int) -> "Tree | None":
-        """With another length of the field, or None if it does not show the old one."""
+        """The tree with the field's length set to `new`, or None if it does not show `old`."""
         shown = {leaf.length for leaf in _leaves(self.root) if leaf.match.field == field}
         # A field without norms shows 1, whatever its length.
         if shown - {_as_stored(old)} or (shown and old == 1):
@@ -82,7 +82,7 @@ class Tree(NamedTuple):
 
 
 def reported_statistics(explanation: Json) -> tuple[int, int, float] | None:
-    """Of a term query: documents with the term, those with the field, and its average length."""
+    """BM25's `n`, `N` and `avgdl` from a term query's explanation, or None if it has none."""
     found = dict(_named_values(explanation))
     return (int(found["n"]), int(found["N"]), found["avgdl"]) if "avgdl" in found else None
 
@@ -112,7 +112,7 @@ def _leaves(node: Node) -> Iterator[Bm25]:
 
 
 def _as_stored(length: int) -> int:
-    """Lucene keeps a length in one byte."""
+    """Round a length as Lucene does to store it in one byte."""
     excess = max(length - _EXACT_LENGTHS, 0)
     lost = max(excess.bit_length() - _LENGTH_BITS, 0)
     return length - excess + (excess >> lost << lost)
@@ -136,7 +136,7 @@ def _node(explanation: Json) -> Node:
             value if "score(Boolean" in details[0]["description"] else _bm25(weight[1], details[0])
         )
     if said.startswith("script score function"):
-        return value  # It lists `_score` even when the script does not read it.
+        return value  # The explanation lists `_score` even if the script ignores it.
     parts = list(map(_node, details))
     varying = [at for at, part in enumerate(parts) if not isinstance(part, float)]
     if not varying:
@@ -153,7 +153,7 @@ def _node(explanation: Json) -> Node:
             return Branch(combine, parts)
     if len(varying) > 1:
         raise Unreproducible(f"it combines scores in an unknown way, {said[:60]!r}")
-    # Taken to be a factor, as in `boosting`. The parity check fails if it is not.
+    # Assume a constant factor, as in `boosting`. If that is wrong, the parity check fails.
     inner = details[varying[0]]["value"]
     return Branch(math.prod, [parts[varying[0]], value / inner if inner else 0.0])
 

@@ -52,7 +52,7 @@ def _check_fields(index: LiveIndex, endpoint: Endpoint, network: Network) -> Non
 
 
 def _commonest_skills(snapshot: Snapshot, network: Network) -> list[str]:
-    """In a sample of the documents, which must be about the network's people and skills."""
+    """The commonest skills in sampled documents. Raises if the sample does not fit the network."""
     editor = snapshot.documents.editor
     ours = [each for each in editor.sample if network.find_person(each.person) is not None]
     if not (ours := ours or snapshot.index.documents(list(network.person_ids)[:200])):

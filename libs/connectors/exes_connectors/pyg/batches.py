@@ -6,10 +6,10 @@ from typing import TypeVar
 import torch
 
 _LARGEST = {"cpu": 1, "cuda": 64}
-"""By type of device. A CPU gains nothing from copies, and any other tells no free memory."""
+"""The largest batch by device type. A CPU gains nothing; other devices report no free memory."""
 _LARGEST_ELSEWHERE = 4
 _HEADROOM = 6
-"""A pass also makes tensors that are not recorded, and other workers may share the device."""
+"""A memory safety factor: a pass makes unrecorded tensors, and workers may share the device."""
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,7 +32,7 @@ class Batches:
         `nbytes` is the size of one variant's inputs and record. An attempt gives None if it fails,
         as it does when memory runs out, and is then repeated on half as many.
         """
-        # Memory may have been short for only a while.
+        # Let the limit grow back, since a memory shortage may have been temporary.
         self._limit = min(self._limit + 1, self._largest)
         fitting, done = _free_bytes(self._device) / (_HEADROOM * nbytes), 0
         while (size := int(min(self._limit, fitting, len(variants) - done))) > 1:
@@ -45,7 +45,7 @@ class Batches:
 
 
 def _free_bytes(device: torch.device) -> float:
-    """With what torch has reserved and does not use, which the driver counts as taken."""
+    """Free device memory, including torch's unused cache, which the driver counts as taken."""
     if device.type != "cuda":
         return float("inf")
     spare = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)

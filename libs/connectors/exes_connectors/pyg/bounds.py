@@ -1,7 +1,7 @@
-"""Raise on an index that is out of range, before the device sees it.
+"""Raise on an out-of-range index before the device sees it.
 
-A module that looks rows up by node number overruns its table when it is tried on copies, or on a
-part. A CPU raises then, but CUDA fails an assertion and is unusable for the rest of the process.
+A module that looks up rows by node number overruns its table when run on a batch or a subgraph. On
+a CPU that raises, but CUDA fails an assertion and is unusable for the rest of the process.
 """
 
 from collections.abc import Callable, Iterator, Sequence

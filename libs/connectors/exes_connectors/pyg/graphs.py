@@ -1,4 +1,4 @@
-"""The edges that a layer is given, and which rows an edit reaches through them.
+"""A layer's edges, and the rows that an edit reaches through them.
 
 All of it stays on the module's device. A set of rows is a mask with a value for each node.
 """
@@ -19,12 +19,12 @@ class Graph:
     """Arguments with a row for each edge."""
 
     def reached_from(self, rows: Tensor) -> Tensor:
-        """These rows, and those that they send to."""
+        """These rows and the targets of their outgoing edges."""
         sources, targets = self.ends
         return rows.index_fill(0, targets[rows.index_select(0, sources)], True)
 
     def edges_into(self, rows: Tensor) -> Tensor:
-        """In their own order, so that messages are summed as in a whole pass."""
+        """Edges into these rows, in their original order, so that sums round as in a full pass."""
         return numbers_of(rows.index_select(0, self.ends[1]))
 
     def rewired_since(self, old: "Graph") -> Tensor:
@@ -51,7 +51,7 @@ class Graph:
 
     @cached_property
     def _by_target(self) -> tuple[Tensor, Tensor]:
-        return self.ends[1].int().sort(stable=True)  # Twice as quick as with 64 bits.
+        return self.ends[1].int().sort(stable=True)  # Sorting int32 is twice as fast as int64.
 
 
 def tiled_rows(rows: Tensor, copies: int) -> Tensor:

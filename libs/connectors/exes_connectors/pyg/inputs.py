@@ -1,4 +1,4 @@
-"""Edited networks as a module's `x` and `edge_index`. Several are disjoint copies in one graph."""
+"""Build a module's `x` and `edge_index` from edits. A batch is one graph of disjoint copies."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -53,7 +53,7 @@ class Inputs:
 
     @contextmanager
     def features(self, variants: Sequence[EditTable], query: Query) -> Iterator[Features]:
-        """One variant edits the kept matrix in place, which is far cheaper than a copy."""
+        """The edited features. One variant edits the cached matrix in place, to avoid a copy."""
         with torch.inference_mode(False):
             kept = self._features
             matrix = kept if len(variants) == 1 else tiled_rows(kept, len(variants))
@@ -89,7 +89,7 @@ class Inputs:
         return [k for k in query.keywords if k.least and k.skill < self._network.n_skills]
 
     def _unedited_features(self) -> Tensor:
-        with torch.inference_mode(False):  # Or it would not count the changes made to it.
+        with torch.inference_mode(False):  # Inference tensors have no version counter.
             return torch.from_numpy(self._network.skills.toarray()).to(self.device, self._dtype)
 
     def _unedited_edges(self) -> Tensor:

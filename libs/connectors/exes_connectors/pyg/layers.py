@@ -20,9 +20,9 @@ from exes_connectors.pyg.inputs import Features
 from exes_connectors.pyg.overrides import overridden
 
 _WORTHWHILE_SHARE = 0.6
-"""Of all rows and edges. Beyond it, cutting out the part costs about what it saves."""
+"""Above this share of all rows and edges, extracting a subgraph costs about what it saves."""
 _FEWEST_ROWS = 64
-"""Smaller products take other kernels, which round differently."""
+"""Smaller matrix products use different kernels, which round differently."""
 
 
 class Patched(NamedTuple):
@@ -54,12 +54,12 @@ class Call:
         return self.forward(*self.bound.args, **self.bound.kwargs)
 
     def is_on_nodes(self) -> bool:
-        """Whether it takes rows for nodes, and edges among those alone, unlike a hypergraph's."""
+        """Whether the call has per-node inputs and only node-to-node edges (no hypergraph)."""
         return bool(self.index and self.by_node and (self[self.index] < self.nodes).all())
 
     def graph(self) -> Graph:
         index, values = self[self.index], {name: self[name].clone() for name in self.by_edge}
-        if self._normalises:  # A part of the graph has other degrees, so weigh the whole.
+        if self._normalises:  # A subgraph has different degrees, so normalise on the full graph.
             layer, weights = self.layer, values.get("edge_weight")
             settings = layer.improved, layer.add_self_loops, layer.flow, self["x"].dtype
             index, values["edge_weight"] = gcn_norm(index, weights, self.nodes, *settings)
@@ -91,7 +91,7 @@ class Call:
 
 
 class Recorded:
-    """Holds copies, since the module may go on to change its tensors in place."""
+    """One recorded layer call. Tensors are cloned, since the module may change them in place."""
 
     def __init__(self, call: Call, features: Features) -> None:
         self._layout, self.graph = _layout(call), call.graph()
@@ -113,7 +113,7 @@ class Recorded:
         return sum(each.nbytes for each in held if _is_dense(each))
 
     def tiled(self, copies: int) -> "Recorded":
-        """What would be recorded of disjoint copies, without running the layer on them."""
+        """The record for a batch of disjoint copies, built without running the layer."""
         tiled = copy.copy(self)
         tiled.graph = self.graph.tiled(copies)
         tiled._output = None if self._output is None else tiled_rows(self._output, copies)
@@ -125,7 +125,7 @@ class Recorded:
         return tiled
 
     def repeat(self, call: Call, features: Features) -> Patched | None:
-        """None if the call must run whole."""
+        """Recompute only rows that differ from the record. None if the call must run in full."""
         if self._output is None or _layout(call) != self._layout or self._differs(call, call.fixed):
             return None
         changed = torch.zeros_like(features.edited)
@@ -145,7 +145,7 @@ class Recorded:
         return None if output is None else Patched(output, stale)
 
     def reproduces(self, call: Call, rows: Tensor) -> bool:
-        """Whether recomputing these rows of the recorded call changes not one bit."""
+        """Whether recomputing these rows reproduces the recorded output bit for bit."""
         output = self._output
         return output is not None and _same(call.patch(output, self.graph, rows), output)
 
@@ -159,7 +159,7 @@ def _layout(call: Call) -> object:
 
 
 def _same(one: object, other: object) -> bool:
-    """Anything else may have changed inside, so it never counts as the same."""
+    """Compare dense tensors and scalars. Other objects may have mutated, so they never match."""
     if isinstance(one, Tensor) and isinstance(other, Tensor):
         return _is_dense(one) and _is_dense(other) and torch.equal(one, other)
     return isinstance(one, int | float | str | None) and type(one) is type(other) and one == other

@@ -18,7 +18,7 @@ from exes_core.network import Network
 
 
 class Model:
-    """Only the thread of the user's code may run it."""
+    """Wraps the user's module. Call it only on the thread that runs the user's code."""
 
     def __init__(self, module: torch.nn.Module, network: Network, device: str) -> None:
         self._module = module
@@ -27,7 +27,7 @@ class Model:
         self.inputs = Inputs(network, device, next(floats, torch.float32))
 
     def depends_on(self, query: Query) -> object:
-        """Queries for which this is equal have the same `output`."""
+        """A cache key: queries with equal keys have the same `output`."""
         if self.takes_query:
             return query.keywords
         return frozenset((keyword.skill, keyword.least) for keyword in self.inputs.leasts(query))
@@ -35,7 +35,7 @@ class Model:
     def output(
         self, variants: Sequence[EditTable], query: Query, runner: Runner | None = None
     ) -> Tensor:
-        """People's scores, or their embeddings at length 1, for one variant after another."""
+        """People's scores or unit-length embeddings, concatenated over the variants."""
         with (
             self._running(),
             self.inputs.features(variants, query) as features,
@@ -62,7 +62,7 @@ class Model:
 
 
 def _takes_query(module: torch.nn.Module) -> bool:
-    """TorchScript and `torch.compile` hide the signature of `forward`."""
+    """Whether `forward` takes `query`, looking through TorchScript and `torch.compile`."""
     forward = getattr(module, "_orig_mod", module).forward
     if schema := getattr(forward, "schema", None):
         return any(argument.name == "query" for argument in schema.arguments)
@@ -76,7 +76,7 @@ def _deterministic() -> Iterator[None]:
     warn_only = torch.is_deterministic_algorithms_warn_only_enabled()
     fills = deterministic.fill_uninitialized_memory  # type: ignore[attr-defined]
     torch.use_deterministic_algorithms(True, warn_only=warn_only or not before)
-    # That alone would write every new tensor twice.
+    # Deterministic mode also fills new tensors by default, which writes each one twice.
     deterministic.fill_uninitialized_memory = before and fills  # type: ignore[attr-defined]
     try:
         yield

@@ -1,4 +1,4 @@
-"""Change a user's module for the length of one pass, and then put it back."""
+"""Temporarily override attributes of a user's module for one pass."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -22,7 +22,7 @@ def overridden(layer: Module, **attributes: object) -> Iterator[None]:
 
 @contextmanager
 def uncached(module: Module) -> Iterator[None]:
-    """A layer with `cached=True` would keep to the first network that it saw, and miss edits."""
+    """Disable `cached=True` on layers, which would reuse the first graph and miss edits."""
     with ExitStack() as stack:
         for layer in layers_of(module):
             if getattr(layer, "cached", False) is True:

@@ -1,5 +1,4 @@
-"""Decide, against whole passes, which layers may recompute only changed rows, and whether
-variants may share a pass."""
+"""Compare with full passes to find which layers can run incrementally, and if batching is safe."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -23,7 +22,7 @@ from exes_core.inquiry import Query
 from exes_core.network import Network
 
 _SAMPLED_PLACES = (0.1, 0.6)
-"""Among people by how far their edits spread. The first keeps deep layers' parts small enough."""
+"""Quantiles of people, by how far their edits spread. The low one keeps deep subgraphs small."""
 
 Run = Callable[[Sequence[EditTable], Runner | None], Tensor | None]
 """Scores, with a row for each variant. None if the module raises."""
@@ -32,13 +31,13 @@ Run = Callable[[Sequence[EditTable], Runner | None], Tensor | None]
 class Parity(NamedTuple):
     trusted: frozenset[Step] = frozenset()
     error: float = 0.0
-    """The largest in any score, as a share of the largest score."""
+    """The largest score error, relative to the largest score."""
     batch_error: float | None = None
-    """The same in a batch. None if variants may not share a pass."""
+    """The same error for a batch. None if variants must not be batched."""
 
     @classmethod
     def of_all(cls, parts: list["Parity"]) -> "Parity":
-        """For variants that have edits of each part's family."""
+        """Combine the parities of several edit families, for variants that mix them."""
         batch_errors = [part.batch_error for part in parts if part.batch_error is not None]
         return cls(
             frozenset.intersection(*(part.trusted for part in parts)),
@@ -48,7 +47,7 @@ class Parity(NamedTuple):
 
 
 def check_parity(record: Record, samples: list[EditTable], run: Run, batched: bool) -> Parity:
-    """Compares each layer's output, then the scores and, if `batched`, those of one batch."""
+    """Compare with full passes: each layer's output, the scores and, if `batched`, a batch."""
     trial = Trial(record)
     wholes = _joined([run([edits], trial) for edits in samples])
     trusted, error = trial.trusted, None
@@ -62,18 +61,20 @@ def check_parity(record: Record, samples: list[EditTable], run: Run, batched: bo
 
 
 def keeps_copies_apart(network: Network, alone: Tensor, run: Run) -> bool:
-    """Whether the unedited network scores as it does alone, between two that are nothing like it.
+    """Whether the unedited network scores the same when batched between two very different ones.
 
-    Samples cannot show this: copies that differ by an edit have almost the same mean, and
-    usually the same maximum.
+    Sample edits cannot show a leak between copies: copies that differ by one edit have almost the
+    same mean, and usually the same maximum.
     """
     found = run([_inflated(network), EditTable.join([]), _emptied(network)], None)
     return found is not None and within_rounding(found[1], alone)
 
 
 def skill_samples(network: Network, query: Query) -> Iterator[EditTable]:
-    """They raise the query's skills, since a module may look at no others. The first goes above
-    every level, which exposes a layer that scales by a maximum."""
+    """Sample edits that raise the query's skills, since a module may ignore all other skills.
+
+    The first exceeds every existing level, which exposes a layer that scales by a maximum.
+    """
     asked = [keyword for keyword in query.keywords if keyword.skill < network.n_skills]
     skills = np.array([keyword.skill for keyword in asked])
     least = max(keyword.least for keyword in asked)
@@ -84,7 +85,7 @@ def skill_samples(network: Network, query: Query) -> Iterator[EditTable]:
 
 
 def collaboration_samples(network: Network, query: Query) -> Iterator[EditTable]:
-    """Each moves a collaboration, so one degree falls, one rises and one stays."""
+    """Sample edits that each move a collaboration: one degree falls, one rises and one stays."""
     for person in _sampled(network):
         known = network.collaborations[[person]].indices
         strangers = np.setdiff1d(_by_spread(network), [person, *known], assume_unique=True)
@@ -102,7 +103,7 @@ def _joined(rows: list[Tensor | None]) -> Tensor | None:
 
 
 def _error(found: Tensor | None, true: Tensor | None) -> float | None:
-    """The largest in any row, or None if it is more than rounding."""
+    """The largest relative error in any row, or None if rounding cannot explain it."""
     if found is None or true is None or not all(map(within_rounding, found, true)):
         return None
     return max(map(relative_error, found, true))
@@ -146,7 +147,7 @@ def _sampled(network: Network) -> list[int]:
 
 
 def _by_spread(network: Network) -> Ints:
-    """Those whose collaborators have others: in a lone clique, any layer looks one hop deep."""
+    """People sorted by two-hop reach. Isolated cliques are skipped: they hide a layer's depth."""
     links = network.collaborations.astype(bool)
     degrees = np.diff(links.indptr).astype(np.int64)
     spread = links @ degrees

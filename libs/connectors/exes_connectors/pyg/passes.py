@@ -1,4 +1,4 @@
-"""Ways to run a module's layers in one forward pass. What lies between layers always runs whole."""
+"""Ways to run a module's layers in one forward pass. Code between layers always runs in full."""
 
 import inspect
 from collections import Counter
@@ -23,7 +23,7 @@ Runner = Callable[[Step, Call, Features], Any]
 
 @contextmanager
 def intercepted(module: Module, runner: Runner, features: Features) -> Iterator[None]:
-    """Hands each call of a layer to the runner. A layer within a layer is left to the outer one."""
+    """Route each layer call through `runner`. Layers nested in another layer run normally."""
     calls: Counter[Module] = Counter()
     inside = False
 
@@ -46,12 +46,12 @@ def intercepted(module: Module, runner: Runner, features: Features) -> Iterator[
 
 
 def _is_compiled(module: Module) -> bool:
-    """Its layers are fused, and `torch.compile` would trace the runner into them."""
+    """Compiled modules are not intercepted: `torch.compile` would trace the runner into them."""
     return any(hasattr(each, "_orig_mod") or each._compiled_call_impl for each in module.modules())
 
 
 class Recording:
-    """A whole pass that keeps what each layer was given and what it returned."""
+    """A full pass that records each layer's inputs and output."""
 
     def __init__(self) -> None:
         self.record: Record = {}
@@ -73,8 +73,10 @@ class Replay:
         self._record, self._trusted = record, trusted
         self.recomputed: dict[Step, Tensor] = {}
         self.reached: Tensor | None = None
-        """The rows that were recomputed from a part, or that read such rows. None if none was.
-        In a batch, edited rows count too, since a whole pass has other shapes."""
+        """Rows that may round differently: those recomputed on a subgraph, and their dependants.
+
+        None if there are none. In a batch, edited rows count too, since the tensor shapes differ.
+        """
 
     def __call__(self, step: Step, call: Call, features: Features) -> Any:
         recorded, patched = self._record.get(step), None
@@ -85,7 +87,7 @@ class Replay:
         if recorded and self.reached is not None:
             self.reached = recorded.graph.reached_from(self.reached)
         if recorded and step in self._trusted:
-            with suppress(Exception):  # If the fault is the layer's own, it raises again.
+            with suppress(Exception):  # A real error in the layer recurs in the full call below.
                 patched = recorded.repeat(call, features)
         if patched is None:
             return call.whole()
@@ -96,10 +98,10 @@ class Replay:
 
 
 class Control(Replay):
-    """Recomputes the same parts as a replay of skill edits did, but on the unedited network.
+    """Recomputes the same subgraphs as a replay of skill edits, but on the unedited network.
 
-    The order of a sum follows from shapes, not values. So if this gives the record bit for bit,
-    the replay summed as a whole pass does.
+    Summation order depends on shapes, not values. So if this matches the record bit for bit, the
+    replay summed in the same order as a full pass.
     """
 
     def __init__(self, replay: Replay) -> None:
@@ -122,7 +124,7 @@ class Control(Replay):
 
 
 class Trial:
-    """A whole pass that notes which steps give the same output by recomputing changed rows."""
+    """A full pass that notes which steps give the same output when run incrementally."""
 
     def __init__(self, record: Record) -> None:
         self._record = record

@@ -1,4 +1,4 @@
-"""A part of a matrix can be summed in another order than the whole. Keep that out of ranks."""
+"""Keep rounding from changing ranks: a submatrix may be summed in a different order."""
 
 from typing import NamedTuple
 
@@ -15,13 +15,13 @@ from exes_core.ranking.scores import outcome_of_scores
 
 _MOST_ROUNDINGS = 64
 _LOOSEST = 1e-5
-"""So many roundings in half precision would let a wrong layer pass."""
+"""Caps the tolerance, since 64 roundings in half precision would let a wrong layer pass."""
 _SAFETY = 8
 _PLAIN_AGGREGATIONS = ("add", "sum", "mean", "max", "min")
 
 
 def relative_error(found: Tensor, true: Tensor) -> float:
-    """As a share of the largest true value."""
+    """The largest absolute error, divided by the largest true value."""
     error = float((found - true).abs().max())
     return error and error / max(float(true.abs().max()), torch.finfo(true.dtype).tiny)
 
@@ -42,20 +42,23 @@ def safe_gap(error: float, dtype: torch.dtype) -> float:
 
 
 def rounds_by_shape(layer: Module) -> bool:
-    """Whether only the order of its sums can set a part apart. A sigmoid, for one, is also computed
-    in another way at the end of a tensor, which shows for only some values."""
+    """Whether the layer's rounding depends only on tensor shapes.
+
+    A sigmoid's does not: a tensor's last elements take another code path, which changes some
+    values.
+    """
     return type(layer) in (GCNConv, GATConv, SAGEConv) and layer.aggr in _PLAIN_AGGREGATIONS
 
 
 class Estimate(NamedTuple):
-    """Everyone's scores, of which rounding may set the inexact apart from a whole pass's."""
+    """Everyone's scores. Those marked `inexact` may differ from a full pass by rounding."""
 
     scores: Floats
     inexact: Bools
     gap: float
 
     def outcome(self, eligible: Bools, people: Ints, top: int) -> tuple[Outcomes, bool]:
-        """And whether a whole pass is sure to rank these people, and list the top, alike."""
+        """The outcome, and whether a full pass is sure to give the same ranks and top list."""
         outcome = outcome_of_scores(self.scores, eligible, people, top)
         watched = np.r_[people[people != NOBODY], outcome.listed_for(0)]
         return outcome, not self._too_close(watched[eligible[watched]], eligible)

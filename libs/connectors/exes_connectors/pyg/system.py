@@ -91,7 +91,7 @@ class ModuleSystem(CodeSystem):
             yield answer
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
-        # A mask does not show how near a choice was, so a team always takes a whole pass.
+        # A team mask does not show how close a choice was, so teams always take a full pass.
         if probes.reference or self.traits.forms_teams or not len(probes):
             return super().probe(inquiry, probes)
         self.traits.admit(probes.sets)
@@ -129,7 +129,7 @@ class ModuleSystem(CodeSystem):
     def _batched(
         self, query: Query, variants: list[EditTable], parity: Parity
     ) -> Iterator[Estimate | None]:
-        """None for each variant that must run alone."""
+        """Batched estimates, with None for each variant that must run alone."""
         if (error := parity.batch_error) is None:
             return repeat(None, len(variants))
         record, error = self._record(query), max(error, parity.error)
@@ -152,7 +152,7 @@ class ModuleSystem(CodeSystem):
         if (found := self._estimates(query, [edits], replay, parity.error)) is None:
             return None
         outcome, is_clear = rank(found[0])
-        # Edits of collaborations change the parts' shapes, so they have no control.
+        # Collaboration edits change the subgraphs' shapes, so `Control` cannot check them.
         has_control = _families(edits) == (SKILLS,) and not parity.error
         return outcome if is_clear or (has_control and self._bitwise(query, replay)) else None
 
@@ -162,17 +162,17 @@ class ModuleSystem(CodeSystem):
         if (found := self._attempt(query, variants, replay)) is None:
             return None
         scores = _floats(found)
-        if not np.isfinite(scores).all():  # A whole pass reports whose score it is.
+        if not np.isfinite(scores).all():  # Leave it to a full pass, which names the person.
             return None
         if replay.reached is None:
             inexact = np.full(scores.shape, len(variants) > 1)
         else:
-            # Those whom the edits do not reach keep the very scores of a whole pass, ties included.
+            # People whom the edits do not reach keep exactly their full-pass scores, ties included.
             inexact = replay.reached.cpu().numpy().reshape(scores.shape)
             moved = scores != self._unedited_scores(query)
-            # If one of them moved, the edits or the rounding spread further than was followed.
+            # If an unreached score moved, the tracking missed something: mark every score inexact.
             inexact = inexact | (moved & ~inexact).any(axis=1, keepdims=True)
-        # However small a cosine is, it is rounded as a sum over vectors of length 1.
+        # A cosine's rounding error scales with its unit vectors, not with its own size.
         sizes = np.abs(scores).max(axis=1) if self._model.takes_query else np.ones(len(scores))
         return list(map(Estimate, scores, inexact, sizes * safe_gap(error, found.dtype)))
 
@@ -198,8 +198,10 @@ class ModuleSystem(CodeSystem):
         runner: Runner | None,
         checked: bool = False,
     ) -> Tensor | None:
-        """A row of scores for each variant. None if the module raises, which a whole pass then
-        reports if the fault is its own."""
+        """A row of scores for each variant, or None if the module raises.
+
+        A real error in the module is reported by the full pass that follows.
+        """
 
         def scores() -> Tensor | None:
             try:
@@ -213,7 +215,7 @@ class ModuleSystem(CodeSystem):
         return self.call(scores)
 
     def _exact(self, edits: EditTable, query: Query, afresh: bool) -> Tensor:
-        """Keyword edits leave people's embeddings as they are."""
+        """Full-pass scores. Keyword edits leave embeddings unchanged, so reuse the baseline."""
         if afresh or _families(edits) or self._model.takes_query:
             return self._model.scores(self._model.output([edits], query), query)
         return self._before(query)

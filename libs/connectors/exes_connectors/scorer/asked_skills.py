@@ -1,5 +1,7 @@
-"""For a scorer that reads only the levels of the skills asked for. People with the same levels
-must score alike, so it gets each mix of levels once, and nothing else."""
+"""Deduplicate profiles for a scorer that reads only the query's skills.
+
+People with the same levels of those skills score the same, so each combination is sent once.
+"""
 
 from collections.abc import Sequence
 
@@ -13,7 +15,7 @@ class AskedProfile(Profile):
 
 
 def narrowed(profiles: Sequence[Profile], asked: Sequence[str]) -> tuple[list[Profile], list[int]]:
-    """The distinct mixes, and for each of the profiles which of those is theirs."""
+    """One profile for each distinct combination of levels, and each input's index among them."""
     places: dict[tuple[float | None, ...], int] = {}
     distinct: list[Profile] = []
     groups = []

@@ -41,15 +41,17 @@ class FunctionScorer(CodeCaller, ScorerSystem):
         return super().score_unedited(people, query)
 
     def _score_alike(self, people: Ints, query: Query) -> Floats | None:
-        """Score one person for each mix of the skills that the scorer has looked up so far, until
-        it looks up no other."""
+        """Score one person for each combination of levels of the skills that the scorer reads.
+
+        Repeats until the scorer looks up no new skill. None if this shortcut is not safe.
+        """
         reading, numbers = Reading(), self.roster.skill_numbers
         for _ in range(_MOST_ROUNDS):
             known = reading.skills.copy()
             members, groups = self.alike.groups(people, (numbers[n] for n in known if n in numbers))
             watched: list[Any] = [Watched(self.profiles[p], reading) for p in members.tolist()]
             try:
-                # The last is not watched, in case the scorer treats a plain dict in another way.
+                # Add one unwrapped profile, to check that the wrapper does not change scores.
                 scores = self.ask([*watched, self.profiles[int(members[-1])]], query)
             except SystemFault:
                 return None

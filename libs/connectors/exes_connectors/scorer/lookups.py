@@ -1,5 +1,7 @@
-"""Watch what a scorer reads. If it only looks skills up by name, then it must give the same score
-to people who have the same levels of those."""
+"""Track which parts of a profile a scorer reads.
+
+If it only looks up skills by name, people with the same levels of those skills score the same.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
@@ -19,7 +21,7 @@ class Reading:
 
 
 class Watched:
-    """Stands in for a profile."""
+    """A proxy for a profile that records what is read."""
 
     __slots__ = ("_profile", "_reading", "skills")
 
@@ -63,7 +65,7 @@ class Alike:
         )
 
     def groups(self, people: Ints, skills: Iterable[int]) -> tuple[Ints, Ints]:
-        """One person for each mix of levels, and for each of `people` which of those is theirs."""
+        """One representative for each combination of levels, and each person's index among them."""
         keys, radix = np.zeros(self._count, np.int64), 1
         for holders, levels, count in map(self._levels, skills):
             if radix * count >= 2**62:
@@ -77,7 +79,7 @@ class Alike:
 
 
 def _levels(network: Network, skill: int) -> tuple[Ints, Ints, int]:
-    """Its holders, their levels numbered from 1, and how many numbers that takes, with 0."""
+    """The skill's holders, their levels numbered from 1, and the count of levels including 0."""
     holders = network.holders
     row = slice(holders.indptr[skill], holders.indptr[skill + 1])
     distinct, levels = np.unique(holders.data[row], return_inverse=True)

@@ -26,11 +26,11 @@ from exes_core.network import Network
 from exes_core.origin import run_numbers
 
 _CHANGE = struct.Struct("=4if")
-"""Whose profile an edit changes, and then the edit."""
+"""One packed change: the person whose profile changes, then the edit's four fields."""
 
 
 class Profile:
-    """Read it; do not change it. Each field is made when it is first read."""
+    """One person's record. Treat it as read-only. Each field is built on first use."""
 
     def __init__(self, view: NetworkView, person: int) -> None:
         self.id, self._view = view.people[person], view
@@ -54,7 +54,7 @@ class Profile:
 
 
 class Profiles(dict[int, Profile]):
-    """Everyone's, by their number, each made when it is first asked for."""
+    """Profiles by person number, each built on first use."""
 
     def __init__(self, network: Network, roster: Roster) -> None:
         self.network, self.roster, self._view = network, roster, NetworkView(network, roster)
@@ -64,7 +64,7 @@ class Profiles(dict[int, Profile]):
 
 
 class EditedProfile(Profile):
-    """Made from the unedited one, which is far quicker than editing the network."""
+    """A profile derived from the unedited one, which is far quicker than editing the network."""
 
     def __init__(self, profiles: Profiles, changes: bytes) -> None:
         self._person = _CHANGE.unpack_from(changes)[0]
@@ -121,21 +121,23 @@ class EditedProfile(Profile):
 
 
 def single_changes(changes: bytes) -> list[bytes]:
-    """One for each edit. Any of them, joined in order, are changes too."""
+    """Split packed changes into single edits. Any subset, joined in order, is valid too."""
     return [changes[at : at + _CHANGE.size] for at in range(0, len(changes), _CHANGE.size)]
 
 
 def changed_profiles(
     network: Network, sets: EditSets, wanted: Bools
 ) -> tuple[Ints, Ints, list[bytes]]:
-    """For each wanted person whom a set reaches: the set, the person, and their `changes`. Equal
-    changes are equal bytes."""
+    """For each wanted person whom an edit set affects: the set, the person and the packed changes.
+
+    Equal changes pack to equal bytes, so they can be cache keys.
+    """
     numbers, edits = sets.flat()
     own = np.flatnonzero(~on_query(edits) & (edits.op != REMOVE_WORK))
     links = np.flatnonzero(edits.among(COLLABORATIONS.operations))
     rows, people = [own, links], [edits.person[own], edits.target[links]]
     if len(leaving := np.flatnonzero(edits.op == REMOVE_WORK)):
-        # Every member's copy of a work lists the others.
+        # A work lists its members, so removing one changes every member's profile.
         members = network.past_works().members
         offsets, ids = gather_runs(members.indptr, members.indices, edits.target[leaving])
         rows, people = [*rows, leaving[run_numbers(offsets)]], [*people, ids]

@@ -1,4 +1,4 @@
-"""Test kept scores against a few fresh ones."""
+"""Check cached scores against a few fresh ones."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,11 +8,11 @@ import numpy as np
 from exes_core.arrays import Floats, Ints
 
 _ROUNDING = 1e-4
-"""Of the largest score. A neural model's last digits depend on how its batch is padded."""
+"""Tolerance relative to the largest score. A neural model's last digits depend on batch padding."""
 _LAST_DIGITS = 1e-7
 _RUNS = 6
 _NOISE_REACH = 12
-"""Standard deviations. They are measured on only a few runs."""
+"""Tolerance in standard deviations. It is wide, since they are estimated from only a few runs."""
 
 
 class SpotCheck(NamedTuple):

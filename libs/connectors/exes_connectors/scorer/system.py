@@ -32,7 +32,7 @@ _MOST_EDITED = 200_000
 _SCORES_KEPT = 8_000_000
 _LEAST_REDRAWN, _MOST_REDRAWN = 20, 2000
 _REDRAWN_REACH = 7
-"""Standard deviations of noise, past which nobody overtakes another."""
+"""Noise is assumed not to reorder people more than this many standard deviations apart."""
 _OWN = (
     "A score must depend only on its own profile and the query. Connect a system that compares "
     "people with `function` or `url`"
@@ -41,7 +41,7 @@ _NARROW = "It reads more than the skills asked for, so connect it without `asked
 
 
 class _Known:
-    """The scores for one query."""
+    """Cached scores for one query."""
 
     def __init__(self, people: int) -> None:
         self.unedited = np.full(people, np.nan)
@@ -62,7 +62,7 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
 
     @abstractmethod
     def ask(self, profiles: Sequence[Profile], query: QueryView) -> Floats:
-        """The scorer's number for each, in as many calls as that takes."""
+        """Score the profiles, in as many calls as needed."""
 
     def score_unedited(self, people: Ints, query: QueryView) -> Floats:
         groups: Ints | slice = slice(None)
@@ -72,7 +72,7 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
         return self._scores_for([self.profiles[each] for each in people.tolist()], query)[groups]
 
     def could_narrow(self, inquiry: Inquiry, people: Ints) -> bool:
-        """Whether these people score the same from the levels of the skills asked for alone."""
+        """Whether these people score the same when their profiles hold only the query's skills."""
         query = self.query_view(inquiry, inquiry.query)
         profiles = [self.profiles[each] for each in people.tolist()]
         distinct, groups = narrowed(profiles, query)
@@ -104,7 +104,7 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
     def score(
         self, inquiry: Inquiry, variants: list[EditTable], reference: bool
     ) -> Iterator[Scores]:
-        """Nobody is scored unless they can be picked."""
+        """Score only the eligible people. The rest get 0."""
         people = np.flatnonzero(inquiry.eligible(self.network.n_people))
         for edits in variants:
             scores = np.zeros(self.network.n_people)
@@ -118,7 +118,7 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
         return Rescoring(offsets, people, self._edited(inquiry, changes))
 
     def scores_of(self, inquiry: Inquiry, probes: Probes) -> Floats:
-        """Of just `probes.people`, for a re-ranking. NaN for padding."""
+        """Scores of `probes.people` only, for re-ranking. NaN for padding."""
         people, sets = probes.people, probes.sets
         real, scores = people >= 0, np.full(people.shape, np.nan)
         self._kept(inquiry, people[real & (np.diff(sets.offsets) == 0)[:, None]])
@@ -145,7 +145,7 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
         return scores
 
     def _plainly(self, inquiry: Inquiry, edits: EditTable, people: Ints, afresh: bool) -> Floats:
-        """Edited profiles come from a network built for them, and are never kept."""
+        """The reference path: build the edited network, and score changed profiles uncached."""
         asked = replace(inquiry, query=edited_query(inquiry.query, edits))
         anyone, scores = np.ones(self.network.n_people, bool), np.empty(len(people))
         reached = changed_profiles(self.network, EditSets.single(edits), anyone)[1]
@@ -181,13 +181,12 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
         return np.take(self.ask(distinct, query), np.array(groups, int))
 
     def _varies(self, inquiry: Inquiry, people: Ints, probes: Probes) -> bool:
-        """Test the kept scores of these people. True if the probes must show the scorer's noise,
-        which kept scores would hide."""
+        """Spot-check cached scores. True if the probes must bypass the cache to show the noise."""
         known = self._known(inquiry.query)
         due = probes.reference and not known.noise
         if len(people) and (due or monotonic() > known.tested_at + _TRUSTED_SECONDS):
             if (found := self._spot_check(inquiry, people)).contradiction:
-                # The scorer may have been replaced since those scores were kept.
+                # The scorer may have been replaced since the scores were cached.
                 self._known.cache_clear()
                 self.forget()
                 known, found = self._known(inquiry.query), self._spot_check(inquiry, people)
@@ -203,7 +202,7 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
         )
 
     def _redrawn(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
-        """Score again whoever is asked about, or could reach the list."""
+        """For a noisy scorer: rescore the people asked about, and any who could reach the top."""
         reach, rows = _REDRAWN_REACH * self._known(inquiry.query).noise, blank_rows(probes)
         for numbers, edits, kept, eligible in self.scored(inquiry, replace(probes, reference=True)):
             watched, scores = probes.people[numbers[0]], kept.values
