@@ -22,7 +22,7 @@ _WAITING = "An import has yet to end. It will leave them out, and its files are 
 def erase(
     tenant: Tenant, network: str, request: ErasureRequest, progress: Progress
 ) -> ErasureResult:
-    """Without a server, though one may be running on the same files and database."""
+    """Erase a person without going through a server. One may be running on the same data."""
     tenant.store.recorded(network)
     with tenant.store.using_reserve(network), databases_of(tenant.store.home) as (database, *_):
         erasures = Erasures(database, changed=lambda job_id: None)
@@ -35,7 +35,7 @@ def erase(
 
 
 def carry_out(tenant: Tenant, own: Erasures, name: str, progress: Progress) -> ErasureResult:
-    """Finish every erasure that the network is owed, in every database of the home."""
+    """Finish all the network's pending erasures, in every database that the home uses."""
     from exes.rewriting import Rewriting
 
     store = tenant.store
@@ -53,7 +53,7 @@ def carry_out(tenant: Tenant, own: Erasures, name: str, progress: Progress) -> E
                 uploads.delete(tenant.name, log)
             return done.emptied
 
-        # At once, since rewriting a long history takes a while.
+        # Purge jobs first, since rewriting a long history takes a while.
         erased = sum(map(purge, every))
         rewritten = rewriting.finish(progress.part(0, 0.9))
         progress.report("erasing jobs", 0.9)

@@ -21,7 +21,7 @@ from exes_platform.systems import check_reach
 from exes_platform.tenants import Tenant
 
 _BUILDING = 0.9
-_LEFT_OUT = "What concerned erased people was left out. `exes readmit` lets one back in."
+_LEFT_OUT = "Data about erased people was left out. `exes readmit` lets one back in."
 
 
 def import_network(
@@ -80,7 +80,7 @@ def update_network(
 def apply_update(
     tenant: Tenant, name: str, changes: dict[str, Any], progress: Progress, job: str | None = None
 ) -> ImportResult:
-    """`changes` is an update's JSON, from which an erasure may have taken a part."""
+    """Apply an update's JSON, parts of which an erasure may have redacted."""
     report = Report()
 
     def changed(catalogue: Catalogue) -> Network:
@@ -107,7 +107,7 @@ def apply_update(
 
 
 def _without_lost_works(changes: dict[str, Any], network: Network) -> dict[str, Any]:
-    """The source still has the works that an erasure took, and may ask to remove them."""
+    """Ignore removals of unknown works: the source may still list works that an erasure deleted."""
     if not (asked := changes.get("remove_works")):
         return changes
     known = set(network.works.ids if network.works else ())

@@ -1,4 +1,4 @@
-"""A result as a file to hand to someone."""
+"""Export a result as an HTML, SVG or CSV file."""
 
 from exes.workspace import Workspace
 from exes_client.schemas.reviews import Review

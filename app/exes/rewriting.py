@@ -1,7 +1,7 @@
-"""Write a network's versions and models again without some people, one at a time.
+"""Rewrite a network's versions and models, one at a time, without the erased people.
 
-Each is marked with the erasures that it is owed, and a version made from it inherits the marks. So
-imports and updates go on meanwhile, and an interrupted erasure continues where it stopped.
+Each lists its pending erasures in `owed`, and a new version inherits its parent's list. So imports
+and updates can continue meanwhile, and an interrupted erasure resumes where it stopped.
 """
 
 from collections.abc import Sequence
@@ -46,7 +46,8 @@ class Rewriting:
         self._skills_left: set[str] | None = None
 
     def begin(self) -> None:
-        """From now on, imports and updates leave the people out."""
+        """Mark every version and model for rewriting, and bar the people from imports and
+        updates."""
 
         def mark(catalogue: Catalogue, blobs: Blobs) -> None:
             self._rescue_current(catalogue, blobs)
@@ -70,7 +71,7 @@ class Rewriting:
         return total
 
     def _rescue_current(self, catalogue: Catalogue, blobs: Blobs) -> None:
-        """If its files are damaged, the cache that is about to go may be the last good copy."""
+        """Restore a damaged current version from the cache, before the erasure clears the cache."""
         for entry in catalogue.versions[-1:]:
             try:
                 read_version(catalogue, blobs, entry)
@@ -81,7 +82,7 @@ class Rewriting:
                         entry.snapshot, entry.delta = entry.version, None
 
     def _next(self, progress: Progress, catalogue: Catalogue, blobs: Blobs) -> Rewritten | None:
-        """The newest version first, since it is the one in use."""
+        """Rewrite one version (newest first, as it is in use) or one model. None when done."""
         versions = [each for each in catalogue.versions if self._ours.intersection(each.owed)]
         progress.report("rewriting versions", 1 - len(versions) / max(len(catalogue.versions), 1))
         if versions:
@@ -109,7 +110,7 @@ class Rewriting:
             return Rewritten(deleted=1, notes=[note])
         labels = [label for each in self._erasures for label in each.labels]
         network, report = updated(network, UpdateRequest(remove_people=held), labels)
-        # Only a snapshot that is rid of as much may be built on, or it would stay.
+        # Base the delta only on an already rewritten version, or the old snapshot would be kept.
         like = next((e for e in catalogue.versions[place + 1 :] if set(e.owed) <= set(owed)), None)
         new = write_version(catalogue, blobs, network, like)
         changed = new.version != old.version
@@ -123,7 +124,7 @@ class Rewriting:
         if any(
             each.what == "skills held" and "named after" in each.reason for each in report.dropped
         ):
-            report.notes.append("A skill had their id or name as its own, so others lost it too.")
+            report.notes.append("A skill was named after them, so others lost it too.")
         return Rewritten(int(changed), merged, report.notes)
 
     def _model(self, catalogue: Catalogue, blobs: Blobs, key: str) -> Rewritten:
@@ -146,7 +147,7 @@ class Rewriting:
 
 
 def _merge_twins(catalogue: Catalogue, version: str) -> int:
-    """Versions that differed only in these people are now one. Returns how many went."""
+    """Merge versions that the erasure made identical. Returns how many were removed."""
     *earlier, last = [entry for entry in catalogue.versions if entry.version == version]
     for twin in earlier:
         last.former += twin.former

@@ -1,4 +1,4 @@
-"""The `exes` command. Its modules import what takes time only once a command runs."""
+"""The `exes` command. Slow imports are deferred until a command runs."""
 
 from exes.cli import keys, networks, questions, report, reviews, servers, systems
 from exes.cli.group import main

@@ -1,4 +1,4 @@
-"""The group that every command joins, and how a command calls the workspace."""
+"""The root click group, and helpers for calling the workspace from a command."""
 
 import os
 from typing import TYPE_CHECKING, Any

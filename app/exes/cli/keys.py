@@ -1,4 +1,4 @@
-"""The commands that manage keys on the database itself."""
+"""The `exes keys` commands, which work directly on the database."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def _open() -> tuple["Keyring", "Principal"]:
-    """Whoever can open the database runs the installation."""
+    """Open the keyring as the operator: anyone with access to the database is trusted."""
     from exes_gateway.keyring import Keyring, Principal
     from exes_platform.home_databases import databases_of
     from exes_platform.storage.names import DEFAULT_TENANT, default_home

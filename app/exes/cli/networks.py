@@ -29,7 +29,7 @@ _FIELDS = {
 @main.command()
 @click.argument("network", required=False)
 def networks(network: str | None) -> None:
-    """List the networks, or one's versions and systems."""
+    """List the networks, or the versions and systems of one network."""
     if network is None:
         show_run("networks", as_json=False)
     else:
@@ -66,7 +66,9 @@ def people(**options: Any) -> None:
     type=click.Choice(["auto", "tags_or_text", "tags", "text", "none"]),
     help="What in a work gives its members skills.",
 )
-@click.option("--skills-per-person", type=int, help="The mean taken from text.  [default: 15]")
+@click.option(
+    "--skills-per-person", type=int, help="Mean taken from text, per person.  [default: 15]"
+)
 @click.option("--max-words", type=int, help="Distinct skills taken from text.  [default: 2000]")
 @click.option("--max-tags", type=int, help="Keep only the most used tags.")
 @click.option("--half-life-days", type=float, help="Count older works for less.")
@@ -92,13 +94,13 @@ def people(**options: Any) -> None:
     help="Weigh a named level; 0 means not held. Repeatable.",
 )
 @list_option("--attributes", "HEADERS", "Keep these columns, for filters and connected systems.")
-@list_option("--protected", "HEADERS", "Keep these too, from all but systems that declare them.")
+@list_option("--protected", "HEADERS", "Keep these columns, only for systems that declare them.")
 @click.option("--aliases", metavar="FILE", help="A CSV file with rows such as k8s,Kubernetes.")
 @click.option("--link-format", metavar="URL", help="For works without a link, with {id} in it.")
 @list_option("--sheets", "NAMES", "Read only these sheets.")
 @click.option("--date-format", help="For dates not in ISO form, as in %d/%m/%Y.")
 @click.option("--decimal-mark", type=click.Choice([".", ","]), help="For numbers such as 1,234.")
-@click.option("--separator", metavar="TEXT", help="What parts the items of a list in a cell.")
+@click.option("--separator", metavar="TEXT", help="The separator of lists in a cell.")
 @click.option(
     "--names",
     type=click.Choice(["whole", "surname_first"]),
@@ -125,7 +127,7 @@ def import_(paths: tuple[str, ...], name: str, **options: Any) -> None:
     if options["opensearch"] is None:
         if not paths:
             raise click.UsageError("Missing argument 'PATH...'. Or give --opensearch.")
-        del options["auth_header"]  # It may come from the environment, meant for a system.
+        del options["auth_header"]  # It may come from EXES_AUTH_HEADER, set for `connect`.
     columns: dict[str, list[str]] = {}
     for role, header in options["columns"]:
         columns.setdefault(role, []).append(header)

@@ -13,7 +13,7 @@ index_options = together(
         "--skills-field", metavar="FIELD", help="A list, a string, a map, or skills.name."
     ),
     click.option("--level-field", metavar="FIELD", help="Beside skills.name, as in skills.level."),
-    click.option("--skills-separator", help="What parts the skills in a string."),
+    click.option("--skills-separator", help="The separator of skills in a string."),
     click.option("--id-field", metavar="FIELD", help="[default: _id]"),
     click.option("--name-field", metavar="FIELD", help="Holds the person's name."),
     click.option("--text-field", metavar="FIELD", help="Holds works' titles or text, or a bio."),

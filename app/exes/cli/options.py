@@ -1,6 +1,6 @@
 """Arguments and options that several commands share.
 
-Each option's parameter is named as the keyword of the workspace's method that takes it.
+Each option is named after the keyword argument of the workspace method that receives it.
 """
 
 import csv
@@ -55,7 +55,7 @@ SETTING = Parsed("KEY=VALUE", _parse_setting)
 
 
 def list_option(flag: str, metavar: str, text: str) -> Callable[[Command], Command]:
-    """Items between commas. A repeat adds to them, where click would keep only the last."""
+    """An option for a comma-separated list. Repeating it extends the list."""
 
     def joined(ctx: click.Context, param: click.Parameter, lists: tuple[list[str], ...]) -> Any:
         return list(chain.from_iterable(lists)) if lists else None

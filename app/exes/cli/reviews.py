@@ -12,7 +12,7 @@ from exes.cli.options import JSON, json_option, list_option
 @main.command()
 @click.argument("network")
 @click.argument("log", type=click.Path(dir_okay=False), required=False)
-@list_option("--by", "ATTRIBUTES", "What parts people into groups, such as gender.")
+@list_option("--by", "ATTRIBUTES", "Attributes to group people by, such as gender.")
 @click.option("--system", help="A ranker or team former.  [default: the log's, or the network's]")
 @click.option("--ranker", help="The ranker that the team former consults.")
 @click.option("--teams", is_flag=True, help="The log is of teams. A team former implies it.")

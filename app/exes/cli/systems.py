@@ -57,7 +57,7 @@ def connect(network: str, system: str, remove: bool, **options: Any) -> None:
         say(f"Disconnected {system} from {network}.")
         return
     if all(options[name] is None for name in ("url", "scorer_url", "opensearch")):
-        del options["auth_header"]  # It may come from the environment, meant for another system.
+        del options["auth_header"]  # It may come from EXES_AUTH_HEADER, set for another system.
     for note in open_workspace().connect(network, system, **options).notes or []:
         say(note)
     say(f"Connected {system} to {network}. Test it: exes check {network} --system {system}")

@@ -39,7 +39,7 @@ def embedded_gateway(settings: Settings) -> Iterator[Gateway]:
         handlers = changing_jobs(tenants, Erasures(database, watcher.changed))
         handlers |= explanation_jobs(tenants, IN_PROCESS)
         runner = Runner(Leases(database, settings.lease_seconds, watcher.changed), handlers)
-        # One more for single explanations, so that none waits for its own key's batch.
+        # Keep an extra slot for single explanations, so they never wait behind the key's own batch.
         shares = Shares(settings.job_threads + 1, settings.job_threads)
         pool = stack.enter_context(closing(ThreadPool(partial(runner.claim, Lane.BULK, shares))))
         stack.callback(runner.close)

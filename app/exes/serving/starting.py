@@ -20,14 +20,14 @@ def serve(name: str | None, host: str, port: int, say: Callable[[str], None]) ->
     settings = Settings.from_environment()
     log_as_json(settings.log_level)
     check_writable(settings.home)
-    # A job's Python would otherwise keep a poll waiting 5 ms each time that the poll does I/O.
+    # By default a busy job holds the GIL for 5 ms, which delays a poll after each of its I/O calls.
     sys.setswitchinterval(0.0005)
-    # Once it has stopped, uvicorn raises the signal again, and jobs are yet to be handed back.
+    # uvicorn re-raises the signal after stopping. Exit cleanly, so running jobs are requeued.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda number, frame: sys.exit(0))
     with bind(host, port) as listener, _app(name, settings, say) as app:
         say(f"ExES{f' {name}' if name else ''} is serving at {url_of(listener)}")
-        # Or each full collection would stop every request while it walked all that is imported.
+        # Otherwise each full garbage collection would pause requests to scan every imported module.
         gc.freeze()
         server_for(app).run([listener])
 

@@ -28,12 +28,12 @@ def run_worker(options: WorkerOptions) -> int:
         in_cluster(settings, worker.broker),
     )
     database = Database.on_server(settings.required("database_url"))
-    # PostgreSQL itself announces each change.
+    # No callback is needed: a PostgreSQL trigger announces each change.
     leases = Leases(database, settings.lease_seconds, changed=lambda job_id: None)
     erasures = Erasures(database, changed=lambda job_id: None)
     handlers = explanation_jobs(tenants, sources) | changing_jobs(tenants, erasures)
     last_lane = Lane.BULK if options.queue == "jobs" else Lane.INTERACTIVE
-    # Each is made when it is first needed, which is after the fork.
+    # Created lazily, since connections and threads do not survive the fork.
     runner, waker = (
         cache(lambda: Runner(leases, handlers)),
         cache(lambda: CeleryWaker(worker.broker)),
