@@ -1,4 +1,4 @@
-"""Who may call each route, and how much they may send. Both are settled before a body is read."""
+"""Who may call each route, and how much they may send. Both are checked before the body is read."""
 
 from fastapi import Request
 from fastapi.routing import APIRoute

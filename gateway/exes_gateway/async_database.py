@@ -16,9 +16,10 @@ Arguments = TypeVarTuple("Arguments")
 async def from_database(
     call: Callable[[*Arguments], T], *arguments: *Arguments, size: int = 0
 ) -> T:
-    """Runs on the loop's own threads, so that slow searches on FastAPI's never delay a poll.
+    """Run a database call, with a timeout, in asyncio's thread pool.
 
-    `size` is how many bytes the call may have to write.
+    That pool is separate from FastAPI's, so slow searches never delay a poll. `size` is the number
+    of bytes that the call may write, and extends the timeout.
     """
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS + size / _BYTES_A_SECOND):

@@ -1,6 +1,6 @@
-"""How a route learns who is asking. It reaches networks and jobs only through that caller.
+"""The authenticated caller, through which a route reaches networks and jobs.
 
-`Admin` and `Analyst` refuse a subject's token. A route admits one by taking an `Asker`.
+`Admin` and `Analyst` reject a subject's token. A route that accepts one takes an `Asker`.
 """
 
 from collections.abc import AsyncIterator
@@ -48,7 +48,7 @@ class Caller:
         return self.gateway.tenants(self.tenant)
 
     def data_of(self, network: str) -> Tenant:
-        """Also for a subject, in their own network. Pass on nothing from it that names people."""
+        """Like `data`, but allows a subject their own network. Never show them others' names."""
         if (subject := self.principal.subject) and subject.network != network:
             raise NotFound(f"No network is named {network[:80]!r}.")
         return self.gateway.tenants(self.tenant)
@@ -67,7 +67,7 @@ class Caller:
         return [each for each in stored if subject is None or each.name == subject.network]
 
     def shown(self, job: Shown) -> Shown:
-        """Every job passes through here on its way to a caller."""
+        """Filter a job down to what this caller may see. Every returned job goes through here."""
         if (subject := self.principal.subject) is None:
             if job.kind == "review" and self.principal.role != "admin" and isinstance(job, Job):
                 return job.model_copy(update={"result": job.result and without_groups(job.result)})
@@ -98,13 +98,13 @@ class Caller:
         return JobPage(jobs=list(map(self.shown, page.jobs)), next=page.next)
 
     def submitted(self, job_id: str) -> NewJob:
-        """What a job that the caller may read was asked. Show a subject none of it."""
+        """The stored request of a job that the caller may read. Never show it to a subject."""
         board = self.gateway.board
         self.shown(board.get(self.tenant, job_id))
         return board.as_submitted(self.tenant, job_id)
 
     def audit(self, event: Event) -> None:
-        """From a route's thread. If the entry cannot be written, the request fails."""
+        """Write an audit entry from a sync route. If that fails, so does the request."""
         from_thread.run(from_database, self.gateway.audit.write, self.principal, event)
 
 
@@ -132,7 +132,7 @@ Admin = Annotated[Caller, Depends(_admin)]
 
 
 def check_role(route: Dependant, principal: Principal) -> None:
-    """Refuse now whomever the route's dependencies would."""
+    """Run the role checks of the route's dependencies early, before the body is read."""
     for dependency in route.dependencies:
         check_role(dependency, principal)
     _require(route.call, principal)

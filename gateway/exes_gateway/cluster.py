@@ -1,4 +1,4 @@
-"""The cluster's gateway: it reads the catalogue itself, and leaves all computing to the others."""
+"""The cluster's gateway. It reads the catalogue itself, and delegates computation to services."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

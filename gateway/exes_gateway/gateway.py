@@ -1,4 +1,4 @@
-"""What the gateway is made of. The wiring supplies the parts that differ between the two modes."""
+"""The gateway's components. Those that differ between embedded and cluster mode are passed in."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ from exes_platform.tenants import Tenant, Tenants
 
 @dataclass(frozen=True)
 class Services:
-    """All that takes a model or a probe. Each is called with (tenant, network, request)."""
+    """The calls that need a model or a probe. Each takes (tenant, network, request)."""
 
     search: Callable[[Tenant, str, SearchRequest], SearchResult]
     form_team: Callable[[Tenant, str, TeamRequest], TeamResult]
@@ -42,7 +42,7 @@ class Gateway:
     waker: Waker
     watcher: Watcher
     probe_backlog: Callable[[], Mapping[str, int]] = dict
-    """By queue, the wake-ups that wait for probe workers."""
+    """The number of messages waiting for probe workers, by queue."""
 
     def __post_init__(self) -> None:
         settings, database = self.settings, self.database

@@ -13,7 +13,7 @@ from exes_platform.jobs.upkeep import uploads_in_use
 _SECONDS_A_DAY = 86_400
 _INTERVAL_SECONDS = 0.5
 _SWEEP_SECONDS = 3
-"""Longer, since object storage charges for each listing."""
+"""Longer than the other chores' interval, since object storage charges for each listing."""
 
 log = logging.getLogger(__name__)
 

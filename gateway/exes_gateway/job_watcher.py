@@ -11,13 +11,15 @@ from exes_gateway.async_database import from_database
 from exes_platform.jobs.board import Board
 
 _TRUSTED_SECONDS = 1, 3
-"""A notification can be lost, so a reading is kept only this long. The time varies, or a batch's
-readings would all lapse together, and their polls queue for the database."""
+"""How long a job read is cached, since a notification can be lost.
+
+The time is jittered, or a batch's entries would expire together and flood the database.
+"""
 
 
 @dataclass
 class _Watch:
-    """Readings of one job since it last changed. Only its own tenant's can succeed."""
+    """Cached reads of one job since it last changed, by tenant. Only the owner's read succeeds."""
 
     loop: asyncio.AbstractEventLoop
     expiry: asyncio.TimerHandle
@@ -31,7 +33,7 @@ class Watcher:
         self._closed = False
 
     def close(self) -> None:
-        """End every wait with the job as it stands, so that its client asks another replica."""
+        """End every long poll with the job's current state, so that clients try another replica."""
         self._closed = True
         for job_id in self._watches.copy():
             self.changed(job_id)
@@ -39,7 +41,7 @@ class Watcher:
     def changed(self, job_id: str) -> None:
         """Any thread may call this, after the change is committed."""
         if watch := self._watches.pop(job_id, None):
-            with suppress(RuntimeError):  # The loop has closed, and so nobody waits.
+            with suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
                 watch.loop.call_soon_threadsafe(_end, watch)
 
     async def follow(

@@ -1,4 +1,4 @@
-"""Keys are random, so a plain hash is as safe to store as a slow one, and quick to look up."""
+"""API keys and tokens. They are random, so a fast hash is as safe to store as a slow one."""
 
 import hashlib
 import secrets
@@ -20,7 +20,7 @@ from exes_platform.privacy.audit import Actor, Audit, Event
 from exes_platform.storage.names import DEFAULT_TENANT, check_name
 
 _TRUSTED_SECONDS = 1
-"""How long another replica may go on accepting a revoked key, or any an expired token."""
+"""How long a lookup is cached, and so how long a revoked or expired key may still work."""
 _SUBJECT = "subject"
 LINK_PREFIX = "exeslink_"
 LINK_DAYS, LINK_SESSION_HOURS = 7, 8
@@ -49,7 +49,7 @@ def _digest(key: str) -> str:
 
 
 def _link_digest(code: str) -> str:
-    """No key's digest can equal it, so a link's code opens nothing until it is redeemed."""
+    """Prefixed so that it never equals a key's digest: a link's code is useless until redeemed."""
     return f"link:{_digest(code)}"
 
 
@@ -81,7 +81,7 @@ class Keyring:
         return principal
 
     def issue_first(self) -> NewKey | None:
-        """An admin key for an installation that has no other way in."""
+        """Issue the first admin key, unless the installation already has one."""
         usable = (keys.c.tenant == DEFAULT_TENANT, keys.c.role == "admin", keys.c.revoked.is_(None))
         with self._database.transaction() as connection:
             admins = connection.scalar(select(func.count()).where(*usable))
@@ -109,8 +109,10 @@ class Keyring:
         return Token(**row, token=secret)
 
     def issue_link(self, connection: Connection, issuer: Actor, subject: Subject) -> Token:
-        """Its `token` is a code to redeem, once. So a mailbox or a history that keeps the link
-        holds nothing of use afterwards."""
+        """Issue a sign-in link, whose `token` is a single-use code.
+
+        Once it is redeemed, a copy of the link in a mailbox or browser history is useless.
+        """
         token = self.issue_token(connection, issuer, subject, LINK_DAYS * 24 * 60)
         code = _new_secret(LINK_PREFIX)
         connection.execute(
@@ -119,7 +121,7 @@ class Keyring:
         return token.model_copy(update={"token": code})
 
     def redeem(self, code: str) -> str:
-        """The token that a link's code stands for. It keeps the link's id, and so its issuer."""
+        """Exchange a link's code for a token, which keeps the link's id and issuer."""
         secret, digest = _new_secret(), _link_digest(code)
         self._find(digest)
         expires = self._database.now + 3600 * LINK_SESSION_HOURS
@@ -136,7 +138,7 @@ class Keyring:
             return [KeyInfo(**row) for row in connection.execute(query).mappings()]
 
     def revoke(self, admin: Principal, key_id: str) -> None:
-        """The tokens that it issued go with it."""
+        """Revoke a key, and the tokens that it issued."""
         self._revoke(admin, _keys_of(admin), key_id, "key")
 
     def revoke_token(self, analyst: Principal, token_id: str) -> None:
@@ -144,7 +146,7 @@ class Keyring:
         self._revoke(analyst, tokens, token_id, "token")
 
     def forget(self) -> None:
-        """Stop trusting recent look-ups. Call it on the event loop, as `authenticate` is."""
+        """Clear the lookup cache. Call it on the event loop, where `authenticate` runs."""
         self._recent.clear()
 
     def delete_expired(self) -> None:

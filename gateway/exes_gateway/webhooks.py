@@ -49,7 +49,7 @@ class Webhooks:
         check_host(url, self._settings.webhook_hosts, "webhook", "EXES_WEBHOOK_HOSTS")
 
     def deliver_due(self) -> None:
-        """Start as many as there are free senders for, so a slow receiver delays no other."""
+        """Send due webhooks in parallel, so that a slow receiver does not delay the others."""
         while True:
             if len(self._sending) >= _AT_ONCE:
                 self._sending = wait(self._sending, return_when=FIRST_COMPLETED).not_done
@@ -85,7 +85,7 @@ class Webhooks:
         self._changed(job.id)
 
     def _send(self, job: Row[Any]) -> bool:
-        # It names nobody: the receiver fetches the job with its own key.
+        # The payload names nobody: the receiver fetches the job with its own key.
         data = {"id": job.id, "kind": job.kind, "state": job.state, "batch": job.batch}
         body = orjson.dumps({"type": f"job.{job.state}", "data": data})
         timestamp = str(int(time.time()))

@@ -14,5 +14,8 @@ router = feature_router("audit")
 
 @router.get("/audit")
 async def read_audit(wanted: Annotated[AuditFilter, Query()], admin: Admin) -> AuditPage:
-    """Newest first. `person` and `pseudonym` also find the second person of a comparison."""
+    """List audit entries, newest first.
+
+    `person` and `pseudonym` also match the second person of a comparison.
+    """
     return await from_database(admin.gateway.audit.page, admin.tenant, wanted)

@@ -18,7 +18,7 @@ router = feature_router("connections")
 
 @router.put("/networks/{network}/systems/{system}")
 def connect(network: str, system: str, endpoint: Endpoint, admin: Admin) -> SystemInfo:
-    """Only a URL. Python code is connected on the command line or in settings."""
+    """Connect a system by URL. Python code is connected on the command line or in settings."""
     connected = service.connect(admin.data, network, system, endpoint)
     admin.audit(Event("connection", network, details={"system": system}))
     return connected

@@ -31,7 +31,7 @@ async def erase(network: str, request: ErasureRequest, admin: Admin, submit: Sub
 
     job = await submit.one(request, prepare, Lane.INTERACTIVE, record)
     if job.is_active:
-        # Now, since the person's own jobs may be holding the workers that the erasure needs.
+        # Cancel now: the person's own jobs may be occupying the workers that the erasure needs.
         board = admin.gateway.board
         await from_database(board.cancel_explanations_of, admin.tenant, network, request.person)
     return job

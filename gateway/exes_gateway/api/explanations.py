@@ -16,13 +16,16 @@ router = feature_router("explanations")
 
 @router.post("/explanations", status_code=202)
 async def explain(request: ExplanationJob, caller: Asker, submit: Submitter) -> Job:
-    """The job's `result` will be an explanation."""
+    """Start an explanation. The job's `result` will hold it."""
     return await submit.one(request, lambda: new_job(caller, request), Lane.INTERACTIVE)
 
 
 @router.post("/batches", status_code=202)
 async def explain_many(request: BatchRequest, caller: Analyst, submit: Submitter) -> Batch:
-    """A job for each, in order. If one is refused, all are. They yield to single explanations."""
+    """Start a job for each request, in order. If one request is invalid, none is started.
+
+    Batch jobs have lower priority than single explanations.
+    """
 
     def prepare() -> list[NewJob]:
         new_jobs: list[NewJob] = []
@@ -37,7 +40,10 @@ async def explain_many(request: BatchRequest, caller: Analyst, submit: Submitter
 
 
 def new_job(caller: Caller, job: ExplanationJob, chosen: ExplanationJob | None = None) -> NewJob:
-    """`chosen` is the caller's own part of it, if the rest comes from a job that they may read."""
+    """Check a request and pin its versions.
+
+    If `job` builds on an earlier job, `chosen` is the part that the caller supplied.
+    """
     tenant, subject = caller.data_of(job.network), caller.principal.subject
     kind_of(job)
     if subject:
@@ -51,10 +57,10 @@ def new_job(caller: Caller, job: ExplanationJob, chosen: ExplanationJob | None =
     except NotFound:
         if not subject:
             raise
-        # The error may suggest other people, if this one has left the network.
+        # If this person has left the network, the original error may suggest other people.
         raise NotFound("The network does not have this person, system or skill.") from None
     except BadInput:
-        # On newer data, an analyst's leader or filters may no longer fit, and would be quoted.
+        # The error could quote the analyst's leader or filters, which may not fit newer data.
         if not subject or chosen in (None, job) or job.versions.network:
             raise
         raise BadInput("That search no longer fits the data. Ask whoever shared it.") from None

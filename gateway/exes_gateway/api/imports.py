@@ -34,7 +34,7 @@ async def import_files(
     files: Annotated[list[UploadFile], File(default_factory=list)],
     options: Annotated[Json[ImportJob] | None, Form()] = None,
 ) -> Job:
-    """The files that `exes import` takes, and its options as JSON. An index needs no files."""
+    """Import uploaded files, with options as JSON. An OpenSearch import needs no files."""
     return await submit_upload(admin, submit, network, files, options or ImportJob())
 
 
@@ -46,7 +46,7 @@ async def submit_upload(
     job: ImportJob,
     held: bool = False,
 ) -> Job:
-    """Files that are `held` outlast their job for a while, so that another can read them."""
+    """Submit an import. `held` files are kept a while after the job, for a later job to read."""
     check_name(network, "network")
     named = by_name(files)
     if job.opensearch:
@@ -67,7 +67,7 @@ def import_job(network: str, upload: str, job: ImportJob, held: bool) -> NewJob:
 
 @router.post("/networks/{network}/updates", status_code=202)
 async def update(network: str, request: UpdateJob, admin: Admin, submit: Submitter) -> Job:
-    """Applies after the network's imports and updates that were accepted before it."""
+    """Update a network, after any of its imports and updates that were accepted earlier."""
 
     def prepare() -> NewJob:
         catalogue = admin.data.store.catalogue(network)

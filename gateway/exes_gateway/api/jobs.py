@@ -28,7 +28,7 @@ async def read_job(job_id: str, caller: Asker, wait: Annotated[float, Query(ge=0
 
 @router.get("/jobs")
 async def list_jobs(wanted: Annotated[JobFilter, Query()], caller: Asker) -> JobPage:
-    """Newest first, without their results."""
+    """List jobs, newest first and without their results."""
     return await caller.jobs(wanted)
 
 
@@ -49,7 +49,7 @@ _EVENTS = {"itemSchema": {"properties": {"data": {"contentSchema": _EVENT}}}}
     responses={200: {"content": {"text/event-stream": _EVENTS}}},
 )
 async def follow_job(job: Existing, caller: Asker) -> AsyncIterator[ServerSentEvent]:
-    """An event for each change, named for the job's state and holding the job."""
+    """Stream an event for each change. Its name is the job's state, and its data is the job."""
     sent = None
     try:
         async for latest in caller.follow(job.id, inf):
@@ -75,7 +75,7 @@ async def cancel_job(job: Existing, caller: Asker) -> Job:
 async def replay_job(
     job: Existing, caller: Asker, submit: Submitter, options: JobOptions | None = None
 ) -> Job:
-    """Run it again as a new job, on the network and models that it began with."""
+    """Run an explanation again as a new job, on the same network and model versions."""
     if job.error and job.error.code == Erased.code:
         raise Erased(job.error.detail)
     if job.kind != "explanation":

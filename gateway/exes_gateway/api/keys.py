@@ -33,14 +33,14 @@ async def list_keys(admin: Admin) -> KeyList:
 
 @router.delete("/keys/{key_id}", status_code=204)
 async def revoke_key(key_id: str, admin: Admin) -> None:
-    """The tokens that it issued are revoked with it."""
+    """Revoke a key, and the tokens that it issued."""
     await from_database(admin.gateway.keyring.revoke, admin.principal, key_id)
     admin.gateway.keyring.forget()
 
 
 @router.post("/networks/{network}/tokens", status_code=201)
 def issue_token(network: str, request: TokenRequest, caller: Analyst) -> Token:
-    """A short-lived stand-in for a key, with which one person sees explanations of themselves."""
+    """Issue a short-lived token with which one person sees explanations of themselves."""
     issue = partial(caller.gateway.keyring.issue_token, minutes=request.minutes)
     return issue_for(caller, network, request.person, issue)
 

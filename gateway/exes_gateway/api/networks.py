@@ -40,20 +40,20 @@ def list_networks(caller: Asker) -> NetworkList:
 
 @router.get("/networks/{network}/versions")
 def list_versions(network: str, caller: Analyst) -> VersionList:
-    """Oldest first; the last is current."""
+    """List a network's versions, oldest first. The last is current."""
     return VersionList(versions=caller.directory.versions(network))
 
 
 @router.delete("/networks/{network}", status_code=204)
 def delete_network(network: str, admin: Admin) -> None:
-    """With all its versions, models, connections and tokens. Its unfinished jobs are cancelled."""
+    """Delete a network with its versions, models, connections and tokens, and cancel its jobs."""
     delete_scratch(admin.data, network)
     _delete(admin, network, None)
 
 
 @router.delete("/networks/{network}/versions/{version}", status_code=204)
 def delete_version(network: str, version: str, admin: Admin) -> None:
-    """If it is the current one, the one before it becomes current."""
+    """Delete a version. If it is the current one, the previous version becomes current."""
     _delete(admin, network, version)
 
 
@@ -80,7 +80,7 @@ def list_people(network: str, page: Page, caller: Analyst) -> PeoplePage:
 
 @router.post("/networks/{network}/search")
 def search(network: str, request: SearchRequest, caller: Analyst) -> SearchResult:
-    """`edits` makes it a what-if."""
+    """Rank the experts for a query. `edits` makes it a what-if."""
     result = caller.gateway.services.search(caller.data, network, request)
     _audit(caller, "search", network, request, result)
     return result
@@ -88,15 +88,17 @@ def search(network: str, request: SearchRequest, caller: Analyst) -> SearchResul
 
 @router.post("/networks/{network}/teams")
 def form_team(network: str, request: TeamRequest, caller: Analyst) -> TeamResult:
-    """`edits` makes it a what-if."""
+    """Form a team for a query. `edits` makes it a what-if."""
     result = caller.gateway.services.form_team(caller.data, network, request)
     _audit(caller, "team", network, request, result)
     return result
 
 
 def _audit(caller: Caller, action: str, network: str, asked: QueryRequest, got: Provenance) -> None:
-    """Leaves out what may name people: text, filters, edits, and also unknown skills, since people
-    type names into search boxes."""
+    """Audit a query, omitting whatever may name people.
+
+    That is text, filters, edits and unknown skills, since users type names into search boxes.
+    """
     skills = (item if isinstance(item, str) else item.skill for item in asked.query)
     known = [skill for skill in skills if skill.strip() not in got.unknown_skills]
     used = got.model_dump(include={"system", "ranker", "versions"}, exclude_none=True)

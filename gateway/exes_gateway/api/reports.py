@@ -30,7 +30,7 @@ router = feature_router("reports")
 async def report(
     job_id: str, caller: Asker, format: Format = "html", part: str | None = None
 ) -> Response:
-    """`part` names the figure of an SVG or the table of a CSV. By default it is the first."""
+    """Download a job's report. `part` names an SVG figure or a CSV table, by default the first."""
     job = await caller.job(job_id)
     return await run_in_threadpool(lambda: download(_exports_of(caller, job), format, part))
 

@@ -27,7 +27,7 @@ async def review(
     files: Annotated[list[UploadFile], File(default_factory=list)],
     options: Annotated[Json[ReviewJob] | None, Form()] = None,
 ) -> Job:
-    """The log, if there is one, and the options as JSON. The job's `result` will be a review."""
+    """Start a review from an optional log file and JSON options. The job's `result` holds it."""
     return await submit_review(caller, submit, network, files, options or ReviewJob())
 
 

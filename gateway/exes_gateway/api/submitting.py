@@ -1,4 +1,4 @@
-"""The one way in for every kind of job."""
+"""The submission path that every kind of job shares."""
 
 import json
 import time
@@ -20,7 +20,7 @@ from exes_platform.privacy.audit import Event
 from exes_platform.privacy.erasures import again_if_overtaken
 
 Record = Callable[[Connection, NewJob, Job], Event]
-"""Writes whatever else must be stored with a new job, and gives its entry in the audit log."""
+"""Stores any extra rows that go with a new job, and returns the job's audit event."""
 
 _AUDITED = ("kind", "over", "query", "k", "system", "ranker", "versions", "by", "dry_run")
 """What the audit log keeps of a request: no text, filters or edits, which may name people."""
@@ -29,7 +29,7 @@ _AUDITED = ("kind", "over", "query", "k", "system", "ranker", "versions", "by", 
 def _job_event(connection: Connection, new_job: NewJob, job: Job) -> Event:
     asked = new_job.request["options"] if job.kind == "review" else new_job.request
     details = {name: asked[name] for name in _AUDITED if asked.get(name) is not None}
-    if job.kind == "review":  # Its `versus` is a system, and no person.
+    if job.kind == "review":  # A review's `versus` is a system, not a person.
         details |= {"versus": asked["versus"]} if asked["versus"] else {}
         return Event(job.kind, job.network, job.id, details=details)
     return Event(job.kind, job.network, job.id, asked.get("person"), asked.get("versus"), details)
@@ -44,7 +44,7 @@ class _Submitter:
     page: str | None = None
 
     def once_on(self, page: str | None) -> Self:
-        """The same request from the same showing of a page, as of a double click, is a repeat."""
+        """Deduplicate identical requests from one page load, such as a double click."""
         return replace(self, page=page)
 
     async def one(
@@ -67,8 +67,10 @@ class _Submitter:
         batch: str | None,
         record: Record = _job_event,
     ) -> list[Job]:
-        """`prepare` checks the request and pins its versions. It runs again after an erasure,
-        and not at all for a repeat."""
+        """Queue the jobs from `prepare`, which checks the request and pins its versions.
+
+        `prepare` is retried if an erasure intervenes, and is skipped for a duplicate request.
+        """
         caller, idempotency = self.caller, self._idempotency(sent)
         gateway, tenant = caller.gateway, caller.tenant
         if idempotency and (
@@ -104,7 +106,7 @@ class _Submitter:
     def _idempotency(self, sent: BaseModel | None) -> Idempotency | None:
         if self.idempotency_key is None and self.page is None:
             return None
-        # Each token has keys of its own, so that it can neither find nor use up anyone else's.
+        # Scope idempotency keys to a subject's token, so it cannot probe or take anyone else's.
         owner = f"{self.caller.principal.key_id}\n" if self.caller.is_subject else ""
         content = [self.request.scope["path"], sent and sent.model_dump(mode="json")]
         key = self.idempotency_key or json.dumps([self.page, content], sort_keys=True)

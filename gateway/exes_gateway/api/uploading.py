@@ -33,7 +33,7 @@ async def submit_files(
     options: BaseModel,
     new_job: Callable[[str], NewJob],
 ) -> Job:
-    """`new_job` is given the upload's id. If it refuses, nothing is stored."""
+    """Store the files and submit `new_job(upload_id)`. If `new_job` raises, nothing is stored."""
     uploads, upload = caller.gateway.uploads, secrets.token_hex(16)
 
     def prepare() -> NewJob:
@@ -52,7 +52,7 @@ async def submit_files(
 def by_name(files: Sequence[UploadFile]) -> dict[str, BinaryIO]:
     named: dict[str, BinaryIO] = {}
     for file in files:
-        # The name tells the format. Any folders before it, with either slash, are dropped.
+        # Keep the file name, which gives the format, and drop any folders (with either slash).
         name = PureWindowsPath(file.filename or "").name
         fits = name.isprintable() and 0 < len(name.encode()) <= _LONGEST_NAME_BYTES
         if not fits or name.startswith("."):

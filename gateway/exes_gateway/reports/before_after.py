@@ -27,7 +27,7 @@ _MOST_MOVERS = 12
 class Side:
     picked: Sequence[str]
     beyond: Mapping[str, int | None] = field(default_factory=dict)
-    """The ranks of some who are not picked."""
+    """Ranks of some of the people who are not picked."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def _mark(person: str, joins: list[str], leaves: list[str]) -> str:
 
 
 def _picked_rows(side: Side, movers: list[str]) -> list[Row]:
-    """A long list keeps its first few, and whoever moves."""
+    """Rows for the first few people picked, and for anyone who moves."""
     return [
         (person, rank)
         for rank, person in enumerate(side.picked, 1)

@@ -6,7 +6,7 @@ from rich.cells import cell_len, set_cell_size
 
 from exes_core.wording.phrases import printable
 
-# Blue against orange survives every common colour blindness. Shape and sign repeat what it says.
+# Blue and orange suit all common colour blindness. Shape and sign carry the same meaning.
 HELPS, HELPS_PALE = "#1f63b5", "#dfebfa"
 HURTS, HURTS_PALE = "#b4500b", "#fbe8d8"
 INK, MUTED, LINE, PALE, PAPER = "#1b2533", "#586577", "#c5cdd8", "#f1f4f8", "#ffffff"
@@ -30,7 +30,7 @@ def colour_of(value: float) -> str:
 
 
 def fill_of(value: float) -> str:
-    """Lighter, so that a dark line shows on it."""
+    """A lighter shade than `colour_of`, so that a dark line shows on it."""
     return "#5b94d8" if value > 0 else "#dd8140"
 
 
@@ -115,7 +115,7 @@ class Canvas:
 
 
 def with_heading(svg: str, title: str, detail: str) -> str:
-    """For a figure that leaves its page, and so must say what it is of."""
+    """Add a title and subtitle, for a figure that is exported on its own."""
     register_namespace("", _NAMESPACE)
     root = fromstring(svg)
     width, height = (int(root.attrib[side]) for side in ("width", "height"))

@@ -20,7 +20,7 @@ Pair = tuple[str, str]
 
 
 def collaborations(result: Explanation) -> dict[Pair, float]:
-    """The notable ones and their values, and those that join them to the person."""
+    """Values of the notable collaborations, and of those that link their ends to the person."""
     valued = {
         (feature.person, feature.other): each.value
         for each in result.attributions or []

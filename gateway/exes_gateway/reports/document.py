@@ -1,4 +1,4 @@
-"""Everything that is shown of a result, in the order of a page, and its exports."""
+"""A result's sentences, tables and figures, in page order, and its exports."""
 
 import base64
 import hashlib
@@ -64,7 +64,7 @@ STYLE = TEMPLATES.get_template("report.css").render()
 
 
 def inline_source(text: str) -> str:
-    """How a Content-Security-Policy allows this one inline style or script."""
+    """The Content-Security-Policy hash that allows this inline style or script."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
@@ -80,7 +80,7 @@ class Option:
 
 
 class Exports(ABC):
-    """A result as a file."""
+    """Base class for results that can be exported as HTML, SVG or CSV."""
 
     template = "report.html"
     topic: str
@@ -117,7 +117,7 @@ class Document(Exports):
         said = describe(named)
         self.topic, self.statements = said.topic, said.sentences
         self.headline, *self.sentences = (each.text for each in said.sentences)
-        # The tables of a search or a team have the ids already.
+        # Search and team tables already show ids, so namesakes need no suffix there.
         self.tables = (said if self.explanation or named is result else describe(result)).tables
         self.search, self.file_stem = search_phrase(named), file_stem(result, said.topic)
         self.notes = readable_notes(result.notes)

@@ -34,7 +34,7 @@ class Figure:
     title: str
     caption: str
     draw: Callable[[int], str]
-    """The SVG for a width."""
+    """Returns the SVG for a given width."""
 
 
 def figures(result: Result, ranks: Mapping[str, int]) -> list[Figure]:

@@ -48,7 +48,7 @@ def draw_force(bars: Sequence[Bar], ends: tuple[Bar, Bar], write: Formatter, wid
 
 
 def _pooled(side: list[Bar], least: float) -> list[Bar]:
-    """Those too thin to see become one."""
+    """Merge the bars that are too thin to see into one."""
     kept = [bar for bar in side if abs(bar.value) >= least]
     rest = side[len(kept) :]
     if len(rest) < 2:

@@ -8,7 +8,7 @@ import numpy as np
 from exes_core.arrays import Floats
 from exes_gateway.reports.canvas import INK, LINE, MUTED, PAPER, WIDE, Canvas
 
-_APART = 2.0  # In links: how far to draw people whom no chain joins.
+_APART = 2.0  # The layout distance, in links, between unconnected people.
 _ROUNDS = 120
 _FLAT = 0.15
 
@@ -59,7 +59,7 @@ def draw_graph(nodes: Sequence[Node], links: Sequence[Link], description: str, w
 
 
 def _layout(nodes: Sequence[Node], links: Sequence[Link], room: Floats) -> Floats:
-    """Places in the unit square, with the graph's long axis along the room's."""
+    """Positions in the unit square, with the graph's long axis along the longer side of `room`."""
     import networkx as nx
 
     graph = nx.Graph()
@@ -82,7 +82,7 @@ def _layout(nodes: Sequence[Node], links: Sequence[Link], room: Floats) -> Float
 
 
 def _separated(places: Floats, cell: Floats, room: Floats) -> Floats:
-    """Push apart people whose labels would overlap, the shorter way."""
+    """Push apart nodes whose labels would overlap, along the axis that needs the smaller move."""
     order = np.arange(len(places))
     nudge = np.sign(order[:, None] - order)[..., None] * 1e-3
     for _ in range(_ROUNDS):

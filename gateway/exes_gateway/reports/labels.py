@@ -1,4 +1,4 @@
-"""What identifies a result: the search that it answers, a file's name, and who is who."""
+"""Labels for a result: its search, its file name, and unambiguous names for its people."""
 
 import re
 from collections import Counter
@@ -16,7 +16,7 @@ _LONGEST_STEM = 80
 
 
 def wanted_in(result: Result) -> str:
-    """The skills and the text."""
+    """The query's skills and text, as one phrase."""
     text = shortened(result.text or ", ".join(result.skills_from_text or []))
     return " · ".join(filter(None, [query_phrase(result.query or []), text]))
 
@@ -45,7 +45,7 @@ def file_stem(result: Result, topic: str) -> str:
 
 
 def told_apart(result: Result) -> Result:
-    """People in it who share a name get their ids after it."""
+    """Append ids to the names of people in the result who share a name."""
     names = Names(_people_in(result))
     if not (shared := namesakes_in(names)):
         return result
@@ -58,7 +58,7 @@ def told_apart(result: Result) -> Result:
 
 
 def namesakes_in(names: dict[str, str]) -> dict[str, str]:
-    """By id, a longer name for each of those who share theirs."""
+    """Map the id of each person who shares a name to "name (id)"."""
     counts = Counter(map(name_key, names.values()))
     return {id: f"{name} ({id})" for id, name in names.items() if counts[name_key(name)] > 1}
 

@@ -1,4 +1,4 @@
-"""Notes and errors are written for whoever calls the API. This rewords them for a reader."""
+"""Reword notes and errors, which are written for API callers, for non-technical readers."""
 
 import re
 from collections.abc import Iterable
@@ -12,19 +12,19 @@ _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z`'])")
 
 
 def system_title(name: str) -> str:
-    """A customer's own system keeps the name that they gave it."""
+    """A built-in system's display title. A customer's system keeps its own name."""
     return (SYSTEMS[name].title if name in SYSTEMS else None) or name
 
 
 def _titled(text: str, before: str, after: str) -> str:
-    """Only between those patterns, where a system is meant, since a skill may have its name."""
+    """Replace system names with titles, only between these patterns: a skill may share a name."""
     names = "|".join(re.escape(name) for name, each in SYSTEMS.items() if each.title)
     pattern = rf"{before}('?)({names})\1{after}"
     return re.sub(pattern, lambda found: f"“{system_title(found[2])}”", text)
 
 
 def reworded(message: str) -> str:
-    """What stands in quotes is the user's, or a command, and is left as it is."""
+    """Replace jargon with plain words. Quoted text is user input or a command, and is kept."""
     terms = _TERMS | {op.label: "that change" for op in operations()}
     message = _titled(message, r"(?:^|(?<=system )|(?<=\. ))", "(?=[ .])")
     term = re.compile(rf"{_QUOTED}|\b({'|'.join(map(re.escape, terms))})(?=(?:s|'s)?\b)")
@@ -32,7 +32,7 @@ def reworded(message: str) -> str:
 
 
 def readable_notes(notes: Iterable[str]) -> list[str]:
-    """Without the sentences that name an option or a command, which the JSON keeps."""
+    """Reword notes, dropping sentences that name an option or a command. The JSON keeps those."""
     kept = ((each for each in _SENTENCE_END.split(note) if "`" not in each) for note in notes)
     return [reworded(note) for note in map(" ".join, kept) if note]
 

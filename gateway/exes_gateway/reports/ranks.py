@@ -20,7 +20,7 @@ class Ranks:
     search: Callable[[Tenant, str, SearchRequest], SearchResult]
 
     def deeper(self, network: str, request: SearchRequest, depth: int) -> SearchResult:
-        """The same search with `depth` as its k, or with everyone if they are fewer."""
+        """Repeat the search with k = `depth`, capped at the number of people."""
         asked = self.tenant.store.catalogue(network).entry(request.versions.network)
         return self.search(
             self.tenant, network, request.model_copy(update={"k": min(depth, asked.people)})
@@ -29,7 +29,7 @@ class Ranks:
     def until(
         self, network: str, request: SearchRequest, wanted: Iterable[str]
     ) -> list[RankedPerson]:
-        """Far enough down to find these people, within reason."""
+        """Search deeper until the wanted people are listed, or the depth limit is reached."""
         missing = set(wanted)
         for depth in _DEPTHS:
             found = self.deeper(network, request, depth).results
@@ -38,7 +38,7 @@ class Ranks:
         return found
 
     def drawn_in(self, result: Result) -> dict[str, int]:
-        """Empty unless a diagram needs them and repeating the search gives the same outcome."""
+        """Ranks for the diagram. Empty if it has none, or the search cannot be reproduced."""
         if not isinstance(result, Explanation) or not (wanted := people_drawn(result)):
             return {}
         pinned = result.versions

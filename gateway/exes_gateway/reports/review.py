@@ -1,4 +1,4 @@
-"""Everything that is shown of a review, in the order of a page, and its exports."""
+"""A review's sentences, tables and figures, in page order, and its exports."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -28,14 +28,14 @@ class Section:
     text: str
     figure: Figure | None
     examples: tuple[tuple[str, str | None], ...] = ()
-    """Each with the command that explains it, unless it is nameless."""
+    """Each example with the command that explains it, or None if the example is anonymous."""
 
 
 class ReviewDocument(Exports):
     template = "review_report.html"
 
     def __init__(self, review: Review, for_a_page: bool = False) -> None:
-        """A file gets passed on, so it names nobody whose group a finding would give away."""
+        """Exported files get shared, so they omit names that would reveal a person's group."""
         said = describe_review(review)
         self.result, self.topic, self.headline = review, said.topic, said.sentences[0].text
         self.search = f"{system_title(review.system)} on {review.network}"

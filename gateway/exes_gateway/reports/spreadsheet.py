@@ -1,4 +1,4 @@
-"""A table as CSV that a spreadsheet reads as data."""
+"""Write a table as CSV, escaped so that spreadsheets do not run cells as formulas."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ _FORMULA = re.compile(r"(?:^|(?<=[;\t]))(?=[ \"]*[=+\-@＝＋－＠])")
 
 
 def to_csv(table: Table, search: str) -> str:
-    """The search is a last column, and not a line above, so that the file stays one table."""
+    """The search goes in a last column, not a heading line, so the file stays a single table."""
     rows: list[list[Cell]] = [[*table.columns, "Search"], *([*row, search] for row in table.rows)]
     # The byte order mark is what makes Excel read UTF-8.
     written = io.StringIO()

@@ -12,10 +12,10 @@ from exes_explainer.kinds.registry import KINDS, families_of
 from exes_gateway.keyring import Subject
 from exes_platform.systems import SYSTEMS
 
-# What is not listed is refused, whatever its value, so that no answer confirms that an id exists.
-# `budget`, `threshold` and `versions` are left out because the difference between two answers
-# would be one colleague's effect, and `filters` and `context` because they can single one out. So
-# can `text`, unless the system is built in.
+# Unlisted fields are refused whatever their value, so that no reply confirms that an id exists.
+# `budget`, `threshold` and `versions` are excluded because comparing two answers would reveal one
+# colleague's effect. `filters` and `context` can single out a colleague, and so can `text` unless
+# the system is built in.
 _OWN_FIELDS = {
     *("network", "person", "query", "kind", "over", "k", "system", "ranker"),
     *("method", "seed", "answers", "max_edits", "measure", "observed_rank"),
@@ -26,7 +26,7 @@ _OWN_CONSTRAINTS = {
     *("least_plausibility", "max_cost", "people"),
 }
 MOST_PICKED = 20
-"""With any `k`, the decision alone would give away the rank."""
+"""Caps `k`. Otherwise a subject could find their rank by varying it."""
 
 
 def check_own(job: ExplanationJob, subject: Subject) -> None:

@@ -1,7 +1,7 @@
-"""What a subject is shown of their job, which must have been `confined`. It names nobody else.
+"""Filter a `confined` job for its subject, so that it names nobody else.
 
-Every part is rebuilt from a list of its safe fields. So a field that is added later, at any depth,
-stays hidden until it is listed: here, or by its kind or its family.
+Every model is rebuilt from an allow-list of fields. So a new field, at any depth, stays hidden
+until it is listed here, or by its kind or family.
 """
 
 from collections.abc import Mapping
@@ -47,7 +47,7 @@ _SAFE: dict[type[BaseModel], str] = {
     FailedFilter: "attribute wanted value",
     Range: "least most",
 }
-# What stands in for the hidden fields that a schema requires.
+# Placeholders for hidden fields that a schema requires.
 _NOBODY: dict[str, Any] = {
     "other": UNNAMED,
     "batch": None,
@@ -55,7 +55,7 @@ _NOBODY: dict[str, Any] = {
     "examined": 0,
     **{name: [] for name in ("picked", "joins", "leaves", "features", "similar_people")},
 }
-# Errors that are about the request. Any other may repeat what a system said about anyone.
+# These errors are about the request. Others may quote what a system said about anyone.
 _PLAIN_ERRORS = {"bad_input", "too_large", "conflict", "not_trained", "erased", "worker_lost"}
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -1,1 +1,1 @@
-"""The web app: pages drawn on the server, from what the caller may see."""
+"""The web app: server-rendered pages, limited to what the caller may see."""

@@ -1,4 +1,4 @@
-"""Turn a pressed button into a job. A follow-up keeps all that it can of the job before it."""
+"""Turn a posted form into a job. A follow-up reuses the previous job's options if they apply."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -57,7 +57,7 @@ def requested(caller: Caller, fields: Mapping[str, str]) -> tuple[ExplanationJob
 
 
 def options_in(request: Mapping[str, Any]) -> dict[str, Any]:
-    """Without what sharing added to it, which sharing the next one adds again."""
+    """The request's options, minus the limits that sharing added. Sharing again restores them."""
     options = {n: v for n, v in request.items() if n not in _NO_OPTION and v is not None}
     if request.get("shared"):
         options.pop("radius", None)

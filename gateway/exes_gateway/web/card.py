@@ -1,4 +1,4 @@
-"""One person's answer, in a frame on a page of the customer's own."""
+"""An embeddable card: one person's answer, in an iframe on the customer's page."""
 
 import json
 from datetime import UTC, datetime, timedelta
@@ -30,7 +30,7 @@ router = page_router()
 
 @router.get(CARD)
 async def card_frame(request: Request) -> Response:
-    """It holds nothing. Its script reads the token after the `#`, and fetches the answer."""
+    """An empty frame. Its script reads the token from the URL fragment and fetches the answer."""
     origins = request.app.state.gateway.settings.card_origins
     context = {"origins": json.dumps(origins), "role": None}
     return page(request, "card", context, script="card", framed_by=origins)
@@ -40,7 +40,7 @@ async def card_frame(request: Request) -> Response:
 async def card_answer(
     request: Request, caller: Asker, submit: Submitter, fields: Fields
 ) -> Response:
-    """A part of a page. With 202, the job is still running: ask again with it as `job`."""
+    """Return an HTML fragment, or 202 with the id of a running job, to send back as `job`."""
     if (subject := caller.principal.subject) is None:
         raise Forbidden("A card takes a person's token. A key must never reach a browser.")
     if (job_id := fields.get("job")) is None:
@@ -55,7 +55,7 @@ async def card_answer(
 
 
 async def _asked_lately(caller: Caller, wanted: NewJob) -> str | None:
-    """So that loading the customer's page again uses up none of the person's questions."""
+    """Find a recent identical job, so that reloading the page does not use the person's quota."""
     listed = await caller.jobs(JobFilter.model_validate({"limit": _JOBS_SEARCHED}))
     since = datetime.now(UTC) - _FRESH
     ids = [

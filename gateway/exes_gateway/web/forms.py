@@ -1,4 +1,4 @@
-"""The fields that pages send, and people named by typing."""
+"""Read form fields, and resolve typed names to people."""
 
 from collections.abc import Mapping
 from typing import Annotated
@@ -24,14 +24,14 @@ Fields = Annotated[dict[str, str], Depends(_fields)]
 
 
 def filled_in(sent: Mapping[str, object]) -> dict[str, str]:
-    """A field that was left blank was not given."""
+    """Drop the fields that were left blank."""
     return {name: value for name, value in sent.items() if isinstance(value, str) and value.strip()}
 
 
 def person_in(
     fields: Mapping[str, str], name: str, directory: Directory, network: str
 ) -> str | None:
-    """The id in the field `name`, which completion fills, or else of whoever was typed."""
+    """The id that autocomplete put in the field `name`, or else the id matching the typed name."""
     if name in fields or f"{name}_typed" not in fields:
         return fields.get(name)
     typed = fields[f"{name}_typed"].strip()
@@ -44,7 +44,7 @@ def person_in(
         or found.people
     )
     if not matches or found.next:
-        return typed  # An id, or else the refusal names the nearest people.
+        return typed  # Try it as an id. If it is not one, the error suggests similar people.
     if len(matches) > 1:
         known = {
             person: f": {skills}" for person, skills in (found.namesakes or {}).items() if skills

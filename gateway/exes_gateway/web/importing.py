@@ -48,9 +48,9 @@ _FIELDS = {
     "people_in_columns": ("Files or sheets with people in columns", "matrix.csv"),
     "fill_down": ("Columns where a blank repeats the cell above", ""),
     "decimal_mark": ("Decimal mark", ". or ,"),
-    "separator": ("What parts a list in a cell", ";"),
+    "separator": ("Separator of lists in a cell", ";"),
     "names": ("Names in lists", "whole or surname_first"),
-    "accept": ("Checks to pass over", "lost_rows, odd_values"),
+    "accept": ("Checks to skip", "lost_rows, odd_values"),
     "encoding": ("Encoding of text", "utf-8"),
 }
 """The label and the hint of each option that the form has."""
@@ -105,7 +105,7 @@ def discard(request: Request, job_id: str, admin: Admin) -> Response:
 
 
 def import_page(request: Request, caller: Caller, job: Job) -> Response:
-    """Of an import that has ended."""
+    """The page of a finished import."""
     asked, uploads = caller.submitted(job.id).request, caller.gateway.uploads
     typed = _typed(asked["options"]) if "held" in asked else {}
     problem, _, lines = (job.error.detail if job.error else "").partition(_CHOICES)
@@ -125,7 +125,7 @@ def import_page(request: Request, caller: Caller, job: Job) -> Response:
 
 
 def _choice(line: str, typed: Mapping[str, str]) -> tuple[str, dict[str, str]]:
-    """What a likely reading means, and the form with its options added."""
+    """Parse a suggested reading into its description, and the form with its options added."""
     arguments, _, meaning = line.strip().partition("  # ")
     words, fields = shlex.split(arguments), dict(typed)
     for flag, value in zip(words[::2], words[1::2], strict=True):
@@ -142,7 +142,7 @@ def _field_of(flag: str) -> str:
 
 
 def _naming_fields(message: str) -> str:
-    """An import's messages name the options of the command line."""
+    """Replace the command-line flags in an import message with the form's labels."""
 
     def field(flag: re.Match[str]) -> str:
         label, _ = _FIELDS.get(_field_of(flag[0]), ("", ""))

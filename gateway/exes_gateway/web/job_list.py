@@ -1,4 +1,4 @@
-"""Jobs, each named for its person and its question."""
+"""The job list page. Each job is titled with its person and question."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ async def jobs_page(request: Request, caller: Asker, fields: Fields) -> Response
 
 
 def rows_of(caller: Caller, jobs: Sequence[JobSummary]) -> list[Row]:
-    """From their requests, so that one which has failed or is waiting is named too."""
+    """Title jobs from their requests, so that failed and queued jobs have titles too."""
     ids = [job.id for job in jobs if job.kind in ("explanation", "import", "review")]
     requests = caller.gateway.board.requests(caller.tenant, ids)
     return [_row(caller, job, requests.get(job.id) or {}) for job in jobs]
@@ -64,5 +64,5 @@ def _name(directory: Directory, network: str, person: str) -> str:
     try:
         name = directory.person(network, person).name
         return f"{name} ({person})" if directory.namesakes(network, [person]) else name
-    except ExesError:  # They have left, or the network has gone.
+    except ExesError:  # The person has left, or the network was deleted.
         return person

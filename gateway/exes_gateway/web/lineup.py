@@ -1,4 +1,4 @@
-"""The person beside those who were picked, with what each has of the skills asked for."""
+"""A table comparing the person with those picked, on the query's skills."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Entry:
 
 
 def lineup(tenant: Tenant, result: Explanation) -> list[Entry]:
-    """From the version that was explained. Of a long list, those nearest to the cut-off."""
+    """Rows from the explained version. A long list is cut to the people nearest the cut-off."""
     version = tenant.store.catalogue(result.network).find(result.versions.network)
     if version is None or result.person is None or result.decision is None:
         return []

@@ -24,7 +24,7 @@ class Prompt:
         return f"{self.kind}-{self.over}" if self.over else self.kind
 
     def suits(self, families: Collection[str]) -> bool:
-        """Whether it varies any of these. Left to choose, a kind varies what people have."""
+        """Whether it varies any of these families. Without `over`, skills and works count."""
         allowed = KINDS[self.kind].families
         usual = (each.name for each in (SKILLS, WORKS) if allowed is None or each in allowed)
         return not set([self.over] if self.over else usual).isdisjoint(families)
@@ -60,7 +60,7 @@ _BY_KEY = {each.key: each for each in (*MENU.about_everyone, *MENU.personal, *ME
 
 
 def families_for(held: Collection[str], result: Provenance) -> set[str]:
-    """Of those that the network has, the ones that can bear on this result."""
+    """The families in `held` that can affect this result."""
     unread = (SKILLS, COLLABORATIONS) if result.system == TEXT_RANKER else ()
     return set(held) - {family.name for family in unread}
 

@@ -46,7 +46,7 @@ def people_page(request: Request, caller: Analyst, fields: Fields) -> Response:
 
 @router.get("/person")
 def person_page(request: Request, caller: Analyst, fields: Fields) -> Response:
-    """It keeps the search that led to it, if one did."""
+    """A person's page. It remembers the search that led to it, if any."""
     asked, person = _named(caller, fields)
     profile = profile_of(caller.data.network(asked.network), person)
     others = (each.person for each, _ in profile.collaborators)
@@ -70,7 +70,7 @@ def _named(caller: Caller, fields: dict[str, str]) -> tuple[SearchForm, str]:
 
 @router.post("/links")
 def issue_link(request: Request, caller: Analyst, fields: Fields) -> Response:
-    """The code follows a `#`, which a browser sends to no server, proxy or referred site."""
+    """Issue a sign-in link. The code is in the URL fragment, which browsers never send."""
     asked, person = _named(caller, fields)
     issued = issue_for(caller, asked.network, person, caller.gateway.keyring.issue_link)
     onwards = f"?{urlencode({'next': path})}" if (path := destination(fields)) else ""
@@ -107,7 +107,7 @@ async def own_page(request: Request, caller: Asker) -> Response:
 
 
 def _choices(directory: Directory, network: str) -> list[tuple[str, str]]:
-    """The usual search has no name, since it depends on whether skills or words are given."""
+    """Options for the system menu. The default's value is blank, since it depends on the query."""
     systems = [each for each in directory.systems(network) if each.ready]
     nouns = {"ranker": "A search", "team_former": "A team"}
     teams = [(each.name, "A team") for each in systems if each.default and each.kind != "ranker"]

@@ -1,4 +1,4 @@
-"""Render a page under the Content-Security-Policy, and show errors to a browser as one."""
+"""Render pages with a Content-Security-Policy, and show errors as pages."""
 
 import re
 import secrets
@@ -25,12 +25,12 @@ SCRIPT = (_STATIC / "app.js").read_text(encoding="utf-8")
 _INLINE = {
     name: (_STATIC / f"{name}.js").read_text(encoding="utf-8") for name in ("card", "welcome")
 }
-"""The scripts of pages that open without a key, and so can load no file."""
+"""Inline scripts for the pages that open without a key, since static files need one."""
 
 _TEMPLATES = document.TEMPLATES.overlay(
     loader=ChoiceLoader([PackageLoader(f"exes_gateway.{part}") for part in ("web", "reports")])
 )
-# Users' text cannot match, since its quotes are escaped.
+# User text cannot match this, since its quotes are escaped.
 _OWN_LINK = re.compile(r'( (?:href|src|action)="| content="0; url=)/')
 _POLICY = (
     f"default-src 'none'; style-src 'self' {document.inline_source(STYLE)}; connect-src 'self'; "
@@ -75,7 +75,7 @@ def redirect(request: Request, path: str) -> Response:
 
 
 async def onwards(request: Request, caller: Caller, job: Job) -> Response:
-    """To the page of a job that has just been submitted."""
+    """Wait briefly for a newly submitted job, then redirect to its page."""
     await caller.job(job.id, _PATIENCE_SECONDS)
     return redirect(request, f"/jobs/{job.id}")
 

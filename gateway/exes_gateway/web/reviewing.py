@@ -90,7 +90,7 @@ async def explain_example(
 
 
 def review_page(request: Request, caller: Caller, job: Job) -> Response:
-    """Of a review that has succeeded."""
+    """The page of a successful review."""
     document = ReviewDocument(Review.model_validate(job.result), for_a_page=True)
     may_run = "held" in caller.submitted(job.id).request
     return page(request, "review", {"job": job, "document": document, "may_run": may_run})

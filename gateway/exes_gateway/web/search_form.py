@@ -24,7 +24,7 @@ _NO_FIELD = ("candidates", "exclude", "context")
 
 
 class _Seen(BaseModel):
-    """What gave the result on a page, so that questions about it are put to the same."""
+    """The system and versions behind a page's result, so that follow-up questions use them too."""
 
     system: Name
     ranker: Name | None = None
@@ -32,8 +32,10 @@ class _Seen(BaseModel):
 
 
 class SearchForm(BaseModel):
-    """Either typed, or that of a `job`. A job's is never rebuilt from these fields, which cannot
-    hold every request: it is read back as it was stored."""
+    """A search that was either typed in or taken from a `job`.
+
+    A job's search is read from its stored request, since these fields cannot express every request.
+    """
 
     network: Name
     skills: str = Field("", max_length=MAX_TEXT)
@@ -47,7 +49,7 @@ class SearchForm(BaseModel):
     seen: Json[_Seen] | None = None
     job: Name | None = None
     today: bool = False
-    """Whether a job's search is put to the current versions, and not to its own."""
+    """Whether to run a job's search on the current versions instead of its pinned ones."""
     _stored: dict[str, Any] = PrivateAttr({})
 
     @classmethod
@@ -68,7 +70,7 @@ class SearchForm(BaseModel):
         return form
 
     def _fill_in(self, directory: Directory) -> None:
-        """As it would be typed. A job names its systems even if they were left to the default."""
+        """Fill in the form as a user would, leaving systems blank if they are the defaults."""
         asked, systems, has_works = _search_in(self._stored), [], False
         with suppress(NotFound):
             systems = directory.systems(self.network)
@@ -92,11 +94,11 @@ class SearchForm(BaseModel):
 
     @property
     def has_more(self) -> bool:
-        """Whether it depends on something that pages have no field for."""
+        """Whether the stored request uses options that the form has no field for."""
         return any(self._stored.get(name) not in (None, []) for name in _NO_FIELD)
 
     def question(self) -> dict[str, Any]:
-        """The fields of a request."""
+        """The search as the fields of an API request."""
         if self.job:
             names = TeamQuery.model_fields.keys() - ({"versions"} if self.today else set())
             return {name: v for name, v in self._stored.items() if name in names and v is not None}
@@ -116,8 +118,7 @@ class SearchForm(BaseModel):
         return self.model_copy(update={"seen": None, "today": bool(self.job)})
 
     def as_typed(self) -> Self:
-        """With nothing fixed that the asker left open. It still names its job if typing it again
-        would give another search."""
+        """The search without pinned versions. It keeps its job if the form cannot express it."""
         typed = self.model_copy(update={"seen": None, "job": None, "today": False})
         if not self.job:
             return typed
@@ -135,7 +136,7 @@ class SearchForm(BaseModel):
         return self.model_dump(exclude={"seen"}, exclude_defaults=True) | seen
 
     def link(self, path: str | None = None, more: Sequence[tuple[str, str | None]] = ()) -> str:
-        """To its own page, unless `path` names another."""
+        """A link with this search, to the search or team page unless `path` is given."""
         pairs = [*self.fields().items(), *(pair for pair in more if pair[1] is not None)]
         return f"{path or ('/team' if self.team else '/search')}?{urlencode(pairs)}"
 

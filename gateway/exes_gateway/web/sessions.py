@@ -1,4 +1,4 @@
-"""A browser keeps its key in a cookie. From here inwards, that is the usual bearer header."""
+"""Middleware that turns a browser's key cookie into the usual bearer header."""
 
 from urllib.parse import unquote_to_bytes, urlencode
 
@@ -49,7 +49,7 @@ def _is_same_origin(request: Request) -> bool:
 
 
 def _without_problems(request: Request, send: Send) -> Send:
-    """Whatever a program would get as a problem document, a browser gets as a page."""
+    """Wrap `send` to replace JSON problem documents with HTML error pages."""
     kept: list[tuple[bytes, bytes]] | None = None
 
     async def replacing(message: Message) -> None:

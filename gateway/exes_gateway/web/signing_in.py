@@ -22,7 +22,7 @@ router = page_router()
 
 
 def destination(fields: dict[str, str], otherwise: str = "") -> str:
-    """Only a path of this site: no link may use the sign-in page to lead elsewhere."""
+    """The `next` path, if it is on this site. This prevents open redirects."""
     wanted = fields.get("next", "")
     return wanted if _OWN_PATH.fullmatch(wanted) else otherwise
 
@@ -36,8 +36,7 @@ async def sign_in_page(request: Request, fields: Fields) -> Response:
     try:
         principal = await request.app.state.gateway.keyring.authenticate(request.headers)
     except Unauthorized:
-        # A link in a mail or a chat arrives without the cookie, even if there is one. Asking
-        # again from this page sends it.
+        # A cross-site link arrives without the SameSite cookie. Retrying from this page sends it.
         retry = request.headers.get("sec-fetch-site") == "cross-site"
         context = {"next": destination(fields), "retry": retry, "error": None}
         return page(request, "sign_in", context)
@@ -46,7 +45,7 @@ async def sign_in_page(request: Request, fields: Fields) -> Response:
 
 @router.get(WELCOME)
 async def welcome_page(request: Request, fields: Fields) -> Response:
-    """Opening a link uses nothing up, since mail scanners open links too."""
+    """Opening a link does not redeem it, since mail scanners open links too."""
     return page(request, "welcome", {"next": destination(fields)}, script="welcome")
 
 
@@ -62,9 +61,9 @@ async def sign_in(request: Request, fields: Fields) -> Response:
         context = {"next": destination(fields), "retry": False, "error": error}
         return page(request, "sign_in", context, 401)
     response = _onwards(request, fields, principal)
-    # The page's own origin tells the truth even behind a proxy that ends TLS.
+    # The Origin header shows HTTPS even behind a proxy that terminates TLS.
     secure = request.headers.get("origin", "").startswith("https:")
-    # With no path, a browser sends it only under the app's own, and not to the rest of the site.
+    # With no path, the cookie is scoped to the app's own path, not the whole site.
     response.set_cookie(
         COOKIE, quote(key, safe=""), path=None, secure=secure, httponly=True, samesite="strict"
     )

@@ -1,4 +1,4 @@
-"""The what-if editor. Its edits live in the address, so any state of it is a link."""
+"""The what-if editor. Its edits are kept in the URL, so every state can be linked to."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -38,7 +38,7 @@ router = page_router()
 class _State(BaseModel):
     edits: list[Json[Edit]] = Field(max_length=_MOST_EDITS)
     follow: list[Name] = Field(max_length=_MOST_FOLLOWED)
-    """Those whom the question was about. Whoever an edit names is followed too."""
+    """The people whom the question was about. People named in edits are followed too."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _verdicts(moves: Moves, compared: Sequence[str]) -> Iterator[str]:
 
 
 def _suggestions(network: Network, followed: Sequence[str]) -> dict[str, Any]:
-    """What the editor's fields offer."""
+    """Autocomplete values for the editor's fields."""
     works = [work for person in followed for work in profile_of(network, person).works]
     return {
         "levels": sorted(network.levels, key=network.levels.__getitem__),

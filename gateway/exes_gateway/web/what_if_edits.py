@@ -1,4 +1,4 @@
-"""A what-if's list of edits, as someone adds to it."""
+"""Parse a typed edit, and merge it into a what-if's list of edits."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -37,7 +37,7 @@ def typed_edit(fields: Mapping[str, str], directory: Directory, network: str) ->
 
 
 def with_edit(network: Network, edits: Sequence[Edit], edit: Edit) -> list[Edit]:
-    """It replaces an earlier edit of the same thing. If it undoes that one, neither is left."""
+    """Add an edit, replacing any earlier edit of the same thing. Opposite edits cancel out."""
     others = [each for each in edits if _cell(network, each) != _cell(network, edit)]
     earlier = next((each for each in edits if each not in others), None)
     if not isinstance(edit, SkillEdit):
@@ -53,7 +53,7 @@ def with_edit(network: Network, edits: Sequence[Edit], edit: Edit) -> list[Edit]
 
 
 def _cell(network: Network, edit: Edit) -> object:
-    """What it changes, however that was spelt."""
+    """A key for what the edit changes, whatever the spelling."""
     fields = edit.model_dump(exclude={"op", "level", "value", *_PEOPLE})
     if (skill := network.find_skill(fields.get("skill", ""))) is not None:
         fields["skill"] = network.skill_names[skill]
@@ -67,7 +67,7 @@ def people_in(edits: Sequence[Edit]) -> list[str]:
 
 
 def names_for(network: Network, edits: Sequence[Edit], people: Sequence[str]) -> Names:
-    """With the works and the present levels that the edits' phrases need."""
+    """Names for describing the edits, including their works and current skill levels."""
     works = (edit.work for edit in edits if isinstance(edit, WorkEdit))
     names = Names(
         (describe_person(network, network.person(person)) for person in people),

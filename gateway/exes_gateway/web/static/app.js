@@ -139,7 +139,7 @@ each("[data-complete]", complete);
 each("[data-job]", followJob);
 each("[data-editor]", fitEditor);
 each("[data-back]", (button) => history.length > 1 && onClick(button, () => history.back()));
-// Only the browser knows the whole address, since a proxy may serve the app under any.
+// Only the browser knows the full URL, since a proxy may serve the app under any path.
 each("[data-address]", (link) => {
   const field = document.querySelector("#address");
   field.value = link.href;

@@ -1,4 +1,4 @@
-// The token and the question follow the "#", which reaches no log.
+// The token and the question are in the URL fragment, which no server logs.
 "use strict";
 
 const card = document.querySelector("main");

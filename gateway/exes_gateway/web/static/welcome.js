@@ -1,4 +1,4 @@
-// The code follows the "#", which reaches no server until this form is sent.
+// The code is in the URL fragment, so it reaches no server until this form is sent.
 "use strict";
 
 function takeCode() {
