@@ -1,4 +1,4 @@
-"""Settle which network version and system a request is put to, and resolve it against them."""
+"""Choose the network version and system for a request, and resolve the request against them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -34,7 +34,7 @@ from exes_platform.tenants import Tenant
 
 
 def provenance_of(tenant: Tenant, network: str, request: QueryRequest) -> Provenance:
-    """What would answer the request. It is checked, but no model is loaded."""
+    """Validate a request and say which system and versions would answer it. Loads no model."""
     return _resolve(tenant, network, request)[-1]
 
 
@@ -79,7 +79,7 @@ def _resolve(
     seen = any(each.reads_text or each.connection for each in systems)
     used = _provenance(choice, ref, inquiry)
     used.notes += [*_on_what_is_unread(systems, query), *_on_the_absent(screening.absent)]
-    if getattr(request, "shared", False):  # The rest are for operators, and may name others.
+    if getattr(request, "shared", False):  # The other notes are for operators and may name people.
         used.notes = list(choice.notes)
     if used.reranks and k > used.reranks.depth:
         if request.k:
@@ -109,7 +109,7 @@ def _on_the_absent(ids: Sequence[str]) -> Iterator[str]:
 
 
 class _Choice:
-    """Among the systems of one version of a network."""
+    """Chooses a system from those available on one version of a network."""
 
     def __init__(self, tenant: Tenant, name: str, version: str | None) -> None:
         self._tenant, self._name, self.catalogue = tenant, name, tenant.store.catalogue(name)

@@ -20,14 +20,14 @@ def delete(
     opening: AbstractContextManager[Sequence[Database]],
     changed: Callable[[str], None] = lambda job_id: None,
 ) -> None:
-    """The first database gets the audit entry."""
+    """Delete a version, or the whole network. The audit entry goes in the first database."""
     with suppress(Damaged):
         tenant.store.catalogue(name).entry(version)
     with tenant.store.using_reserve(name), opening as databases:
         for database in databases if version is None else ():
             Board(database, 0, changed).cancel_network(tenant.name, name)
             with database.transaction() as connection:
-                # Or they would cover whoever has their id in a later network of this name.
+                # Otherwise the tokens would work for the same ids in a later network of this name.
                 connection.execute(keys.delete().filter_by(tenant=tenant.name, network=name))
         tenant.store.delete(name, version)
         details = {"versions": {"network": version}} if version else {}
@@ -36,5 +36,5 @@ def delete(
 
 
 def delete_locally(tenant: Tenant, name: str, version: str | None = None) -> None:
-    """Without a server, though one may be running."""
+    """Delete without going through a server. One may be running on the same data."""
     delete(tenant, name, version, Actor.local(tenant.name), databases_of(tenant.store.home))

@@ -1,4 +1,4 @@
-"""List what a tenant has stored. Every process reads it for itself."""
+"""List what a tenant has stored. Each process reads storage directly."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
@@ -87,18 +87,18 @@ class Directory:
         )
 
     def namesakes(self, network: str, ids: Iterable[str]) -> dict[str, str]:
-        """What tells apart those of these people who share a name, in the current version."""
+        """Map the id of each of these people who shares a name to their strongest skills."""
         current = self._tenant.network(network)
         found = (current.find_person(each) for each in ids)
         return namesakes_among(current, (row for row in found if row is not None))
 
     def person(self, network: str, person: str) -> Person:
-        """In the current version."""
+        """Look up a person in the current version."""
         current = self._tenant.network(network)
         return describe_person(current, current.person(person))
 
     def names_of(self, network: str, person: str) -> list[str]:
-        """The names that this id has in any stored file. Empty only if none can have it."""
+        """This id's names in every stored version. Empty only if no file can contain the id."""
 
         def find(catalogue: Catalogue, blobs: Blobs) -> list[str]:
             names = set()
@@ -123,14 +123,14 @@ class Directory:
         )
 
     def families(self, network: str) -> set[str]:
-        """Those that the current version has anything of."""
+        """The edit families that apply to the current version's data."""
         current = self._tenant.network(network)
         lacking = {WORKS.name: not current.works, ATTRIBUTES.name: not current.attributes}
         return {name for name in FAMILIES if not lacking.get(name)}
 
 
 def _may_hold(catalogue: Catalogue, blobs: Blobs, person: str) -> bool:
-    """A model outlives the version that it was trained on, and a damaged file may hold anyone."""
+    """Whether a model or a damaged file may hold the person. Models outlive their versions."""
     try:
         for blob in catalogue.blobs():
             blobs.checked(blob)
@@ -143,7 +143,7 @@ def _may_hold(catalogue: Catalogue, blobs: Blobs, person: str) -> bool:
 def _rows(
     page: PageRequest, start: int, count: int, words: list[str], labels: Callable[[], Iterable[str]]
 ) -> tuple[list[int], bool]:
-    """The page's rows, of those whose label holds every word, and whether more follow."""
+    """One page of the rows whose label contains every word, and whether more follow."""
     matching: Iterable[int] = range(start, count)
     if words:
         later = islice(enumerate(labels()), start, None)

@@ -1,4 +1,4 @@
-"""The databases that belong to a home, for work beside a server."""
+"""Find a home's databases, for commands that run without going through a server."""
 
 import os
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ def claim_storage(storage: Storage, database: Database) -> None:
     """Record that a cluster serves this storage, and with which database."""
     marked, ours = _marked(storage), _identity(database)
     if marked not in (None, ours) and storage.is_remote:
-        # Each would take the other's files for leftovers, and delete them.
+        # Two clusters would each treat the other's files as orphans, and delete them.
         raise Conflict(
             "EXES_STORAGE_URL belongs to another database. Check EXES_DATABASE_URL, or give this "
             "cluster a bucket or a prefix of its own."
@@ -31,7 +31,7 @@ def claim_storage(storage: Storage, database: Database) -> None:
 
 @contextmanager
 def databases_of(home: Path) -> Iterator[list[Database]]:
-    """The cluster's first, then the embedded server's. It refuses to overlook a cluster's."""
+    """Open the cluster's database, then the embedded one. Raises if the cluster's is not set."""
     url, found = os.environ.get("EXES_DATABASE_URL"), []
     with ExitStack() as stack:
 

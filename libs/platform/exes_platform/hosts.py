@@ -8,7 +8,7 @@ from exes_client.errors import BadInput
 
 
 def check_host(url: str, allowed: Collection[str], what: str, setting: str) -> None:
-    """Parsed by the client that will call it, so the two cannot disagree about the host."""
+    """Check a URL against an allow-list. httpx parses it, so the host checked is the one called."""
     try:
         target = httpx.URL(url)
     except (httpx.InvalidURL, UnicodeError) as error:

@@ -39,7 +39,7 @@ class _JsonFormatter(logging.Formatter):
 
 
 def log_as_json(level: str) -> None:
-    """`level` is for ExES's own loggers. Libraries, which would log users' URLs, only warn."""
+    """`level` applies to ExES's loggers. Libraries stay at WARNING, or they would log user URLs."""
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

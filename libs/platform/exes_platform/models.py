@@ -34,7 +34,7 @@ def stored_model(catalogue: Catalogue, key: str) -> StoredModel:
 
 
 def fitted(trainer: Trainer, stored: Bundle, network: Network) -> Bundle | None:
-    """With rows for this network's people and skills. None if it has too little in common."""
+    """Adapt a stored model to this network's people and skills. None if too few overlap."""
     old = trained_on(stored)
     own = {name: array for name, array in stored.arrays.items() if not name.startswith(TRAINED_ON)}
     model = Bundle(own, stored.meta)

@@ -12,7 +12,7 @@ from exes_core.arrays import Texts
 from exes_core.network import Network
 from exes_platform.profiles import strongest_skills
 
-# Unicode gives these letters no plain form, though people type one.
+# Unicode normalisation does not map these letters to ASCII, but people type them that way.
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 _LETTERS = str.maketrans(_PLAIN | {"þ": "th", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
@@ -32,7 +32,7 @@ def name_key(name: str) -> str:
 
 
 class NameIndex:
-    """Made once for a network, since completion asks at every key."""
+    """Cached for each network, since autocomplete queries it on every keystroke."""
 
     _made: "WeakKeyDictionary[Network, Self]" = WeakKeyDictionary()
 

@@ -23,7 +23,7 @@ class Profile:
     skills: dict[str, str]
     """With their levels in words, highest first."""
     attributes: dict[str, Value]
-    """None that is protected."""
+    """Excludes protected attributes."""
     works: list[WorkInfo]
     """Newest first."""
     collaborators: list[tuple[Person, int]]
@@ -45,7 +45,7 @@ def profile_of(network: Network, person_id: str) -> Profile:
 
 
 def sample_of(network: Network) -> list[SampledPerson]:
-    """From the first id to the last, to show how files were read."""
+    """A few people, evenly spaced by id, to show how the files were read."""
     spread = np.linspace(0, network.n_people - 1, min(network.n_people, _SAMPLED_PEOPLE), dtype=int)
     return [
         SampledPerson(
@@ -68,7 +68,7 @@ def strongest_skills(network: Network, person: int) -> list[int]:
 
 
 def levels_in_words(network: Network, person: int, skills: Iterable[int]) -> dict[str, str]:
-    """Of those skills that the person has. Blank where a skill is only held or not."""
+    """The person's levels of these skills, in words. Blank if the network has no levels."""
     unit, row = network.scale.unit, slice(*network.skills.indptr[person : person + 2])
     held = dict(zip(network.skills.indices[row], network.skills.data[row].tolist(), strict=True))
     levels = {network.skill_names[s]: network.level_of(held[s]) for s in skills if s in held}

@@ -27,7 +27,7 @@ class Published:
     network: Network
     notes: list[str]
     repeated: bool = False
-    """An earlier attempt at the job had saved it."""
+    """True if an earlier attempt of the same job already saved this version."""
     protected: Collection[str] = ()
 
 
@@ -38,7 +38,7 @@ def publish(
     progress: Progress = SILENT,
     job: str | None = None,
 ) -> Published:
-    """A function gives the network that follows from the catalogue, and may be called again."""
+    """Save a new current version. A callable `source` is called again if the catalogue changes."""
 
     def step(catalogue: Catalogue, blobs: Blobs) -> tuple[Catalogue, Published]:
         if saved := saved_before(store, name, catalogue, job):
@@ -71,7 +71,7 @@ def publish(
 def saved_before(
     store: Store, name: str, catalogue: Catalogue, job: str | None
 ) -> Published | None:
-    """A job whose worker died after saving must not save again, over whatever came since."""
+    """What this job already saved, if anything. A retry must not overwrite later versions."""
     if job not in catalogue.saved_by:
         return None
     entry = catalogue.entry(catalogue.saved_by[job])

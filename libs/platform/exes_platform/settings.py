@@ -75,7 +75,7 @@ class Settings(BaseSettings):
     @field_validator("card_origins")
     @classmethod
     def _as_browsers_write_them(cls, origins: list[str]) -> list[str]:
-        """They go into a Content-Security-Policy, where a wildcard would let anyone frame it."""
+        """Validate origins strictly: a wildcard in the CSP would let any site frame the card."""
         for origin in origins:
             if not _ORIGIN.fullmatch(origin):
                 raise ValueError(f"{origin!r} is no origin. Write it as https://hr.example.com")
@@ -99,7 +99,7 @@ class Settings(BaseSettings):
             raise BadInput(f"{place}{fault['msg'].removeprefix('Value error, ')}.") from None
 
     def required(self, name: str) -> str:
-        """A setting that the embedded server can do without, and a cluster's process cannot."""
+        """Read a setting that is optional when embedded but required in a cluster."""
         value = getattr(self, name)
         if value is None:
             raise BadInput(f"Set EXES_{name.upper()}: this part of the cluster needs it.")
@@ -107,7 +107,7 @@ class Settings(BaseSettings):
 
 
 def check_writable(home: Path) -> None:
-    """Every process keeps a cache there, and would otherwise fail only at its first request."""
+    """Fail at start-up, not on the first request: every process writes a cache in the home."""
     nearest = next(folder for folder in (home, *home.absolute().parents) if folder.exists())
     if not os.access(nearest, os.R_OK | os.W_OK | os.X_OK):
         raise Unavailable(f"This user, {os.getuid()}, cannot write to EXES_HOME. Change its owner.")

@@ -23,7 +23,7 @@ from exes_platform.storage.catalogue import Catalogue
 from exes_platform.tenants import Tenant
 
 UNTRAINED = "none"
-"""The version of a built-in system that has no model, and of a pruner's missing half."""
+"""The version of a built-in system with no model, or of a pruner model that is not trained."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Connector:
     name: str
     """The field of a connection that says where its system is."""
     build: Callable[[str, Any, object, SystemInputs], System]
-    """(the system's name, its connection, its code if that was handed over, inputs)"""
+    """Takes the system's name, its connection, its code object (or None), and the inputs."""
     remote: bool = False
 
 
@@ -52,10 +52,10 @@ class SystemRef:
     ranker: "SystemRef | None" = None
     """The ranker that a team former consults, or that chooses its leader."""
     retriever: "SystemRef | None" = None
-    """The ranker whose first people it re-ranks."""
+    """The ranker whose top results this system re-ranks."""
 
     def parts(self) -> list["SystemRef"]:
-        """Itself first, and then all that it asks."""
+        """This system, followed by all the systems that it depends on."""
         asked = filter(None, [self.ranker, self.retriever])
         return [self, *(part for each in asked for part in each.parts())]
 
@@ -69,7 +69,7 @@ def default_former(network: Network) -> str:
 
 
 def definitions(tenant: Tenant, network: str, catalogue: Catalogue) -> dict[str, SystemDefinition]:
-    """`EXES_SYSTEMS` is a JSON object of connections by name, offered on every network."""
+    """All systems for a network: built in, connected, and from the JSON in `EXES_SYSTEMS`."""
     stored = _parse_settings(os.environ.get("EXES_SYSTEMS") or "{}") | catalogue.connections
     connections: dict[str, tuple[Connection, object]] = {n: (c, None) for n, c in stored.items()}
     connections |= tenant.local_connections.get(network, {})
@@ -87,7 +87,7 @@ def connected(name: str, connection: Connection, loaded: object) -> SystemDefini
     connector = next(each for each in CONNECTORS.values() if getattr(connection, each.name, None))
 
     def build(inputs: SystemInputs) -> System:
-        """Whatever its connector, it never holds a protected value that it has not declared."""
+        """Build the system, hiding the protected attributes that it has not declared."""
         if attributes := inputs.network.attributes:
             network = replace(inputs.network, attributes=attributes.visible(connection.reads))
             inputs = replace(inputs, network=network)
@@ -118,7 +118,7 @@ def check_reach(tenant: Tenant, connection: Connection) -> None:
 
 
 def version_of(connection: Connection) -> str:
-    """Changes with which system is meant, not with credentials or limits."""
+    """A hash of the fields that identify the system. Credentials and limits do not affect it."""
     identity = connection.model_dump_json(include=connection.identity)
     return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
@@ -130,12 +130,12 @@ def _parse_settings(text: str) -> dict[str, Connection]:
     try:
         return TypeAdapter(dict[str, Connection]).validate_json(text)
     except ValidationError as error:
-        # Not the error's own text, which would repeat an auth header.
+        # Do not use the error's own text, which could include an auth header.
         raise BadInput(f"EXES_SYSTEMS is not valid. {describe_faults(error.errors())}") from None
 
 
 def definitions_of(tenant: Tenant, ref: SystemRef) -> list[SystemDefinition]:
-    """The system's own first."""
+    """The definitions of the system and its dependencies, the system's own first."""
     offered = definitions(tenant, ref.network, tenant.store.catalogue(ref.network))
     return [definition_named(offered, part.name) for part in ref.parts()]
 
@@ -164,12 +164,12 @@ def open_system(tenant: Tenant, ref: SystemRef) -> System:
         inputs = SystemInputs(network, model, ranker, not ref.forms_teams, *place, retriever)
         return parts[0].build(inputs)
 
-    # A change of credentials or limits keeps a connection's version, yet must take effect.
+    # Credentials and limits do not change the version, so they must be in the cache key.
     settings = (part.connection.model_dump_json() for part in parts if part.connection)
     system = tenant.cached(ref.network, ref.network_version, (ref, *settings), build)
     if not apart:
         return system
-    # Not in `build`, which holds up the tenant's other requests.
+    # Load outside `build`, which holds the tenant's lock.
     if tenant.routing is None:
         cast(Any, system).load()
         return system

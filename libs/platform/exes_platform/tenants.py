@@ -1,4 +1,4 @@
-"""One tenant's store, with what was loaded from it and is kept ready."""
+"""One tenant's store, with an in-memory cache of its networks and systems."""
 
 import gc
 import logging
@@ -26,14 +26,15 @@ from exes_platform.storage.store import NETWORK, Store
 _TENANTS_KEPT_READY = 64
 _VERSIONS_OF_A_NETWORK = 3
 _VERSIONS_IN_A_PROCESS = 48
-"""Each holds a file descriptor for its network and one for each model."""
+"""Each loaded version holds a file descriptor for its network and one for each model."""
 _WATCH_SECONDS = 1
 _WARMED_NETWORKS = 3
 
 T = TypeVar("T")
 CodeRuns = Literal["here", "apart", "alone"]
-"""Where a customer's Python runs: beside its caller, in another process, or in this one, which was
-started for it."""
+"""Where a customer's Python runs. `here`: in the caller's process. `apart`: in a child process.
+`alone`: in this process, which is that child.
+"""
 log = logging.getLogger(__name__)
 
 
@@ -57,7 +58,7 @@ class Tenant:
     ) -> None:
         self.name, self.store, self.device = store.tenant, store, device
         self.code_runs, self.hosts = code_runs, hosts
-        """Where its connected systems may be. None for anywhere."""
+        """The hosts that its connected systems may use. None allows any host."""
         self.routing = routing
         """In a cluster, a `Routing`, which may send a customer's code to probe workers."""
         self.local_connections: dict[str, dict[str, tuple[Connection, object]]] = {}
@@ -65,7 +66,7 @@ class Tenant:
         self._loaded: dict[tuple[str, str], _Loaded] = {}
         self._lock = RLock()
         self._read: WeakValueDictionary[tuple[str, str, str], Network] = WeakValueDictionary()
-        """By name, epoch and version: all that is in memory, kept ready or not."""
+        """Every network still in memory, cached or not, by name, epoch and version."""
         _EVERY[id(self)] = self
 
     def network(self, name: str, version: str | None = None) -> Network:
@@ -83,7 +84,7 @@ class Tenant:
         return self.cached(name, exact, NETWORK, read)
 
     def cached(self, name: str, version: str, key: object, build: Callable[[], T]) -> T:
-        """Kept for as long as this version of the network is."""
+        """Cache `build()` for as long as this version of the network stays loaded."""
         with self._lock:
             epoch, loaded = self.store.last_seen(name).epoch, self._loaded.get((name, version))
             if loaded is None or loaded.epoch != epoch:
@@ -98,7 +99,7 @@ class Tenant:
         self._loaded.clear()
 
     def forget_deleted(self) -> None:
-        """Let go of whatever was loaded before data was taken away, as by an erasure."""
+        """Drop whatever was loaded before an erasure or a deletion."""
         names = {key[0] for key in (*self._loaded.copy(), *list(self._read))}
         epochs = {}
         for name in names:
@@ -108,7 +109,7 @@ class Tenant:
             if loaded.epoch != epochs.get(key[0]):
                 self._loaded.pop(key, None)
         if any(epoch != epochs.get(name) for name, epoch, _ in list(self._read)):
-            gc.collect()  # It may be held only by a cycle, such as a cancelled job's traceback.
+            gc.collect()  # A cycle, such as a cancelled job's traceback, may still hold a network.
 
     def _make_room(self, name: str, epoch: str) -> None:
         every = [(t, *each) for t in _tenants() for each in t._loaded.copy().items()]
@@ -119,7 +120,7 @@ class Tenant:
         for tenant, key, _ in void + surplus:
             tenant._loaded.pop(key, None)
         if sum(key[0] == name for key in list(self._read)) > _VERSIONS_OF_A_NETWORK + 1:
-            gc.collect()  # A system that refers to itself holds its network until then.
+            gc.collect()  # A system in a reference cycle keeps its network alive until collected.
 
 
 Tenants = Callable[[str], Tenant]
@@ -139,7 +140,7 @@ def _tenants() -> list[Tenant]:
 def open_tenants(settings: Settings, device: str | None = None, routing: Any = None) -> Tenants:
     @lru_cache(_TENANTS_KEPT_READY)
     def named(name: str) -> Tenant:
-        # The admins of `default` run the installation. Any other's could reach into its network.
+        # Admins of `default` are trusted. Other tenants are limited, to protect internal hosts.
         hosts = None if name == DEFAULT_TENANT else settings.system_hosts
         return Tenant(Store(settings.home, name), device, hosts, "apart", routing)
 
@@ -147,8 +148,10 @@ def open_tenants(settings: Settings, device: str | None = None, routing: Any = N
 
 
 def keep_ready(settings: Settings, tenants: Tenants, *steps: Callable[[Tenant, str], None]) -> None:
-    """Call this once in each server or worker process, after any fork. In the background, it runs
-    `steps` on the newest networks before anyone waits, and lets go of whatever gets erased."""
+    """Start background threads that warm up the newest networks with `steps`, and drop erased data.
+
+    Call it once in each server or worker process, after any fork.
+    """
     storage, in_use = storage_at(settings.home), ref(tenants)
 
     def watch() -> None:
@@ -187,10 +190,10 @@ def _forget_everywhere() -> None:
 
 @contextmanager
 def _carrying_on() -> Iterator[None]:
-    """If the watching thread ended, this process would keep whoever is erased later."""
+    """Swallow errors: if the watcher thread died, later erasures would not reach this process."""
     try:
         yield
     except (OSError, ExesError):
-        pass  # Storage may be away for a moment.
+        pass  # Storage may be briefly unavailable.
     except Exception:
         log.exception("looking for erasures hit an unexpected error")

@@ -1,7 +1,7 @@
-"""Hold back one tenant's long jobs while the same process is serving another tenant.
+"""Throttle one tenant's long jobs while the same process is serving another tenant.
 
-A process runs Python on one thread at a time, and a short request must wait for that turn dozens
-of times. So a few busy jobs would slow it far more than their share of the cores.
+A short request must reacquire the GIL dozens of times. So a few busy jobs would slow it far more
+than their share of the cores suggests.
 """
 
 import time
@@ -11,7 +11,7 @@ from exes_core.threads import WITHOUT_HELPERS
 _LONG_SECONDS = 0.5
 _RECENT_SECONDS = 1
 _SHARE = 1 / 3
-"""Of one core, for all of a tenant's long jobs together."""
+"""The fraction of one core that a tenant's long jobs share while throttled."""
 _SLICE_SECONDS = 0.005
 _LONGEST_PAUSE = 0.5
 
@@ -28,8 +28,10 @@ def note_serving(tenant: str) -> None:
 
 
 class TimeShare:
-    """For one job, on its own thread. One in the background gives way to its own tenant too, and
-    from the start."""
+    """Throttles one job, on that job's thread.
+
+    A background job yields to its own tenant too, and does so from its start.
+    """
 
     def __init__(self, tenant: str, in_background: bool = False) -> None:
         if not in_background:

@@ -23,7 +23,7 @@ from exes_platform.systems import SYSTEMS, definitions
 from exes_platform.tenants import Tenant
 
 _MODELS = Registry[Trainer]("exes.models", "model")
-"""Those that belong to no system."""
+"""Trainers of the models that belong to no system."""
 
 
 @cache
@@ -32,7 +32,7 @@ def trainers() -> dict[str, Trainer]:
 
 
 def check_training(tenant: Tenant, name: str, request: TrainRequest) -> None:
-    """Refuse at once what could only fail later."""
+    """Validate a training request now, so that it does not fail later as a job."""
     catalogue = tenant.store.catalogue(name)
     if request.system is None:
         if request.options:

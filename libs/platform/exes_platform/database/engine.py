@@ -59,7 +59,7 @@ class Database:
         if not self.is_shared:
             event.listen(self._engine, "connect", _tune_sqlite)
         self.now: ColumnElement[float] = literal_column(_CLOCKS[url.get_backend_name()], Double)
-        """The one clock that all hosts agree on."""
+        """The database's clock, which all hosts share."""
 
     @classmethod
     def in_folder(cls, home: Path) -> "Database":
@@ -76,7 +76,7 @@ class Database:
         return self._connected(self._engine)
 
     def statements(self) -> AbstractContextManager[Connection]:
-        """Outside any transaction."""
+        """A connection in autocommit mode."""
         return self._connected(self._bare)
 
     @contextmanager
@@ -89,7 +89,7 @@ class Database:
             raise Unavailable("The database is not answering. Try again shortly.") from error
 
     def take_turn(self, connection: Connection, name: str) -> None:
-        """First in a transaction, this keeps out any other that gives the same name."""
+        """Take a named lock until the transaction ends. Call it first in the transaction."""
         if self.is_shared:
             connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(name))))
         else:
@@ -100,12 +100,13 @@ class Database:
             connection.execute(select(1))
 
     def compact(self) -> None:
-        """Drop what deleted rows left behind: for SQLite, every byte, in its log too."""
+        """Vacuum away deleted rows. For SQLite this removes every byte, in the WAL too."""
         with self.statements() as bare:
             if self.is_shared:
                 bare.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(metadata.tables)}")
                 return
-            # It needs room for a copy. Without one, `secure_delete` has still zeroed the rows.
+            # VACUUM needs room for a copy. If it is skipped, `secure_delete` has still zeroed the
+            # rows.
             if (
                 shutil.disk_usage(path := Path(str(self.url.database))).free
                 > 2 * path.stat().st_size

@@ -10,7 +10,7 @@ from exes_platform.database.engine import POSTGRES_OPTIONS, Database
 
 def listen(database: Database, changed: Callable[[str], None], stop: Event) -> None:
     """Call `changed(job_id)` until `stop` is set. Changes during an outage are missed."""
-    # As the pool's connections are made. A URL written out again is not read the same by libpq.
+    # Build the arguments as the pool does, since libpq parses a re-rendered URL differently.
     options = database.url.get_dialect()().create_connect_args(database.url)[1]
     while not stop.is_set():
         try:

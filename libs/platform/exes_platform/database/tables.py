@@ -40,12 +40,12 @@ jobs = Table(
     Column("people", JSON, nullable=False),
     Column("request", JSON, nullable=False),
     Column("result", JSON(none_as_null=True)),
-    # The id of the key that submitted it. A tenant's subjects count as one more.
+    # The id of the submitting key. All of a tenant's subjects count as a single caller.
     Column("caller", Text, nullable=False, server_default=""),
-    # Of a part of a long job: that job's id.
+    # For a part of a long job, that job's id.
     Column("parent", Text),
     Index("jobs_parent", "parent", "turn", "state"),
-    # It holds enough to pass over a caller's whole backlog without reading a row.
+    # A covering index, so that a claim can skip a caller's backlog without reading rows.
     Index("jobs_queue", "state", "lane", "turn", "created", "caller", "tenant", "kind"),
     Index("jobs_listing", "tenant", "id"),
     Index("jobs_order", "tenant", "network", "kind", "state", "created"),
@@ -126,5 +126,5 @@ catalogues = Table(
     Column("body", Text, nullable=False),
 )
 
-# One row, by which a home knows its cluster's database.
+# One row with a random id, which ties a home to its cluster's database.
 identity = Table("identity", metadata, Column("id", Text, primary_key=True))

@@ -31,7 +31,7 @@ _NO_KEY: dict[str, Any] = {"security": []}
 
 class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """FastAPI cannot see the key check, which is middleware."""
+        """Add the bearer scheme by hand, since FastAPI cannot see a check done in middleware."""
         document = super().openapi()
         schemes = {"key": {"type": "http", "scheme": "bearer"}}
         components = document.setdefault("components", {})

@@ -16,7 +16,7 @@ def declared_size(request: Request) -> int:
 
 
 def limited_body(request: Request, limit: int) -> Receive:
-    """Refuses at once a body that is said to be too large, and any other when it turns out so."""
+    """Enforce size and speed limits: on the declared size at once, and then as the body arrives."""
     _check_size(declared_size(request), limit)
     received, more, began = 0, True, None
 

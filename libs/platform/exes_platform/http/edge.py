@@ -1,4 +1,4 @@
-"""What each request meets before any route: an id, the key check, a log line."""
+"""Middleware for every request: assign an id, check the key, and log it."""
 
 import asyncio
 import logging
@@ -51,7 +51,7 @@ STOPPING = "This server is stopping. Try again."
 
 
 class Edge:
-    """Middleware, not a dependency: no route can forget it, and no stranger's body is read."""
+    """Middleware, not a dependency, so no route can omit it and no unauthenticated body is read."""
 
     def __init__(self, app: ASGIApp, admission: Admission) -> None:
         self._app, self._admission = app, admission
@@ -103,7 +103,7 @@ class Edge:
 
 
 def _observe(scope: Scope, status: int, seconds: float) -> None:
-    # The route's template, since the path itself may name a person.
+    # Log the route's template, since the path itself may name a person.
     route = getattr(scope.get("route"), "path", "unmatched")
     method = scope["method"] if scope["method"] in _METHODS else "other"
     _SECONDS.labels(method, route, status).observe(seconds)

@@ -1,4 +1,4 @@
-"""Every error, whoever raised it, leaves as an RFC 9457 problem document."""
+"""Return every error as an RFC 9457 problem document."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -41,7 +41,7 @@ def _describe(error: RequestValidationError) -> str:
         return "Send the body as JSON, with the header `Content-Type: application/json`."
     if (first := faults[0])["type"] == "json_invalid":
         return f"The body is not JSON: {first['ctx']['error']}, at character {first['loc'][1]}."
-    # Each place starts with the part of the request, such as "body".
+    # Drop the first item of each location, which names the request part, such as "body".
     return describe_faults([fault | {"loc": fault["loc"][1:] or fault["loc"]} for fault in faults])
 
 

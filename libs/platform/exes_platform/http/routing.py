@@ -1,4 +1,4 @@
-"""Routes that admit a request before they read it, and read JSON strictly."""
+"""Routes that check role and size before reading the body, and parse JSON strictly."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -19,9 +19,9 @@ _MOST_VALUES, _MOST_GROUPS, _MOST_FIELDS = 3_000_000, 1_000_000, 200_000
 
 class _StrictRequest(Request):
     async def json(self) -> Any:
-        """Python's own parser lets in NaN and lone surrogates, which cannot be written out."""
+        """Parse with orjson: `json` accepts NaN and lone surrogates, which cannot be serialised."""
         body = await self.body()
-        # Small values cost many times their bytes, so they are counted before any is built.
+        # Parsed values take far more memory than their bytes, so count them before parsing.
         if body.count(b",") > _MOST_VALUES or body.count(b"[") + body.count(b"{") > _MOST_GROUPS:
             raise TooLarge("The body's JSON has too many parts. Send less at a time.")
         _check_shape(parsed := orjson.loads(body))
@@ -33,7 +33,7 @@ def _check_shape(document: Any) -> None:
     for _ in range(_DEEPEST + 1):
         values = (group.values() if isinstance(group, dict) else group for group in groups)
         groups = [child for each in values for child in each if type(child) in (dict, list)]
-        # Each unknown field would be an error of its own.
+        # Validation would build a separate error for each unknown field.
         if sum(len(g) for g in groups if len(g) > 100 and isinstance(g, dict)) > _MOST_FIELDS:
             raise TooLarge("The body's JSON has too many fields. Send less at a time.")
         if not groups:
@@ -42,7 +42,7 @@ def _check_shape(document: Any) -> None:
 
 
 class GuardedRoute(APIRoute):
-    """FastAPI parses a body before it runs dependencies, so they are too late to refuse one."""
+    """Checks limits before FastAPI parses the body. Dependencies run too late for that."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -71,7 +71,7 @@ def use_case_router(tenants: Tenants, *use_cases: Callable[[Tenant, str, Any], A
             return use_case(tenants(tenant), network, request)
 
         route.__annotations__ = use_case.__annotations__ | {"tenant": str}
-        # A request that comes back must still tell what was given from what was not.
+        # When returning a request model, omit unset fields so that they stay unset.
         as_given = issubclass(use_case.__annotations__["return"], common.Request)
         path = f"/tenants/{{tenant}}/networks/{{network}}/{use_case.__name__}"
         router.post(path, name=use_case.__name__, response_model_exclude_unset=as_given)(route)

@@ -18,7 +18,7 @@ _MOST_THREADS = 1000
 
 
 def bind(host: str, port: int) -> socket.socket:
-    """Done first, so that a server that cannot listen touches nothing."""
+    """Open the port first, so that a server that cannot listen has no side effects."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family, backlog=2048)
@@ -70,12 +70,13 @@ class _Server(uvicorn.Server):
             await super().serve(sockets)
 
     def _end_waits(self, waiting: bool) -> None:
-        """Cancelling a request does not end its thread, which may wait minutes for a system."""
+        """Abort waits at shutdown: cancelling a request does not stop its thread."""
         if waiting and self._out_of_patience:
             raise Unavailable(STOPPING)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        # Turns limit each tenant. A shared limit would let a few of them hold up the rest.
+        # `Turns` limits each tenant. A small shared thread pool would let a few tenants block the
+        # rest.
         to_thread.current_default_thread_limiter().total_tokens = _MOST_THREADS
         await super().startup(sockets)
 

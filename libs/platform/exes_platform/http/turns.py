@@ -1,7 +1,7 @@
-"""Limit the requests that one key, and one tenant, have under way at each route.
+"""Limit concurrent requests to each route, per key and per tenant.
 
-A request that waits for a customer's system holds a thread. With these limits such requests hold
-up only others like them, from the same caller.
+A request that waits for a customer's system holds a thread. With these limits, it can block only
+the same caller's requests to the same route.
 """
 
 import asyncio
@@ -17,7 +17,7 @@ _FOR_A_KEY, _FOR_A_TENANT = 16, 24
 _PATIENCE_SECONDS = 10
 LARGE_BYTES = 2**20
 _PARSED_A_SECOND = 10 * LARGE_BYTES
-"""For a tenant's large JSON bodies, since all other requests stop while one is parsed."""
+"""A tenant's rate limit for large JSON bodies, in bytes, since parsing blocks the event loop."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Allowance:
 
     body_bytes: int
     tenant: str | None = None
-    """Whose turn it takes, if anyone's."""
+    """The tenant whose concurrency limit the request counts against, if any."""
     key: str | None = None
     paced: bool = False
 

@@ -1,4 +1,4 @@
-"""One message each way on a socket. A wait passes checkpoints, since the other end may be stuck."""
+"""Length-prefixed messages on a socket. Waits can be cancelled, since the peer may hang."""
 
 import socket
 from collections.abc import Callable

@@ -20,13 +20,13 @@ from exes_platform.tenants import Tenant
 from exes_platform.transport.wire import ProbeCall, outcomes_bundle, pack
 
 _NICENESS = 12
-"""The server's own requests go first, even past code that spins."""
+"""A low priority, so that the server stays responsive even if the code spins."""
 
 log = logging.getLogger(__name__)
 
 
 def main(descriptor: str, home: str, name: str, device: str) -> None:
-    # The log then shows where the code hung.
+    # On a timeout, dump the stack so that the log shows where the code hung.
     faulthandler.register(signal.SIGALRM, chain=True)
     os.nice(_NICENESS)
     tenant = Tenant(Store(Path(home), name), device or None, code_runs="alone")

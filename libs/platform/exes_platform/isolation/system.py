@@ -1,6 +1,6 @@
 """The server's side: start the process, and pass it probes.
 
-Each call has a socket pair of its own, so closing that withdraws the call and no other.
+Each call has its own socket pair, so closing the pair cancels only that call.
 """
 
 import os
@@ -33,7 +33,7 @@ _PROCESSES: WeakValueDictionary[tuple[object, ...], "_Process"] = WeakValueDicti
 
 
 class _Process:
-    """Starts on demand, again after it has ended, and is killed when nothing refers to it."""
+    """A child process that starts on demand, restarts if it dies, and is killed when unused."""
 
     def __init__(self, tenant: Tenant) -> None:
         self._arguments = [str(tenant.store.home.resolve()), tenant.name, tenant.device or ""]
@@ -47,7 +47,7 @@ class _Process:
             if self._running is None or self._running[0].poll() is not None:
                 self._running = self._start()
             child, control = self._running
-            with suppress(OSError):  # It has just ended, which the caller finds on reading.
+            with suppress(OSError):  # If it just died, the caller finds out on reading.
                 socket.send_fds(control, [b"."], [theirs.fileno()])
         return ours, child
 
@@ -60,7 +60,7 @@ class _Process:
                 stdin=subprocess.DEVNULL,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 pass_fds=[theirs.fileno()],
-                process_group=0,  # It must outlast a signal to stop, as jobs do.
+                process_group=0,  # A stop signal to the server's group must not kill it.
             )
         self._end()
         self._end = weakref.finalize(self, _end, child, control)
@@ -76,14 +76,14 @@ def _end(child: subprocess.Popen[bytes], control: socket.socket) -> None:
 class IsolatedSystem:
     def __init__(self, tenant: Tenant, ref: SystemRef, code: Code) -> None:
         self.traits, self._ref, self._code = Traits.declared(code), replace(ref, ranker=None), code
-        # An erasure starts a new epoch, and so also ends whatever the code itself remembered.
+        # An erasure changes the epoch, which starts a new process and drops the code's own caches.
         epoch = tenant.store.last_seen(ref.network).epoch
         key = id(tenant), ref.network, epoch, ref.name, code.model_dump_json()
         self._process = _PROCESSES.setdefault(key, _Process(tenant))
         self._loaded_in: subprocess.Popen[bytes] | None = None
 
     def load(self) -> None:
-        """Starting up is no part of a question's time, so no deadline interrupts it."""
+        """Load the system. Start-up does not count towards a question's deadline."""
         if self._loaded_in is None or self._loaded_in.poll() is not None:
             nothing = Probes.about([], EditSets.single()).take(np.arange(0))
             self._ask(ProbeCall(self._ref, Inquiry(Query(())), nothing), waiting=False)

@@ -1,1 +1,1 @@
-"""Jobs. The SQL row is the truth, and a message to a worker is only a wake-up."""
+"""Jobs. The SQL row is the source of truth, and a message only wakes a worker."""

@@ -23,13 +23,13 @@ from exes_platform.jobs.mentions import people_in
 ERASED = Erased("This job mentioned someone who has been erased, so it was erased too.")
 
 ANY_FINGERPRINT = "any"
-"""Of a job that lost part of its request to an erasure. Its digest could have confirmed a guess."""
+"""Replaces the fingerprint of a redacted request, whose digest could confirm a guessed id."""
 
 PART = "part"
-"""The kind of a part of a long job. Callers never see one."""
+"""The job kind for parts of a long job. API callers never see these jobs."""
 
 SUBJECTS = "subjects of "
-"""With the tenant's name, the `caller` of the jobs that its subjects submit."""
+"""Prefixed to a tenant's name to form the `caller` of its subjects' jobs."""
 _MOST_FOR_A_SUBJECT = 20
 _SECONDS_A_DAY = 86_400
 _SUMMARY = [jobs.c[name] for name in JobSummary.model_fields]
@@ -162,7 +162,7 @@ class Board:
         return new_job
 
     def requests(self, tenant: str, job_ids: Collection[str]) -> dict[str, dict[str, Any]]:
-        """By id, as stored. They may name anyone, whoever may read the jobs."""
+        """Stored requests by job id. They are unfiltered, and may name anyone."""
         query = select(jobs.c.id, jobs.c.request).filter_by(tenant=tenant)
         with self._database.transaction() as connection:
             found = connection.execute(query.where(jobs.c.id.in_(job_ids)))
@@ -221,7 +221,7 @@ class Board:
             self._changed(job_id)
 
     def _one(self, query: Any, tenant: str, job_id: str) -> Any:
-        # PostgreSQL refuses to so much as compare text that holds a NUL.
+        # PostgreSQL rejects text containing NUL, even in a comparison.
         if job_id.isalnum():
             with self._database.transaction() as connection:
                 found = connection.execute(query, {"of_tenant": tenant, "job_id": job_id})
@@ -239,8 +239,9 @@ class Board:
             raise QueueFull(f"{waiting:,} jobs are waiting, of {limit:,} at most. Try again later.")
 
     def _check_subject(self, connection: Connection, submission: Submission) -> None:
-        """Each answer tells a little about colleagues, so a person gets only so many, whatever
-        tokens they hold."""
+        """Enforce a subject's quota across all their tokens: each answer leaks a little about
+        others.
+        """
         (new_job,) = submission.new_jobs
         self._database.take_turn(connection, f"{submission.caller} {new_job.subject}")
         recent = select(jobs.c.state, jobs.c.request).where(

@@ -1,7 +1,7 @@
 """Job rows as workers see them.
 
-A claim carries an attempt number, and every write is conditional on it. So a worker that was given
-up for dead, or whose job was cancelled, can no longer change the row, and each job ends once.
+A claim carries an attempt number, and every write is conditional on it. So a worker that was
+presumed dead, or whose job was cancelled, can no longer change the row, and each job ends once.
 """
 
 from collections.abc import Callable, Sequence
@@ -34,16 +34,16 @@ class Claim:
 
 @dataclass(frozen=True)
 class Barred:
-    """Whose jobs a claim passes over."""
+    """Which jobs a claim must skip."""
 
     tenants: Sequence[str] = ()
     callers: Sequence[str] = ()
     bulk_callers: Sequence[str] = ()
     erasing_tenants: Sequence[str] = ()
     everyone: bool = False
-    """But for erasures."""
+    """Skip all jobs except erasures."""
     younger_than: float = 0
-    """Seconds."""
+    """Skip jobs submitted less than this many seconds ago."""
 
 
 NOBODY_BARRED = Barred()
@@ -93,7 +93,7 @@ class Leases:
         self.seconds = seconds
         self._database, self._changed = database, changed
         now = database.now
-        # Ordering by turn makes big submissions take turns, job by job.
+        # Ordering by `turn`, the index within a batch, interleaves large batches.
         first = (
             select(jobs.c.id)
             .where(_not_barred(database), may_start(database), jobs.c.lane <= bindparam("last"))

@@ -13,7 +13,7 @@ def people_in(*documents: Any) -> list[str]:
 
 
 def _ids(node: Any, are_people: bool) -> Iterator[str]:
-    """Under a field for people stands an id, a list of ids or of people, or a table by id."""
+    """Yield person ids. A people field holds an id, a list of ids or people, or a map by id."""
     if isinstance(node, str) and are_people:
         yield node
     elif isinstance(node, list):

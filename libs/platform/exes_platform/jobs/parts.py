@@ -1,7 +1,7 @@
 """Split a long job into parts, which are jobs that no caller sees.
 
-Any worker may take a part, and the job's own worker takes them too. A part's result stays until the
-job ends, so a job that starts again, and asks for the same parts, redoes none that is done.
+Any worker may run a part, including the job's own. Results are kept until the job ends, so a
+restarted job does not redo finished parts.
 """
 
 import time
@@ -21,7 +21,7 @@ from exes_platform.jobs.runner import Runner
 _LOOK_SECONDS = 0.05
 Json = dict[str, Any]
 Spread = Callable[[Sequence[Json], str, Progress], list[Json]]
-"""Given requests and the name of their stage, gives their results."""
+"""Runs requests as parts and returns their results. The string names the progress stage."""
 
 
 class Parts:
@@ -53,7 +53,7 @@ class Parts:
         held = select(jobs.c.id).filter_by(id=job.id, attempts=job.attempts, state="running")
         with self._database.transaction() as connection:
             self._database.take_turn(connection, job.id)
-            # The lock makes an erasure come wholly before these rows, or find them.
+            # The row lock ensures that an erasure either precedes these rows or sees them.
             if not connection.scalar(held.with_for_update()):
                 raise Cancelled("The job was cancelled, or given to another worker.")
             there = set(connection.scalars(select(jobs.c.turn).filter_by(parent=job.id)))
@@ -76,7 +76,7 @@ class Parts:
                     raise error_for(error["code"], error["detail"])
                 done = counts.get("succeeded", 0)
                 if done_before is not None and done > done_before:
-                    # It is getting on, so it is not what has been killing its workers.
+                    # The job is making progress, so reset its crash count.
                     crashed = jobs.update().where(jobs.c.id == job.id, jobs.c.crashes > 0)
                     connection.execute(crashed.values(crashes=0))
                 if (done_before := done) == len(turns):

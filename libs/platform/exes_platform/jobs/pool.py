@@ -1,4 +1,4 @@
-"""Wake workers, and the threads in which a process runs its jobs."""
+"""Wake workers, and run a process's jobs on a thread pool."""
 
 import logging
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from exes_platform.jobs.board import Lane
 from exes_platform.jobs.runner import RunnableJob
 
 _MOST_THREADS = 256
-"""Far above what shares allow. It holds when claims hang on the database."""
+"""A backstop for claims that hang on the database. Shares normally allow far fewer threads."""
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ class Waker(Protocol):
 
 
 class ThreadPool:
-    """Runs whatever `claim` gives, each job on a thread. There are as many as were ever needed."""
+    """Runs each job from `claim` on a thread. The pool grows on demand and never shrinks."""
 
     def __init__(self, claim: Callable[[], RunnableJob | None]) -> None:
         self._claim, self._changed = claim, Condition()

@@ -59,7 +59,7 @@ class _RowProgress(Progress):
             raise Cancelled("The job was cancelled, or given to another worker.")
 
     def _look(self) -> bool:
-        """A write holds up every other, so it is made only for progress that can be seen."""
+        """Whether the claim holds. Writes block others, so it writes only visible progress."""
         shown = self._reported[0], round(self._reported[1], 2)
         if shown == self._written:
             return self._leases.holds(self._claim)
@@ -77,9 +77,11 @@ class Runner:
         Thread(target=self._keep_leases, name="exes-heartbeat", daemon=True).start()
 
     def claim(self, last_lane: Lane, shares: Shares, deferring: float = 0) -> RunnableJob | None:
-        """The first waiting job of these lanes that the shares allow. While any job is running,
-        those under `deferring` seconds old are left to idle workers."""
-        # Also, threads that met at SQLite's own lock would sleep for milliseconds.
+        """Claim the first waiting job that the lanes and shares allow.
+
+        While any job is running here, jobs under `deferring` seconds old are left for idle workers.
+        """
+        # The lock also avoids contention on SQLite's lock, which sleeps for milliseconds.
         with self._claiming, suppress(Unavailable):
             running = [claim for each, claim in self._held.copy().items() if each.in_share]
             barred = replace(shares.barred(running), younger_than=deferring * bool(running))
@@ -90,7 +92,7 @@ class Runner:
         return None
 
     def run_part_of(self, job: Claim) -> bool:
-        """On the job's own thread. False if no part is waiting."""
+        """Run one of the job's parts on the calling thread. False if no part is waiting."""
         with self._claiming:
             if self._closed.is_set() or not (claim := self._leases.claim_part_of(job)):
                 return False
@@ -106,7 +108,7 @@ class Runner:
             del self._held[progress]
 
     def close(self) -> None:
-        """Hand running jobs back, without counting it against them."""
+        """Requeue running jobs, without counting that as a crash."""
         self._closed.set()
         for progress, claim in self._held.copy().items():
             progress.lost = True

@@ -1,7 +1,7 @@
 """How many jobs one process runs at once, and for whom.
 
-No key can take all of its tenant's share, and no tenant all of the process. So whoever has nothing
-running starts at once, however much the others have submitted. Erasures count towards nothing.
+No key can take all of its tenant's share, and no tenant all of the process. So a caller with
+nothing running starts at once, however much others have queued. Erasures do not count.
 """
 
 from collections import Counter
@@ -19,9 +19,9 @@ _NEWCOMERS = 16
 @dataclass(frozen=True)
 class Shares:
     jobs: int
-    """For one key."""
+    """The most jobs that one key may run at once."""
     bulk_jobs: int
-    """Of those, the most that are not single explanations."""
+    """How many of a key's jobs may be in the bulk lane."""
 
     def barred(self, running: Collection[Claim]) -> Barred:
         erasing = [job.tenant for job in running if job.kind == "erasure"]

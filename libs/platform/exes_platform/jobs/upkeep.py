@@ -1,4 +1,4 @@
-"""Job rows as a whole: take back those of dead workers, count them, and delete old ones."""
+"""Job table maintenance: reclaim dead workers' jobs, count jobs, and delete old ones."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class Upkeep:
             connection.execute(jobs.delete().where(jobs.c.id.in_(old.limit(_DELETED_AT_ONCE))))
 
     def delete_orphans(self) -> None:
-        """The parts of jobs that have ended. A worker that holds one then stops."""
+        """Delete the parts of jobs that have ended. A worker that is running one then stops."""
         whole = jobs.alias()
         active = select(whole.c.id).where(whole.c.id == jobs.c.parent, whole.c.state.in_(ACTIVE))
         with self._database.transaction() as connection:
@@ -80,8 +80,10 @@ class Upkeep:
 
 
 def uploads_in_use(database: Database, held: bool = False, **place: str) -> dict[str, bool]:
-    """For each upload that has a job, whether one has yet to end. With `held`, an upload that
-    waits for its preview to be confirmed counts as having no job."""
+    """Map each upload that has a job to whether any such job is still active.
+
+    With `held`, an upload that is waiting for its preview to be confirmed is left out.
+    """
     query = select(jobs.c.request, jobs.c.state).filter_by(**place)
     query = query.where(jobs.c.kind.in_(("import", "review"))).order_by(jobs.c.id)
     with database.transaction() as connection:

@@ -24,7 +24,7 @@ class Actor:
 
     @classmethod
     def local(cls, tenant: str) -> Self:
-        """Someone who works on the files and the database directly, and so needs no key."""
+        """An actor with direct access to the files and the database, who needs no key."""
         return cls(tenant, "admin", "local")
 
 
@@ -53,10 +53,10 @@ class Audit:
         )
 
     def record(self, connection: Connection, actor: Actor, events: Sequence[Event]) -> None:
-        """As part of the transaction that does the thing, so that neither is without the other."""
+        """Add entries inside the action's own transaction, so that both commit or neither does."""
         named = {(e.network, who) for e in events for who in (e.person, e.versus) if who}
         known = {}
-        # In one order, so that two transactions never wait for each other's rows.
+        # Lock rows in sorted order, to avoid deadlocks.
         for network, person in sorted(named):
             place = {"tenant": actor.tenant, "network": network, "person": person}
             fresh = {"pseudonym": secrets.token_hex(12)}
@@ -70,7 +70,7 @@ class Audit:
         connection.execute(self._insert, rows)
 
     def write(self, actor: Actor, event: Event) -> None:
-        """Before the caller is answered, so that nothing is seen without an entry."""
+        """Add an entry in its own transaction. Call before replying, so no read goes unlogged."""
         with self._database.transaction() as connection:
             self.record(connection, actor, [event])
 

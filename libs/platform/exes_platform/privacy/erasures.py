@@ -1,5 +1,8 @@
-"""Erasures that were asked for. One holds an id and names only until all else is rid of them,
-so that a crash loses nothing that is needed to go on, and the erasure's job needs neither."""
+"""Records of requested erasures.
+
+A record keeps the person's id and names until they are gone from everywhere else. That lets an
+erasure resume after a crash, and keeps them out of the erasure's own job.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -27,14 +30,14 @@ again_if_overtaken = retry(
     stop=stop_after_attempt(3),
     reraise=True,
 )
-"""For a function that checks a request and stores it: check it again, on what the erasure left."""
+"""Retries a check-and-store function if an erasure ran between the check and the store."""
 
 
 @dataclass(frozen=True)
 class Erasure:
     id: str
     labels: list[str]
-    """The person's id, then every name that they have had. Empty once no row holds these."""
+    """The person's id, then every name that they have had. Cleared once the purge is done."""
 
 
 class Erasures:
@@ -60,7 +63,7 @@ class Erasures:
             return [Erasure(*row) for row in connection.execute(query)]
 
     def labels_of(self, tenant: Tenant, network: str, person: str) -> list[str]:
-        """Refuses an id of which there is no trace: a typo must not pass for an erasure."""
+        """The person's id and names. An unknown id raises, so a typo cannot look like success."""
         names = Directory(tenant).names_of(network, person)
         if not names and not self._may_hold(tenant.name, network, person):
             if tenant.store.recorded(network).is_erased(person):
@@ -82,10 +85,10 @@ class Erasures:
     def refuse_if_overtaken(
         self, connection: Connection, tenant: str, networks: Sequence[str], began: float
     ) -> None:
-        """Call this after adding a job or a token that was checked from the monotonic time `began`.
+        """Raise `Overtaken` if an erasure closed after the monotonic time `began`.
 
-        `close` waits for a transaction that has added one. So either it comes after, and the purge
-        finds the row, or it came before, and this refuses the row.
+        Call it after adding a job or a token, in the same transaction. `close` waits for that
+        transaction, so either the purge finds the new row, or this check rejects it.
         """
         seconds = time.monotonic() - began + _CLOCK_SLACK_SECONDS
         place = {"tenant": tenant, "networks": networks, "seconds": seconds}
@@ -93,7 +96,7 @@ class Erasures:
             raise Overtaken("Someone was being erased from this network just then. Try again.")
 
     def close(self, tenant: str, network: str, pending: Sequence[Erasure]) -> None:
-        """Restart every job that may have read the old data, and refuse what was checked on it."""
+        """Requeue running jobs, which may hold old data, and reject requests checked against it."""
         running = jobs.update().filter_by(tenant=tenant, network=network)
         with self._database.transaction() as connection:
             if self._database.is_shared:
@@ -105,7 +108,7 @@ class Erasures:
             self._changed(job_id)
 
     def purge(self, tenant: str, network: str, pending: Sequence[Erasure]) -> Purge:
-        """Rid every row but these records of the people."""
+        """Remove the people from every row except the erasure records."""
         people = [each.labels for each in pending if each.labels]
         purge = Purge(self._database, tenant, network, people)
         purge.find()

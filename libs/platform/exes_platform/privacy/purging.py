@@ -24,9 +24,9 @@ _LABELS = {
     "suggestions",
     "skills_from_text",
 }
-"""Names of skills and works. One may be named after a person, but a mere word in it is not them."""
+"""Fields with skill or work names. Labels that are plain words are not matched in these."""
 _OURS = {"summary"}
-"""Sentences that are made from the other fields."""
+"""Generated from the other fields, so they need no search of their own."""
 
 
 class Purge:
@@ -45,7 +45,7 @@ class Purge:
         self.changed: list[str] = []
         self.emptied = 0
         self.logs: list[str] = []
-        """The uploads of reviews."""
+        """Upload ids of review logs, for the caller to delete."""
 
     def find(self) -> None:
         details = select(audit.c.id, audit.c.details).where(*self._here(audit))
@@ -76,14 +76,14 @@ class Purge:
             # A batch's fingerprint is a digest of all its requests, and so could confirm a guess.
             self._changes.append(jobs.update().filter_by(batch=job.batch).values(fingerprint=None))
         if "request" in values:
-            # Its worker, if it has one, holds the old request. It can now write nothing more.
+            # Requeue it: a running worker holds the old request, and must not write a result.
             self._changes.append(requeued(row))
         if values:
             self._changes.append(row.values(values))
             self.changed.append(job.id)
 
     def _without_labels(self, job: Row[Any]) -> dict[str, Any]:
-        """A client may put an id in these, even for the erasure's own job."""
+        """Clear a request id or webhook URL naming the person, even on the erasure's own job."""
         values: dict[str, Any] = {}
         if self._in_text.search(job.request_id):
             values |= {"request_id": "erased"}
@@ -104,21 +104,21 @@ class Purge:
             return self._emptied()
         if self._in_error(job):
             rest["error"] = job.error | {"detail": "The reason named someone who has been erased."}
-        # Only what differs, since the job may end before this is written.
+        # Write only changed columns, since the job may finish before this is applied.
         if not (rest := {name: new for name, new in rest.items() if new != getattr(job, name)}):
             return {}
         others = [person for person in job.people if person not in self._ids]
         return rest | {"people": others, "fingerprint": ANY_FINGERPRINT}
 
     def _review_may_hold_them(self, job: Row[Any]) -> bool:
-        """A log may name anyone, and so may what is said of its lines."""
+        """Whether a review may name the people: it is still active, or its messages quote them."""
         self.logs += [job.request["upload"]] if "upload" in job.request else []
         result = job.result or {}
         said = [*result.get("notes", []), *_texts(result, {"cause"})]
         return job.state in ACTIVE or any(self._quoted_in(text) for text in said)
 
     def _emptied(self) -> dict[str, Any]:
-        """A row stays, to say what became of the job."""
+        """Column values that blank a job. Its row is kept, to say that it was erased."""
         self.emptied += 1
         ended = func.coalesce(jobs.c.finished, self._database.now)
         state = {"state": "cancelled", "finished": ended, "error": Problem.of(ERASED).model_dump()}
@@ -137,7 +137,7 @@ class Purge:
         return {**job.request, "options": options}
 
     def _report(self, result: dict[str, Any]) -> dict[str, Any]:
-        """Its examples and notes quote the data."""
+        """Redact an import's or update's result, whose examples and notes quote the data."""
         dropped = [
             each | {"examples": [text for text in each["examples"] if not self._quotes(text)]}
             for each in result["dropped"]
@@ -145,7 +145,7 @@ class Purge:
         notes = [self._in_label.sub(REMOVED, note) for note in result["notes"]]
         for person in self._ids:
             notes = [note.replace(repr(person), REMOVED) for note in notes]
-        # Anyone's skills or attributes may be named after them.
+        # Drop samples and plans: anyone's skills or attributes may contain the erased names.
         sample: dict[str, Any] = {key: [] for key in ("sample", "plan") if key in result}
         return result | {"dropped": dropped, "notes": notes} | sample
 
@@ -156,7 +156,7 @@ class Purge:
         return self._quoted_in(job.error["detail"] if job.error else "")
 
     def _quoted_in(self, message: str) -> bool:
-        """Messages put an id in quotes."""
+        """Whether a message names the people. Labels that are plain words count only in quotes."""
         return bool(self._in_label.search(message)) or any(repr(p) in message for p in self._labels)
 
     def _mentions(self, document: Any) -> bool:
@@ -169,12 +169,12 @@ class Purge:
 
 
 def requeued(rows: Update) -> Update:
-    """Those that are running start again, and it does not count against them."""
+    """Requeue the running jobs among `rows`, without counting that as a crash."""
     return rows.filter_by(state="running").values(state="queued", stage=None, progress=0, due=0)
 
 
 def _texts(node: Any, fields: set[str], field: str | None = None) -> Iterator[str]:
-    """The strings under these fields. In some, the keys too are the user's."""
+    """Yield the strings under these fields, and the keys of dicts whose keys are user input."""
     if isinstance(node, str) and field:
         yield node
     elif isinstance(node, list):

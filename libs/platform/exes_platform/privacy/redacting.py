@@ -1,4 +1,4 @@
-"""Take erased people's part out of an update, and leave everyone else's."""
+"""Remove erased people from an update, keeping everyone else's changes."""
 
 import secrets
 from collections.abc import Callable, Iterable
@@ -16,7 +16,7 @@ IsErased = Callable[[str], bool]
 def redacted(
     update: dict[str, Any], is_erased: IsErased, labels: Iterable[str] = ()
 ) -> dict[str, Any]:
-    """Of an update's JSON. `labels` are ids and names to look for in text, besides its own."""
+    """Redact an update's JSON. `labels` are extra ids and names to remove from its text."""
 
     def is_them(person: str) -> bool:
         return is_erased(clean(person))
@@ -39,7 +39,7 @@ def redacted(
         return fields | {key: in_text.sub(REMOVED, fields[key]) for key in texts} | link
 
     def unnamed_value(change: dict[str, Any]) -> dict[str, Any]:
-        """Such as someone's manager."""
+        """Clear an attribute value that names an erased person, such as a `manager`."""
         value = str(change["value"])
         named = value in labels or in_label.search(value) or is_them(value)
         return change | {"value": None} if named and isinstance(change["value"], str) else change

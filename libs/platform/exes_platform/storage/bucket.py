@@ -29,7 +29,8 @@ class Bucket:
 
     def put(self, key: str, source: BinaryIO) -> None:
         with self._store() as store:
-            # In one piece: parts of an interrupted upload are in no listing, and escape erasure.
+            # No multipart: an interrupted upload's parts are unlisted, so an erasure would miss
+            # them.
             store.put(key, source.read(), use_multipart=False)
 
     def read(self, key: str) -> bytes:
@@ -48,7 +49,7 @@ class Bucket:
 
     @contextmanager
     def as_folder(self, prefix: str) -> Iterator[Path]:
-        """Links to files that have no name on disk, so that a crash leaves no data behind."""
+        """Download to unlinked temp files, with symlinks, so a crash leaves no data on disk."""
         with ExitStack() as stack:
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="exes-")))
             for key in self.listed(prefix):
@@ -63,7 +64,7 @@ class Bucket:
         return S3Store.from_url(
             self._url,
             client_options={
-                "allow_http": True,  # It is used only if the endpoint's own URL says so.
+                "allow_http": True,  # Applies only if the endpoint's URL is http://.
                 "connect_timeout": _PATIENCE,
                 "read_timeout": timedelta(seconds=60),
                 "timeout": timedelta(minutes=10),

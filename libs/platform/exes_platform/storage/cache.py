@@ -1,6 +1,6 @@
-"""Current versions and their models, unpacked into files that processes map and so share.
+"""A disk cache of current versions and their models, which processes share through mmap.
 
-Everything here can be made again, so a file that is damaged or will not fit is simply not used.
+Everything here can be rebuilt, so a file that is damaged or does not fit is skipped.
 """
 
 import mmap
@@ -78,7 +78,7 @@ class DiskCache:
         return {path: path.name.split("~")[:_PARTS] for path in self._folder.glob("*~*~*")}
 
     def _make_room(self, size: int) -> bool:
-        """The oldest files go first."""
+        """Evict the oldest files to fit `size` bytes. False if there is still no room."""
         if size > self._limit:
             return False
         facts = {path: path.stat() for path in self._files()}

@@ -28,7 +28,7 @@ class Blob(BaseModel):
 class StoredModel(BaseModel):
     blob: Blob
     owed: list[str] = []
-    """The erasures that have yet to rewrite it."""
+    """Ids of the pending erasures that must still rewrite this model."""
 
 
 class ModelEntry(BaseModel):
@@ -40,14 +40,14 @@ class ModelEntry(BaseModel):
 class VersionEntry(VersionInfo):
     snapshot: str
     delta: Blob | None = None
-    """How it differs from that snapshot."""
+    """This version's difference from its snapshot."""
     models: dict[str, ModelEntry] = {}
     """The newest model of each name."""
     earlier_models: list[str] = []
-    """The keys of those that they replaced, which are kept for replays."""
+    """Keys of replaced models, which are kept for replays."""
     default_ranker: str = UNTRAINED_RANKER
     owed: list[str] = []
-    """The erasures that have yet to rewrite it."""
+    """Ids of the pending erasures that must still rewrite this version."""
 
     def model_keys(self) -> list[str]:
         return [model_key(name, each.version) for name, each in self.models.items()]
@@ -56,9 +56,9 @@ class VersionEntry(VersionInfo):
 class Catalogue(BaseModel):
     format: int = FORMAT
     nonce: str = ""
-    """Makes each state that is saved differ from all before it."""
+    """A random value, renewed at each save, so that no two saved states are equal."""
     epoch: str = Field(default_factory=_random)
-    """Changes when data is taken away, and so voids every cache."""
+    """Changes when data is removed, which invalidates every cache."""
     versions: list[VersionEntry] = []
     """Oldest first; the last is current. Empty after the network was deleted."""
     snapshots: dict[str, Blob] = {}
@@ -66,17 +66,17 @@ class Catalogue(BaseModel):
     models: dict[str, StoredModel] = {}
     connections: dict[str, Connection] = {}
     saved_by: dict[str, str] = {}
-    """The version that each recent job made, so that one whose worker died is not repeated."""
+    """The version that each recent job saved, so that a retried job does not save twice."""
     protected: set[str] = set()
-    """The keys of the attributes that any version has protected, which holds for every version."""
+    """Keys of protected attributes. Protecting one in any version protects it in all."""
     erasures: list[str] = []
-    """Those that have begun."""
+    """Ids of the erasures that have begun."""
     erased: set[str] = set()
     """Keyed hashes of the ids that imports and updates leave out."""
     erased_key: str = Field(default_factory=_random)
 
     def find(self, version: str | None) -> VersionEntry | None:
-        """Also by an id that it had before an erasure."""
+        """Find a version by its id, or an id it had before an erasure. None finds the newest."""
         exact = (each for each in reversed(self.versions) if version in (None, each.version))
         return next(exact, None) or next((e for e in self.versions if version in e.former), None)
 
@@ -91,7 +91,7 @@ class Catalogue(BaseModel):
         )
 
     def notes_on(self, version: str | None) -> list[str]:
-        """What someone who names this version must be told."""
+        """A warning if the requested version was rewritten by an erasure."""
         entry = self.entry(version)
         if version == entry.version == self.entry().version or not (version and entry.former):
             return []
@@ -121,7 +121,7 @@ class Catalogue(BaseModel):
         return [*self.snapshots.values(), *deltas, *(each.blob for each in self.models.values())]
 
     def settle(self) -> None:
-        """Before saving: let go of whatever no version uses."""
+        """Before saving: drop the snapshots and models that no version uses."""
         self.nonce = _random()
         snapshots = {entry.snapshot for entry in self.versions}
         models = {key for e in self.versions for key in (*e.model_keys(), *e.earlier_models)}

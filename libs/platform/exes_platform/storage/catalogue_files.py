@@ -1,8 +1,8 @@
-"""Catalogues as files, swapped without a lock that a frozen process could keep.
+"""Catalogues as files, with compare-and-swap that a frozen process cannot block.
 
-A writer stages its files in a folder, and takes its turn by renaming that to `catalogue.turn`,
-which fails while another's files are in it. It then checks the stamp and moves its files out.
-Others end a turn that lasts too long by deleting its files, so that its owner has none to move.
+A writer stages its files in a folder and renames it to `catalogue.turn`, which fails while another
+writer's files are there. It then checks the stamp and moves its files into place. If a turn lasts
+too long, other writers delete its files, so its owner's move fails.
 """
 
 import errno

@@ -1,4 +1,4 @@
-"""Catalogues as rows, for storage that cannot replace a file on a condition."""
+"""Catalogues as database rows, for storage that has no conditional writes."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -48,7 +48,7 @@ class CatalogueTable:
             return False
 
     def _rows(self, query: Executable, **values: str) -> Sequence[Row[Any]]:
-        """On another thread, since a frozen server accepts a query and never answers."""
+        """Query on another thread with a timeout, since a frozen server may never answer."""
 
         def run() -> Sequence[Row[Any]]:
             with self._database.statements() as connection:

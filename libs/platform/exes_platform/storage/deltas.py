@@ -1,8 +1,8 @@
 """The difference between two networks' bundles, row by row.
 
-People, skills and works are numbered in order, so one newcomer changes numbers all through the
-arrays. A delta therefore says which old row each new row is, and holds only the rows that differ
-once they are renumbered. It carries its own layout, and stores whole any array outside it.
+People, skills and works are numbered in order, so one addition renumbers entries throughout the
+arrays. A delta therefore maps each new row to an old row, and stores only the rows that still
+differ after renumbering. It records its own table layout, and stores other changed arrays whole.
 """
 
 from collections.abc import Collection, Mapping
@@ -18,11 +18,11 @@ _NEW = -1
 
 class _Table(NamedTuple):
     rows: str
-    """The space that has a row for each of its members."""
+    """The space (such as "people") that indexes the rows."""
     offsets: str | None
-    """The array that parts the values into rows. None for one value a row."""
+    """The offsets array that splits the values into rows. None if each row has one value."""
     values: Mapping[str, str | None]
-    """Each array, with the space whose numbers it holds, if any."""
+    """Each value array, with the space that its values index into, if any."""
 
 
 def _texts(rows: str, name: str) -> _Table:
@@ -42,7 +42,7 @@ _SPACES = {
     "tokens": ["origin.tokens", "origin.stems"],
     "labels": ["attributes.labels"],
 }
-"""The texts that identify each member."""
+"""For each space, the text arrays that identify its members."""
 _TABLES = [
     *(_texts(space, name) for space, names in _SPACES.items() for name in names),
     _texts("people", "person_names"),
@@ -85,7 +85,7 @@ def difference(old: Bundle, new: Bundle) -> Bundle:
         if f"{names[0]}.utf8" in shared:
             sources[space] = _sources(old, new, names, same)
             delta.meta["old_sizes"][space] = len(old.arrays[f"{names[0]}.offsets"]) - 1
-            # As steps, which are nearly all 1 and so compress to nothing.
+            # Store differences, which are nearly all 1 and so compress well.
             delta.arrays[f"{space}:steps"] = np.diff(sources[space], prepend=_NEW)
     rest = dict(new.arrays)
     for table in _TABLES:
@@ -106,7 +106,7 @@ def difference(old: Bundle, new: Bundle) -> Bundle:
 
 
 def patched(old: Bundle, delta: Bundle, only: Collection[str] | None = None) -> Bundle:
-    """With `only`, it may lack all but the texts or matrices of those names."""
+    """Apply a delta. With `only`, texts and matrices with other names may be left out."""
     meta = delta.meta
     new = Bundle({name: old.arrays[name] for name in meta["same"]}, meta["meta"])
     new.arrays |= {name: delta.arrays[name] for name in meta["whole"]}
@@ -115,7 +115,7 @@ def patched(old: Bundle, delta: Bundle, only: Collection[str] | None = None) -> 
         first = next(iter(table.values))
         if only is not None and first.rpartition(".")[0] not in only:
             continue
-        # The old rows, followed by those of the delta; the new rows are a choice among them.
+        # Append the delta's rows to the old rows, then pick the new rows from that pool.
         pool = _renumbered(old, table, sources, meta["old_sizes"])
         for name in table.values:
             pool.arrays[name] = np.concatenate([pool.arrays[name], delta.arrays[name]])
@@ -153,7 +153,8 @@ def _renumbered(
     result = Bundle(dict(old.arrays))
     for name, space in table.values.items():
         if space:
-            # The last place takes the new members, and stands for "none" among the values.
+            # Index -1 is a spare slot. It absorbs new members, then is reset to map -1 ("none") to
+            # -1.
             numbers = np.full(old_sizes[space] + 1, _NEW, old.arrays[name].dtype)
             numbers[sources[space]] = np.arange(len(sources[space]))
             numbers[_NEW] = _NEW
@@ -175,7 +176,7 @@ def _differs(old: Bundle, new: Bundle, table: _Table, sources: Ints) -> Bools:
 
 
 def _gathered(bundle: Bundle, table: _Table, rows: Ints) -> tuple[Ints, dict[str, Array]]:
-    """Rows mostly come in long stretches, which are copied whole."""
+    """Gather these rows. They mostly come in long runs, which are copied as slices."""
     if not table.offsets:
         return np.arange(len(rows) + 1), {name: bundle.arrays[name][rows] for name in table.values}
     bounds = bundle.arrays[table.offsets]
@@ -188,7 +189,7 @@ def _gathered(bundle: Bundle, table: _Table, rows: Ints) -> tuple[Ints, dict[str
 
 
 def _bits(array: Array) -> Array:
-    """Under which an unknown date equals itself."""
+    """View as unsigned integers, so that NaT (an unknown date) equals itself."""
     return array.view(f"u{array.itemsize}")
 
 

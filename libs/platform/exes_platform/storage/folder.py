@@ -41,7 +41,7 @@ class Folder:
     def delete(self, keys: Collection[str]) -> None:
         for key in keys:
             remove(self._home / key)
-        # Not the first two levels, into which others may be about to write.
+        # Remove empty folders, except the top two levels, which others may be about to write to.
         for folder in sorted({f for key in keys for f in Path(key).parents[:-3]}, reverse=True):
             with suppress(OSError):
                 (self._home / folder).rmdir()
@@ -60,7 +60,7 @@ class Reserve:
         return self._path.exists()
 
     def keep(self, size: int) -> None:
-        """As far as there is room: it must not be what fills the disk."""
+        """Grow the reserve to hold `size` bytes, as far as it can without filling the disk."""
         with suppress(OSError), self._path.open("ab") as file:
             room = shutil.disk_usage(self._path).free - _RESERVE_MARGIN
             file.write(bytes(max(min(size + _RESERVE_MARGIN - file.tell(), room), 0)))
@@ -70,7 +70,7 @@ class Reserve:
 
 
 def make_private(folder: Path) -> None:
-    """Personal data and endpoints' credentials are for the owner's eyes only."""
+    """Create a folder that only its owner can read: it holds personal data and credentials."""
     if not folder.is_dir():
         make_private(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -87,7 +87,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def remove(path: Path) -> None:
-    """NFS keeps a deleted file under a hidden name while it is open, and then drops it itself."""
+    """Delete a file. Skips the hidden names that NFS and FUSE give to deleted open files."""
     if not path.name.startswith((".nfs", ".fuse_hidden")):
         path.unlink(missing_ok=True)
 

@@ -15,7 +15,7 @@ from exes_platform.storage.history import with_labels, write_version
 
 _UNREADABLE = (FileNotFoundError, EOFError, ValueError, KeyError)
 _RECOMPUTED = ("levels", "hidden", "embeddings", "active_")
-"""What a model with a `fingerprint` had computed for its network."""
+"""Prefixes of the network-specific arrays in a model with a `fingerprint`, which are dropped."""
 
 
 def converted(old: dict[str, Any], folder: Path, blobs: Blobs) -> Catalogue:

@@ -21,7 +21,7 @@ _LABELS = ("person_ids", "person_names", "skill_names")
 def write_version(
     catalogue: Catalogue, blobs: Blobs, network: Network, like: VersionEntry | None
 ) -> VersionEntry:
-    """Store it as a change from the snapshot of `like`, and return an entry to be listed."""
+    """Store a version, as a delta on `like`'s snapshot if worthwhile. Returns its new entry."""
     bundle = network.to_bundle()
     version = bundle.content_hash()
     entry = VersionEntry(
@@ -33,7 +33,7 @@ def write_version(
         works=len(network.works or ()),
         snapshot=version,
     )
-    with suppress(Damaged):  # A new snapshot then stands in, or repairs the one of this version.
+    with suppress(Damaged):  # If a snapshot is damaged, fall through and write a new one.
         if version in catalogue.snapshots:
             blobs.checked(catalogue.snapshots[version])
             return entry
@@ -41,12 +41,13 @@ def write_version(
             snapshot = catalogue.snapshots[like.snapshot]
             base = blobs.read(snapshot)
             delta = difference(base, bundle)
-            # A fault here would lose data, and show only once the cache is gone.
+            # Verify the delta now: a bug here would lose data, unnoticed until the cache is
+            # cleared.
             if not is_same(patched(base, delta), bundle):
                 raise AssertionError("A delta does not give back its version.")
             blob = blobs.write("delta", delta)
             others = (e.delta for e in catalogue.versions if e.snapshot == like.snapshot)
-            # Deltas grow as a network drifts from its snapshot, until a new one pays.
+            # Deltas grow over time. Write a new snapshot once they total more than the old one.
             if sum(each.size for each in (blob, *others) if each) < snapshot.size:
                 return entry.model_copy(update={"snapshot": like.snapshot, "delta": blob})
     catalogue.snapshots[version] = blobs.write("snapshot", bundle)

@@ -13,13 +13,13 @@ class Objects(Protocol):
         """Durable once it returns."""
 
     def read(self, key: str) -> bytes:
-        """Raises `FileNotFoundError` if there is none."""
+        """Raises `FileNotFoundError` if the key does not exist."""
 
     def listed(self, prefix: str) -> dict[str, float]:
         """Each key under the prefix, with when it was written."""
 
     def delete(self, keys: Collection[str]) -> None:
-        """Keys that are gone already do not matter."""
+        """Missing keys are ignored."""
 
     def as_folder(self, prefix: str) -> AbstractContextManager[Path]:
         """A local folder with the files under the prefix."""
@@ -29,7 +29,7 @@ class Catalogues(Protocol):
     """A catalogue's stamp differs after every change, and is '' while there is no catalogue."""
 
     def places(self, tenant: str | None = None) -> Iterator[tuple[str, str]]:
-        """The tenant and network of each."""
+        """The (tenant, network) of each catalogue."""
 
     def stamp(self, tenant: str, network: str) -> str: ...
 

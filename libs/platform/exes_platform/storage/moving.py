@@ -13,11 +13,11 @@ log = logging.getLogger(__name__)
 
 
 def move_files_into(target: Storage) -> None:
-    """Files are deleted once their catalogue is in place, so an interrupted move can go on."""
+    """Local files are deleted only after their catalogue is moved, so a move can be resumed."""
     source = local_storage(target.home)
 
     def copy(key: str) -> None:
-        with suppress(FileNotFoundError, IsADirectoryError):  # Damage that is on record.
+        with suppress(FileNotFoundError, IsADirectoryError):  # Skip files that are already missing.
             target.objects.put(key, BytesIO(source.objects.read(key)))
 
     for tenant, name in list(source.catalogues.places()):

@@ -33,6 +33,6 @@ def unpacked(content: Array) -> Bundle:
     for name, dtype, shape in header["arrays"]:
         start = end + -end % _ALIGNMENT
         end = start + prod(shape) * np.dtype(dtype).itemsize
-        # Through a buffer, or SciPy would copy what it takes for a slice of a larger array.
+        # Use `frombuffer`, since SciPy copies an array that looks like a slice of a larger one.
         arrays[name] = np.frombuffer(content[start:end].data, dtype).reshape(shape)
     return Bundle(arrays, header["meta"])

@@ -25,10 +25,10 @@ from exes_platform.storage.names import DEFAULT_TENANT, check_name, network_pref
 
 T = TypeVar("T")
 Step = Callable[[Catalogue, Blobs], T]
-"""It runs again whenever another process changed the network first."""
+"""A function of the catalogue. It is retried if another process changes the network first."""
 
 NETWORK = "network"
-"""Beside the keys of its models, the other part of a version that is cached."""
+"""The cache name of a version's network. Its models are cached under their own keys."""
 
 
 class Store:
@@ -40,7 +40,7 @@ class Store:
         self._known: dict[str, tuple[str, Catalogue]] = {}
 
     def catalogues(self) -> dict[str, Catalogue]:
-        """Of each network, by name, except any whose catalogue is lost."""
+        """Every network's catalogue, by name. Damaged catalogues are skipped."""
         found = {}
         for _, name in sorted(self.storage.catalogues.places(self.tenant)):
             with suppress(Damaged):
@@ -48,9 +48,9 @@ class Store:
         return {name: each for name, each in found.items() if each.versions}
 
     def catalogue(self, name: str) -> Catalogue:
-        """It is shared, so change it only through `change`."""
+        """The catalogue is cached and shared, so modify it only through `change`."""
         if not (catalogue := self.recorded(name)).versions:
-            # The command would put another tenant's people into `default`.
+            # Suggest `exes import` only to `default`, the tenant that it imports into by default.
             how = " with `exes import`" if self.tenant == DEFAULT_TENANT else ""
             hint = did_you_mean(name, self.catalogues()) or f" Import one{how}."
             raise NotFound(f"No network is named {name!r}.{hint}")
@@ -67,7 +67,7 @@ class Store:
         return known[1]
 
     def last_seen(self, name: str) -> Catalogue:
-        """Without asking the storage again."""
+        """The cached catalogue, without checking storage for a newer one."""
         known = self._known.get(name)
         return known[1] if known else self.recorded(name)
 
@@ -105,7 +105,7 @@ class Store:
         part: str,
         make: Callable[[Catalogue, Blobs, VersionEntry], Bundle],
     ) -> Bundle:
-        """From the disk cache, if it belongs to the current version."""
+        """Load a part of a version, building it with `make`. Only the current version is cached."""
 
         def step(catalogue: Catalogue, blobs: Blobs) -> Bundle:
             entry = (catalogue if catalogue.versions else self.catalogue(name)).entry(version)
@@ -127,20 +127,20 @@ class Store:
         self.storage.cache.put(
             (self.tenant, name, _item(catalogue, catalogue.entry(), part)), bundle
         )
-        self.trim_cache(name)  # An erasure may have come meanwhile.
+        self.trim_cache(name)  # An erasure may have invalidated it meanwhile.
 
     def trim_cache(self, name: str) -> None:
         self.storage.cache.keep_only(self.tenant, name, _cached_items(self.recorded(name)))
 
     def delete(self, name: str, version: str | None = None) -> None:
-        """One version, or all. Who was erased stays on record."""
+        """Delete one version, or all. The record of erased people is kept."""
 
         def step(catalogue: Catalogue, blobs: Blobs) -> None:
             if version is None:
                 catalogue.versions, catalogue.connections = [], {}
             else:
                 catalogue.versions.remove(entry := catalogue.entry(version))
-                if entry.version != version:  # It may now stand for several versions.
+                if entry.version != version:  # A former id: the entry may merge several versions.
                     raise Conflict(
                         f"An erasure made {version} part of version {entry.version}. To delete "
                         "that, name it."
@@ -158,7 +158,7 @@ class Store:
         self.change(name, step)
 
     def reserve_room(self, name: str) -> None:
-        """Enough to write the home's largest file again, and a snapshot's deltas."""
+        """Reserve enough disk to rewrite the home's largest file and a snapshot's deltas."""
         if (reserve := self.storage.reserve) is None:
             return
         kept = []
@@ -172,7 +172,7 @@ class Store:
 
     @contextmanager
     def using_reserve(self, name: str) -> Iterator[None]:
-        """For an erasure or a deletion, which must work on a full disk."""
+        """Release the reserve during an erasure or deletion, which must work on a full disk."""
         self.storage.make_room()
         try:
             yield
@@ -208,8 +208,11 @@ class Store:
         return self._load(name)
 
     def _commit(self, name: str, stamp: str, catalogue: Catalogue, blobs: Blobs) -> bool:
-        """Files that were there before the swap and are unused after it can go: whoever may still
-        be writing them began from an older catalogue, and so must start again."""
+        """Swap in the catalogue and delete unused files. False if another writer swapped first.
+
+        Only files listed before the swap are deleted. Anyone still writing those started from an
+        older catalogue, and will have to retry.
+        """
         prefix, objects = network_prefix(self.tenant, name), self.storage.objects
         catalogue.settle()
         before = objects.listed(prefix)

@@ -10,7 +10,7 @@ from exes_platform.storage.interfaces import Objects
 from exes_platform.storage.names import check_name
 
 SECRET_OPTIONS = ".options.json"
-"""The options that may hold credentials. They go with the upload, while a job is kept for days."""
+"""A file for options that may hold credentials. Uploads are deleted soon; jobs stay for days."""
 _UNCLAIMED_SECONDS = 3600
 
 
@@ -27,7 +27,7 @@ class Uploads:
         return self._objects.as_folder(_prefix(tenant, upload))
 
     def names(self, tenant: str, upload: str) -> list[str]:
-        """Empty once it has been deleted."""
+        """The upload's file names. Empty once it has been deleted."""
         prefix = _prefix(tenant, upload)
         return sorted(key.removeprefix(prefix) for key in self._objects.listed(prefix))
 
@@ -35,7 +35,7 @@ class Uploads:
         self._objects.delete(self._objects.listed(_prefix(tenant, upload)))
 
     def sweep(self, in_use: Callable[[], Mapping[str, bool]]) -> None:
-        """Delete those whose job has ended, and those that never got a job."""
+        """Delete uploads whose job has ended, and old uploads that never got a job."""
         if files := self._objects.listed("uploads/"):
             wanted, recent = in_use(), time.time() - _UNCLAIMED_SECONDS
             self._objects.delete(

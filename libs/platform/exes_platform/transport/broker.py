@@ -49,8 +49,8 @@ class Broker:
             accept_content=["json"],
             task_ignore_result=True,
             task_publish_retry=False,
-            # Acknowledge in memory. An acknowledgement that Redis is not there to take would count
-            # as unfinished work for ever, and the worker would never ask for more.
+            # Acknowledge in memory. If Redis were down for an ack, the message would stay
+            # unacknowledged for ever and the worker would never fetch another.
             broker_transport_options=timeouts | _KEEPALIVES | {"ack_emulation": False},
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
@@ -70,7 +70,7 @@ class Broker:
             raise Unavailable(f"Redis is not answering: {error}") from error
 
     def serve(self, queue: str, seconds: int) -> None:
-        """Say that a worker takes this queue's messages, for so long."""
+        """Record, for the next `seconds`, that a worker is consuming this queue."""
         with suppress(RedisError):
             self.redis.set(f"exes-served:{queue}", b"", ex=seconds)
 
@@ -81,14 +81,14 @@ class Broker:
             return False
 
     def announce(self) -> None:
-        """Tell busy workers that jobs wait. They take no messages from the queues."""
+        """Publish that jobs are waiting, for busy workers, which do not read the queues."""
         try:
             self.redis.publish(_ANNOUNCEMENTS, b"")
         except RedisError as error:
             raise Unavailable(f"Redis is not answering: {error}") from error
 
     def announcements(self) -> Iterator[None]:
-        """For ever. Those that came while the last was handled count as one."""
+        """Yield per announcement, for ever. Those that arrive during handling are coalesced."""
         while True:
             with suppress(RedisError), closing(self.redis.pubsub()) as channel:
                 channel.subscribe(_ANNOUNCEMENTS)

@@ -1,6 +1,6 @@
-"""Chunks of one probe call, in Redis: a list to take from, and a list of answers.
+"""Chunks of one probe call in Redis: a list of waiting chunks, and a list of answers.
 
-Popping a chunk claims it. The job pops from the other end to take one back.
+A worker claims a chunk by popping it. The job pops from the other end to take one back.
 """
 
 import logging
@@ -19,7 +19,7 @@ from exes_platform.systems import SystemRef
 from exes_platform.transport.wire import ProbeCall, outcomes_bundle, pack, unpack
 
 _KEPT_SECONDS = 600
-"""For the lists of a job that was killed. A live job deletes its own."""
+"""Expires the lists of a killed job. A live job deletes its own."""
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class Chunks:
         return None if chunk is None else int.from_bytes(chunk[:2])
 
     def next_answer(self, seconds: float) -> tuple[int, Outcomes] | None:
-        """Raises the error that a worker met, if that is its answer."""
+        """The next answer, or None after `seconds`. Re-raises a worker's error."""
         if seconds:
             _, message = self._redis.blpop([self._answers], seconds) or (None, None)
         else:
@@ -60,7 +60,7 @@ class Chunks:
         self._redis.delete(self._waiting, self._answers)
 
     def answer_all(self, open_system: Callable[[SystemRef], System]) -> None:
-        """The probe worker's side. If it fails here, the job will find the chunk overdue."""
+        """Answer chunks on a probe worker. If this crashes, the job redoes the overdue chunk."""
         while chunk := cast(bytes | None, self._redis.lpop(self._waiting)):
             self._answer(chunk, open_system)
 

@@ -29,12 +29,12 @@ class ServiceClient:
             base_url=settings.required(f"{name}_url"),
             headers={"authorization": f"Bearer {settings.required('service_token')}"},
             timeout=_TIMEOUT,
-            limits=httpx.Limits(max_connections=None),  # Or one tenant could hold them all.
+            limits=httpx.Limits(max_connections=None),  # Or one tenant could exhaust the pool.
             trust_env=False,
         )
 
     def use_case(self, name: str, answer: type[Model]) -> Callable[[Tenant, str, Any], Model]:
-        """One that the service offers through `use_case_router`."""
+        """A function that calls one of the service's `use_case_router` routes."""
 
         def call(tenant: Tenant, network: str, request: BaseModel) -> Model:
             path = f"/v1/tenants/{tenant.name}/networks/{check_name(network, 'network')}/{name}"
@@ -44,19 +44,19 @@ class ServiceClient:
         return call
 
     def post(self, path: str, body: bytes, media_type: str = wire.MEDIA_TYPE) -> bytes:
-        """The service's errors are raised here as they were there."""
+        """Post to the service, re-raising its errors as the same classes."""
         try:
             reply = interruptibly(partial(self._send, path, body, media_type))
         except httpx.TransportError as error:
             raise Unavailable(f"The {self._name} service is not answering. Try again.") from error
         if reply.is_success:
             return reply.content
-        # A refused token is the operator's fault; passed on, it would blame the user's key.
+        # A 401 means a wrong service token. Passing it on would blame the user's key.
         if reply.headers.get("content-type") != PROBLEM or reply.status_code == 401:
             raise Unavailable(f"The {self._name} service answered {reply.status_code}.")
         raise error_for(reply.json()["code"], reply.json()["detail"])
 
-    # No call changes anything, and a second connection may reach another replica.
+    # Calls are read-only, so retrying is safe, and a retry may reach another replica.
     @retry(
         retry=retry_if_exception_type((httpx.NetworkError, httpx.RemoteProtocolError)),
         stop=stop_after_attempt(2),

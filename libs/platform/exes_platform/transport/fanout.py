@@ -22,11 +22,11 @@ from exes_platform.transport.broker import RUN_PROBES, Broker
 from exes_platform.transport.chunks import Chunks
 from exes_platform.transport.wire import ProbeCall
 
-_CHEAP_SAMPLE = 32  # Fewer would measure the call, not its probes.
+_CHEAP_SAMPLE = 32  # With fewer probes, call overhead dominates the timing.
 _SAMPLE_SECONDS = 0.015
 _CHUNK_SECONDS = 0.02
 _CHEAP_CHUNK_SECONDS = 0.05  # Kernels, and above all GPUs, want large batches.
-_CHEAP_PATIENCE = 3  # A worker must first score the whole query, which the job already has.
+_CHEAP_PATIENCE = 3  # A worker must first redo the query's base scores.
 _MOST_CHUNKS = 128
 _MOST_WORKERS = 32
 _MOST_BACKLOG = 8 * _MOST_WORKERS
@@ -51,10 +51,11 @@ class FannedOutSystem:
         self._seconds_each = 0.0
 
     def probe(self, inquiry: Inquiry, probes: Probes) -> Outcomes:
-        """Time growing samples, until the rest is known to be quick or known to be slow."""
+        """Time ever larger samples locally, then fan out the rest if it would be slow."""
         parts: list[Outcomes] = []
         rest, size = probes, _CHEAP_SAMPLE if self.traits.cheap else 1
-        # A costly system takes about as long for any probe, so a slow last one is sample enough.
+        # A costly system takes about as long for any probe, so reuse the last timing if it was
+        # slow.
         measured = not self.traits.cheap and self._seconds_each >= _SAMPLE_SECONDS
         while not measured and len(rest) > size + 1:
             parts.append(self._timed(inquiry, rest.take(np.arange(size))))
@@ -101,8 +102,8 @@ class FannedOutSystem:
     def _gather(
         self, chunks: Chunks, calls: list[ProbeCall], answers: dict[int, Outcomes], overdue: float
     ) -> None:
-        """Fill `answers`, but for chunks that a worker took and has sat on for too long."""
-        # A cheap system's kernels use all of this worker's cores, which is too much to leave idle.
+        """Fill in `answers`, except for chunks that a worker took and that are overdue."""
+        # For a cheap system, run chunks here too, or all of this worker's cores would sit idle.
         helping = self.traits.cheap
         wait, heard = 0 if helping else _GRACE_SECONDS, time.monotonic()
         while len(answers) < len(calls):

@@ -1,4 +1,4 @@
-"""Run a customer's code on probe workers, where only they have its device or can load it."""
+"""Run a customer's code on probe workers, when only they have its device or can load it."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -40,7 +40,7 @@ class Routing:
 
     @cached_property
     def _broker(self) -> Broker:
-        """Not before it is needed, which is after any fork."""
+        """Created lazily, so that it connects after any fork."""
         return Broker(self._url)
 
     def place(self, local: Loadable, ref: SystemRef, needs_device: bool) -> System:
@@ -54,7 +54,7 @@ class Routing:
         return RoutedSystem(local.traits, ref, self._broker, queue)
 
     def _failure_of(self, local: Loadable) -> ExesError | None:
-        """A model may take long to read before it fails, so that is not tried for each request."""
+        """Try to load the system. Failures are cached, since a model may be slow to fail."""
         when, failure = self._failures.get(local, (-inf, None))
         if monotonic() < when + _REMEMBERED_SECONDS:
             return failure
@@ -90,7 +90,7 @@ class RoutedSystem:
         return Outcomes.join([answers[number] for number in range(count)])
 
     def _gather(self, chunks: Chunks, waiting: dict[int, ProbeCall]) -> dict[int, Outcomes]:
-        """A worker may die with a chunk, so what is overdue is offered again, ever less often."""
+        """Collect the answers. A worker may die, so overdue chunks are re-offered, with backoff."""
         answers: dict[int, Outcomes] = {}
         size = max(len(call.probes) for call in waiting.values())
         patience = max(_LEAST_OVERDUE_SECONDS, 4 * size * self._seconds_each)

@@ -36,16 +36,17 @@ class Worker:
     def __init__(self, options: WorkerOptions) -> None:
         self._options, self.settings = options, Settings.from_environment()
         log_as_json(self.settings.log_level)
-        # Where they share cores, a poll should never wait behind a job.
+        # Lower the priority, so that a gateway on the same cores never waits behind a job.
         os.nice(_NICENESS)
         check_writable(self.settings.home)
         self.broker = Broker(self.settings.required("redis_url"))
 
     def add_jobs(self, runner: Callable[[], Runner], last_lane: Lane) -> None:
-        """`runner` gives this process's own, since connections and threads do not survive forks.
+        """Register the task that runs jobs. `runner` is a factory, since threads do not survive a
+        fork.
 
-        A message wakes an idle process. Until it is idle again, it also takes in the jobs of
-        other callers that no idle process took, so that nobody waits for another's long job.
+        A message wakes an idle process. While busy, the process also claims other callers' jobs
+        that no idle process took, so that nobody waits behind someone else's long job.
         """
         stopping = mmap.mmap(-1, 1)  # Shared with the forks.
         signals.worker_shutting_down.connect(lambda **_: stopping.write_byte(1), weak=False)
@@ -90,7 +91,7 @@ class Worker:
         return int(worker.exitcode or 0)
 
     def _keep_showing_life(self, sender: Any, **_: object) -> None:
-        """The timer runs in the loop that takes messages, so it stops when that does."""
+        """Send heartbeats from the consumer loop's timer, so that they stop if that loop does."""
 
         def show() -> None:
             if self._options.queue in PROBE_QUEUES:

@@ -12,7 +12,7 @@ $$ BEGIN PERFORM pg_notify('exes_jobs', OLD.id); RETURN NULL; END $$;
 CREATE TRIGGER announce_job AFTER DELETE OR UPDATE OF state, progress, webhook ON jobs
 FOR EACH ROW EXECUTE FUNCTION announce_job();
 """
-# The planner's samples of a column would outlive the rows that they were taken from.
+# Disable planner statistics on these columns: their samples would keep erased people's ids.
 _UNSAMPLED = {"jobs": "subject", "keys": "person", "pseudonyms": "person"}
 
 
