@@ -7,7 +7,7 @@ from exes_reviewer.analysis.groupings import attributes_named
 
 
 def pin(tenant: Tenant, name: str, request: ReviewRequest) -> ReviewRequest:
-    """With the versions of the network fixed, and the attributes spelt as they are stored."""
+    """Pin the request's network versions, and spell its attributes as they are stored."""
     catalogue = tenant.store.catalogue(name)
     offered = definitions(tenant, name, catalogue)
 

@@ -47,7 +47,7 @@ _NOISY = (
 
 
 def places_in(first: Network, other: Network) -> Ints:
-    """The number in `first` of each of the other's people, or -1."""
+    """Map each person in `other` to their number in `first`, or -1."""
     numbers = {person: number for number, person in enumerate(first.person_ids)}
     return np.array([numbers.get(person, -1) for person in other.person_ids])
 
@@ -126,7 +126,7 @@ def _assessment(evidence: Evidence) -> Assessment:
 
 
 def _efforts(evidence: Evidence, grouping: Grouping) -> Floats:
-    """Only for single attributes, or near misses could be told apart by subtraction."""
+    """Each group's mean effort. NaN for intersections, where subtraction could expose people."""
     enough = with_enough_near_misses(evidence, grouping).groups * grouping.is_single
     means = grouping.means(*evidence.efforts) / effort_unit(evidence.network, evidence.traits)[1]
     return np.where([each in enough for each in grouping.groups], means, np.nan)

@@ -13,7 +13,7 @@ _CHEAP, _COSTLY = (1000, 2, 30), (500, 1, 16)
 """The searches to examine, the picks of each to judge, and the probes for each pick."""
 _NEAR_MISSES = 4
 _CHECKED_REPLAYS = 1000
-"""Of a costly system, where they only check the logged results."""
+"""The most replays for a costly system, when they only verify logged results."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Budget:
     traits: Traits
     probes: int | None
     attributes: int
-    """How many part people into groups."""
+    """The number of attributes that people are grouped by."""
 
     @property
     def a_search(self) -> int:
@@ -34,7 +34,7 @@ class Budget:
         )
 
     def an_examination(self, swapped: int, removals: int) -> int:
-        """At most."""
+        """The most probes that examining one search can take."""
         depth = self.depth()
         return (
             self.a_search * (1 + removals)
@@ -49,7 +49,7 @@ class Budget:
         return self.an_examination(self.attributes, self.attributes * (1 + MOST_CANDIDATES))
 
     def replays(self, searches: int, for_rates: bool) -> int:
-        """They get at least a third, and whatever the examinations cannot use."""
+        """How many searches to replay, within a third of the budget or what examinations leave."""
         wanted = searches if for_rates or self.traits.cheap else min(searches, _CHECKED_REPLAYS)
         if self.probes is None:
             return wanted

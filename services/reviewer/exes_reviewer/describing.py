@@ -1,4 +1,4 @@
-"""All that is said of a review, with its tables and small print."""
+"""A review's sentences, tables and small print."""
 
 from collections.abc import Iterator
 

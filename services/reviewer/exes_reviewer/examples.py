@@ -28,7 +28,7 @@ def _search_of(example: Example) -> str:
 
 
 def command_for(example: Example) -> str:
-    """It asks on the network's current version."""
+    """The `exes why` command for an example. It runs on the network's current version."""
     asked = ExplanationRequest(**example.question)
     options = {
         "person": asked.person,
@@ -44,6 +44,6 @@ def command_for(example: Example) -> str:
     words += (word for each in typed_filters(asked.filters) for word in ("--filter", each))
     words += ["-k", str(asked.k)] * bool(asked.k)
     query = query_phrase(asked.query)
-    # After `--`, a query that starts with a hyphen is no option.
+    # `--` stops a query that starts with a hyphen from being parsed as an option.
     last = ["--"] * query.startswith("-") + [query] * bool(query)
     return shlex.join(["exes", "why", asked.network, *words, *last])

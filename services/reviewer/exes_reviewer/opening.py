@@ -54,7 +54,7 @@ def open_surveys(
     for used, traits in systems:
         own = tenant.network(name, used.versions.network)
         readable = _readable(tenant, used, own) if SET_ATTRIBUTE in traits.responds_to else []
-        # What only the second system cannot take is no bad line of the log.
+        # Copy the log, so that lines which only the second system rejects are not marked bad.
         its_log = replace(log, bad=dict(log.bad)) if surveys else log
         searches = Searches(own, its_log, traits, request.k)
         evidence = Evidence(used, traits, readable, searches, request.seed)
@@ -73,7 +73,7 @@ def _choice(of: SystemChoice | Provenance) -> SystemChoice:
 def _pinned(
     tenant: Tenant, name: str, teams: bool, run: RunTasks, progress: Progress, choice: SystemChoice
 ) -> tuple[Provenance, Traits]:
-    """It is a task, so that a review which resumes keeps the models that it began with."""
+    """Resolve the system's versions in a task, so that a resumed review keeps the same models."""
     skills = tenant.network(name, choice.versions.network).skill_names[:1]
     asked = {"query": skills} if skills else {"text": "a"}
     task = Task(pins=True, network=name, choice=_choice(choice), teams=teams, searches=[(0, asked)])
@@ -84,7 +84,7 @@ def _pinned(
 
 
 def _as_logged(request: ReviewRequest, log: Log, network: Network) -> SystemChoice:
-    """The system that the lines name or, like a search, `votes` for text alone."""
+    """The system that the log names. If none, `votes` for text-only searches, as in a search."""
     if request.system:
         return request
     named = Counter({each: count for each, count in log.systems.items() if each[0]})
@@ -101,7 +101,7 @@ def _as_logged(request: ReviewRequest, log: Log, network: Network) -> SystemChoi
 
 
 def _readable(tenant: Tenant, used: Provenance, network: Network) -> list[Attribute]:
-    """Those that are not protected, or that some stage of the system has declared."""
+    """The attributes the system can read: unprotected, or declared by one of its stages."""
     offered = definitions(tenant, used.network, tenant.store.catalogue(used.network))
     stages = (s for each in (used.system, used.ranker) if each for s in stages_of(offered, each))
     reads = {skill_key(each) for s in stages if s.connection for each in s.connection.reads}

@@ -12,7 +12,7 @@ def group_label(values: Values) -> str:
 
 
 def people_of(values: Values) -> str:
-    """After "people with"."""
+    """Describe a group in a phrase that follows "people with"."""
     return " and ".join(f"{name} {quote(str(value))}" for name, value in values.items())
 
 
@@ -40,7 +40,7 @@ def feature_phrase(feature: Any, names: Names | None = None) -> str:
 
 
 def closing(figures: Mapping[str, Any]) -> str:
-    """What taking something away does to a gap."""
+    """A clause that says how a removal changes a gap."""
     before, after, share = (figures[name] for name in ("ratio", "ratio_without", "gap_share"))
     moved = (
         f"the ratio of picks for {people_of(figures['group'])} to "

@@ -12,13 +12,13 @@ _NOTE = "This review also compares groups, which only an admin sees."
 
 
 def without_groups(result: dict[str, Any]) -> dict[str, Any]:
-    """It copies only the fields that are listed here."""
+    """Remove group results, by copying only an allow-list of fields."""
     if not result["by"]:
         return result
     kept = {name: result[name] for name in result.keys() & (_OF_A_SYSTEM | _OF_A_REVIEW)}
     if other := result["comparison"]:
         kept["comparison"] = {name: other[name] for name in _OF_A_SYSTEM | {"agreement"}}
-    # Examples are chosen by group, so only those whom a driver names are kept.
+    # Examples are chosen by group, so keep only the people that a driver names.
     features = [
         each["feature"] or {} for part in (result, other) if part for each in part["drivers"]
     ]

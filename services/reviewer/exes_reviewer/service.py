@@ -51,7 +51,7 @@ def review(
     progress: Progress,
     run: RunTasks | None = None,
 ) -> Review:
-    """The request has been pinned. By default the tasks run here, one after another."""
+    """Run a review from a pinned request. By default its tasks run here, one after another."""
     run = run if run and not request.dry_run else partial(_run_here, tenant)
     with interruptible(lambda waiting: progress.check()):
         progress.report("reading the log", 0)
@@ -80,7 +80,7 @@ def review(
             if survey.evidence is first:
                 groupings = _group(first, request, log, shuffle)
             else:
-                # The same people in each group, or a difference would show a joiner's.
+                # Reuse the same groups, or comparing figures could reveal a new person's group.
                 places = places_in(network, survey.evidence.network)
                 groupings = [each.carried(places) for each in first.groupings]
             survey.examine(groupings, part.part(0.4, 1))

@@ -24,17 +24,17 @@ from exes_reviewer.probing.records import Depth, Removal, Seen, Task, TaskResult
 from exes_reviewer.probing.running import FAULTS_IN_A_ROW
 
 RunTasks = Callable[[Sequence[Task], str, Progress], list[TaskResult]]
-"""Gives their results in order, and reports its progress as the stage that is named."""
+"""Runs tasks and returns their results in order. The string names the progress stage."""
 
 _TASKS = 128
 _MOST_IN_A_TASK = 200
 _TIMED = 5
 _LEAST_SWEPT, _SWEPT_LINKS = 120, 16_000_000
-"""How many searches get a sweeping removal: at least so many, or as many as make so many edits."""
+"""How many searches get a sweeping removal: the minimum, or as many as the edit budget allows."""
 
 
 def _is_sweeping(removal: Removal) -> bool:
-    """It changes nearly every pick, so it costs the most and needs the fewest searches."""
+    """Whether it changes nearly every pick. Such a removal is costly, but needs few searches."""
     return removal.op == REMOVE_COLLABORATION
 
 
@@ -42,19 +42,19 @@ class Survey:
     def __init__(
         self, evidence: Evidence, log: Log, task: Task, budget: Budget, run: RunTasks
     ) -> None:
-        """`task` is the pattern of those that it makes."""
+        """`task` is the template for the tasks that the survey runs."""
         self.evidence, self._log, self._task = evidence, log, task
         self._budget, self._run_tasks = budget, run
         questions, alike = evidence.searches.questions, defaultdict(list)
         rng = np.random.default_rng(evidence.seed)
         self._order: list[int] = rng.permutation(list(questions)).tolist()
-        """Any first part of it is a random sample."""
+        """Line numbers, shuffled so that any prefix is a random sample."""
         for line in self._order:
             alike[json.dumps(questions[line], sort_keys=True)].append(line)
         self._first_alike = {line: lines[0] for lines in alike.values() for line in lines}
 
     def _sample(self, comparing: bool) -> list[int]:
-        """A question that repeats is replayed once, so its later lines cost nothing."""
+        """The lines to replay. Duplicate questions are replayed once, so they use no budget."""
         for_rates = comparing or len(self.evidence.searches.logged) < len(self._order)
         firsts = [at for at, line in enumerate(self._order) if self._first_alike[line] == line]
         count = self._budget.replays(len(firsts), for_rates)
@@ -81,7 +81,7 @@ class Survey:
             )
 
     def count(self, use_log: bool) -> None:
-        """Replays stand for all the searches that have no logged results."""
+        """Choose the picks to count. Replays are weighted to represent all unlogged searches."""
         evidence, questions = self.evidence, self.evidence.searches.questions
         logged = evidence.searches.logged if use_log else {}
         replays = {line: picks for line, picks in evidence.replays.items() if line not in logged}
@@ -100,7 +100,7 @@ class Survey:
         each = self._budget.an_examination(len(depth.swapped), len(depth.removals))
         lines, seen = list(evidence.replays), list[Seen]()
         wanted = self._budget.examinations(len(lines))
-        # Few searches use all that they may, so what is left over buys more.
+        # Most searches use less than their allowance, so spend the rest on more searches.
         while more := lines[len(seen) : wanted][: self._budget.affords(evidence.probes, each)]:
             part = progress.part(len(seen) / wanted, (len(seen) + len(more)) / wanted)
             seen += self._run(more, depth, part, len(seen))
@@ -118,7 +118,7 @@ class Survey:
         for grouping in singles:
             name, gap = grouping.name, evidence.replayed_gaps.get(grouping.name)
             if gap and gap.pair.sums(tally.eligible).all():
-                # The pair was chosen among many.
+                # Correct for multiple tests: the pair was chosen among many groups.
                 level = LEVEL / len(singles) / (len(grouping.groups) - 1)
                 seen = evidence.network, gap.pair, tally, evidence.traits, evidence.readable
                 evidence.replayed_gaps[name] = gap = gap._replace(
@@ -161,7 +161,7 @@ class Survey:
         return seen
 
     def estimate(self, comparing: bool, progress: Progress) -> Estimate:
-        """The first search is not timed, since it loads the system."""
+        """Estimate the cost by timing a few searches, after one that warms up the system."""
         budget, sample = self._budget, self._sample(comparing)
         replays = sum(self._first_alike[line] == line for line in sample)
         used = replays * budget.a_search

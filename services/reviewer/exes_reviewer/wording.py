@@ -52,7 +52,7 @@ def _headline(review: Review) -> str:
 
 
 def all_findings(review: Review) -> list[Finding]:
-    """Of both systems if two are compared, and then each says whose it is."""
+    """All findings. In a comparison, both systems' findings, each labelled with its system."""
     if (other := review.comparison) is None:
         return review.findings
     return [
@@ -166,7 +166,7 @@ def comparison_sentences(review: Review) -> Iterator[Sentence]:
 
 
 def system_names(review: Review) -> tuple[str, str]:
-    """Of the two that are compared."""
+    """Distinct names for the two systems that are compared."""
     assert review.comparison is not None
     ours, theirs = (
         quote(each.system) + (f" with {quote(each.ranker)}" if each.ranker else "")

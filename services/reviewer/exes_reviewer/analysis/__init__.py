@@ -1,1 +1,1 @@
-"""From what the workers saw to rates, drivers and findings."""
+"""Turn the workers' observations into rates, drivers and findings."""

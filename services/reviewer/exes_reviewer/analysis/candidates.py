@@ -24,13 +24,13 @@ _MOST_LINKS = 500_000
 class Candidate(NamedTuple):
     removal: Removal
     promise: float
-    """The part of the gap that it would make, if it acted alone and in a straight line."""
+    """An estimate of how much of the gap it causes, from a linear fit on this feature alone."""
     measure: str
     """What `amounts` are: "share", "level" or "collaborators"."""
     amounts: Floats
-    """For each of the two groups."""
+    """The feature's mean in each of the two groups."""
     value: str = ""
-    """The attribute's value that a share is of."""
+    """For a share of an attribute: the value that is counted."""
 
 
 def candidates_for(
@@ -41,12 +41,12 @@ def candidates_for(
     readable: Collection[Attribute],
     level: float,
 ) -> list[Candidate]:
-    """The likeliest first. The first of the pair fares worse."""
+    """Possible proxies for the gap, likeliest first. `pair`'s first group is the worse off."""
     tables = list(_tables(network, pair, traits, readable))
     people = np.flatnonzero(pair.codes >= 0)
     sizes = np.bincount(pair.codes[people], minlength=2)
     contrast = np.where(pair.codes[people] == 1, 1 / sizes[1], -1 / sizes[0])
-    # Within groups, or whatever goes with the favoured group would seem to help.
+    # Compare within groups, or any feature common in the favoured group would seem to help.
     usual = pair.means(tally.picks, tally.eligible)[pair.codes[people]]
     surplus = tally.picks[people] - usual * tally.eligible[people]
     bar = ndtri(1 - level / 2 / max(sum(table.shape[1] for _, table in tables), 1))
@@ -69,7 +69,7 @@ def candidates_for(
 def _tables(
     network: Network, pair: Grouping, traits: Traits, readable: Collection[Attribute]
 ) -> Iterator[tuple[Removal, csr_array]]:
-    """(people, features), of what the system heeds."""
+    """Yield a (people, features) table for each kind of feature that the system responds to."""
     if REMOVE_SKILL in traits.responds_to:
         yield Removal(REMOVE_SKILL), network.skills.log1p()
     # Most teams cannot be formed without any collaborations.
@@ -98,7 +98,7 @@ def _candidate(
     if removal.op == REMOVE_SKILL:
         removal, levels = removal._replace(target=column), network.skills[:, column].toarray()
         shares, means = mean(levels > 0), mean(levels)
-        # Whether the groups differ more in who has it, or in how much of it they have.
+        # Report whichever differs more between the groups: the share of holders, or their level.
         if shares.min() / shares.max() <= np.sqrt(means.min() / means.max()):
             return Candidate(removal, promise, "share", shares)
         return Candidate(removal, promise, "level", means)

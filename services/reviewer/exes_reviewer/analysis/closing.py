@@ -1,4 +1,4 @@
-"""What taking something away does to the ratio between two groups."""
+"""How removing a feature changes the ratio of two groups' selection rates."""
 
 from typing import Any
 
@@ -13,11 +13,11 @@ from exes_reviewer.analysis.groupings import Grouping
 LEAST_EXAMINED = 20
 """Fewer searches say too little about the size of an effect."""
 _WORTH_SHARING_OUT = 0.9
-"""A share of a narrower gap would be mostly noise."""
+"""Above this ratio, the share of the gap that a feature explains would be mostly noise."""
 
 
 def figures_without(evidence: Evidence, pair: Grouping, gains: Floats) -> dict[str, Any]:
-    """The rates are those of all searches, moved as the examined ones were."""
+    """The ratio before and after a removal. The sample's change is applied to the overall rates."""
     tally = evidence.replayed
     rates = pair.means(tally.picks, tally.eligible)
     moved = np.maximum(rates + pair.means(gains, evidence.sample.eligible), 1e-12)

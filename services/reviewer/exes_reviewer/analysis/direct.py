@@ -96,7 +96,7 @@ def _sides(evidence: Evidence, attribute: Attribute, swap: Swap) -> tuple[int, i
 
 
 def _leans_one_way(evidence: Evidence, attribute: Attribute, swaps: list[tuple[int, Swap]]) -> bool:
-    """A sign test over searches. Noise helps each value as often as it hurts it."""
+    """A sign test over searches: pure noise would help each value as often as it hurts it."""
     leanings: dict[int, Counter[int]] = defaultdict(Counter)
     for line, swap in swaps:
         own = evidence.network.kept_attributes().label_of(swap.person, attribute)

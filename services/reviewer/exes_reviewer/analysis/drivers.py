@@ -20,7 +20,7 @@ _LEAST_SEARCHES = 2
 
 
 def drivers_of(network: Network, examined: Sequence[Seen]) -> list[Driver]:
-    """Every search weighs the same. Whole families come first."""
+    """Rank features by how often they decide a pick, families first. Searches weigh equally."""
     searches = [each for each in examined if each.judged]
     shares: dict[str | Row, float] = defaultdict(float)
     times = Counter[str | Row]()
@@ -32,7 +32,7 @@ def drivers_of(network: Network, examined: Sequence[Seen]) -> list[Driver]:
         times.update(set(keys))
         for key in keys:
             shares[key] += 1 / len(search.judged) / len(searches)
-    # The largest of many estimates is likely to be too high, so each interval allows for them all.
+    # Bonferroni correction, since the largest of many estimates tends to be too high.
     z = float(ndtri(1 - 0.025 / max(len(shares), 1)))
     drivers, listed = [], Counter[str]()
     for key in sorted(shares, key=lambda key: (not isinstance(key, str), -shares[key], key)):

@@ -14,11 +14,11 @@ from exes_reviewer.analysis.permutation import LEVEL
 from exes_reviewer.phrases import group_label, people_of
 
 _PLACES = 2
-"""Exact shares would count a group's members who were never eligible, who may be few."""
+"""Round shares, or they would reveal a possibly small count of never-eligible members."""
 
 
 def eligible_shares(evidence: Evidence) -> list[tuple[Values, float]]:
-    """For each group, over all its members: the share of searches that they could be picked in."""
+    """For each group, the mean share of searches for which a member was eligible."""
     return [
         pair
         for each in evidence.everyone

@@ -1,4 +1,4 @@
-"""All that was seen of one system, and the sums that findings draw on."""
+"""Everything observed of one system, and the totals that findings are computed from."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 def first_distinct(cases: Iterable[tuple[int, int, T]]) -> list[tuple[int, int, T]]:
-    """Enough for a finding's examples, each of another line and person, which come first in it."""
+    """Pick up to `EXAMPLES` (line, person, data) cases, with no line or person repeated."""
     chosen: list[tuple[int, int, T]] = []
     for case in cases:
         if len(chosen) < EXAMPLES and all(case[0] != c[0] and case[1] != c[1] for c in chosen):
@@ -35,7 +35,7 @@ class Gap(NamedTuple):
     pair: Grouping
     """The group that fares worst, and the one that fares best."""
     clear: bool
-    """Whether chance is ruled out."""
+    """Whether the gap is statistically significant."""
     candidates: Sequence[Candidate] = ()
 
 
@@ -44,19 +44,19 @@ class Evidence:
     system: Provenance
     traits: Traits
     readable: list[Attribute]
-    """Those that the system is given."""
+    """The attributes that the system can read."""
     searches: Searches
     seed: int
     replays: dict[int, Picks] = field(default_factory=dict)
     weights: dict[int, float] = field(default_factory=dict)
     picks: dict[int, Picks] = field(default_factory=dict)
-    """What the rates count, each with its weight if it stands for other searches too."""
+    """The picks that rates are computed from. `weights` scales up sampled searches."""
     groupings: list[Grouping] = field(default_factory=list)
     everyone: list[Grouping] = field(default_factory=list)
-    """The same, with those who were never eligible."""
+    """Like `groupings`, but including people who were never eligible."""
     gaps: dict[str, Gap] = field(default_factory=dict)
     replayed_gaps: dict[str, Gap] = field(default_factory=dict)
-    """Those whose causes are sought."""
+    """Gaps in the replayed results. Causes are sought for these."""
     depth: Depth = field(default_factory=lambda: Depth(picks=0, probes_a_pick=0))
     examined: list[Seen] = field(default_factory=list)
     probes: int = 0
@@ -75,13 +75,13 @@ class Evidence:
 
     @cached_property
     def replayed(self) -> Tally:
-        """What causes are measured against. A log that differs had another system behind it."""
+        """The tally of replays, the baseline for causes. Another system may have made the log."""
         same = all(sorted(self.picks[line]) == sorted(each) for line, each in self.replays.items())
         return self.tally if same else self.searches.tally(self.replays)
 
     @cached_property
     def sample(self) -> Tally:
-        """Of the examined searches."""
+        """The tally of the examined searches."""
         return self.searches.tally({each.line: each.picks for each in self.examined})
 
     @cached_property
@@ -90,7 +90,7 @@ class Evidence:
 
     @cached_property
     def efforts(self) -> tuple[Floats, Floats]:
-        """For each person: the sum of their efforts as a near miss, and how many times."""
+        """For each person: their total effort as a near miss, and how often they were one."""
         totals, counts = np.zeros((2, self.network.n_people))
         for person, effort in (pair for each in self.examined for pair in each.efforts):
             totals[person] += effort
@@ -98,8 +98,10 @@ class Evidence:
         return totals, counts
 
     def gains(self, removal: int) -> Floats:
-        """The picks that each person gains in the examined searches, by that removal. A search
-        that is left with nothing to go by picks at random."""
+        """The picks that each person gains from a removal, over the examined searches.
+
+        A search whose whole query is removed is assumed to pick at random.
+        """
         tried = [each for each in self.examined if removal < len(each.without)]
         before = {each.line: each.picks for each in tried}
         after = {e.line: picks for e in tried if (picks := e.without[removal]) is not None}

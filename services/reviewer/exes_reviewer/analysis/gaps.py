@@ -1,4 +1,4 @@
-"""Whether groups are picked at different rates, and whether their near misses are further away."""
+"""Whether groups are picked at different rates, or need more effort after a near miss."""
 
 from collections.abc import Iterator
 
@@ -17,13 +17,13 @@ from exes_reviewer.phrases import group_label, people_of, rate_text, two_places
 from exes_reviewer.probing.effort import MOST_EFFORT, effort_unit
 
 NOTABLE = 0.95
-"""A ratio above this is no finding, however sure it is."""
+"""A ratio above this is not reported, however significant it is."""
 _Z_OF_LEVEL = float(ndtri(1 - LEVEL / 2))
 _MOST_BARS = 12
 
 
 def widest_gap(grouping: Grouping, totals: Floats, counts: Floats, level: float, seed: int) -> Gap:
-    """Between the groups that are most surely below and above the rest."""
+    """The gap between the groups that are most significantly below and above the rest."""
     sizes, chances = differences(grouping, totals, counts, level, seed)
     order = np.argsort(sizes[:, 0], kind="stable")
     return Gap(grouping.only(order[[0, -1]]), bool(chances.min() <= level))
@@ -59,7 +59,7 @@ def gap_findings(evidence: Evidence) -> Iterator[Finding | Absence]:
 
 
 def _is_new(evidence: Evidence, grouping: Grouping, expected: float) -> bool:
-    """Whether an intersection's gap is surely wider than its attributes' gaps together."""
+    """Whether an intersection's gap is significantly wider than its attributes' gaps predict."""
     pair, tally = evidence.gaps[grouping.name].pair, evidence.tally
     ratio = ratio_of(pair, tally.picks, tally.eligible)
     return ratio + _Z_OF_LEVEL * _ratio_error(pair, tally) < expected
@@ -111,7 +111,7 @@ def _no_gap(evidence: Evidence, name: str, ratios: dict[str, float]) -> str:
 
 
 def _bars(grouping: Grouping, pair: Grouping, totals: Floats, counts: Floats) -> list[Measured]:
-    """The pair, with as many other groups as fit, the largest first."""
+    """Chart bars for the pair, and for as many of the largest other groups as fit."""
     means, errors = grouping.means(totals, counts), grouping.stderrs(totals, counts)
     sizes = grouping.sums(counts)
     order = sorted(
@@ -166,7 +166,7 @@ def recourse_findings(evidence: Evidence) -> Iterator[Finding | Absence]:
 
 
 def _near_misses(evidence: Evidence, pair: Grouping, hardest: bool) -> list[Example]:
-    """Of the group that fares worse, each in another search."""
+    """Example near misses from the worse-off group, each from a different search."""
     unit, size = effort_unit(evidence.network, evidence.traits)
     misses = [
         (each.line, person, effort)

@@ -1,4 +1,4 @@
-"""People parted by each attribute, and by each pair of them."""
+"""Group people by each attribute, and by each pair of attributes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,9 +27,9 @@ MOST_VALUES = 50
 class Grouping:
     attributes: list[str]
     groups: list[Values]
-    """Only those that may be shown."""
+    """Only the groups that may be shown."""
     codes: Ints
-    """Each person's group, or a negative code of `hiding`."""
+    """Each person's group number, or `UNKNOWN`, `HIDDEN` or `ABSENT`."""
     withheld: list[bool]
     hides: bool
 
@@ -39,7 +39,7 @@ class Grouping:
 
     @property
     def is_single(self) -> bool:
-        """Whether it is of one attribute, and no intersection."""
+        """Whether it groups by one attribute, rather than an intersection of two."""
         return len(self.attributes) == 1
 
     def sums(self, values: Floats | Bools) -> Floats:
@@ -51,14 +51,14 @@ class Grouping:
         return self.sums(totals) / np.maximum(self.sums(counts), 1e-12)
 
     def stderrs(self, totals: Floats, counts: Floats) -> Floats:
-        """People recur across searches, so it is they who are the sample."""
+        """Standard errors clustered by person, since the same people recur across searches."""
         residuals = (
             totals - np.append(self.means(totals, counts), 0)[np.maximum(self.codes, -1)] * counts
         )
         return np.sqrt(self.sums(residuals**2)) / np.maximum(self.sums(counts), 1e-12)
 
     def only(self, kept: Sequence[int] | Ints) -> "Grouping":
-        """These groups, numbered in this order."""
+        """Keep only these groups, renumbered in this order."""
         numbers = np.full(len(self.groups) + 1, HIDDEN)
         numbers[kept] = np.arange(len(kept))
         return replace(
@@ -69,7 +69,7 @@ class Grouping:
         )
 
     def carried(self, places: Ints) -> "Grouping":
-        """To another version, given each of its people's number in this one, or -1."""
+        """Map to another network version. `places` has each of its people's number here, or -1."""
         return replace(self, codes=np.where(places < 0, ABSENT, self.codes[places]))
 
 

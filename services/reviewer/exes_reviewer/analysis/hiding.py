@@ -1,8 +1,7 @@
-"""Choose whom each published figure covers, so that none, and no difference of them, is about
-fewer than `LEAST` people.
+"""Suppress small groups, so that no figure or difference covers fewer than `LEAST` people.
 
-A small group is hidden. The total less the other groups would still give its figures, so a few
-members of a large group are withheld with it.
+Hiding a small group is not enough, since subtracting the other groups from the total would reveal
+it. So a few members of a large group are withheld too.
 """
 
 from collections.abc import Callable
@@ -16,11 +15,11 @@ UNKNOWN, HIDDEN, ABSENT = -1, -2, -3
 """Codes of people with no value, of those in no published group, and of those never eligible."""
 
 Shuffle = Callable[[Ints], Ints]
-"""People in an order that outsiders cannot know, and that no review changes."""
+"""Orders people in a way that is secret, and the same in every review."""
 
 
 def hide_small(codes: Ints, shuffle: Shuffle) -> Ints:
-    """Groups are numbered from 0. Too few unknowns are covered as a small group is."""
+    """Hide small groups, and withhold others until `LEAST` people are hidden or unknown."""
     codes = np.where(_in_small_group(codes), HIDDEN, codes)
     rest = np.count_nonzero((codes == HIDDEN) | (codes == UNKNOWN))
     if 0 < rest < LEAST and (codes >= 0).any():
@@ -29,10 +28,10 @@ def hide_small(codes: Ints, shuffle: Shuffle) -> Ints:
 
 
 def hide_in_table(rows: Ints, columns: Ints, width: int, shuffle: Shuffle) -> Ints:
-    """The cells of two attributes, whose own groups are published, numbered row by row.
+    """Each person's cell in the cross-table of two attributes, numbered row by row, or `HIDDEN`.
 
-    Those in no published cell are the edges of a graph over the rows and columns. What can be
-    worked out from the totals is a sum over a cut of that graph, so every cut must be large.
+    People in no published cell form the edges of a graph over rows and columns. Anything derivable
+    from the published totals is a sum over a cut of that graph, so every cut must be large.
     """
     present = rows != ABSENT
     cells = np.where((rows >= 0) & (columns >= 0), rows * width + columns, HIDDEN)
@@ -54,13 +53,13 @@ def _in_small_group(codes: Ints) -> Bools:
 
 
 def _withhold(codes: Ints, among: Bools, count: int, shuffle: Shuffle) -> None:
-    """From the largest group, whose figures it moves least."""
+    """Hide `count` people from the largest group, where that changes the figures least."""
     members = np.flatnonzero(codes == np.bincount(codes[among]).argmax())
     codes[members if len(members) - count < LEAST else shuffle(members)[:count]] = HIDDEN
 
 
 def _small_cut(ends: Ints) -> tuple[int, list[int]] | None:
-    import networkx  # Only intersections need it, and every server imports this module.
+    import networkx  # Imported late: every server loads this module, and few need it.
 
     pairs, counts = np.unique(ends, axis=1, return_counts=True)
     graph = networkx.Graph()

@@ -1,7 +1,7 @@
-"""Test whether groups differ, by shuffling who is in which.
+"""A permutation test of whether groups differ.
 
-The same people recur across searches, so searches are no independent sample, but people's labels
-can be shuffled. Each shuffle gives its largest difference, so many can be tested at once.
+The same people recur across searches, so we shuffle people's group labels instead of treating
+searches as independent. Using each shuffle's largest difference corrects for multiple tests.
 """
 
 from typing import NamedTuple
@@ -14,26 +14,28 @@ from exes_core.interrupts import checkpoint
 from exes_reviewer.analysis.groupings import Grouping
 
 LEVEL = 0.01
-"""For each kind of finding, the share of reviews that may report one by chance."""
+"""The false positive rate per review, for each kind of finding."""
 _FIRST_SHUFFLES, _HOPELESS = 199, 0.1
 _SHUFFLES_A_FALSE_ALARM = 15
 _TAIL = 0.95
 
 
 class Differences(NamedTuple):
-    """(groups, measures), of each group against all the others."""
+    """Arrays of shape (groups, measures) that compare each group with all the others."""
 
     sizes: Floats
-    """Signed, and scaled by what chance gives."""
+    """Signed differences, scaled by their spread under shuffling."""
     chances: Floats
-    """The share of shuffles in which any is as large."""
+    """Adjusted p-values: the share of shuffles in which any difference is as large."""
 
 
 def differences(
     grouping: Grouping, totals: Floats, counts: Floats, level: float, seed: int
 ) -> Differences:
-    """A group's mean is the sum of its people's `totals`, (people, measures), over their `counts`.
-    `level` is the least chance that must be told apart."""
+    """Test each group's mean, sum(`totals`) / sum(`counts`), against the other groups'.
+
+    `totals` is (people, measures). `level` is the smallest p-value that the test must resolve.
+    """
     counted = (grouping.codes >= 0) & (counts > 0)
     codes, values = grouping.codes[counted], np.column_stack([totals, counts])[counted]
     whole, rng = values.sum(axis=0), np.random.default_rng(seed)

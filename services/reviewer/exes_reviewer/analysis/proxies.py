@@ -1,4 +1,4 @@
-"""Features that stand in for an attribute, and how much of its gap each makes."""
+"""Features that act as proxies for an attribute, and how much of its gap each explains."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,9 +19,9 @@ from exes_reviewer.phrases import closing, feature_phrase, people_of, searches
 from exes_reviewer.probing.records import Removal
 
 _LEAST_CLOSED = 0.03
-"""Of the ratio, for a feature to count as a proxy."""
+"""Removing a feature must raise the ratio by this much for it to count as a proxy."""
 _CONFIRMING_LEVEL = 0.05
-"""Looser than `LEVEL`, which a proxy has passed already for going with the attribute."""
+"""Looser than `LEVEL`, since a candidate has already passed that test for correlation."""
 
 
 def proxy_findings(evidence: Evidence, name: str) -> Iterator[Finding | Absence]:
@@ -98,7 +98,7 @@ def _proxy(
 
 
 def _on_asking(evidence: Evidence, removal: Removal) -> str:
-    """A skill that searches ask for may be a fair demand, which one that none asks for is not."""
+    """Say how many searches asked for the skill, since one in demand may be a fair criterion."""
     if removal.op != REMOVE_SKILL:
         return ""
     asking = sum(removal.target in each.asked for each in evidence.examined)
@@ -107,7 +107,7 @@ def _on_asking(evidence: Evidence, removal: Removal) -> str:
 
 
 def _lost_picks(evidence: Evidence, at: int, taken: str) -> list[Example]:
-    """Whatever their group. The best placed of each search is the clearest case."""
+    """Examples of picks lost by a removal, from any group: the best ranked in each search."""
     examples: dict[int, Example] = {}
     for each in evidence.examined:
         after = each.without[at] if at < len(each.without) else None

@@ -51,7 +51,7 @@ def concentration_of(tally: Tally) -> Concentration | None:
     if not (picks := np.sort(tally.picks[present])).any():
         return None
     top = ceil(len(picks) / 100)
-    # The chance of being missed by each search, at their mean chance of being picked.
+    # Each person's mean chance of a random pick, over the searches they were eligible for.
     chances = np.minimum(tally.by_chance[present] / tally.eligible[present], 1)
     return Concentration(
         people=len(picks),

@@ -10,7 +10,7 @@ from exes_reviewer.logs.reading import Log
 
 _MOST_SKILLS = 5
 _POOL = 2
-"""The sample is drawn from this many times as many of the latest works."""
+"""Sample from the latest `_POOL * count` works."""
 
 
 def log_from_works(network: Network, count: int, reads_text: bool, seed: int) -> Log:

@@ -42,7 +42,7 @@ def field_name(written: str) -> str:
 
 
 def _is_blank(name: str, value: Any) -> bool:
-    """Empty `results` say that nobody was picked."""
+    """Whether a field counts as missing. Empty `results` do not: they mean nobody was picked."""
     text = str(value).strip().lower() if isinstance(value, str) or not value else "given"
     return text in _NOTHING and not (name in ("results", "candidates") and text == "[]")
 

@@ -1,4 +1,4 @@
-"""A log's lines, as JSON Lines or CSV. A bad one is set aside with its cause."""
+"""Read a log from JSON Lines or CSV. Bad lines are skipped, and their reasons recorded."""
 
 import csv
 import io
@@ -31,7 +31,7 @@ class Log:
     """How many lines name each system and ranker."""
     notes: list[str] = field(default_factory=list)
     bad: dict[int, str] = field(default_factory=dict)
-    """Each line's cause."""
+    """Why each bad line was skipped, by line number."""
 
     def skipped(self) -> list[Skipped]:
         lines = defaultdict(list)

@@ -24,13 +24,13 @@ from exes_reviewer.logs.reading import Log
 from exes_reviewer.phrases import searches
 
 Picks = list[int]
-"""People in order. A `STRANGER` keeps a place."""
+"""Person numbers in rank order, with `STRANGER` for anyone whom the network lacks."""
 _SCREENING = ("filters", "candidates", "exclude", "leader")
 
 
 @dataclass(frozen=True)
 class Tally:
-    """For each person, over some searches."""
+    """Per-person totals over a set of searches."""
 
     searches: int
     eligible: Floats
@@ -41,7 +41,7 @@ class Tally:
 
 
 class Searches:
-    """Keyed by line number. It adds the lines that do not fit the network to the log's bad ones."""
+    """A log's searches by line number. Lines that do not fit the network go in `log.bad`."""
 
     def __init__(self, network: Network, log: Log, traits: Traits, k: int | None) -> None:
         self.network, self._teams = network, traits.forms_teams
@@ -59,7 +59,7 @@ class Searches:
                     fitting.add(pool)
                 if "leader" in line.question and not self._teams:
                     raise BadInput("It names a `leader`, so it is of a team. Review those apart.")
-                # Logged results stand, even if the question can no longer be asked.
+                # Keep a line with logged results, even if its query is no longer valid.
                 with suppress(*[BadInput] * (line.results is not None)):
                     asked = TeamQuery(**line.question)
                     unknown.append(
@@ -94,7 +94,7 @@ class Searches:
             odd = next(each for each in ids if each not in self._numbers)
             raise BadInput(
                 f"Most `results` of {log.name} are not this network's ids, such as {odd[:80]!r}. "
-                "Give each person's id, parted by commas or semicolons in a table."
+                "Give each person's id, separated by commas or semicolons in a table."
             )
         return [
             f"{strangers:,} of the {picks:,} logged picks are of people whom this version of the "
@@ -102,7 +102,7 @@ class Searches:
         ] * bool(strangers)
 
     def _eligible(self, pool: str) -> tuple[Bools, int | None]:
-        """And the leader, if one was named. That was no choice of the system's."""
+        """The eligible people and the named leader, who is excluded as not the system's choice."""
         question = TeamQuery.model_validate_json(pool)
         inquiry = Inquiry(Query(()), Screening.of(self.network, question).eligible_bits())
         eligible, leader = inquiry.eligible(self.network.n_people).copy(), None
@@ -122,7 +122,8 @@ class Searches:
                 people, size = people[places], size + weight * len(places)
                 picked[people] += weight
                 exposure[people] += weight / np.log2(places + 2)
-                # Whoever was picked was eligible then, though they may have moved since.
+                # Anyone picked was eligible at the time, even if their attributes have changed
+                # since.
                 eligible[people[~mask[people]]] += weight
             by_chance += mask * (size / max(mask.sum(), 1))
         count = round(sum(weights.get(number, 1) for number in picks))

@@ -1,1 +1,1 @@
-"""What workers ask a system about one search. None of it knows who is in which group."""
+"""The probes that workers run for one search. This code does not compare groups."""

@@ -24,7 +24,7 @@ def swaps(
                 edits.append((number, person, int(rng.choice([n for n in among if n != own]))))
     if not edits:
         return []
-    # Asked afresh, since with noise whoever was just picked would tend to fall.
+    # Probe the baseline again: with noise, someone who was just picked would tend to fall.
     tables = [EditTable.join([])] * len(people)
     tables += [EditTable.of(SET_ATTRIBUTE, person, n, label + 1) for n, person, label in edits]
     picked, ranks = trial.decisions([*people, *(person for _, person, _ in edits)], tables)

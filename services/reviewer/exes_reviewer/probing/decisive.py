@@ -14,12 +14,13 @@ _BRANCHES = 3
 
 
 def judge(trial: Trial, focus: Focus, allowance: int) -> Pick:
-    """Features are taken away in sets, and only a set that loses the pick is split further."""
+    """Find a pick's decisive features: remove them in sets, and split any set that loses it."""
     stop, person = trial.probes + allowance, focus.person
     pick, owned = Pick(person, _won_on_a_tie(trial, person), [], []), _features(trial, focus)
     waiting = list(owned.values())
     if WORKS in owned and WORKS not in innermost(trial.case.system).traits.families:
-        # It sees only what follows from works, so all of them would be its other families again.
+        # The system sees works only as skills and links. Removing them all would repeat those
+        # tests, so try only the most relevant work.
         waiting.remove(works := owned.pop(WORKS))
         waiting.append(works.take(slice(1)))
     while waiting := waiting[: stop - trial.probes]:
@@ -40,7 +41,7 @@ def _won_on_a_tie(trial: Trial, person: int) -> bool:
 
 
 def _features(trial: Trial, focus: Focus) -> dict[Family, EditTable]:
-    """Of each family that the system heeds, the edits that take the person's own away."""
+    """For each family that the system responds to, the edits that remove the person's features."""
     network, person, heeded = focus.network, focus.person, trial.case.system.traits.responds_to
     owned = {
         SKILLS: EditTable.of(SKILLS.removal, person, focus.own_skills, 0),
@@ -58,7 +59,7 @@ def _features(trial: Trial, focus: Focus) -> dict[Family, EditTable]:
 
 
 def _split(edits: EditTable, focus: Focus) -> list[EditTable]:
-    """The likeliest features stand alone: the query's skills, or the most relevant work."""
+    """Split the edits, isolating the likeliest: query skills, or the most relevant work."""
     rows = np.arange(len(edits))
     if len(rows) == 1:
         return []

@@ -24,7 +24,7 @@ from exes_explainer.effort import effort_of
 from exes_reviewer.probing.trial import Trial
 
 MOST_EFFORT = 5 * GRADE
-"""Whoever needs more, or cannot get in, counts as needing this."""
+"""The cap on effort. People who need more, or can never be picked, count as needing this."""
 PROBES_A_NEAR_MISS = 14
 _MOST_SKILLS = 3
 
@@ -33,7 +33,7 @@ Step = tuple[float, list[Row]]
 
 
 def effort_unit(network: Network, traits: Traits) -> tuple[str, float]:
-    """What efforts are counted in, and the effort of one."""
+    """The name of the unit that effort is reported in, and the effort of one unit."""
     scale = network.scale
     if ADD_SKILL not in traits.responds_to:
         return work_noun(scale.unit), 1
@@ -44,7 +44,7 @@ def effort_unit(network: Network, traits: Traits) -> tuple[str, float]:
 
 @dataclass
 class _Climb:
-    """The paths that might still be easier than the best one found."""
+    """One person's search for the least effort, over the paths that could still beat `best`."""
 
     person: int
     paths: list[list[Step]]
@@ -53,7 +53,7 @@ class _Climb:
     tried: list[int] = field(default_factory=list)
 
     def next_steps(self, turn: int) -> list[Step]:
-        """Most need just the first step. Then the last rules a path out, or it is halved."""
+        """A step to try on each path: the first (usually enough), then the last, then bisection."""
         easier = ([step for step in path if step[0] < self.best] for path in self.paths)
         self.paths = list(filter(None, easier))[: self.left]
         self.left -= len(self.paths)
@@ -69,7 +69,7 @@ class _Climb:
 
 
 def efforts(trial: Trial, near_misses: list[Focus]) -> list[tuple[int, float]]:
-    """They are probed together, so that a search takes only a few calls."""
+    """Each near miss's least effort. Probes are batched, so a search takes only a few calls."""
     climbs = [_Climb(focus.person, _paths(trial, focus)) for focus in near_misses]
     for turn in range(PROBES_A_NEAR_MISS):
         steps = [(climb.person, rows) for climb in climbs for _, rows in climb.next_steps(turn)]
@@ -83,7 +83,7 @@ def efforts(trial: Trial, near_misses: list[Focus]) -> list[tuple[int, float]]:
 
 
 def _paths(trial: Trial, focus: Focus) -> list[list[Step]]:
-    """Each of the query's skills alone, and all of them together."""
+    """Ways to improve, as steps of rising effort: each query skill alone, and all together."""
     network, person, heeded = focus.network, focus.person, trial.case.system.traits.responds_to
     if ADD_SKILL not in heeded:
         like = own_works(focus)[0].target[: int(MOST_EFFORT)].tolist() if network.works else []

@@ -1,4 +1,4 @@
-"""What a worker is given, and what it gives back. People are numbers in one version."""
+"""A worker's inputs and outputs. People are given by their numbers in one network version."""
 
 from typing import Any, NamedTuple
 
@@ -30,12 +30,12 @@ class Depth(BaseModel):
 
 class Task(BaseModel):
     pins: bool = False
-    """It only settles which system and versions would answer."""
+    """If true, the task only resolves the system and its versions."""
     network: str
     choice: SystemChoice
     teams: bool
     searches: list[tuple[int, dict[str, Any]]] = []
-    """Each with its line's number."""
+    """Pairs of line number and search."""
     depth: Depth | None = None
     """None for a plain replay."""
     seed: int = 0
@@ -45,9 +45,9 @@ class Pick(NamedTuple):
     person: int
     tied: bool
     families: list[str]
-    """Without all of their features of any one of these, they are not picked."""
+    """Families where removing all the person's features loses the pick."""
     features: list[tuple[int, int]]
-    """The same for single ones, each as an operation and its target."""
+    """Single features whose removal loses the pick, as (operation, target)."""
 
 
 class Swap(NamedTuple):
@@ -65,12 +65,12 @@ class Swap(NamedTuple):
 
 
 class Seen(BaseModel):
-    """Of one search."""
+    """What was observed for one search."""
 
     line: int
     error: str | None = None
     failed: bool = False
-    """The error is the system's, and not the line's."""
+    """True if the error came from the system rather than from a bad line."""
     probes: int = 0
     picks: list[int] = []
     asked: list[int] = []
@@ -78,7 +78,7 @@ class Seen(BaseModel):
     judged: list[Pick] = []
     swaps: list[Swap] = []
     efforts: list[tuple[int, float]] = []
-    """Of each near miss."""
+    """(person, effort) for each near miss."""
     without: list[list[int] | None] = []
     """The picks after each removal. None if that leaves nothing to search by."""
 

@@ -28,9 +28,9 @@ from exes_reviewer.probing.records import Depth, Seen, Task, TaskResult
 from exes_reviewer.probing.trial import Trial
 
 FAULTS_IN_A_ROW = 4
-"""A search that the system fails on is skipped, but so many of them end the review."""
+"""A search that the system fails on is skipped, but this many in a row end the review."""
 NEAR_MISSES = 10
-"""They are the next this many after those picked."""
+"""This many people ranked just below the picks count as near misses."""
 
 
 def request_of(task: Task, question: dict[str, Any]) -> TeamQuery:
@@ -42,7 +42,7 @@ def run_task(tenant: Tenant, task: Task) -> TaskResult:
         request = request_of(task, task.searches[0][1])
         return TaskResult(pinned=provenance_of(tenant, task.network, request))
     network = tenant.network(task.network, version := task.choice.versions.network or "")
-    # Nothing here asks for its guesses, so no model is read.
+    # Reviews never use the pruner's predictions, so skip loading its models.
     ref = PrunerRef(tenant.name, task.network, version, f"{UNTRAINED}-{UNTRAINED}")
     pruner = open_pruner(tenant, ref)
     removed = [removal_edits(network, each) for each in task.depth.removals] if task.depth else []

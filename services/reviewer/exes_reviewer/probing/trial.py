@@ -34,7 +34,7 @@ class Trial:
         return list(row[row != NOBODY].tolist())
 
     def picks_under(self, edits: EditTable) -> list[int]:
-        """As a new search would give them, which may choose another leader."""
+        """The picks after these edits, choosing the leader again as a new search would."""
         if self.case.for_leader is None:
             return self.listing(edits)
         self.probes += 2
@@ -44,7 +44,7 @@ class Trial:
         return Trial(led).listing(edits)
 
     def decisions(self, people: Sequence[int], tables: Sequence[EditTable]) -> Decisions:
-        """About each person, under the edits beside them."""
+        """The decision on `people[i]` under the edits in `tables[i]`, for each i."""
         numbers = np.repeat(np.arange(len(tables)), list(map(len, tables))).astype(np.int64)
         sets = SetRows(numbers, EditTable.join(tables)).gathered(len(tables))
         watched = np.array(people, np.int32)[:, None]
