@@ -50,7 +50,7 @@ def fit(
     for step in range(steps):
         progress.report("learning likely collaborations", step / steps)
         seen, hidden, strangers = examples.draw(rng)
-        # Dropout from our own generator, which another training in this process cannot disturb.
+        # Use our own generator for dropout, since concurrent trainings share torch's.
         kept = torch.from_numpy(rng.random((count, dimensions), np.float32) > _DROPOUT)
         vectors = model.encode(sampled, _propagation(seen, count), kept / (1 - _DROPOUT))
         real, random = (_logits(vectors, pairs) + bias for pairs in (hidden, strangers))

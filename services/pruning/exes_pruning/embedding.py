@@ -65,14 +65,14 @@ def carry(model: Bundle, old: Network, new: Network) -> Bundle:
 
 
 def _sentences(network: Network, most_words: int, rng: np.random.Generator) -> Iterator[list[str]]:
-    """Works, then profiles, which also cover the skills that no work mentions."""
+    """Training sentences from works, then from profiles, which cover skills that no work has."""
     if (works := network.works) is not None:
         terms = np.array(list(works.terms), object)
         for run in _sample(works.term_offsets, works.term_ids, most_words, rng):
             yield terms[run].tolist()
     names = np.array(list(network.skill_names), object)
     for run in _sample(network.skills.indptr, network.skills.indices, most_words, rng):
-        # Stored order is alphabetical, which the context window would take for meaning.
+        # Shuffle, or Word2Vec would learn from the alphabetical order.
         yield names[rng.permutation(run)].tolist()
 
 

@@ -1,4 +1,4 @@
-"""What link prediction learns from: people's features, and collaborations hidden in turn."""
+"""Training data for link prediction: people's features, and randomly hidden collaborations."""
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, triu
@@ -10,7 +10,7 @@ from exes_core.works import Works
 from exes_pruning.vectors import held, unit_rows
 
 _MOST_PEOPLE = 30_000
-"""Beyond this, train on a connected part of the network; the encoder then serves for all of it."""
+"""Above this size, train on a connected subgraph, then apply the encoder to everyone."""
 _MOST_PAIRS = 16_384
 _MOST_MEMBERS = 50
 _HIDDEN_SHARE = 0.15

@@ -1,4 +1,4 @@
-"""The two pruning models, which an entry point hands to the platform, and the pruner of a pair."""
+"""The two pruning models' trainers (an entry point), and loading a pruner from them."""
 
 from dataclasses import dataclass
 from functools import partial

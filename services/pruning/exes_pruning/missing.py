@@ -1,8 +1,9 @@
-"""Which skills and collaborations a network has probably missed, judged by the rest of it.
+"""Which skills and collaborations are probably missing from a network.
 
-Each likelihood is a logistic function of a few signs. The weights were fitted to a network with one
-fact in twenty hidden, so a likelihood is about the chance of being true where that many are lost.
-`skills` and `links` give one person's candidates, and the likelihood of each.
+Each likelihood is a logistic function of a few signals. The weights were fitted on a network with
+5% of its facts hidden, so likelihoods are roughly calibrated for that rate of loss.
+
+`skills` and `links` return one person's candidates, and the likelihood of each.
 """
 
 import numpy as np
@@ -18,7 +19,7 @@ _LINK_WEIGHTS = np.array([-2.1, 1.8, 0.4, 3.6, 3.6])
 
 
 def skills(network: Network, person: int) -> tuple[Ints, Floats]:
-    """How widely like-minded collaborators hold it, and how often it goes with one of their own."""
+    """Score skills by similar collaborators who hold them, and co-occurrence with the person's."""
     own, near = network.skills_of(person), _witnesses(network, person)
     weights = _likeness(network, near, own) ** 2 + 1e-3
     share = weights @ held(network.skills[near]) / (weights.sum() + 0.1)
@@ -34,8 +35,11 @@ def skills(network: Network, person: int) -> tuple[Ints, Floats]:
 
 
 def links(network: Network, person: int) -> tuple[Ints, Floats]:
-    """Shared collaborators: the sum of one over their degrees (resource allocation), their
-    count, and their share of the smaller circle. Then shared skills."""
+    """Score possible collaborators by shared collaborators and shared skills.
+
+    Shared collaborators give three signals: the resource allocation index, their count, and their
+    share of the smaller neighbourhood.
+    """
     near = _witnesses(network, person)
     theirs = network.collaborations[near]
     others = np.setdiff1d(theirs.indices, np.append(network.collaborators(person), person))
@@ -48,7 +52,7 @@ def links(network: Network, person: int) -> tuple[Ints, Floats]:
 
 
 def _witnesses(network: Network, person: int) -> Ints:
-    """The person's collaborators. Of a hub's, those with the fewest others say the most."""
+    """The person's collaborators. For a hub, only those of lowest degree, who reveal the most."""
     near = network.collaborators(person)
     return near[np.argsort(_degrees(network, near), kind="stable")[:_MOST_LOOKED_AT]]
 

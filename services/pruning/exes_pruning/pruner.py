@@ -19,7 +19,7 @@ _MOST_CANDIDATES = 30_000
 
 
 class VectorPruner:
-    """Without a model, skills are alike by who holds them, and people by the skills they hold."""
+    """Without trained models, compares skills by their holders and people by their skills."""
 
     def __init__(self, network: Network, embedding: Bundle | None, links: Bundle | None) -> None:
         self._network = network
@@ -48,7 +48,7 @@ class VectorPruner:
             own = self._network.skills_of(person)
             dots, length = self._dots_with_sum(own)
             lengths = np.full(len(dots), length, np.float32)
-            # A skill that is held is no evidence for itself.
+            # Leave each held skill out of its own estimate.
             lengths[own] += 1 - 2 * dots[own]
             dots[own] -= 1
             likelihood[row] = _cosines(dots, lengths)
@@ -112,5 +112,5 @@ def _best_for_each(
 
 
 def _cosines(dots: Floats, squared_lengths: Floats | np.float32) -> Floats:
-    """Clipped to [0, 1]. The floor on lengths keeps rounding noise from passing for a direction."""
+    """Cosines clipped to [0, 1]. Lengths have a floor, so tiny vectors do not amplify noise."""
     return np.asarray(np.clip(dots / np.sqrt(np.maximum(squared_lengths, 1e-4)), 0, 1), np.float32)

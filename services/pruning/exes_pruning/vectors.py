@@ -27,7 +27,7 @@ def held(matrix: csr_array) -> csr_array:
 
 
 def carried_rows(vectors: Floats, old_rows: Iterable[int | None], related: csr_array) -> Floats:
-    """Each new row's old vector or, for a newcomer, the mean of those it is `related` to."""
+    """Reuse each row's old vector. A new row gets the mean of the rows that it is `related` to."""
     rows = np.array([-1 if row is None else row for row in old_rows], np.int64)
     known = rows >= 0
     carried = np.where(known[:, None], vectors[rows], np.float32(0))
