@@ -1,4 +1,4 @@
-"""Refusals that give the exact options for each likely way to read a file."""
+"""Errors for ambiguous files, which list the options for each likely reading."""
 
 import shlex
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ class Choice(NamedTuple):
 
 
 def unsure(problem: str, choices: Iterable[Choice]) -> BadInput:
-    """Each line can be pasted after the command. The web app makes a button of it."""
+    """An error with a line of options per choice, to paste or, in the web app, to click."""
     lines = [f"\n  {shlex.join(arguments)}  # {meaning}" for arguments, meaning in choices]
     return BadInput(problem + " Add the options that fit:" * bool(lines) + "".join(lines))
 

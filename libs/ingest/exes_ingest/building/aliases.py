@@ -32,7 +32,7 @@ class Aliases:
             self._meant[key] = skill
 
     def refuse_slips(self, used: Iterable[str]) -> None:
-        """An alias of a misspelt skill would split that skill in two."""
+        """Reject an alias whose target looks misspelt, which would split a skill in two."""
         spelt = {skill_key(name): name for name in used} if self._meant else {}
         names = [name for key, name in spelt.items() if key not in self._meant]
         sound = spelt.keys() | self._confirmed
@@ -50,7 +50,7 @@ class Aliases:
         return self._meant.get(skill_key(name), name) if self._meant else name
 
     def within(self, network: Network, report: Report) -> dict[str, str]:
-        """Those whose skill the network has, with its spelling."""
+        """The aliases whose target skill is in the network, using the network's spelling."""
         known = {skill_key(name): name for name in network.skill_names} if self._meant else {}
         meant = {
             self._spellings[key]: known.get(skill_key(skill))

@@ -33,11 +33,12 @@ _BOT = re.compile(
 
 
 def assemble(draft: NetworkDraft, like: Network | None = None) -> Network:
-    """Equal data gives an equal network, whatever the order in which it was drafted.
+    """Build the network. The same data gives the same network, whatever order it was read in.
 
-    With `like`, the draft holds no works and starts with all of its people: its works are used.
+    With `like`, that network's works are reused. The draft must then hold no works, and start with
+    all of that network's people.
     """
-    records, draft.works = draft.works.records(), WorkLog(draft)  # The log is as large as they are.
+    records, draft.works = draft.works.records(), WorkLog(draft)  # Frees the old log's memory.
     ids = list(draft.people)
     names = [draft.listed.get(p) or draft.names.get(p) or p for p in ids]
     staying = sorted(
@@ -88,7 +89,7 @@ def _attributes(draft: NetworkDraft, numbers: Ints, n_people: int) -> Attributes
 
 
 def _check_lengths(network: Network) -> None:
-    """No request could name a longer id or skill."""
+    """Reject ids and skills that are too long for any request to name."""
     for what, texts in (("id", network.person_ids), ("skill", network.skill_names)):
         for number in np.flatnonzero(np.diff(texts.offsets) > _LONGEST_NAME).tolist():
             if len(texts[number]) > _LONGEST_NAME:
@@ -128,7 +129,7 @@ def _who_stays(draft: NetworkDraft, records: Records, ids: list[str], names: lis
 
 
 def _is_bot(person_id: str, name: str) -> bool:
-    """Only a handle can be a bot's: Bot is also a surname, and ids are often made of names."""
+    """Match only names without spaces: Bot is also a surname, and ids often contain names."""
     return person_id.endswith("[bot]") or (
         " " not in name and bool(_BOT.search(person_id) or _BOT.search(name))
     )
@@ -214,7 +215,7 @@ def _tidy_members(draft: NetworkDraft, records: Records, numbers: Ints) -> Recor
 
 
 def _tidy_tokens(records: Records, aliases: Aliases) -> Records:
-    """Only the tokens in use, in order; and each work's tags sorted."""
+    """Drop unused tokens, sort the rest, and sort each work's tags."""
     read = zip(without_stray_stops(list(records.tokens)), records.stems, strict=True)
     tokens = [
         (text, stem) if aliases.meant(text) == text else (aliases.meant(text), "")

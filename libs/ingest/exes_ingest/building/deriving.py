@@ -1,4 +1,4 @@
-"""Derive skills and collaborations from works, and lay what was given explicitly over them."""
+"""Derive skills and collaborations from works, then override them with explicit data."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,7 +45,7 @@ class Derivation:
         )
 
     def queries(self, unseen: Records) -> csr_array:
-        """The skills that other works call for. They must share the origin's list of tokens."""
+        """The skills that held-out works call for. `unseen` must use the origin's token list."""
         terms, is_skill = self._terms.of_token, self._term_skills != UNUSED
         skills = np.append(self._term_skills, UNUSED)[terms]
         # A word that no remaining work uses may still name a skill that was given.
@@ -81,9 +81,10 @@ class Derivation:
 def with_given(
     old: Network, numbers: Ints, origin: Origin, ids: Texts, names: Texts
 ) -> Network | None:
-    """What `Derivation` would give for the same works, or None if it takes that to find out.
+    """A shortcut for `Derivation` when the works are unchanged. None if a full one is needed.
 
-    `numbers` renumbers the old people. A given cell that hid a derived one must still be given.
+    `numbers` renumbers the old people. An explicit value that overrode a derived one must still be
+    in `origin`, since the derived one is not stored.
     """
     assert old.origin is not None and old.works is not None
     to_new = csr_array(
@@ -97,7 +98,7 @@ def with_given(
     hiding = csr_array((cells.data[held], (cells.row[held], columns[held])), old.skills.shape)
     derived = canonical(to_new @ _without(old.skills, hiding))
     skill_names, skills = _overlaid_skills(origin, list(old.skill_names), derived)
-    # Which terms are skills, and how they are spelled, bears on what every work calls for.
+    # If a term becomes or stops being a skill, or is respelt, every work's skills may change.
     changed = set(skill_names).symmetric_difference(old.skill_names)
     changed |= set(old.origin.skill_names).difference(origin.skill_names)
     if changed and not set(map(skill_key, changed)).isdisjoint(map(skill_key, old.works.terms)):

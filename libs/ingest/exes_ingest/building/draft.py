@@ -39,14 +39,14 @@ class Work:
     """When each member contributed. With these, a member who is repeated counts each time."""
     member_texts: Sequence[str] = ()
     member_links: Sequence[str] = ()
-    """With `member_days`, for each contribution."""
+    """One for each contribution. Used only with `member_days`."""
     link: str = ""
     writer: str | None = None
-    """Who wrote the text, if they need not be a member. It goes when they do."""
+    """The text's author, who need not be a member. Removing the author removes the text."""
 
 
 def id_from_content(title: str, *details: str) -> str:
-    """For a work without one. Its title alone would not do: many papers are called Editorial."""
+    """An id for a work that has none. Titles are not unique: many papers are called Editorial."""
     return xxhash.xxh64_hexdigest("\n".join((title, *details)).encode(errors="replace"))
 
 
@@ -62,7 +62,7 @@ class Numbering(dict[Key, int]):
 
 
 class _TokenCache(dict[str, tuple[int, ...]]):
-    """The tokens in each stretch of text between spaces, worked out once."""
+    """Caches the token numbers of each whitespace-separated chunk."""
 
     def __init__(self, tokens: Numbering[tuple[str, str]]) -> None:
         self._tokens = tokens
@@ -102,7 +102,7 @@ class NetworkDraft:
         self.people: Numbering[str] = Numbering()
         self.names: dict[str, str] = {}
         self.listed: dict[str, str] = {}
-        """The names ('' if none) of people listed as such, which outrank those met in passing."""
+        """Names ('' if none) from lists of people. They override `names`, found in works."""
         self.skill_names: Numbering[str] = Numbering()
         self.levels: dict[str, float] = {}
         self.skills: list[tuple[Ints, Ints, Floats]] = []
@@ -117,18 +117,18 @@ class NetworkDraft:
         """By name, each person's value."""
         self.protected = set(self.options.protected)
         self.withheld = list(self.options.protected)
-        """With the attributes that earlier versions protected, which stay so."""
+        """Attributes that this import or an earlier version protects."""
         self.aliases = dict(self.options.aliases) if isinstance(self.options.aliases, dict) else {}
         self.works = WorkLog(self)
 
     def meet(self, person_id: str, name: str) -> None:
-        """Of several spellings the fullest is kept, so the order of meeting does not matter."""
+        """Record a person's name. The longest spelling wins, so input order does not matter."""
         known = self.names.get(person_id, "")
         if name != known and (len(name), name) > (len(known), known):
             self.names[person_id] = name
 
     def merge_people(self, meant: Mapping[str, str]) -> None:
-        """Each key turned out to be another id of a member of works."""
+        """Merge duplicate ids in works. `meant` maps each alias to the person's real id."""
         met = [alias for alias, person in meant.items() if alias in self.people and alias != person]
         numbers = {self.people[alias]: self.people[meant[alias]] for alias in met}
         self.works.renumber(numbers)
@@ -237,7 +237,7 @@ class WorkLog:
             column.frombytes(values.astype(column.typecode).tobytes())
 
     def records(self) -> Records:
-        """Once only, since the texts are handed over."""
+        """Return the records. Call it only once, since it empties the text buffers."""
         return Records(
             ids=Texts.of(self._fingerprints),
             **{name: log.take_all() for name, log in self._texts.items()},

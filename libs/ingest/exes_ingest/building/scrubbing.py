@@ -19,8 +19,8 @@ from exes_core.origin import Records, run_numbers
 from exes_core.text.words import FUNCTION_WORDS
 from exes_ingest.building.words import words_of
 
-# Someone called Ruby does not take the language along: a label or a word in this much use
-# among others is not theirs. Prose must show more, since it also cites people by name.
+# How often others must use a word for it to be kept, so that removing someone called Ruby does not
+# remove the language. Prose needs more uses, since it also cites people by name.
 COMMON_LABEL, COMMON_SKILL, COMMON_WORD = 3, 10, 50
 _PATTERNS_AT_ONCE = 200
 _NAMES_A_PERSON = re.compile(r"manage[rd]|supervis|mentor|report|lead|boss|owner|coach|buddy", re.I)
@@ -33,13 +33,13 @@ class Scrubber:
         labels.update(also)
         self._common = _common_words(network, people) | FUNCTION_WORDS if labels else set()
         self.kept = sorted(label for label in labels if skill_key(label) in self._common)
-        """Ids and names that stay in use, as ordinary words."""
+        """Ids and names that are not scrubbed, because they are also common words."""
         self._exact, self._network, self._people = labels - set(self.kept), network, set(people)
         self._labels = telling(spellings(self._exact) | _addresses(network, people))
         self._parts = self._parts_of_names()
 
     def names_someone(self, labels: Sequence[str]) -> Bools:
-        """For skills and tags. Someone called Max does not take "3ds Max" along."""
+        """Which skills or tags name a removed person. Removing Max does not remove "3ds Max"."""
         words = {label.casefold() for label in self._labels if is_word(label)}
         whole: Bools = np.array([label.casefold() in words for label in labels], bool)
         others = [label for label in self._labels if not is_word(label)]
@@ -71,8 +71,10 @@ class Scrubber:
         )
 
     def values_of(self, attribute: Attribute) -> set[str]:
-        """Those that name a removed person, as someone's manager. A grade may only happen to equal
-        an id."""
+        """The attribute's values that name a removed person, such as someone's manager.
+
+        A short number, such as a grade, may equal an id by coincidence, so it is usually kept.
+        """
         texts = attribute.texts
         named = set(compress(texts, self.names_someone(texts)))
         if not (equal := self._exact.intersection(texts)):
@@ -88,8 +90,10 @@ class Scrubber:
         }
 
     def _parts_of_names(self) -> list[str]:
-        """First names and surnames that point to nobody else. A word that others' works have in a
-        title or in lower case is an ordinary one, like Ruby or Page, and is kept."""
+        """First names and surnames that can only mean a removed person.
+
+        A word that others' works use in a title or in lower case is kept, like Ruby or Page.
+        """
         network = self._network
         parts = {word for label in self._exact if " " in label for word, _ in _words(label)}
         if not parts or network.origin is None or network.works is None:
@@ -136,7 +140,7 @@ class Scrubber:
 
 
 def _addresses(network: Network, people: Sequence[int]) -> set[str]:
-    """E-mail addresses that are theirs alone. One in a column such as `manager` is another's."""
+    """The people's own e-mail addresses. Columns such as `manager` hold other people's."""
     found: set[str] = set()
     if not people or network.attributes is None:
         return found
@@ -153,10 +157,10 @@ def _words(label: str) -> list[tuple[str, str]]:
 
 
 def _near(texts: Texts, labels: Sequence[str]) -> Iterator[tuple[int, re.Pattern[str]]]:
-    """The rows that may hold some of the labels, each with the exact pattern of those."""
+    """Yield rows that may contain a label, each with the exact pattern to confirm it."""
     for start in range(0, len(labels) * bool(len(texts.utf8)), _PATTERNS_AT_ONCE):
         some = labels[start : start + _PATTERNS_AT_ONCE]
-        # Arrow's matcher takes linear time, but cannot look around a match.
+        # Arrow's regex runs in linear time but has no lookaround, so it is only a prefilter.
         near = pc.match_substring_regex(
             texts.to_arrow(), "|".join(map(loose, some)), ignore_case=True
         )
@@ -164,7 +168,7 @@ def _near(texts: Texts, labels: Sequence[str]) -> Iterator[tuple[int, re.Pattern
 
 
 def _scrubbed(texts: Texts, labels: Sequence[str]) -> dict[int, str]:
-    """Those that change, by row."""
+    """The scrubbed text of each row that contains a label."""
     scrubbed: dict[int, str] = {}
     for row, pattern in _near(texts, labels):
         text, count = pattern.subn(REMOVED, scrubbed.get(row, texts[row]))
@@ -193,7 +197,7 @@ def _occurrences(token_ids: Ints, phrase: list[int]) -> Ints:
 
 
 def _common_words(network: Network, people: Sequence[int]) -> set[str]:
-    """Single words in wide use without these people: as skills given, or in others' works."""
+    """Words in wide use apart from these people, in explicit skills or in others' works."""
     staying = np.ones(network.n_people, bool)
     staying[list(people)] = False
     given = network.origin or network
@@ -212,7 +216,7 @@ def _common_words(network: Network, people: Sequence[int]) -> set[str]:
             is_skill[token] = network.find_skill(records.tokens[token]) is not None
         counted.append((records.tokens, is_skill))
     labels = (names[number] for names, common in counted for number in np.flatnonzero(common))
-    # A word with a digit, like EC2, would otherwise take "AWS EC2" along.
+    # Also keep label words that have a digit, or removing the id EC2 would remove "AWS EC2".
     return {
         word
         for label in map(skill_key, labels)

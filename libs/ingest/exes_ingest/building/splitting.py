@@ -14,7 +14,7 @@ from exes_ingest.building.deriving import Derivation
 @dataclass(frozen=True)
 class Split:
     train: Network
-    """The same people in the same order. All else comes from the other works and given tables."""
+    """The same people in the same order, built from the remaining works and explicit tables."""
     queries: csr_array
     """(held works, the skills of `train`). A row is empty if `train` knows none of its terms."""
     members: csr_array

@@ -25,9 +25,9 @@ from exes_ingest.cells.dates import parse_date
 def updated(
     network: Network, request: UpdateRequest, scrub: Sequence[str] = ()
 ) -> tuple[Network, Report]:
-    """Skills and collaborations are derived again from the works, by the recipe of the import.
+    """Apply an update, deriving skills and collaborations again with the import's settings.
 
-    `scrub` is more ids and names to take out of all text, such as a removed person's former ones.
+    `scrub` lists extra ids and names to remove from all text, such as a person's former names.
     """
     if not scrub and not any(changes for _, changes in request):
         raise BadInput("The update is empty. Name something to add or remove.")
@@ -62,7 +62,8 @@ class _Update:
         self.draft.removed = sorted({network.person(each) for each in request.remove_people})
         ids = list(network.person_ids)
         for person in self.draft.removed:
-            # No id holds a line break, so the id itself is free to be added again.
+            # Rename to an impossible id (with a line break), so that the real id can be added
+            # again.
             ids[person] = f"\n{person}"
         self.draft.list_people(ids, list(network.person_names))
         self.scrubber = Scrubber(network, self.draft.removed, scrub)

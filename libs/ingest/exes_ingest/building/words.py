@@ -7,7 +7,7 @@ from functools import cache
 
 import Stemmer
 
-# A hyphen parts words, except after these, which mean little alone.
+# Hyphens split words, except after these prefixes, which mean little alone.
 _PREFIXES = (
     "anti|bi|co|cross|de|end-to|few|fine|high|human-in-the|in|inter|intra|low|meta|multi|non|one"
     "|out-of|part-of|post|pre|re|real|self|semi|sub|zero"
@@ -16,7 +16,7 @@ _WORD = re.compile(rf"(?:(?:{_PREFIXES})-)?[^\W_]+(?:\+\+|#)?")
 _NOT_PROSE = re.compile(r"\w://|www\.|\w@\w|\w\.(?:com|org|io|edu)\b|\\[a-z]")
 _LONGEST_WORD = 40
 
-# Words that every abstract uses, whatever it is about. Their other forms are stopped too.
+# Stop words that every abstract uses. They are matched by stem.
 _EMPTY_WORDS = """
     ability able according account achieve actually addition additional additionally address
     advance advantage aim allow amount analyse analysis analyze application apply approach art
@@ -44,7 +44,7 @@ _EMPTY_WORDS = """
     way wide widely work yield aware driven guided oriented meet lesson innovative relevant quick
     highquality realworld multi pre end accurate
 """
-# These share a stem with an empty word, yet name a field.
+# These share a stem with a stop word, yet name a field.
 _KEPT_WORDS = frozenset({"coding", "designer", "developer", "testing", "processor"})
 # Without them a title in French, German or Spanish would be mostly articles.
 _FOREIGN_WORDS = """
@@ -54,7 +54,7 @@ _FOREIGN_WORDS = """
 
 
 def words_of(chunk: str) -> list[tuple[str, str]]:
-    """Each word of a stretch of text without spaces, with its stem."""
+    """Split a chunk of text without spaces into (word, stem) pairs."""
     chunk = unicodedata.normalize("NFKC", html.unescape(chunk)).casefold()
     if _NOT_PROSE.search(chunk):
         return []
@@ -69,7 +69,7 @@ def words_of(chunk: str) -> list[tuple[str, str]]:
 
 
 def is_path(title: str) -> bool:
-    """`owner/repository` says who and where, not what about."""
+    """Whether a title is a path, such as `owner/repository`, which names no topic."""
     return "/" in title and " " not in title
 
 

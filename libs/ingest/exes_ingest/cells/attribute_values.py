@@ -11,14 +11,16 @@ from exes_ingest.cells.dates import Dates
 from exes_ingest.cells.numbers import Numbers, readings
 
 _NO_VALUE = {"", "-", "–", "?", "n/a", "na", "nan", "none", "null", "unknown", "tbd"}
-# A floor 3E1 and a phone number +49 are no quantities.
+# Codes that look like numbers, such as the floor 3E1 or the phone number +49.
 _CODE = re.compile(r"\+.*|\d+[eE]\d+")
 _AS_STORED = re.compile(r"-?[0-9]+(\.[0-9]{1,2}|\.[0-9]{4,})?")
 
 
 def attribute_values(cells: Sequence[str], options: ImportOptions) -> list[str]:
-    """'' for no value. A placeholder counts as one only among numbers or dates, since elsewhere it
-    may be a value, as NA is among regions. What could be read two ways stays text."""
+    """Normalise an attribute's cells, with '' for no value. Ambiguous values stay as text.
+
+    Placeholders count as missing only among numbers or dates: NA may be a real region.
+    """
     texts = list(map(value_text, cells))
     given = {c for c, text in zip(cells, texts, strict=True) if text.casefold() not in _NO_VALUE}
     with suppress(BadInput):
@@ -32,5 +34,5 @@ def attribute_values(cells: Sequence[str], options: ImportOptions) -> list[str]:
 
 
 def _number(cell: str, numbers: Numbers) -> str:
-    """007 keeps its zeros."""
+    """Normalise a number, keeping the leading zeros of one like 007."""
     return value_text(cell if _AS_STORED.fullmatch(cell) else f"{numbers.value(cell):f}")

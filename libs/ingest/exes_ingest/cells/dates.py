@@ -47,7 +47,7 @@ class Dates:
                 f"{text!r} has its day and month in another order than other dates of the "
                 "column. Write them all as YYYY-MM-DD."
             )
-        # With points, the day comes first wherever they are used.
+        # Dates written with dots conventionally put the day first.
         if len(set(fitting.values())) == 1 or (text.count(".") == 2 and _day_first(fitting)):
             return next(iter(fitting.values()))
         mark = next(each for each in text if not each.isdigit())
@@ -61,7 +61,7 @@ class Dates:
 
     @cached_property
     def _orders(self) -> set[str]:
-        """Those that fit every date of the column, whatever the length of its year."""
+        """The day and month orders that fit every date in the column, with 2- or 4-digit years."""
         fitting = {order.lower() for order in _ORDERS}
         for cell in self._cells:
             if not _plain_date(cell, self._format) and (days := _days_by_order(cell)):
@@ -75,7 +75,7 @@ def _day_first(orders: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=2**16)
 def _plain_date(text: str, date_format: str | None) -> date | None:
-    """One that reads only one way, or is in the given form."""
+    """Parse a date that is unambiguous or matches `date_format`. Otherwise None."""
     short = _TIME.sub("", text)
     attempts = [(each, date_format) for each in (text, short) if date_format]
     attempts += [(short, form) for form in _PLAIN]

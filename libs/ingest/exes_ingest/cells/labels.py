@@ -19,6 +19,6 @@ def label_key(label: str) -> str:
 
 
 def without_stray_stops(names: Sequence[str]) -> list[str]:
-    """Less a full stop after a name that is also there without one."""
+    """Strip a trailing full stop from any name that also appears without it."""
     keys = set(map(skill_key, names)) if any(name.endswith(".") for name in names) else set()
     return [n[:-1] if n.endswith(".") and skill_key(n[:-1]) in keys else n for n in names]

@@ -20,9 +20,9 @@ class Meaning(NamedTuple):
     weight: float
     """0 if the skill is not held."""
     scale: Scale
-    """'' if it fits any."""
+    """'' if the cell fits any scale."""
     name: str | None = None
-    """If the level has a name, and no option gives it."""
+    """The level's name, if it has one that the options do not already define."""
 
 
 def _words(scale: Scale, named: bool, words: Mapping[float, str]) -> dict[str, Meaning]:
@@ -53,7 +53,7 @@ _WORDS = {
     ),
 }
 CIRCLES = {"o", "○", "◯", "〇"}
-"""Beside x they mean no, except in Japan and Korea."""
+"""Ambiguous: next to x, a circle usually means no, but in Japan and Korea it means yes."""
 _UNIT = re.compile(r" ?(?:%|(?:/|of|out of) ?(?:[3-7]|10|100)|\+? ?(?:years?|yrs?|stars?))$")
 _STARS = re.compile(r"([★⭐]*)☆*")
 _NAME = r"(?P<name>[^\W\d](?:(?!\d{3})[^()])*?)"
@@ -90,7 +90,7 @@ class Levels:
         return Meaning(float(labelled["number"]), "proficiency", labelled["name"].capitalize())
 
     def is_usual(self, cell: str) -> bool:
-        """A level by its looks alone, as a year or a salary is not."""
+        """Whether the cell looks like a level. Large numbers, such as years or salaries, do not."""
         return (meaning := self.meaning(cell)) is not None and meaning.weight <= HIGHEST_USUAL
 
     def numbers(self, cells: Sequence[str]) -> Numbers:

@@ -1,4 +1,4 @@
-"""Lists in a column's cells. The whole column shows what parts them."""
+"""Lists in a column's cells. The separator is inferred from the whole column."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ _LONGEST_GRADED = 300
 
 
 def without_entities(text: str) -> str:
-    """The semicolon of `&#246;` parts nothing, while that of `R&D;` does."""
+    """Decode HTML entities, so the `;` in `&#246;` is not a separator. `R&D;` is left alone."""
 
     def decoded(found: re.Match[str]) -> str:
         return unescape(found[0]) if found[1][0] == "#" else html5.get(found[1], found[0])
@@ -31,7 +31,7 @@ def split_list(text: str, separator: str | None = None) -> list[str]:
 
 
 class Lists:
-    """Items are parted by line breaks, semicolons or bars, or else by commas outside brackets."""
+    """Splits on line breaks, semicolons or bars, or else on commas outside brackets."""
 
     def __init__(self, cells: Sequence[str], separator: str | None = None) -> None:
         self.cells, self._separator = cells, separator
@@ -47,24 +47,24 @@ class Lists:
         return [Item(part) for part in map(clean, parts) if part]
 
     def surely_parted(self, text: str) -> list[str]:
-        """Empty if only commas could part it."""
+        """Split on unambiguous separators (not commas). Empty if there are none."""
         parts = _BETWEEN_SURE.findall(text) if _SURE_SEPARATOR.search(text) else []
         return parts * (parts != [text])
 
     def parted_by_commas(self, text: str) -> list[str]:
-        """`Health, Safety and Environment` is one item if it is so in a list with semicolons."""
+        """Split on commas, unless it is one item elsewhere: `Health, Safety and Environment`."""
         parts = _BETWEEN_COMMAS.findall(text)
         return [text] if len(parts) > 1 and skill_key(text) in self.sure_items else parts
 
     @cached_property
     def sure_items(self) -> set[str]:
-        """Those of the lists whose separator is beyond doubt."""
+        """The items of the column's lists that have an unambiguous separator."""
         parts = {part for cell in self.cells for part in self.surely_parted(without_entities(cell))}
         return set(map(skill_key, parts))
 
 
 def with_levels(lists: list[list[Item]], is_level: Callable[[str], bool]) -> list[list[Item]]:
-    """`SQL: 3` or `SQL (expert)`, if several items are so. `Python (3)` alone may be a name."""
+    """Parse levels like `SQL: 3`, if enough items have one. A lone `Python (3)` may be a name."""
     names = {item.name for items in lists for item in items if not item.level}
     graded = {}
     for name in names:

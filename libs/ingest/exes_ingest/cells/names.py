@@ -50,14 +50,14 @@ class NameLists(Lists):
         if not lists or any(len(parts) % 2 for parts in lists):
             return False
         lasts, firsts = ({part for parts in lists for part in parts[n::2]} for n in (0, 1))
-        # A few words serve as both, but people who are listed whole stand in any place.
+        # Surnames and first names rarely overlap, but whole names appear in any position.
         if 10 * len(lasts & firsts) > len(lasts) or any(map(self._is_known, lasts)):
             return False
         if 2 * sum(map(_is_one_word, lasts)) <= len(lasts):
             return False
         last, first = lists[0][:2]
         raise unsure(
-            f"in {f'{last}, {first}'!r} the comma could part two people, or one name.",
+            f"in {f'{last}, {first}'!r} the comma could separate two people, or be in one name.",
             [
                 Choice(["--names", "surname_first"], f"{f'{first} {last}'!r} is one person"),
                 Choice(["--names", "whole"], f"{last!r} and {first!r} are two"),
@@ -66,7 +66,7 @@ class NameLists(Lists):
 
 
 def _name_parts(text: str) -> list[str]:
-    """Initials and a suffix stay with what they follow: `Vale, A.`, `Bo Reed, Jr.`"""
+    """Split on commas, keeping initials and suffixes attached: `Vale, A.`, `Bo Reed, Jr.`"""
     parts: list[str] = []
     for part in filter(None, map(str.strip, re.split(r"[,，、]", _AND.sub(",", text)))):
         if parts and (_SUFFIX.fullmatch(part) or _INITIALS.fullmatch(part)):
@@ -77,7 +77,7 @@ def _name_parts(text: str) -> list[str]:
 
 
 def _run_of_names(text: str) -> list[str]:
-    """PubMed parts authors by commas, and then a group by a semicolon."""
+    """Split PubMed-style authors, who are separated by commas within a semicolon-separated list."""
     parts = [part.strip() for part in text.split(",")]
     return parts if all(map(_SURNAME_AND_INITIALS.fullmatch, parts)) else [text]
 

@@ -22,7 +22,7 @@ _LONGEST = 60
 
 @lru_cache(maxsize=2**16)
 def readings(text: str) -> dict[str, Decimal]:
-    """Its value under each decimal mark that makes it a number."""
+    """The text's value under each decimal mark that makes it a valid number."""
     key = skill_key(text).replace("−", "-") if len(text) <= _LONGEST else ""
     found = {}
     for mark, spelling in _SPELLINGS.items():
@@ -45,7 +45,7 @@ class Numbers:
         if mark := self._given or self._settled(text):
             return values[mark]
         raise unsure(
-            f"the mark in {text!r} could part thousands or decimals.",
+            f"the mark in {text!r} could separate thousands or decimals.",
             [Choice(["--decimal-mark", m], f"it is {float(v):g}") for m, v in values.items()],
         )
 

@@ -35,7 +35,7 @@ class Item(NamedTuple):
 
 
 def cell_text(value: Any) -> str:
-    """As a typed cell would stand in a CSV file, where a list or a map is JSON."""
+    """A typed value as CSV cell text. Lists and maps become JSON."""
     if isinstance(value, str):
         return value
     if isinstance(value, _CONTAINERS):
@@ -56,7 +56,7 @@ def _as_texts(value: Any) -> Any:
 
 
 def structured_items(text: str) -> list[Item] | None:
-    """None if the text is no list or map."""
+    """Parse a list or a map into items. None if the text is neither."""
     text = text.strip()
     if text.startswith(('c("', "c('")):
         text = f"[{text[2:-1]}]" if text.endswith(")") else text[1:]
@@ -77,7 +77,7 @@ def structured_items(text: str) -> list[Item] | None:
 
 
 def _is_record(value: Mapping[Any, Any]) -> bool:
-    """One item, and not a map in which a skill happens to be called "name"."""
+    """Whether this is one item's record, rather than a map with a skill called "name"."""
     name = _field(value, _NAME_KEYS[:3])
     return isinstance(name, str) and not readings(name)
 

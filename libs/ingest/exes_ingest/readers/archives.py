@@ -1,4 +1,4 @@
-"""The files in a zip or 7z archive. None gets a name on disk, so a crash leaves none behind."""
+"""Read files from a zip or 7z archive. Temp files are unnamed, so a crash leaves none."""
 
 import os
 import tempfile
@@ -20,7 +20,7 @@ Chooser = Callable[[list[str]], list[str]]
 
 
 def files_in(archive: File, choose: Chooser, closing: ExitStack) -> list[File]:
-    """Those that `choose` picks by name. They can be read until `closing` ends."""
+    """The files that `choose` picks by name. They can be read until `closing` exits."""
     unpack = _from_zip if archive.extension == ".zip" else _from_7z
     with _naming_faults(archive):
         return list(unpack(archive, closing.enter_context(archive.open()), choose, closing))
@@ -30,7 +30,7 @@ def _wanted(archive: File, sizes: dict[str, int], choose: Chooser) -> list[str]:
     if len(sizes) > MAX_FILES:
         raise TooLarge(f"{archive.name} holds over {MAX_FILES:,} files. Pack only those with data.")
     names = choose(sorted(name for name in sizes if not name.startswith("__MACOSX/")))
-    # Both libraries stop at the size that a file claims.
+    # Declared sizes can be trusted: both libraries stop reading there.
     archive.check_size(sum(sizes[name] for name in names), MAX_STREAMED)
     return names
 
@@ -39,7 +39,7 @@ def _from_zip(archive: File, raw: IO[bytes], choose: Chooser, closing: ExitStack
     opened = closing.enter_context(zipfile.ZipFile(raw))
     sizes = {each.filename: each.file_size for each in opened.infolist() if not each.is_dir()}
     for name in _wanted(archive, sizes, choose):
-        opened.open(name).close()  # A password or an unknown method shows here.
+        opened.open(name).close()  # Raises if there is a password or an unknown method.
         yield File(name, partial(opened.open, name), sizes[name], _source(archive, name))
 
 
@@ -76,7 +76,7 @@ def _reopened(file: IO[bytes]) -> IO[bytes]:
 
 
 def _source(archive: File, name: str) -> str:
-    """Stack Overflow comes in parts, such as stackoverflow.com-Posts.7z."""
+    """The source name, without the part suffix in names such as stackoverflow.com-Posts.7z."""
     return Path(name).parent.name or archive.stem.removesuffix(f"-{Path(name).stem}")
 
 

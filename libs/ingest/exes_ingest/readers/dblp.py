@@ -13,7 +13,7 @@ _NAMESAKE = re.compile(r" \d{4}$")
 
 
 def read_dblp(file: File, draft: NetworkDraft) -> None:
-    """A home page lists a person's names, the usual one first. It may come after their works."""
+    """Read DBLP's XML. Aliases are merged last, since a home page may follow its person's works."""
     meant: dict[str, str] = {}
     pools: list[str] = []
     for record in records(file):

@@ -58,7 +58,7 @@ def empty_table(label: str) -> BadInput:
 def _evenly_parted(
     label: str, openings: Mapping[str, list[list[str]]], fits: Mapping[str, HeaderFit]
 ) -> dict[str, HeaderFit]:
-    """With no known header, only rows of one width show a table."""
+    """With no recognised header, keep only separators that give most rows the same width."""
     even = {}
     for separator, fit in fits.items():
         rows = [row for row in openings[separator] if any(row)]
@@ -68,21 +68,21 @@ def _evenly_parted(
             even[separator] = fit
     if not even:
         raise BadInput(
-            f"{label} is not a table: it has no known header, and its lines do not part into the "
+            f"{label} is not a table: it has no known header, and its lines do not split into the "
             "same columns at commas, semicolons, tabs or bars. Export the data as CSV."
         )
     return even
 
 
 def _has_row_numbers(header: list[str], rows: list[list[str]]) -> bool:
-    """R and pandas can write them without a header."""
+    """Whether rows start with a row number that has no header, as R and pandas can write."""
     rows = [row for row in rows if any(row)]
     if not any(row[-1].strip() for row in rows) or {len(row) for row in rows} != {len(header) + 1}:
         return False
     numbers = [int(row[0]) for row in rows if row[0].isdecimal() and len(row[0]) < 10]
     if len(numbers) < len(rows) or numbers != sorted(set(numbers)):
         return False
-    # Otherwise these are the ids, and each row has a name with a stray separator.
+    # The numbers could instead be ids, with a stray separator in every row's name.
     is_id = usual_role(header[0]) in ("id", "person", "who")
     return not is_id or numbers[0] == 0 or all(re.search(r"\d", row[1]) for row in rows)
 
@@ -128,7 +128,7 @@ def _opening(data: bytes, separator: str) -> list[list[str]]:
 def _plain_columns(
     data: bytes, separator: str, header: list[str], above: int
 ) -> list[Column] | None:
-    """Arrow reads ten times as fast, but is too lenient with quotes and too strict with widths."""
+    """A fast path with Arrow, ten times as quick. None if the file has quotes or ragged rows."""
     if b'"' in data:
         return None
     names = [str(number) for number in range(len(header))]

@@ -25,7 +25,7 @@ class Documents:
 
 
 def read_documents(documents: Documents, draft: NetworkDraft) -> list[Table]:
-    """As the three plain tables. Each text becomes a work of that person alone."""
+    """Convert to tables of people, skills and collaborators. Each text becomes a solo work."""
     people: dict[str, tuple[str, ...]] = {}
     skills, edges, attributes = [], [], list[str]()
     for document in documents.people:

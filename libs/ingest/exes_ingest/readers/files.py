@@ -20,7 +20,7 @@ MB = 2**20
 MAX_STREAMED = 64 * 1024 * MB
 MAX_LOADED = 1024 * MB
 MAX_EXPANSION = 200
-"""Real data packs 3 to 30 times. This binds only past `ALWAYS_ALLOWED` bytes."""
+"""Real data compresses 3 to 30 times. The limit applies only above `ALWAYS_ALLOWED` bytes."""
 ALWAYS_ALLOWED = 32 * MB
 
 _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
@@ -42,7 +42,7 @@ def naming_faults(name: str, remedy: str = "Copy or export it again.") -> Iterat
 @dataclass(frozen=True)
 class File:
     name: str
-    """What messages call it. Its folder may be a server's, so that is never shown."""
+    """The name used in messages. It omits the path, which could reveal a server's folders."""
     open: Callable[[], IO[bytes]]
     size: int
     source: str = ""

@@ -35,13 +35,13 @@ def read_graph_file(file: File, root: str, draft: NetworkDraft) -> list[Table]:
 
 
 def _in_known_namespace(root: re.Match[bytes]) -> bytes:
-    """GEXF has had several, for the same nodes and edges."""
+    """Replace the namespace with one that networkx knows. Nodes and edges are the same in all."""
     others = re.sub(rb"""\sxmlns\s*=\s*("[^"]*"|'[^']*')""", b"", root[1])
     return b'<gexf xmlns="http://www.gexf.net/1.2draft"' + others
 
 
 def read_graph(graph: Any, label: str, draft: NetworkDraft) -> list[Table]:
-    """As three tables, whose rows count the nodes and the edges."""
+    """Convert to tables of nodes, skills and edges. Row numbers are node or edge positions."""
     defaults = graph.graph.get("node_default", {})
     nodes = [(_id(node), defaults | data) for node, data in graph.nodes(data=True)]
     known = {header_key(str(key)): key for _, data in nodes for key in data}

@@ -19,7 +19,7 @@ _DECODER = json.JSONDecoder()
 
 
 def json_records(file: File, encoding: str) -> Iterator[tuple[str, Any]]:
-    """Each with its place."""
+    """Yield each record with its location, for error messages."""
     chunks = file.text(encoding)
     first = next(chunks, "")
     while len(first) < 100 and (more := next(chunks, "")):
@@ -62,7 +62,7 @@ def text_lines(file: File, chunks: Iterator[str]) -> Iterator[str]:
 
 
 def _items(file: File, chunks: Iterator[str], in_array: bool) -> Iterator[tuple[int, Any]]:
-    """One record at a time. ijson would do this, but its memory grows as the square of nesting."""
+    """Stream records one at a time. ijson's memory use is quadratic in the nesting depth."""
     text, start, number = next(chunks), 0, 1
     while True:
         start = len(text) if (found := _ITEM_START.search(text, start)) is None else found.start()
@@ -74,7 +74,7 @@ def _items(file: File, chunks: Iterator[str], in_array: bool) -> Iterator[tuple[
             end = _DECODER.raw_decode(text, start)[1]
             record = orjson.loads(text[start:end])
         except (ValueError, RecursionError) as error:
-            # The record may only be cut off at the end of this chunk.
+            # The record may just continue in the next chunk.
             more = next(chunks, "") if len(text) - start <= MAX_LINE else ""
             if not more and not in_array and start == len(text):
                 return

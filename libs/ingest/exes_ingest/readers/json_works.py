@@ -34,7 +34,7 @@ def read_json_works(file: File, draft: NetworkDraft) -> None:
 
 
 def _unwrapped(record: Any) -> Iterator[dict[str, Any]]:
-    """An API's reply holds its works under a key."""
+    """Yield the works in a record, unwrapping an API reply that lists them under a key."""
     if not isinstance(record, dict):
         raise BadInput(f"this is not a JSON object. {_LAYOUT}")
     fields = _by_key(record)
@@ -108,7 +108,7 @@ def _prose(value: Any, field: str) -> str:
 
 
 def _link(fields: dict[str, Any]) -> str:
-    """AMiner gives a list of them, or a DOI."""
+    """The work's link. AMiner gives a list of links, or only a DOI."""
     link = fields.get("link") or fields.get("url")
     link = _text(link[0] if isinstance(link, list) else link, "link")
     doi = fields.get("doi")

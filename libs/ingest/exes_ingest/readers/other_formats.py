@@ -1,4 +1,4 @@
-"""Formats that are not read, so that a refusal can give the true cause and the way out."""
+"""Recognise unsupported formats, so that the error can name the format and a fix."""
 
 import re
 
@@ -31,7 +31,7 @@ _BY_EXTENSION = {
 
 
 def refuse_other_content(file: File) -> None:
-    """For a file that its name calls a table."""
+    """Raise if a file with a table's extension holds some other format."""
     start = next(file.chunks(), b"")[:2000].removeprefix(b"\xef\xbb\xbf").decode("latin-1").lstrip()
     for pattern, cause in _BY_CONTENT.items():
         if re.match(pattern, start):

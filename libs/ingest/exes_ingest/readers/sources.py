@@ -91,7 +91,7 @@ def _read_object(source: Source, number: int, draft: NetworkDraft) -> list[Table
 
 
 def _files(path: Path, report: Report, closing: ExitStack) -> dict[object, File]:
-    """By what tells each apart, since one may be given both alone and in its folder."""
+    """The files at a path, keyed by resolved path, so that one given twice is read once."""
     paths = [path]
     if path.is_dir():
         with naming_faults(path.name, "Check the path."):
@@ -117,7 +117,7 @@ def _with_data(holder: str, report: Report, names: list[str], unpack: bool = Fal
     names = [
         name for name in names if not any(part.startswith((".", "~$")) for part in Path(name).parts)
     ]
-    # Beside other files, a .txt is more often a note, and an archive the same data again.
+    # Use .txt files and archives only if there is nothing else: they are often notes or copies.
     known = of_kind(_READERS.keys() - {".txt"}) or of_kind(
         archives.EXTENSIONS if unpack else [".txt"]
     )
@@ -163,7 +163,7 @@ def _read_xml(file: File, draft: NetworkDraft) -> list[Table] | None:
 
 def _check_members(draft: NetworkDraft) -> None:
     empty, kept = draft.report.count("works", "no members"), len(draft.works)
-    # Beside listed skills, a catalogue of projects that nobody is on yet loses nothing.
+    # If skills are listed explicitly, dropping projects with no members loses nothing.
     if empty > kept > 0 and not draft.skills and "lost_rows" not in draft.options.accept:
         raise unsure(
             f"{empty:,} of the {empty + kept:,} works have no members, and would be lost.",

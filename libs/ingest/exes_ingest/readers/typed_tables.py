@@ -40,15 +40,16 @@ def _arrow_column(name: str, cells: pa.ChunkedArray) -> Column:
         return Column.of(name, cells.cast(pa.string()))
     values = cells.to_pylist()
     if pa.types.is_struct(cells.type):
-        # It has every skill in every row, as null where that is not held.
+        # A struct has every skill in every row, with null for those not held.
         values = [row and {k: v for k, v in row.items() if v is not None} for row in values]
     return Column.of(name, list(map(cell_text, values)))
 
 
 def read_frame(frame: Any, number: int, draft: NetworkDraft) -> list[Table]:
-    """An index with a name, or of text, is a column.
+    """Read a frame. A named or string index becomes a column.
 
-    `frame.attrs["name"]` serves as a file's name would."""
+    `frame.attrs["name"]` plays the role of a file name.
+    """
     named = any(name is not None and name not in frame.columns for name in frame.index.names)
     if named or frame.index.inferred_type == "string":
         frame = frame.reset_index()

@@ -98,7 +98,7 @@ class _Sheet:
         return list(islice(self.rows(), HEADER_WITHIN))
 
     def rows(self) -> Iterator[list[str]]:
-        """A cell that is merged down several rows stands in each of them."""
+        """Yield rows of text. A vertically merged cell is repeated in each of its rows."""
         # The size that a sheet claims is often wrong, and would cut rows off.
         self._sheet.reset_dimensions()
         cells, repeating = 0, list[tuple[int, int, str]]()
@@ -116,7 +116,7 @@ class _Sheet:
 
     @cached_property
     def _merged(self) -> dict[int, list[tuple[int, int]]]:
-        """By first row, the last row and the column. openpyxl tells only of a sheet in memory."""
+        """Merged ranges as {first row: [(last row, column)]}. Read-only openpyxl omits them."""
         from openpyxl.utils import range_boundaries
 
         merged = defaultdict(list)
@@ -129,7 +129,7 @@ class _Sheet:
 
 
 def _shown(cell: Any) -> str:
-    """The number 7 in the format 000 is the id 007."""
+    """The cell as displayed: the number 7 in the format 000 is the id 007."""
     if type(cell.value) is int and not cell.number_format.strip("0"):
         return str(cell.value).zfill(len(cell.number_format))
     return cell_text(cell.value)

@@ -22,7 +22,7 @@ _LONGEST_REFERENCE = 12
 
 
 def root_name(file: File) -> str:
-    """Refuses a file that defines entities, so the file is then safe to give to any parser."""
+    """The root tag's name. Rejects files that define entities, so any parser can safely follow."""
     parser = _parser("start")
     with _naming_faults(file):
         for chunk in _well_formed(file):
@@ -41,7 +41,7 @@ def root_name(file: File) -> str:
 
 
 def records(file: File) -> Iterator[Element]:
-    """Each child of the root, which is freed once the next is asked for."""
+    """Yield each child of the root, freeing it when the next is requested."""
     parser = _parser("end")
     with _naming_faults(file):
         for chunk in _well_formed(file):
@@ -67,7 +67,7 @@ def _well_formed(file: File) -> Iterator[bytes]:
 
 
 def text_of(element: Element | None) -> str:
-    """With markup removed. Entities such as `&uuml;` have their meaning in HTML."""
+    """The element's text without markup. Entities such as `&uuml;` are decoded as in HTML."""
     return "" if element is None else clean(_joined(element))
 
 

@@ -17,7 +17,7 @@ from exes_ingest.tables.table import Column
 
 @dataclass
 class _Project:
-    """Sets, so that the order of rows and files cannot matter."""
+    """Fields are sets, so that the order of rows and files does not matter."""
 
     spellings: set[str] = field(default_factory=set)
     members: set[int] = field(default_factory=set)
@@ -74,7 +74,7 @@ def _with_ids(layout: Layout) -> Layout:
 
 
 def _lists(layout: Layout, role: str, draft: NetworkDraft) -> list[list[str]]:
-    """For each distinct value."""
+    """Parse each distinct value in the column as a list."""
     read = Lists(layout[role].written, draft.options.separator).items
     lists = layout.table.parsed(layout[role], read, as_written=True)
     return [[item.name or item.id for item in items] for items in lists]

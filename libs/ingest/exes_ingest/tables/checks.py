@@ -1,4 +1,4 @@
-"""Signs that a table is being misread. Each stops the import, until its user accepts it."""
+"""Checks for a misread table. Each stops the import, unless the user passes `--accept`."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ from exes_ingest.tables.layout import Layout
 from exes_ingest.tables.table import Column, Table
 
 _MARKUP = re.compile(r"""</\w+>|<\w+ \w+=|<br ?/?>|^\[object |^=\w+\(|^\{['"]|^System\.\w+\[""")
-# Not `Garcia Lopez, Maria Jose`, `Vale, Ana, PhD`, `auth0|123` or `cn=ana,ou=it,dc=org`.
+# Must not match `Garcia Lopez, Maria Jose`, `Vale, Ana, PhD`, `auth0|123` or `cn=ana,ou=it,dc=org`.
 _LIST = re.compile(r"\w ?; ?\w| \| |\|.*\||^\[.*\]$|\w \w+ and \w+ \w|(\w [\w.]+, ){2}\w+ \w")
 _FLAG = re.compile("yes|no|true|false", re.IGNORECASE)
 _FILLER = re.compile(r"(skill|item|field|column|value|name|test|lorem)[ _]?(ipsum.*|x+)", re.I)
@@ -26,7 +26,7 @@ _ONLY_SOME = "import the rest"
 def check_losses(
     layout: Layout, lost: Mapping[str, Bools], kept: int, options: ImportOptions
 ) -> None:
-    """`lost` has the rows with data that are left out, for each reason."""
+    """Raise if too many rows would be dropped. `lost` has a row mask for each reason."""
     if "lost_rows" in options.accept:
         return
     table, key, count = layout.table, layout.key, sum(int(rows.sum()) for rows in lost.values())
@@ -102,7 +102,7 @@ def check_values(layout: Layout, options: ImportOptions, skills_have_ids: bool) 
 
 
 def check_skills(label: str, skills: Column, options: ImportOptions) -> None:
-    """Of those that were in lists, or headed columns."""
+    """Raise if skills taken from lists or column headers do not look like skills."""
     if "odd_values" not in options.accept and (fault := _odd(skills, numbers=True, lists=False)):
         raise unsure(
             f"{label}: the skills look like {fault[0]}, such as {quoted(fault[1])}.",
@@ -127,7 +127,10 @@ def _has_separator(cell: str) -> object:
 
 
 def _odd(column: Column, numbers: bool, lists: bool) -> tuple[str, list[str]] | None:
-    """Markup from an export is in nearly every cell, while many papers have a single author."""
+    """What the column wrongly looks like, with examples, or None.
+
+    Thresholds differ: exported markup fills nearly every cell, but many author lists have one name.
+    """
     for looks, applies, share, test in (
         ("markup", True, 0.75, _MARKUP.search),
         ("placeholders", True, 0.5, lambda c: PLACEHOLDER.fullmatch(c) or _FILLER.fullmatch(c)),

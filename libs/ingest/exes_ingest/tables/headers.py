@@ -54,7 +54,7 @@ _PATTERNS = [(role, pattern) for role, patterns in _ROLES.items() for pattern in
 _ANY_PATTERN = re.compile("|".join(f"(?P<p{n}>{p})" for n, (_, p) in enumerate(_PATTERNS)))
 # A table needs one of these, to say whom or what each row is about.
 _SUBJECTS = {"person", "id", "email", "name", "last", "source", "title", "skill_id"}
-# These may also be data, as the level Expert and the job Consultant are.
+# These headers could also be data, like the level Expert or the job title Consultant.
 _LOOSE_SUBJECTS = {"who", "work", "members", "member_ids", "skill"}
 
 
@@ -73,7 +73,7 @@ def _keys(names: tuple[str, ...]) -> frozenset[str]:
 
 
 def roles_of(header: Sequence[str], options: ImportOptions) -> dict[str, int]:
-    """The number of the column in each role that is filled."""
+    """Map each role found in the header to its column number."""
     roles: dict[str, int] = {
         role: number
         for role, wanted in options.named_columns()
@@ -137,7 +137,7 @@ def best_header(rows: Sequence[Sequence[str]], options: ImportOptions) -> Header
 def _is_better(later: HeaderFit, first: HeaderFit, row: Sequence[str], top: Sequence[str]) -> bool:
     if any(cell.strip().isdigit() for cell in row):
         return False
-    # Under a row of groups, with Name merged over both rows.
+    # A header under a row of group headings, with its first cell merged over both rows.
     if later.above == first.above + 1 and row[:1] == top[:1]:
         names = [cell for cell in row if cell]
         return len({*top} - {""}) < len({*names}) == len(names)
@@ -149,8 +149,10 @@ def _is_better(later: HeaderFit, first: HeaderFit, row: Sequence[str], top: Sequ
 def header_of(
     label: str, rows: Sequence[Sequence[str]], options: ImportOptions
 ) -> HeaderFit | None:
-    """The row that the plan gives, or the best, or else the first that is about as wide as any.
-    None if there is no text."""
+    """The header row: the plan's, the best match, or else the first nearly full-width row.
+
+    None if there is no text.
+    """
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if (plan := options.plan_for(label)) and plan.header_row and plan.header_row <= len(rows):
         above = plan.header_row - 1

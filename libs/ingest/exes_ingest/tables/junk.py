@@ -29,7 +29,7 @@ _ERROR = "a spreadsheet's error, such as #N/A"
 def without_junk(
     layout: Layout, ids: Collection[str], options: ImportOptions, levels: Levels, report: Report
 ) -> Layout:
-    """`ids` are people's, although they read as placeholders."""
+    """Drop junk rows and cells. `ids` are real ids that look like placeholders, and are kept."""
     table, key = layout.table, layout.key
     if table.exact:
         return replace(layout, table=table.without(~key.filled))
@@ -87,7 +87,8 @@ def _totals(layout: Layout, empty: Bools, options: ImportOptions) -> Bools:
     for row in rows[-_TOTAL_ROWS:].tolist():
         totals[row] = any(_TOTAL.fullmatch(column[row]) for column in (key, table.columns[0]))
     if layout.wide and "odd_values" not in options.accept:
-        # These may also be names, so they count only at a matrix's ends, and Max only in company.
+        # These could be names, so match them only at a matrix's top or bottom. Max and Min count
+        # only next to another summary row.
         words, extremes = key.where(_SUMMARY.fullmatch), key.where(_EXTREME.fullmatch)
         for order in (rows, rows[::-1]):
             run = order[np.logical_and.accumulate((totals | words | extremes)[order])]
@@ -96,7 +97,7 @@ def _totals(layout: Layout, empty: Bools, options: ImportOptions) -> Bools:
 
 
 def named_placeholders(layouts: Sequence[Layout]) -> set[str]:
-    """NA is an id like any other if a table gives it to one named person."""
+    """Placeholders, such as NA, that are real ids because a table gives them one person's name."""
     names = defaultdict(set)
     for layout in layouts:
         if "name" in layout and layout["name"] is not layout.key:
@@ -108,14 +109,14 @@ def named_placeholders(layouts: Sequence[Layout]) -> set[str]:
 
 
 def _headers(key: Column) -> Bools:
-    """Some exports have a second header, in other words."""
+    """Rows that repeat the header. Some exports have a second header with different wording."""
     again = key.where(key.header.__eq__)
     again[:1] |= len(again) > 1 and usual_role(key[0]) == "person"
     return again
 
 
 def _footer(table: Table, key: Column, filled: Ints) -> Bools:
-    """From a legend's heading on. Also the last rows of one cell that do not read as a key."""
+    """Footer rows: a legend and all after it, and trailing one-cell rows unlike the keys."""
     numbers, rows = table.rows, np.flatnonzero(filled)
     if not len(full := np.flatnonzero(filled > 1)) or table.transposed:
         return np.zeros(len(table), bool)
@@ -139,7 +140,7 @@ def _footer(table: Table, key: Column, filled: Ints) -> Bools:
 
 
 def _shape(text: str) -> str:
-    """The same for all names, and for all ids of one pattern."""
+    """The text's pattern, which is equal for all names, or for all ids in one format."""
     words = [word for word in text.replace(",", " ").split() if len(word) > 3 or not word.islower()]
     if words and all(word[0].isupper() and not re.search(r"[\d:@]", word) for word in words):
         return "name"

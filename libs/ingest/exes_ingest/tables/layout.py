@@ -18,7 +18,7 @@ class Layout:
     wide: Sequence[int] = ()
     """The columns that are each a skill."""
     passed_over: Mapping[int, str] = field(default_factory=dict)
-    """Why each other column of levels is not."""
+    """Why each other column of levels was not taken as a skill."""
 
     def __contains__(self, role: str) -> bool:
         return role in self.roles
@@ -39,13 +39,13 @@ class Layout:
     def exploded(
         self, role: str, lists: Sequence[Sequence[tuple[str, str]]], second: str = "unused"
     ) -> "Layout":
-        """With a row for each pair in a column's lists, whose second has the role `second`."""
+        """Expand a column of lists to a row per pair. Second items get the role `second`."""
         table = self.table.exploded(self.roles[role], lists)
         return replace(self, table=table, roles=self.roles | {second: len(table.columns) - 1})
 
     def attributes(self, options: ImportOptions) -> dict[str, int]:
-        """Their columns, by the name that the options give each."""
-        # One that is named as both is protected.
+        """Map each attribute's name, as the options spell it, to its column."""
+        # A column named in both lists is protected.
         names = {skill_key(clean(name)): name for name in options.attributes + options.protected}
         headers = enumerate(self.table.headers if self.kind == "people" else ())
         return {names[key]: n for n, header in headers if (key := skill_key(header)) in names}

@@ -93,7 +93,7 @@ def _layout(
 def _work_roles(table: Table, roles: dict[str, int]) -> dict[str, int]:
     if "work" in roles and usual_role(table.headers[roles["work"]]) == "any_title":
         roles = {("any_title" if role == "work" else role): n for role, n in roles.items()}
-    # Two papers or tickets may have one title, so there it is no id.
+    # Papers or tickets can share a title, so a table with members does not use it as the id.
     staffed = {"members", "member_ids", "who", "person"} & roles.keys()
     chosen = _pick(
         roles,
@@ -142,7 +142,7 @@ def _people_layout(
 
 
 def _holds_lists(table: Table, skill: int, person: int) -> bool:
-    """A semicolon may be part of a name. Lists are common in their column, and one to a person."""
+    """Whether the column holds lists: many cells have a semicolon, and each person has one cell."""
     column, people = table.columns[skill], table.columns[person]
     if column.share(_STRUCTURE.fullmatch) > 0.5:
         return True
@@ -169,7 +169,7 @@ def _is_works(table: Table, roles: dict[str, int], assigned_elsewhere: bool) -> 
 
 
 def _pick(roles: dict[str, int], **wanted: str) -> dict[str, int]:
-    """For each wanted role, the column in the first of its stand-ins that is filled."""
+    """For each wanted role, the column of the first of its candidate roles that the table has."""
     return {
         role: roles[found[0]]
         for role, stand_ins in wanted.items()

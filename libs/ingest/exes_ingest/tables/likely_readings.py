@@ -1,4 +1,4 @@
-"""For a table whose headers say too little, the readings that its values suggest."""
+"""Suggest ways to read a table from its values, when its headers are not recognised."""
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
@@ -37,7 +37,7 @@ def no_people(table: Table, roles: Mapping[str, int], levels: Levels) -> BadInpu
 
 
 def _is_data(columns: list[Column], levels: Levels) -> bool:
-    """A header that is like the cells under it is a first row of data."""
+    """Whether the header looks like the cells under it, and so is really a row of data."""
     cells = {value for column in columns[:_COMPARED] for value in column.values}
     return any(c.header in cells or levels.meaning(c.header) for c in columns[:_COMPARED])
 
@@ -69,7 +69,7 @@ def _choices(
 
 
 def _are_ends(one: Column, other: Column, graded: list[Column]) -> bool:
-    """The two ends of collaborations draw on the same people, or have twin headers."""
+    """Whether two columns look like edge endpoints: they share values or have similar headers."""
     if one in graded and other in graded:
         return False
     ones, others = set(one.values) - {""}, set(other.values) - {""}

@@ -41,13 +41,13 @@ _TOP_OF_A_SCALE = 10
 
 @dataclass(frozen=True)
 class _Graded:
-    """A column that holds levels, by its looks."""
+    """A column that appears to hold levels."""
 
     number: int
     header: str
     scales: frozenset[str]
     weights: np.ndarray
-    """Of its first rows."""
+    """The weights in its first `_JUDGED_ROWS` rows."""
 
     @property
     def held(self) -> np.ndarray:
@@ -68,7 +68,7 @@ def sounds_sensitive(header: str) -> bool:
 
 
 def holds_levels(column: Column, levels: Levels) -> bool:
-    """Half the filled cells suffice, so that a slip in a skill's column is refused, not skipped."""
+    """Whether half the filled cells are levels, so a typo raises instead of hiding the column."""
 
     def fits(cell: str) -> object:
         return levels.is_usual(cell) or label_key(cell) in CIRCLES or SPREADSHEET_ERROR.match(cell)
@@ -77,7 +77,7 @@ def holds_levels(column: Column, levels: Levels) -> bool:
 
 
 def skill_columns(table: Table, free: list[int], levels: Levels) -> dict[int, str]:
-    """Each free column that holds levels, with why it is no skill, or '' if it is one."""
+    """Map each free column of levels to why it is not a skill, or to '' if it is one."""
     graded = [
         _graded(n, table.columns[n], levels) for n in free if holds_levels(table.columns[n], levels)
     ]
@@ -117,7 +117,7 @@ def _graded(number: int, column: Column, levels: Levels) -> _Graded:
         return found if found.weight <= HIGHEST_USUAL else found._replace(scale="numbers")
 
     meanings = list(map(meaning, column.values))
-    # Beside Expert, No only says that the skill is not held.
+    # Ignore the scales of zero weights: in a column with Expert, No just means not held.
     scales = {each.scale for each in meanings if each.weight} or {each.scale for each in meanings}
     weights = np.array([each.weight for each in meanings])[column.codes[:_JUDGED_ROWS]]
     return _Graded(number, column.header, frozenset(scales - {""}), weights)
@@ -128,7 +128,7 @@ def _kinds(scales: frozenset[str]) -> str:
 
 
 def _usual_scales(table: Table, graded: list[_Graded]) -> frozenset[str]:
-    """The scale of most columns. Sets of words that share a column are one scale."""
+    """The scale that most columns use. Word scales that share a column count as one."""
     mixed = frozenset().union(*(words for c in graded if len(words := c.scales & _WORDED) > 1))
     families = {
         mixed if scale in mixed else frozenset([scale]) for c in graded for scale in c.scales
@@ -158,7 +158,7 @@ def _usual_scales(table: Table, graded: list[_Graded]) -> frozenset[str]:
 
 def _odd_numbers(graded: list[_Graded]) -> dict[int, str]:
     odd: dict[int, str] = {}
-    # Totals stand last, and a second one would spoil the sums that show the first.
+    # Totals come last. Exclude each one found, or it would spoil the sums for the next.
     for last in range(2, len(graded))[-3:]:
         if _sums_up(
             graded[last].weights,
@@ -185,7 +185,7 @@ def _odd_numbers(graded: list[_Graded]) -> dict[int, str]:
 
 
 def _sums_up(column: np.ndarray, others: np.ndarray) -> bool:
-    """With enough rows that chance is unlikely to have made it so."""
+    """Whether the column is a sum, count or mean of the others, beyond likely coincidence."""
     sums, held = others.sum(0), np.count_nonzero(others, 0)
     if np.count_nonzero(column) < 3 or len(set(column)) < 2 or held.max() < 2:
         return False
@@ -208,7 +208,7 @@ def _is_matrix(
         return False
     if "ticks" not in scales and 4 * sum(map(sounds_like_skill, headers)) < len(headers):
         return False
-    # Its shape must then agree: it holds little else, and all is on one short scale.
+    # It must also be shaped like a matrix: few other columns, and one short scale.
     others = [
         column
         for column in map(table.columns.__getitem__, free)

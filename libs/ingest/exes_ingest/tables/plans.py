@@ -1,4 +1,4 @@
-"""A layout as a plan that its user can read and edit, and back."""
+"""Convert between a layout and a plan that the user can read and edit."""
 
 from collections import defaultdict
 from typing import Any
@@ -110,7 +110,7 @@ def _wrong(plan: TablePlan, fault: str) -> BadInput:
 
 
 def described(plan: TablePlan, rows: int) -> str:
-    """Columns are recognised by rule of thumb, so the user is shown every choice."""
+    """Summarise a plan. Columns are recognised by heuristics, so every choice is shown."""
     groups = {"skill_column": "skill columns", "attribute": "attributes", "protected": "attributes"}
     single, grouped = [], defaultdict[str, list[str]](list)
     for column in plan.columns:

@@ -1,4 +1,4 @@
-"""Give a table one column for each thing, before deciding what it holds."""
+"""Normalise a table's headers and shape, before deciding what it holds."""
 
 import re
 from dataclasses import replace
@@ -37,7 +37,7 @@ def reshaped(table: Table, options: ImportOptions, levels: Levels) -> Table:
 
 
 def _with_plain_headers(table: Table) -> Table:
-    """Web of Science heads its columns with codes, and a form's grid with its question."""
+    """Expand Web of Science's header codes, and strip the question from a form grid's headers."""
     plain = _FIELD_CODES if {"AU", "TI"} <= set(table.headers) else {}
     grid = [found for header in table.headers if (found := _IN_A_GRID.fullmatch(header))]
     if len(grid) > 1 and len({found[1] for found in grid}) == 1:
@@ -57,7 +57,7 @@ def _filled_down(table: Table, options: ImportOptions) -> Table:
 
 
 def _with_one_list(table: Table) -> Table:
-    """Jira repeats a header for each item of a list."""
+    """Merge repeated tag columns into one list. Jira repeats the header for each item."""
     for header in dict.fromkeys(table.headers):
         if usual_role(header) in ("labels", "tags") and table.headers.count(header) > 1:
             parts = [column for column in table.columns if column.header == header]

@@ -43,7 +43,7 @@ def _check_not_rounded(cell: str) -> None:
 
 
 def _check_shared_ids(layout: Layout) -> None:
-    """Spellings of one name share a word. A table of people alone is checked by the roster."""
+    """Raise if one id has two names with no word in common. `Roster` checks plain people tables."""
     people, names = layout["person"], layout["name"]
     if not (layout.lists_skills or "work" in layout) or people is names:
         return
@@ -61,7 +61,7 @@ def _check_shared_ids(layout: Layout) -> None:
 
 
 def _same_given_name(one: str, other: str) -> bool:
-    """In scripts without spaces, where it comes last."""
+    """Compare given names in scripts without spaces, where the given name comes last."""
     return not (one + other).isascii() and " " not in one + other and one[-2:] == other[-2:]
 
 
@@ -69,7 +69,7 @@ def _check_row_numbers(layout: Layout) -> None:
     ids = layout["person"]
     if usual_role(ids.header) != "id" or not ids.is_unique or ids.share(str.isdigit) < 1:
         return
-    # Namesakes are usual in a table with a row for each person, but an address is one person's.
+    # Names can repeat in a table of people, but an e-mail address belongs to one person.
     telling = ("email", "name") if {"skill", "skill_id"} & layout.roles.keys() else ("email",)
     for column in layout.table.open_columns:
         repeats = column.filled.sum() - len(set(column.values) - {""})
@@ -88,7 +88,7 @@ def _check_row_numbers(layout: Layout) -> None:
 
 
 def _check_unread_levels(layout: Layout, options: ImportOptions, levels: Levels) -> None:
-    """Unread, a level of 0 would count as a skill held."""
+    """Raise if an unused column looks like levels. Otherwise level 0 would count as held."""
 
     def is_named(cell: str) -> bool:
         return (meaning := levels.meaning(cell)) is not None and meaning.scale == "proficiency"

@@ -45,7 +45,7 @@ def is_tickets(table: Table) -> bool:
 
 
 def _about_the_ticket(headers: list[str]) -> list[str]:
-    """Its project is the same for every ticket, and its author is not who did the work."""
+    """Hide misleading headers: a ticket's project is shared, and its author is not the worker."""
     assigned = not _ASSIGNEE.isdisjoint(map(header_key, headers))
     aside = re.compile(r"project.*|author|user" if assigned else r"project.*")
     return ["" if aside.fullmatch(header_key(header)) else header for header in headers]
@@ -57,6 +57,6 @@ def _reconsider_who(table: Table, roles: dict[str, int], levels: Levels) -> None
     if key == "author" and "any_title" in roles and about_people.isdisjoint(roles):
         roles["members"] = roles.pop("who")  # A paper's Author may be several people.
     elif key in _ASSIGNEE and {"name", "person", "email"} & roles.keys():
-        del roles["who"]  # In a list of staff, it is their manager or their site.
+        del roles["who"]  # In a staff list, "assigned to" is a manager or a site.
     elif levels.meaning(column.header) and holds_levels(column, levels):
-        del roles["who"]  # A first row of data that ends in the level Expert.
+        del roles["who"]  # The "header" is really data: the level Expert.

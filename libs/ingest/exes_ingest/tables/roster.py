@@ -1,4 +1,4 @@
-"""Who the tables are about, and whom each cell means."""
+"""The people in the tables, and which person each cell refers to."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ NOT_A_PERSON = -1
 
 
 class Roster:
-    """With a table of people, other tables may name only those; without one, anyone."""
+    """If there is a table of people, other tables may name only them. Otherwise, anyone."""
 
     def __init__(self, layouts: Sequence[Layout], draft: NetworkDraft) -> None:
         self._draft = draft
@@ -49,7 +49,7 @@ class Roster:
         return dict(zip(ids, names, strict=True))
 
     def _check_rows(self, layout: Layout) -> None:
-        """Two people must not become one."""
+        """Raise if two different people would be merged under one id."""
         people = layout["person"]
         if "name" not in layout or len(set(people.ids)) == len(layout.table):
             return
@@ -81,7 +81,7 @@ class Roster:
                 )
 
     def with_a_row_for_each(self, layout: Layout, role: str) -> Layout:
-        """For each person in a column of lists."""
+        """Expand a column of lists of people to one row per person."""
         lists = self._lists(layout, role)
         if role == "members" and "member_names" in layout:
             names = self._lists(layout, "member_names")
@@ -135,7 +135,7 @@ class Roster:
         return bool(PLACEHOLDER.fullmatch(value)) and value not in self._listed
 
     def _meant(self, value: str) -> str:
-        """The listed id that differs only in case, or whose name this is."""
+        """Resolve a value to a listed id, by case-insensitive id or name. '' if that fails."""
         meant = self._aliases.get(skill_key(value), ()) if value and self._listed else ()
         if len(meant) == 1:
             return next(iter(meant))

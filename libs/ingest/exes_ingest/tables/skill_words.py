@@ -1,10 +1,10 @@
-"""Whether a name reads as a skill. This is only evidence, for telling skills from other things."""
+"""Heuristics for whether a name looks like a skill."""
 
 import re
 
 from exes_core.cleaning import skill_key
 
-# None that is also a usual name, as Ruby and Julia are.
+# Omits skills that are also common first names, such as Ruby and Julia.
 _LISTED = """accounting agile ai android angular ansible api aws azure bash c c# c++ cad cloud cnc
 cobol crm css design devops django docker english erp excel figma finance forklift french gcp german
 git go golang graphql hadoop html ios java javascript jenkins jira kafka kotlin kubernetes law linux

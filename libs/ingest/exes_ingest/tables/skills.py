@@ -48,7 +48,7 @@ def read_long(
     role = next(role for role in ("skill", "skills", "skill_id") if role in layout)
     layout = _with_a_row_for_each(layout, levels, draft) if role == "skills" else layout
     table, column = layout.table, layout[role]
-    # A column of names is read as ids only if it holds nothing else.
+    # Treat a `skill` column as ids only if every value is a known skill id.
     by_id = role == "skill_id" or skill_names.keys() >= set(column.ids) - {""}
     names = (
         _names_by_id(table, column, skill_names, draft) if by_id else _names(layout, role, draft)

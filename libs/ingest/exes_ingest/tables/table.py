@@ -21,14 +21,14 @@ _JUDGED = 2000
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Distinct values are held once, so that Python touches each once, however many rows use it."""
+    """A dictionary-encoded column, so that Python handles each distinct value only once."""
 
     header: str
     written: list[str]
     codes: Ints
     """For each row, the number of its value. Every value is in some row."""
     protected: bool = False
-    """Then no message or plan may quote it."""
+    """If true, no message or plan may quote its values."""
 
     @classmethod
     def of(cls, header: str, cells: pa.ChunkedArray | Sequence[str]) -> Self:
@@ -71,7 +71,7 @@ class Column:
         return unnamed and self.share(str.isdigit) == 1
 
     def share(self, test: Callable[[str], object]) -> float:
-        """Of the filled cells, judged by up to `_JUDGED` rows spread over the column."""
+        """The share of filled cells that pass the test, sampling up to `_JUDGED` rows."""
         codes = self.codes[self.filled]
         codes, counts = np.unique(codes[:: len(codes) // _JUDGED + 1], return_counts=True)
         passing = [bool(test(self.values[code])) for code in codes.tolist()]
@@ -95,17 +95,17 @@ class Column:
 @dataclass(frozen=True, eq=False)
 class Table:
     label: str
-    """What messages call it."""
+    """The name used in messages."""
     topic: str
     """The name of its file or sheet, which may say what its `id` column identifies."""
     columns: list[Column]
     rows: Ints
-    """Each row's number as its owner sees it."""
+    """Each row's number in the source file."""
     header_row: int | None = None
     short_rows: Sequence[int] = ()
-    """The numbers of those with fewer cells than the header."""
+    """Numbers of the rows with fewer cells than the header."""
     banners: Sequence[int] = ()
-    """The numbers of those that are one cell, merged across the table."""
+    """Numbers of the rows that are one cell, merged across the table."""
     transposed: bool = False
     exact: bool = False
     """Made from a graph or an index, so every row is data."""
@@ -140,7 +140,7 @@ class Table:
     def parsed(
         self, column: Column, parse: Callable[[str], Parsed], as_written: bool = False
     ) -> list[Parsed]:
-        """`parse` of each distinct value. A fault names the first row that has the value."""
+        """Apply `parse` to each distinct value. An error names the first row with that value."""
         results: list[Parsed] = []
         try:
             results.extend(map(parse, column.written if as_written else column.values))
@@ -151,8 +151,11 @@ class Table:
         return results
 
     def exploded(self, number: int, lists: Sequence[Sequence[tuple[str, str]]]) -> "Table":
-        """With a row for each pair in each distinct value of a column; an empty list keeps its
-        row. The first of the pair replaces the value, and the second is in a new last column."""
+        """Expand a column to one row per pair. `lists` has the pairs for each distinct value.
+
+        A pair's first item replaces the value, and its second goes in a new last column. A value
+        with no pairs keeps its row.
+        """
         column, lists = self.columns[number], [pairs or [("", "")] for pairs in lists]
         starts = offsets_of(list(map(len, lists)))
         offsets, picks = gather_runs(starts, np.arange(starts[-1], dtype=np.int32), column.codes)
@@ -166,7 +169,7 @@ class Table:
 
 
 def columns_of(rows: Iterable[Sequence[str]], header: Sequence[str]) -> list[Column]:
-    """From rows as wide as the header, holding only a batch of them as Python objects."""
+    """Build columns from rows as wide as the header, in batches to limit memory."""
     chunks: list[list[pa.Array]] = [[] for _ in header]
     unread = iter(rows)
     while batch := list(islice(unread, max(200_000 // len(header), 1))):

@@ -1,4 +1,4 @@
-"""A skills matrix with people across its columns becomes one with a row for each."""
+"""Transpose a skills matrix that has a column for each person."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ _MOST_SKILLS = 50_000
 
 
 def is_named(label: str, topic: str, names: list[str]) -> bool:
-    """By its label, its sheet, or its file."""
+    """Whether `names` includes the table's label, sheet or file."""
     return any(is_among(each, names) for each in (label, topic, label.partition(", sheet ")[0]))
 
 
@@ -81,7 +81,7 @@ def people_in_columns(table: Table, headers: list[str]) -> Choice:
 
 
 def _axes(table: Table, levels: Levels) -> tuple[int, list[int]] | None:
-    """The column of skills, and the people's."""
+    """The column that holds skills, and the columns that are people. None if there are none."""
     filled = [n for n, column in enumerate(table.columns) if column.filled.any()]
     graded = {n for n in filled if holds_levels(table.columns[n], levels)}
     texts = [
@@ -92,7 +92,7 @@ def _axes(table: Table, levels: Levels) -> tuple[int, list[int]] | None:
     if not texts or len(table) > _MOST_SKILLS:
         return None
     key = max(texts, key=lambda n: (len(set(table.columns[n].values) - {""}), n))
-    # Someone whose column is blank, or has unknown words, must not vanish.
+    # Also keep people whose column is blank or has some unknown words.
     others = [
         n
         for n, column in enumerate(table.columns)

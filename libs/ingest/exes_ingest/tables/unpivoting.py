@@ -17,7 +17,7 @@ _LEVEL = re.compile(rf"{_PLACE}(?:skill)?{_PLACE}(?:level|proficiency|rating){_P
 def unpivoted(table: Table) -> Table:
     skills, levels = _by_place(table, _SKILL), _by_place(table, _LEVEL)
     plural = {"skills" in header_key(column.header) for column in skills.values()}
-    # A lone Skills beside Skill is more likely a count or a summary of it.
+    # A lone Skills column beside Skill is more likely a count or a summary.
     if len(skills) < 2 or {header_key(c.header) for c in skills.values()} == {"skill", "skills"}:
         return table
     blank = Column("", [""], np.zeros(len(table), np.int32))
