@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import compress, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from exes_core.ranking.rows import (
 )
 from exes_core.ranking.scores import first_ranked, outcome_of_scores
 from exes_core.systems import Traits
+
+if TYPE_CHECKING:
+    from exes_core.ranking.rescoring import Ranking
 
 _NO_EDITS = EditTable.join([])
 _MOST_AT_ONCE = 256
@@ -62,6 +65,8 @@ class ScoringRanker(ABC):
     def __init__(self, network: Network, traits: Traits) -> None:
         self.network, self.traits = network, traits
         self._unedited = lru_cache(16)(lambda inquiry: self._scores(inquiry, [_NO_EDITS], False))
+        self._last_ranking: Ranking | None = None
+        """Kept because an explanation sends many batches, and sorting everyone is slow."""
 
     @abstractmethod
     def score(
@@ -91,11 +96,8 @@ class ScoringRanker(ABC):
                 and len(part) + len(part.sets.indices) > 1 + len(edits)
             ):
                 edited = replace(inquiry, query=edited_query(inquiry.query, edits))
-                fill(
-                    rows,
-                    numbers,
-                    _corrected(scores.values, eligible, part, self.rescore(edited, part.sets)),
-                )
+                changed = self.rescore(edited, part.sets)
+                fill(rows, numbers, self._corrected(scores.values, eligible, part, changed))
             else:
                 fill(rows, numbers, _plain(scores.values, eligible, part))
             if len(scores.strangers) and not inquiry.closed:
@@ -134,6 +136,22 @@ class ScoringRanker(ABC):
             for each in asked
         ]
 
+    def _corrected(
+        self, scores: Floats, eligible: Bools, probes: Probes, changed: Rescoring
+    ) -> Outcomes:
+        from exes_core.ranking.rescoring import Ranking, rank_rescored  # Only this needs numba.
+
+        rows, among_themselves = blank_rows(probes), wants_order_only(probes)
+        # With nobody eligible the kernel fills in only scores, and nothing has to be sorted.
+        ranked, last = eligible & (not among_themselves), self._last_ranking
+        if not (last and last.scores is scores and np.array_equal(last.eligible, ranked)):
+            order = first_ranked(scores, ranked, int(ranked.sum())).astype(np.int32)
+            self._last_ranking = last = Ranking(ranked, order, scores)
+        rank_rescored(last, *changed, rows)
+        if among_themselves:
+            rank_among_themselves(rows, eligible)
+        return outcomes_of(rows)
+
 
 def by_query(sets: EditSets, numbers: Ints) -> Iterator[tuple[EditTable, Ints]]:
     """Group these sets by their edits of the query. Those with none come first."""
@@ -154,17 +172,4 @@ def _plain(scores: Floats, eligible: Bools, probes: Probes) -> Outcomes:
     rows = blank_rows(probes)
     rows.scores[:] = np.where(rows.people == NOBODY, 0.0, scores[rows.people])
     rank_among_themselves(rows, eligible)
-    return outcomes_of(rows)
-
-
-def _corrected(scores: Floats, eligible: Bools, probes: Probes, changed: Rescoring) -> Outcomes:
-    from exes_core.ranking.rescoring import Ranking, rank_rescored  # Only this needs numba.
-
-    rows, among_themselves = blank_rows(probes), wants_order_only(probes)
-    # With nobody eligible the kernel fills in only scores, and nothing has to be sorted.
-    ranked = eligible & (not among_themselves)
-    order = first_ranked(scores, ranked, int(ranked.sum())).astype(np.int32)
-    rank_rescored(Ranking(ranked, order, scores), *changed, rows)
-    if among_themselves:
-        rank_among_themselves(rows, eligible)
     return outcomes_of(rows)

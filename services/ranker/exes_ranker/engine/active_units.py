@@ -4,15 +4,18 @@ An edit far from someone, or to a hub, changes their hidden row too little to wa
 Then a probe too reads only these.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from exes_core.arrays import Floats, Ints, offsets_of
 from exes_core.kernels import compiled, kernel
+from exes_core.threads import for_spans
 from exes_ranker.engine.formulas import inlined
 
 _MOST_ON = 1 / 4
+PEOPLE_A_THREAD = 8192
 
 
 class Active(NamedTuple):
@@ -27,18 +30,19 @@ class Active(NamedTuple):
 
 
 def active_of(hidden: Floats) -> Active:
-    counts, headroom = _survey(hidden)
-    headroom[counts >= _MOST_ON * hidden.shape[1]] = -np.inf
-    units = np.empty(counts.sum() + 1, np.min_scalar_type(max(hidden.shape[1] - 1, 0)))
-    values = np.empty(len(units))
-    _pack(hidden, units, values)
-    return Active(offsets_of(counts), units[:-1], values[:-1], headroom)
+    people, width = hidden.shape
+    counts, headroom = np.empty(people, np.int64), np.empty(people)
+    for_spans(partial(_survey, hidden, counts, headroom), people, PEOPLE_A_THREAD)
+    headroom[counts >= _MOST_ON * width] = -np.inf
+    units = np.empty(counts.sum(), np.min_scalar_type(max(width - 1, 0)))
+    active = Active(offsets_of(counts), units, np.empty(len(units)), headroom)
+    for_spans(partial(_pack, hidden, active), people, PEOPLE_A_THREAD)
+    return active
 
 
 @compiled(fastmath={"reassoc", "nsz", "nnan"})
-def _survey(hidden: Floats) -> tuple[Ints, Floats]:
-    counts, headroom = np.empty(len(hidden), np.int64), np.empty(len(hidden))
-    for person in range(len(hidden)):
+def _survey(hidden: Floats, counts: Ints, headroom: Floats, start: int, stop: int) -> None:
+    for person in range(start, stop):
         count, nearest = 0, np.inf
         for unit in range(hidden.shape[1]):
             value = hidden[person, unit]
@@ -46,17 +50,18 @@ def _survey(hidden: Floats) -> tuple[Ints, Floats]:
             gap = np.inf if value > 0 else -value
             nearest = gap if gap < nearest else nearest
         counts[person], headroom[person] = count, nearest
-    return counts, headroom
 
 
 @kernel
-def _pack(hidden: Floats, units: Ints, values: Floats) -> None:
-    """Needs one spare cell: always writing is faster than a branch that cannot be predicted."""
-    cell = 0
-    for person in range(len(hidden)):
-        for unit in range(hidden.shape[1]):
+def _pack(hidden: Floats, active: Active, start: int, stop: int) -> None:
+    """Always writing is faster than a branch that cannot be predicted."""
+    offsets, units, values, _ = active
+    for person in range(start, stop):
+        cell, end, unit = offsets[person], offsets[person + 1], 0
+        while cell < end:
             units[cell], values[cell] = unit, hidden[person, unit]
             cell += hidden[person, unit] > 0
+            unit += 1
 
 
 @inlined

@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from exes_core.arrays import Floats, Ints
+from exes_core.arrays import Bools, Floats, Ints
 from exes_core.kernels import kernel
-from exes_ranker.engine.active_units import Active, active_of
+from exes_core.threads import for_spans
+from exes_ranker.engine.active_units import PEOPLE_A_THREAD, Active, active_of
 from exes_ranker.engine.formulas import focus_of, kept_input, reach_of
 from exes_ranker.engine.weights import Parameters, Weights
 
@@ -39,6 +40,14 @@ def project(graph: Graph, first: Floats, person: int, vector: Floats) -> None:
         skill, level = graph.skills[cell], np.float64(graph.levels[cell])
         for unit in range(len(vector)):
             vector[unit] += level * first[skill, unit]
+
+
+@kernel
+def _send_rows(graph: Graph, people: Ints, vectors: Floats, hidden: Floats) -> None:
+    for row, person in enumerate(people):
+        for other in graph.links[graph.link_offsets[person] : graph.link_offsets[person + 1]]:
+            for unit in range(hidden.shape[1]):
+                hidden[other, unit] += vectors[row, unit]
 
 
 def hidden_rows(
@@ -74,22 +83,45 @@ class Encoding:
     hidden: Floats
     """(people, hidden): see `hidden_rows`."""
     active: Active
-    embeddings: Floats
-    """float32 (people, embedding): the second layer. Only screens; never gives a score."""
+    stored_embeddings: Floats | None = None
 
     @classmethod
     def of(cls, weights: Weights, skills: csr_array, links: csr_array) -> Self:
-        parameters = weights.parameters
         levels = with_values(skills, weights.levels(skills.data))
-        reach = reach_of(np.diff(links.indptr))
-        hidden = hidden_rows(parameters, links, levels, reach)
-        column = reach[:, None]
-        output = np.empty((len(hidden), len(parameters.second)))
-        for rows in np.array_split(np.arange(len(hidden)), 8):
-            output[rows] = column[rows] * (np.maximum(hidden[rows], 0) @ parameters.second.T)
+        hidden = hidden_rows(weights.parameters, links, levels, reach_of(np.diff(links.indptr)))
+        return cls(weights, links, levels, hidden, active_of(hidden))
+
+    def without(self, dropped: Bools) -> "Encoding":
+        """With these entries of `levels` at zero. Only the rows that they reach are corrected."""
+        parameters, levels = (
+            self.weights.parameters,
+            with_values(self.levels, self.levels.data * ~dropped),
+        )
+        people = np.unique(np.searchsorted(levels.indptr, np.flatnonzero(dropped), "right") - 1)
+        reach, hidden = self.graph.reach[people, None], np.empty(self.hidden.shape)
+        old, new = (
+            each[people].astype(np.float64) @ parameters.first for each in (self.levels, levels)
+        )
+        for_spans(
+            lambda a, b: np.copyto(hidden[a:b], self.hidden[a:b]), len(hidden), PEOPLE_A_THREAD
+        )
+        hidden[people] += np.rint(kept_input(new, reach, parameters.bias))
+        hidden[people] -= np.rint(kept_input(old, reach, parameters.bias))
+        _send_rows(self.graph, people, np.rint(new * reach) - np.rint(old * reach), hidden)
+        return Encoding(self.weights, self.links, levels, hidden, active_of(hidden))
+
+    @cached_property
+    def embeddings(self) -> Floats:
+        """float32 (people, embedding): the second layer. Only screens; never gives a score."""
+        if self.stored_embeddings is not None:
+            return self.stored_embeddings
+        second, reach = self.weights.parameters.second, self.graph.reach[:, None]
+        output = np.empty((len(reach), len(second)))
+        for rows in np.array_split(np.arange(len(reach)), 8):
+            output[rows] = reach[rows] * (np.maximum(self.hidden[rows], 0) @ second.T)
         if output.size:
-            output += column * (links @ (column * output))
-        return cls(weights, links, levels, hidden, active_of(hidden), output.astype(np.float32))
+            output += reach * (self.links @ (reach * output))
+        return output.astype(np.float32)
 
     @cached_property
     def graph(self) -> Graph:

@@ -1,4 +1,7 @@
-"""Exact scores of a few people under an edited query, without a pass over everyone."""
+"""Exact scores of a few people under edited queries, without a pass over everyone.
+
+Fetching a collaborator's row costs far more than using it, so each is used for several queries.
+"""
 
 from typing import NamedTuple
 
@@ -7,17 +10,18 @@ import numpy as np
 from exes_core.arrays import Floats, Ints
 from exes_core.edits import NOBODY
 from exes_core.kernels import kernel
-from exes_ranker.engine.active_units import Active, read_out_active
+from exes_ranker.engine.active_units import Active
 from exes_ranker.engine.encoding import Graph
 from exes_ranker.engine.formulas import (
-    direct_match,
     kept_and_sent,
     power_of_two_above,
     query_direction,
-    read_out,
     score_of,
 )
+from exes_ranker.engine.prefetch import prefetch_rows
 from exes_ranker.engine.weights import Parameters
+
+_AHEAD = 4
 
 
 class Queries(NamedTuple):
@@ -30,35 +34,15 @@ class Queries(NamedTuple):
     weights: Floats
 
 
-class QueryState(NamedTuple):
-    """One query, and what each person keeps and sends for it, where `stamps` equals `stamp`."""
+class Lanes(NamedTuple):
+    """Several queries, with a column for each."""
 
-    skills: Ints
-    direction: Floats
+    directions: Floats
+    """(hidden, lanes)"""
+    row_of: Ints
+    """(skills,): a row of `wanted`, or 0 if no lane asks for the skill."""
     wanted: Floats
-    known: Floats
-    stamps: Ints
-    stamp: int
-
-
-@kernel
-def new_state(graph: Graph, parameters: Parameters) -> QueryState:
-    people, wanted = len(graph.reach), np.zeros(len(parameters.gains))
-    known, stamps = np.empty((people, 2)), np.zeros(people, np.int32)
-    return QueryState(np.empty(0, np.int32), np.empty(0), wanted, known, stamps, 0)
-
-
-@kernel
-def next_query(
-    last: QueryState, parameters: Parameters, skills: Ints, weights: Floats
-) -> QueryState:
-    """The next query, in the room that the last one used."""
-    for skill in last.skills:
-        last.wanted[skill] = 0.0
-    for at, skill in enumerate(skills):
-        last.wanted[skill] = weights[at] * parameters.gains[skill]
-    direction = query_direction(parameters.keywords, parameters.second, skills, weights)
-    return QueryState(skills, direction, last.wanted, last.known, last.stamps, last.stamp + 1)
+    scales: Floats
 
 
 @kernel
@@ -89,42 +73,88 @@ def query_of(queries: Queries, number: int, n_skills: int) -> tuple[Ints, Floats
 
 
 @kernel
-def exact_scores(
-    graph: Graph,
-    active: Active,
-    parameters: Parameters,
-    state: QueryState,
-    rough: Floats,
-    people: Ints,
-) -> Floats:
-    """`rough` holds everyone's approximate score, or is empty."""
-    _, direction, wanted, known, stamps, stamp = state
-    scores = np.zeros(len(people))
-    for number, person in enumerate(people):
-        # With no hidden units every term is positive, so a rough zero is a true one.
-        if person == NOBODY or (len(rough) and not len(direction) and rough[person] == 0):
+def lanes_of(queries: Queries, parameters: Parameters, start: int, stop: int) -> Lanes:
+    room = 1 + len(queries.asked) + queries.offsets[stop] - queries.offsets[start]
+    row_of, rows = np.zeros(len(parameters.gains), np.int32), 0
+    directions = np.empty((parameters.second.shape[1], stop - start))
+    wanted, scales = np.zeros((room, stop - start)), np.empty(stop - start)
+    for lane in range(stop - start):
+        skills, weights, scales[lane] = query_of(queries, start + lane, len(row_of))
+        direction = query_direction(parameters.keywords, parameters.second, skills, weights)
+        for unit in range(len(direction)):
+            directions[unit, lane] = direction[unit]
+        for at, skill in enumerate(skills):
+            if not row_of[skill]:
+                rows += 1
+                row_of[skill] = rows
+            wanted[row_of[skill], lane] = weights[at] * parameters.gains[skill]
+    return Lanes(directions, row_of, wanted, scales)
+
+
+@kernel
+def _list_senders(graph: Graph, slot: Ints, people: Ints) -> Ints:
+    """The people and their collaborators. Each one's `slot` is set to their place, from 1."""
+    senders, count = np.empty(len(slot), np.int32), 0
+    for person in people:
+        if person == NOBODY:
             continue
-        end, received = graph.link_offsets[person + 1], 0.0
+        end = graph.link_offsets[person + 1]
         for at in range(graph.link_offsets[person], end + 1):
             other = graph.links[at] if at < end else person
-            if stamps[other] != stamp:
-                direct = direct_match(
-                    graph.skill_offsets, graph.skills, graph.levels, other, wanted
-                )
-                if active.headroom[other] >= 0:
-                    readout = read_out_active(active, other, direction)
-                else:
-                    readout = read_out(graph.hidden, other, direction)
-                kept, share = kept_and_sent(
-                    readout,
-                    direct * graph.focus[other],
-                    graph.reach[other],
-                    parameters.spread,
-                )
-                stamps[other], known[other, 0], known[other, 1] = stamp, kept, np.rint(share)
-            if at < end:
-                received += known[other, 1]
-        scores[number] = score_of(
-            known[person, 0], graph.reach[person], received, parameters.settling
-        )
+            if not slot[other]:
+                senders[count], slot[other] = other, count + 1
+                count += 1
+    return senders[:count]
+
+
+@kernel
+def _kept_and_sent(
+    graph: Graph, active: Active, spread: float, lanes: Lanes, people: Ints
+) -> tuple[Floats, Floats]:
+    directions, row_of, wanted, scales = lanes
+    width, offsets = len(scales), graph.skill_offsets
+    kept, sent = np.empty((len(people), width)), np.empty((len(people), width))
+    readout, direct = np.empty(width), np.empty(width)
+    for number, person in enumerate(people):
+        coming = people[min(number + _AHEAD, len(people) - 1)]
+        prefetch_rows(active.values, active.offsets[coming], active.offsets[coming + 1])
+        prefetch_rows(active.units, active.offsets[coming], active.offsets[coming + 1])
+        prefetch_rows(graph.skills, offsets[coming], offsets[coming + 1])
+        for lane in range(width):
+            readout[lane] = direct[lane] = 0.0
+        for cell in range(active.offsets[person], active.offsets[person + 1]):
+            value, unit = active.values[cell], active.units[cell]
+            for lane in range(width):
+                readout[lane] += np.rint(value * directions[unit, lane])
+        for cell in range(offsets[person], offsets[person + 1]):
+            row = row_of[graph.skills[cell]]
+            for lane in range(width if row else 0):
+                direct[lane] += np.rint(graph.levels[cell] * wanted[row, lane])
+        focus, reach = graph.focus[person], graph.reach[person]
+        for lane in range(width):
+            own, share = kept_and_sent(readout[lane], direct[lane] * focus, reach, spread)
+            kept[number, lane], sent[number, lane] = own, np.rint(share)
+    return kept, sent
+
+
+@kernel
+def exact_scores(
+    graph: Graph, active: Active, parameters: Parameters, lanes: Lanes, slot: Ints, people: Ints
+) -> Floats:
+    """(people, lanes), before scaling. `slot` is all-zero scratch, with a cell for each person."""
+    senders, scores = _list_senders(graph, slot, people), np.zeros((len(people), len(lanes.scales)))
+    kept, sent = _kept_and_sent(graph, active, parameters.spread, lanes, senders)
+    for number, person in enumerate(people):
+        if person == NOBODY:
+            continue
+        received = scores[number]
+        for other in graph.links[graph.link_offsets[person] : graph.link_offsets[person + 1]]:
+            row = slot[other] - 1
+            for lane in range(len(received)):
+                received[lane] += sent[row, lane]
+        own, reach = kept[slot[person] - 1], graph.reach[person]
+        for lane in range(len(received)):
+            scores[number, lane] = score_of(own[lane], reach, received[lane], parameters.settling)
+    for other in senders:
+        slot[other] = 0
     return scores

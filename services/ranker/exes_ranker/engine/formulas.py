@@ -56,14 +56,6 @@ def score_of(kept: Any, reach: Any, received: Any, settling: float) -> Any:
 
 
 @_exact_sum
-def read_out(rows: Floats, row: int, direction: Floats) -> float:
-    total = 0.0
-    for unit in range(len(direction)):
-        total += np.rint(max(rows[row, unit], 0.0) * direction[unit])
-    return total
-
-
-@_exact_sum
 def read_out_corrected(
     rows: Floats, row: int, corrections: Floats, correction: int, direction: Floats
 ) -> float:

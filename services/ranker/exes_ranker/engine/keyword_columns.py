@@ -1,7 +1,7 @@
 """Everyone's approximate score for single keywords, computed when first needed."""
 
 import threading
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from exes_core.arrays import Floats, Ints
 from exes_core.kernels import kernel
+from exes_core.threads import for_spans
 from exes_ranker.engine.encoding import Encoding, Graph
 
 _CELLS_KEPT = 2**27  # 512 MB, of which only the columns asked for are ever touched.
@@ -55,10 +56,10 @@ class Columns:
         keywords = parameters.keywords[skills]
         np.matmul(keywords.astype(np.float32), encoding.embeddings.T, out=values)
         holders = self._holders[skills]
-        gains, spread = parameters.gains[skills], parameters.spread
-        largest = _add_direct(
-            encoding.graph, holders.indptr, holders.indices, holders.data, gains, spread, values
-        )
+        gains, largest = parameters.gains[skills], np.zeros(len(skills))
+        held = holders.indptr, holders.indices, holders.data
+        add = partial(_add_direct, encoding.graph, *held, gains, parameters.spread, values, largest)
+        for_spans(add, len(skills))
         table.size[rows] = largest + np.linalg.norm(keywords, axis=1) * self._longest_embedding
         table.row_of[skills] = rows
         self._filled += len(skills)
@@ -82,10 +83,13 @@ def _add_direct(
     gains: Floats,
     spread: float,
     values: Floats,
-) -> Floats:
-    """Add each skill's direct match to its row. Returns the largest amount added to each."""
-    column, largest = np.zeros(len(graph.reach)), np.zeros(len(gains))
-    for row in range(len(gains)):
+    largest: Floats,
+    start: int,
+    stop: int,
+) -> None:
+    """Add each skill's direct match to its row, and note the largest amount added to each."""
+    column = np.zeros(len(graph.reach))
+    for row in range(start, stop):
         for at in range(offsets[row], offsets[row + 1]):
             holder = holders[at]
             own = levels[at] * gains[row] * graph.focus[holder]
@@ -101,4 +105,3 @@ def _add_direct(
             most = np.maximum(most, np.float64(abs(added)).view(np.int64))
             column[person] = 0.0
         largest[row] = np.int64(most).view(np.float64)
-    return largest

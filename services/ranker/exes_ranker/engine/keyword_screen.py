@@ -24,12 +24,13 @@ from exes_core.ranking.rows import (
 from exes_core.threads import for_spans
 from exes_ranker.engine.active_units import Active
 from exes_ranker.engine.encoding import Encoding, Graph
-from exes_ranker.engine.exact_scores import Queries, exact_scores, new_state, next_query, query_of
+from exes_ranker.engine.exact_scores import Lanes, Queries, exact_scores, lanes_of, query_of
 from exes_ranker.engine.keyword_columns import ROUNDING, Columns, Table
 from exes_ranker.engine.weights import Parameters
 
 _TILE = 1024  # People summed at once, so that their sums stay in the first-level cache.
 _STRETCH = 128
+_LANES = 32
 _LOWEST = -1e37  # Below any score, and above the ineligible.
 
 
@@ -52,9 +53,9 @@ class KeywordScreen:
             sets.table.target[sets.indices],
             sets.table.weight[sets.indices],
         )
+        rows = blank_rows(probes)
         if wants_order_only(probes):
-            rows = blank_rows(probes)
-            for_spans(partial(_score_span, *model, queries, rows), len(probes))
+            _fill_scores(model, queries, rows)
             rank_among_themselves(rows, eligible)
             _unrank_where_empty(queries, len(parameters.gains), rows)
             return outcomes_of(rows, encoding.weights.step)
@@ -62,7 +63,8 @@ class KeywordScreen:
         if len(needed) > self._columns.capacity and len(probes) > 1:
             halves = np.array_split(np.arange(len(probes)), 2)
             return Outcomes.join([self(keywords, eligible, probes.take(half)) for half in halves])
-        table, rows = self._columns.holding(needed), blank_rows(probes)
+        table = self._columns.holding(needed)
+        _fill_scores(model, queries, rows)
         floor = np.where(eligible, np.float32(0), np.float32(-np.inf))
         fixed = (*model, table, self._slack, floor, queries, rows)
         for_spans(partial(_probe_span, *fixed), len(probes), least=64)
@@ -75,24 +77,20 @@ def _unrank_where_empty(queries: Queries, n_skills: int, rows: Rows) -> None:
     rows.ranks[empty], rows.ties[empty] = UNRANKED, 0
 
 
-@kernel
-def _score_span(
-    graph: Graph,
-    active: Active,
-    parameters: Parameters,
-    queries: Queries,
-    rows: Rows,
-    start: int,
-    stop: int,
-) -> None:
-    """Only the scores of the people asked about."""
-    state, no_screen = new_state(graph, parameters), np.empty(0, np.float32)
-    for number in range(start, stop):
-        skills, weights, scale = query_of(queries, number, len(parameters.gains))
-        state = next_query(state, parameters, skills, weights)
-        scores = exact_scores(graph, active, parameters, state, no_screen, rows.people[number])
-        for column, score in enumerate(scores):
-            rows.scores[number, column] = score * scale
+def _fill_scores(model: tuple[Graph, Active, Parameters], queries: Queries, rows: Rows) -> None:
+    """Those of the people asked about, who are mostly the same from one set to the next."""
+    graph, _, parameters = model
+
+    def fill(start: int, stop: int) -> None:
+        slot = np.zeros(len(graph.reach), np.int32)
+        for first in range(start * _LANES, stop * _LANES, _LANES):
+            asked = rows.people[first : first + _LANES]
+            lanes = lanes_of(queries, parameters, first, first + len(asked))
+            people, places = np.unique(asked, return_inverse=True)
+            scores = exact_scores(*model, lanes, slot, people) * lanes.scales
+            rows.scores[first : first + _LANES] = np.take_along_axis(scores.T, places, axis=1)
+
+    for_spans(fill, -(-len(rows.people) // _LANES), least=2)
 
 
 @kernel
@@ -109,34 +107,54 @@ def _probe_span(
     stop: int,
 ) -> None:
     rough, doubtful = np.empty(len(floor), np.float32), np.empty(len(floor), np.int32)
-    state = new_state(graph, parameters)
+    slot = np.zeros(len(floor), np.int32)
     for number in range(start, stop):
         skills, weights, scale = query_of(queries, number, len(parameters.gains))
         if not len(skills):
             continue
-        state, error = next_query(state, parameters, skills, weights), slack
+        lanes, error = lanes_of(queries, parameters, number, number + 1), slack
         for at, skill in enumerate(skills):
             operations = len(parameters.second) + len(skills) + 8
             error += operations * ROUNDING * weights[at] * table.size[table.row_of[skill]]
         _sum_columns(table, floor, skills, weights, rough)
 
         for column, person in enumerate(rows.people[number]):
-            if person == NOBODY:
-                continue
-            own = rows.people[number, column : column + 1]
-            score = exact_scores(graph, active, parameters, state, rough, own)[0]
-            rows.scores[number, column] = score * scale
-            if floor[person] == 0:
-                above, near = _around(rough, score, error, doubtful)
-                scores = exact_scores(graph, active, parameters, state, rough, near)
+            if person != NOBODY and floor[person] == 0:
+                score = rows.scores[number, column]
+                above, near = _around(rough, score / scale, error, doubtful)
+                scores = _scores_of(graph, active, parameters, lanes, slot, rough, near, person)
                 place_among(near, scores, person, score, above, rows, number, column)
 
         if rows.listed.shape[1]:
-            near = _contenders(rough, rows.listed.shape[1], error, doubtful)
-            scores = exact_scores(graph, active, parameters, state, rough, near)
-            for at in range(len(scores)):
-                scores[at] *= scale
+            near, nobody = (
+                _contenders(rough, rows.listed.shape[1], error, doubtful),
+                np.int32(NOBODY),
+            )
+            scores = _scores_of(graph, active, parameters, lanes, slot, rough, near, nobody)
             list_among(near, scores, 0, rows.listed[number], rows.listed_scores[number])
+
+
+@kernel
+def _scores_of(
+    graph: Graph,
+    active: Active,
+    parameters: Parameters,
+    lanes: Lanes,
+    slot: Ints,
+    rough: Floats,
+    people: Ints,
+    skipped: np.int32,
+) -> Floats:
+    """For one query. The person who is `skipped` gets minus infinity."""
+    unknown, scores = np.empty(len(people), np.int32), np.empty(len(people))
+    for at, person in enumerate(people):
+        # With no hidden units every term is positive, so a rough zero is a true one.
+        known = person == skipped or (not len(lanes.directions) and rough[person] == 0)
+        unknown[at] = NOBODY if known else person
+    exact = exact_scores(graph, active, parameters, lanes, slot, unknown)
+    for at, person in enumerate(people):
+        scores[at] = -np.inf if person == skipped else exact[at, 0] * lanes.scales[0]
+    return scores
 
 
 @kernel

@@ -19,7 +19,7 @@ from exes_core.probes import Outcomes, Probes
 from exes_core.ranking.ranker import by_query
 from exes_core.ranking.rows import blank_rows, fill, outcomes_of, wants_order_only
 from exes_core.systems import Traits
-from exes_ranker.engine.encoding import Encoding, with_values
+from exes_ranker.engine.encoding import Encoding
 from exes_ranker.engine.incremental import Incremental
 from exes_ranker.engine.keyword_screen import KeywordScreen
 from exes_ranker.engine.reference import recompute
@@ -91,11 +91,10 @@ class BuiltInRanker:
         return self._barred(bars) if bars else self._unbarred
 
     def _apply_bars(self, bars: Bars) -> KeywordScreen:
-        """Encode the network again, with nobody holding a skill below its least level."""
-        skills, weights = self._network.skills, self._unbarred.encoding.weights
-        held = skills.data >= least_weights(bars, self._network.n_skills)[skills.indices]
-        barred = with_values(skills, skills.data * held)
-        return KeywordScreen(Encoding.of(weights, barred, self._network.collaborations))
+        """The encoding in which nobody holds a skill below its least level."""
+        skills = self._network.skills
+        below = skills.data < least_weights(bars, self._network.n_skills)[skills.indices]
+        return KeywordScreen(self._unbarred.encoding.without(below))
 
 
 def _bars_of(keywords: tuple[Keyword, ...]) -> Bars:

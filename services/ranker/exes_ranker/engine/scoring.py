@@ -10,7 +10,7 @@ from exes_core.arrays import Bools, Floats, Ints
 from exes_core.inquiry import Keyword
 from exes_core.kernels import kernel
 from exes_core.threads import for_spans
-from exes_ranker.engine.active_units import Active, read_out_active
+from exes_ranker.engine.active_units import PEOPLE_A_THREAD, Active, read_out_active
 from exes_ranker.engine.encoding import Encoding, Graph
 from exes_ranker.engine.formulas import (
     direct_match,
@@ -21,7 +21,6 @@ from exes_ranker.engine.formulas import (
     sum_over,
 )
 
-_PEOPLE_A_THREAD = 8192
 LEADERS = 62
 """How many of the first people `Scoring.leaders_of` covers."""
 
@@ -48,8 +47,8 @@ def _sum_up(encoding: Encoding, direction: Floats, wanted: Floats) -> Sums:
     direct, kept, sent, received, scores = np.empty((5, people))
     sums = Sums(direction, wanted, direct, kept, sent, received, scores, parameters.settling)
     send = partial(_send, graph, encoding.active, parameters.spread, sums)
-    for_spans(send, people, _PEOPLE_A_THREAD)
-    for_spans(partial(_receive, graph, sums), people, _PEOPLE_A_THREAD)
+    for_spans(send, people, PEOPLE_A_THREAD)
+    for_spans(partial(_receive, graph, sums), people, PEOPLE_A_THREAD)
     return sums
 
 

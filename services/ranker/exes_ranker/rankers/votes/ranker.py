@@ -59,6 +59,8 @@ class VotesRanker(ScoringRanker):
         assert network.origin is not None
         self._ages = ages_of(index.entries.dates, newest_day(network.origin.records))
         self._works = run_numbers(index.entries.entry_offsets)
+        sizes = np.diff(index.entries.entry_offsets)[self._works]
+        self._whole_factors = self._voting.factors(self._ages, sizes)
         self._factors = self._factors_in(network.past_works())
         self._matches = lru_cache(max(1, min(16, _CELLS // index.n_documents)))(
             partial(_matches, index)
@@ -121,8 +123,9 @@ class VotesRanker(ScoringRanker):
     def _factors_in(self, works: Works) -> Floats:
         """For each entry of the index. 0 if an edit has taken the person off the work."""
         sizes = np.diff(works.members.indptr)
-        factors = self._voting.factors(self._ages, sizes[self._works])
         changed = np.flatnonzero((sizes != np.diff(self._entries.entry_offsets))[self._works])
+        factors = self._whole_factors.copy()
+        factors[changed] = self._voting.factors(self._ages[changed], sizes[self._works[changed]])
         factors[changed] *= values_at(
             works.members, self._works[changed], self._entries.people[changed]
         )

@@ -12,8 +12,10 @@ from numba import njit
 
 from exes_core.arrays import Array, Floats, Ints
 from exes_core.kernels import kernel
+from exes_ranker.engine.prefetch import prefetch_rows
 
 STEP = 2.0**-36
+_AHEAD = 12
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ def add_votes(
     for work in range(len(entry_offsets) - 1):
         shared = scores[work]
         for entry in range(entry_offsets[work], entry_offsets[work + 1]):
+            coming = people[min(entry + _AHEAD, len(people) - 1)]
+            prefetch_rows(totals, coming, coming + 1)
             own, total, factor = scores[own_documents[entry]], totals[people[entry]], factors[entry]
             for lane in range(len(scales)):
                 total[lane] += _vote(shared[lane] + own[lane], scales[lane], power, factor)
