@@ -32,18 +32,31 @@ def is_needed(network: Network, query: Sequence[str], person: str, leader: str) 
 
 
 def trials(
-    workspace: Workspace, name: str, seed: int, *, teams: bool, selected: bool, needed: bool = False
+    workspace: Workspace,
+    name: str,
+    seed: int,
+    *,
+    teams: bool,
+    selected: bool,
+    needed: bool = False,
+    last: int = 2 * K,
+    from_works: bool = False,
 ) -> Iterator[Trial]:
-    """Without end. A query has 3 to 5 skills, drawn uniformly. Experts come from the top k and the
-    others from the next k. A team grows around one of the top k; its members are explained, or
-    those of the leader's collaborators who are not on it. Those who are `needed` have one of the
-    query's skills that the leader lacks."""
+    """Without end. A query has 3 to 5 skills, drawn uniformly or from one work. Experts come from
+    the top k, and the others from there to the `last` rank. A team grows around one of the top k;
+    its members are explained, or those of the leader's collaborators who are not on it. Those who
+    are `needed` have one of the query's skills that the leader lacks."""
     network = workspace.tenant.network(name)
     rng = np.random.default_rng([seed, teams, selected])
     while True:
-        skills = rng.choice(network.n_skills, rng.integers(3, 6), replace=False)
+        among = np.arange(network.n_skills)
+        if from_works:
+            among = network.works.skills[[rng.integers(len(network.works))]].indices
+        if len(among) < (size := rng.integers(3, 6)):
+            continue
+        skills = rng.choice(among, size, replace=False)
         query = [network.skill_names[skill] for skill in skills]
-        ranking = workspace.search(name, query, k=2 * K, system="gcn")
+        ranking = workspace.search(name, query, k=last, system="gcn")
         ranked = [found.person for found in ranking.results]
         leader, people = None, ranked[:K] if selected else ranked[K:]
         if teams:

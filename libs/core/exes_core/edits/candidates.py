@@ -48,8 +48,9 @@ class SpaceRequest:
     most: int
     """The most edits to list for one operation."""
     leading: Ints
-    """Whom the system likes best, best first."""
+    """Whom the system likes best, best first. For a team former, the team."""
     k: int
+    forms_teams: bool = False
 
     def room(self, count: int) -> int:
         """How many of `count` edits to list. A list that is cut proves nothing, so it is cut

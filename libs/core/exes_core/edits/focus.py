@@ -62,6 +62,12 @@ class Focus:
         return np.asarray(relevance, np.float64)
 
     @cached_property
+    def rarity(self) -> Floats:
+        """(n_skills,): inverse document frequency over people. Rankers tend to weigh skills so."""
+        holders = np.diff(self.network.holders.indptr)
+        return np.asarray(np.log((self.network.n_people + 2) / (holders + 1)))
+
+    @cached_property
     def work_relevance(self) -> Floats:
         """(works,) in [0, 1]: how well each matches the query."""
         from exes_core.retrieval.index import WorkIndex  # Only this needs numba.

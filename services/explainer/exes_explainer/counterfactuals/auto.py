@@ -1,10 +1,9 @@
 """The default method: screen single edits, combine the strongest, then sweep to prove."""
 
-import numpy as np
-
 from exes_explainer.counterfactuals.allotment import Allotment, allotment_for
 from exes_explainer.counterfactuals.choosing import Found, choose_irreducible, soften
-from exes_explainer.counterfactuals.combining import combine, leap
+from exes_explainer.counterfactuals.combining import combine
+from exes_explainer.counterfactuals.leaping import leap, tighten
 from exes_explainer.counterfactuals.screening import prefer_plausible, screen
 from exes_explainer.counterfactuals.search import Search
 from exes_explainer.counterfactuals.sweeping import sweep, sweep_cost
@@ -18,7 +17,10 @@ def auto(search: Search) -> list[Found]:
     spare = min(prober.budget // 5, goal.answers * 2**goal.max_edits)
     found: list[Found] = []
     search.spare = spare
-    screen(search, allotment)
+    screen(search, allotment, allotment.screening // 4)
+    if search.blind and not search.flips:
+        tighten(search, leap(search), allotment.pool)
+        screen(search, allotment, allotment.screening)
     # Checking subsets can turn up smaller flips that displace several answers, hence the passes.
     for _ in range(_PASSES):
         before, search.spare = prober.used, spare
@@ -57,8 +59,7 @@ def _pays(search: Search, allotment: Allotment, size: int) -> bool:
     if not search.flips:
         # Where no edit gives any sign, the guided search has shown nothing and only sweeps are
         # left. But in a space that was cut, they would search just a corner of it.
-        blind = not np.nan_to_num(search.single_gain).any()
-        if blind:
+        if search.blind:
             return cost <= (allotment.exploring if search.space.left_out else allotment.proving)
         return cost <= allotment.last_resort
     provable = size < smallest and not search.space.left_out

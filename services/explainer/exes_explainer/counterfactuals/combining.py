@@ -8,7 +8,6 @@ from exes_explainer.counterfactuals.allotment import Allotment
 from exes_explainer.counterfactuals.search import Search, Tried
 
 _ROUNDS = 4
-_LARGEST_LEAP = 64
 
 
 def combine(search: Search, allotment: Allotment) -> None:
@@ -21,38 +20,6 @@ def combine(search: Search, allotment: Allotment) -> None:
             return
         parents = parents.take(best_first(parents.gain, max(allotment.combining, allotment.pool)))
         parents, worth = _extend(search, parents, pool, worth, allotment)
-
-
-def leap(search: Search) -> None:
-    """Apply many promising edits at once, and if that flips the decision, drop all that can go.
-    This finds what single edits give no sign of, as when a system has ranks but no scores."""
-    space = search.space
-    rows = np.flatnonzero(~search.single_flips & ~(search.single_gain < 0))
-    rows = rows[np.lexsort((-space.promise[rows], -np.nan_to_num(search.single_gain[rows])))]
-    rows = rows[np.sort(np.unique(space.cells[rows], return_index=True)[1])]
-    size = search.goal.max_edits
-    while size <= _LARGEST_LEAP and size < 2 * len(rows):
-        if _flips(search, rows[:size]):
-            _shrink(search, rows[:size])
-            return
-        size *= 2
-
-
-def _flips(search: Search, rows: Ints) -> bool:
-    # Sets past the size limit are only stepping stones, and `Search` does not record them.
-    within = len(rows) > search.goal.max_edits or search.valid(rows[None])[0]
-    return bool(within and search.probe(rows[None]).flipped.any())
-
-
-def _shrink(search: Search, rows: Ints) -> None:
-    """Drop ever smaller runs of edits, the least promising first."""
-    run = len(rows) // 2
-    while run:
-        for start in reversed(range(0, len(rows), run)):
-            rest = np.delete(rows, slice(start, start + run))
-            if len(rest) and _flips(search, rest):
-                rows = rest
-        run //= 2
 
 
 def _pool(search: Search, count: int) -> Ints:

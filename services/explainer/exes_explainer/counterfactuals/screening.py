@@ -8,10 +8,13 @@ from exes_explainer.counterfactuals.allotment import Allotment
 from exes_explainer.counterfactuals.search import Search
 
 
-def screen(search: Search, allotment: Allotment) -> None:
-    """Stops when there are enough answers, or when rounds stop turning up strong edits."""
-    size, spent, idle = allotment.first_round, 0, 0
+def screen(search: Search, allotment: Allotment, while_blind: int) -> None:
+    """Stops when there are enough answers, when rounds stop turning up strong edits, or after
+    `while_blind` edits that all did nothing."""
+    size, spent, idle = allotment.first_round, int((~np.isnan(search.single_gain)).sum()), 0
     while spent < allotment.screening and idle < allotment.patience and not search.settled(1):
+        if spent >= while_blind and search.blind and not search.flips:
+            return
         rows = _next_round(search, min(size, allotment.screening - spent))
         known = search.single_gain[~np.isnan(search.single_gain) & ~search.single_flips]
         tried = search.probe(rows[:, None])

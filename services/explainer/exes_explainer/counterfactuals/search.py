@@ -75,6 +75,11 @@ class Search:
         return 0 if self.prober.late else max(0, self.prober.left - self.spare)
 
     @property
+    def blind(self) -> bool:
+        """Whether no edit that misses has moved the margin, so that only flips tell anything."""
+        return not np.nan_to_num(self.single_gain[~self.single_flips]).any()
+
+    @property
     def proven_size(self) -> int:
         """One run of a noisy system rules nothing out."""
         return 0 if self.prober.noise else self.swept_size

@@ -87,7 +87,7 @@ def open_space(
 ) -> EditSpace:
     limits = Restrictions.of(focus.network, focus.query, constraints)
     most = int(np.clip(prober.budget * 0.9, _LEAST_LISTED, _MOST_LISTED))
-    rest = most, prober.leading(_LEADING), prober.case.k
+    rest = most, prober.leading(_LEADING), prober.case.k, prober.case.system.traits.forms_teams
     parts = [
         op.candidates(SpaceRequest(focus, limits, selected, op.within(radius), *rest)) for op in ops
     ]

@@ -5,6 +5,7 @@ import numpy as np
 from exes_core.arrays import Floats, Ints
 from exes_core.edits.candidates import Candidates, SpaceRequest, grid
 from exes_core.edits.family import Operation
+from exes_core.edits.focus import Focus
 from exes_core.edits.table import NOBODY, EditTable
 from exes_core.selection import best_first
 
@@ -23,10 +24,11 @@ def additions(request: SpaceRequest) -> Candidates:
     people, reach = people[first], reach[first]
     total = _count_additions(request, people)
     whole = total <= request.most
-    appeal = _appeal(request)
-    if network.n_people > request.most:
-        # Only some can be listed, and the well connected lend little to any one collaborator.
-        appeal /= np.sqrt(np.diff(network.collaborations.indptr) + 1)
+    # Some systems share a person's strength among their collaborators, and others do not.
+    shared = _match(focus, focus.relevance**2 * focus.rarity**2)
+    shared /= np.sqrt(np.diff(network.collaborations.indptr) + 2)
+    appeal = np.maximum(shared / (shared.max() or 1), 0.4 * _appeal(request))
+    appeal[request.leading[:1]] = 1.1  # A team is often built around its first member.
     likely = focus.pruner.likely_links(np.array([focus.person]), _LIKELY_LINKS)[0][0]
     appeal[likely[likely != NOBODY]] += 0.1
     others = best_first(appeal, network.n_people if whole else request.room(total))
@@ -99,14 +101,18 @@ def _places(request: SpaceRequest, people: Ints) -> Ints:
 
 def _appeal(request: SpaceRequest) -> Floats:
     """(n_people,): a guess at how much each person would lend a collaborator, for this query."""
-    focus, network = request.focus, request.focus.network
-    telling = best_first(focus.relevance, _TELLING_SKILLS)
-    holders = network.holders[telling]
-    strength = np.repeat(focus.relevance[telling], np.diff(holders.indptr))
-    match = np.bincount(holders.indices, strength * np.sqrt(holders.data), network.n_people)
+    match = _match(request.focus, request.focus.relevance)
     appeal = 0.01 + 0.6 * match / (match.max() or 1)
     appeal[request.leading] += 0.6 / (1 + np.arange(len(request.leading)) / 30)
     return np.asarray(appeal)
+
+
+def _match(focus: Focus, weights: Floats) -> Floats:
+    """(n_people,): the weighted sum of their damped levels in the skills nearest the query."""
+    telling = best_first(focus.relevance, _TELLING_SKILLS)
+    holders = focus.network.holders[telling]
+    strength = np.repeat(weights[telling], np.diff(holders.indptr)) * np.sqrt(holders.data)
+    return np.bincount(holders.indices, strength, focus.network.n_people).astype(np.float64)
 
 
 ADD_COLLABORATION = Operation(

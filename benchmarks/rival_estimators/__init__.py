@@ -1,0 +1,1 @@
+"""The default saliency estimator against those of shapiq."""
