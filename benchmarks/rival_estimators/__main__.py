@@ -4,7 +4,7 @@ import json
 import subprocess
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, product
+from itertools import chain, islice
 from pathlib import Path
 
 import click
@@ -15,7 +15,7 @@ from benchmarks.prepared import MIN_WORKS, prepared
 from benchmarks.saliency import ASKED, MOST_ORDERS, game_of
 from benchmarks.thesis.bench import DEFAULT_CACHE, Bench, BlackBox
 from benchmarks.thesis.permutations import Reference, permutation_reference
-from benchmarks.thesis.tables import Row, print_table
+from benchmarks.thesis.tables import Row, mean, print_table
 from benchmarks.thesis.trials import Trial, trials
 from exes_client.schemas.explanations import MAX_BUDGET
 from exes_core.progress import SILENT
@@ -77,7 +77,9 @@ def errors(bench: Bench, process: subprocess.Popen, trial: Trial) -> dict[tuple[
             found[budget, name] = estimate.values * (estimate.measure == measure)
         for name in RIVALS:
             run = partial(rival_values, process, game, measure, [name, len(game), budget, 0])
-            kept = bench.kept(RootModel[list[float]], f"{name} {budget} {measure} {key}", run)
+            kept = bench.kept(
+                RootModel[list[float]], f"shapiq {name} {budget} {measure} {key}", run
+            )
             found[budget, name] = np.array(kept.root)
     size = np.linalg.norm(truth.values)
     squares = {at: (np.linalg.norm(v - truth.values) / size) ** 2 for at, v in found.items()}
@@ -102,14 +104,12 @@ def main(data: Path, python: str, cases: int, seed: int) -> None:
             every = list(
                 islice(filter(None, (errors(bench, process, each) for each in drawn)), cases)
             )
-            for budget, (label, average) in product(
-                BUDGETS, {"mean": np.mean, "median": np.median}.items()
-            ):
-                row = {at[1]: average([e[at] for e in every]) for at in every[0] if at[0] == budget}
+            for budget in BUDGETS:
+                row = {at[1]: mean(e[at] for e in every) for at in every[0] if at[0] == budget}
                 best = min(row[each] for each in RIVALS)
                 ratios = {"Ratio": row["auto"] / best, "ranks only": row["auto, ranks only"] / best}
-                rows.append({"Network": name, "Probes": budget, "Over cases": label} | row | ratios)
-    print_table(f"Relative L2 error, {cases} cases on each network", rows)
+                rows.append({"Network": name, "Probes": budget} | row | ratios)
+    print_table(f"Mean relative L2 error, {cases} cases on each network", rows)
 
 
 if __name__ == "__main__":

@@ -15,12 +15,19 @@ def play(coalitions):
     return np.array(json.loads(sys.stdin.readline()), float)
 
 
-for line in iter(sys.stdin.readline, ""):
-    name, players, budget, seed = json.loads(line)
+def estimate(name, players, budget, seed, game):
     if name == "OddSHAP":
         estimator = OddSHAP(players, random_state=seed)
     else:
         estimator = RegressionMSR(players, "SV", random_state=seed)
-    found = estimator.approximate(budget, play)
-    values = [float(found[(player,)]) for player in range(players)]
-    print(json.dumps({"values": values}), file=channel, flush=True)
+    found = estimator.approximate(budget, game)
+    return [float(found[(player,)]) for player in range(players)]
+
+
+# shapiq 1.8 misreads the trees of xgboost 3.5, and then gives values three times too large.
+weights = np.arange(12.0)
+additive = estimate("RegressionMSR", 12, 500, 0, lambda present: present @ weights)
+if not np.allclose(additive, weights, atol=1):
+    sys.exit("RegressionMSR is wrong on an additive game. Install xgboost 3.0.")
+for line in iter(sys.stdin.readline, ""):
+    print(json.dumps({"values": estimate(*json.loads(line), play)}), file=channel, flush=True)

@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("--cases", type=int, default=40, help="for each kind")
     parser.add_argument("--thesis-cases", type=int, default=10, help="for the thesis's method")
     parser.add_argument("--jobs", type=int, default=5000, help="in the soak")
-    parser.add_argument("--people", type=int, nargs="+", default=[100_000, 1_000_000])
+    parser.add_argument("--people", type=int, default=1_000_000)
     parser.add_argument("--network", default="acl", choices=["acl", "github"])
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
@@ -30,7 +30,7 @@ def main() -> None:
     if "soak" in options.parts:
         soak.report(workspace, options.network, options.seed, options.jobs)
     if "scale" in options.parts:
-        scale.report(workspace, options.network, options.people, options.seed, options.cases // 2)
+        scale.report(workspace, options.network, options.people, options.seed, options.cases // 4)
 
 
 if __name__ == "__main__":

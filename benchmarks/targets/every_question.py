@@ -39,12 +39,12 @@ def questions(system: str) -> Iterator[Question]:
         fields = {"kind": "counterfactual", "over": over}
         yield Question(f"{over} counterfactual, {side}", "explain", picked, fields)
     yield Question("advice", "advise", False)
-    yield Question("trade-offs", "tradeoffs", False)
     yield Question("comparison", "compare", False)
-    if system != "votes":
+    if system != "votes":  # It reads no skills or collaborations, which these are about.
+        yield Question("trade-offs", "tradeoffs", False)
         yield Question("rules", "rules", False)
         yield Question("data errors", "data_errors", False)
-    yield Question("stability", "stability")
+        yield Question("stability", "stability")
 
 
 def request_for(

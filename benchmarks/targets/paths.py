@@ -28,10 +28,6 @@ class UserPath:
     kind: str | None = None
     over: str | None = None
 
-    @property
-    def grows_with_population(self) -> bool:
-        return self.over in (None, "query")
-
     def cases(self, workspace: exes.Workspace, network: str, seed: int) -> Iterator[Trial]:
         """Each path has its own queries, so that none finds another's work in a cache."""
         own_seed = seed * 1000 + PATHS.index(self)

@@ -118,6 +118,6 @@ def test_the_demo_runs_and_leaves_a_real_network_of_that_name_alone(exes, tmp_pa
     exes("import", str(tmp_path / "skills.csv"), "--name", "demo", home=tmp_path)
     printed = exes("demo", home=tmp_path).stdout
     assert "demo-generated" in printed
-    assert printed.count("Why not ") == 2
+    assert printed.count("Why not ") == 3
     assert "is not in the top 5, at rank 6." in printed and "is not on the team." in printed
     assert len(json.loads(exes("people", "demo", "--json", home=tmp_path).stdout)["people"]) == 1

@@ -60,7 +60,8 @@ def connect(network: str, system: str, remove: bool, **options: Any) -> None:
         del options["auth_header"]  # It may come from EXES_AUTH_HEADER, set for another system.
     for note in open_workspace().connect(network, system, **options).notes or []:
         say(note)
-    say(f"Connected {system} to {network}. Test it: exes check {network} --system {system}")
+    say(f"Connected the system {system} to the network {network}.")
+    say(f"Test it: exes check {network} --system {system}")
 
 
 @main.command()

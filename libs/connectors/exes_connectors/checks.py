@@ -177,5 +177,8 @@ def _edits(
         detail = "It responds to every kind that was tried, except any that it declares to ignore."
         return Finding(check="edits", passed=True, detail=detail)
     labels = ",".join(op.label for op in silent)
-    detail = f"No sampled {labels} changed its answer. If none can, connect it with --ignores."
+    detail = (
+        "It responds to some kinds of edit. Others changed nothing when tried. If they never do, "
+        f"connect it again with --ignores {labels}"
+    )
     return Finding(check="edits", passed=True, detail=detail)

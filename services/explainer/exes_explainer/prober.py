@@ -23,6 +23,8 @@ from exes_explainer.fingerprints import set_prints
 # Large enough to share among workers.
 CHEAP_BATCH = 4096
 COSTLY_BATCH = 256
+_LARGEST_BATCH, _BATCH_SECONDS = 32_768, 1
+"""Where probes take microseconds, only a larger batch is worth sharing."""
 
 
 class Unsteady(SystemFault):
@@ -91,7 +93,12 @@ class Prober:
         if self.late:
             return np.zeros(0, READING)
         fitting = self._progress.seconds_left() / 2 / (self._seconds_each or 1e-9)
-        batch, began = sets.take(waiting[: int(np.clip(fitting, 1, self._batch))]), monotonic()
+        most = self._batch
+        if self.case.system.traits.cheap:
+            most = max(
+                most, int(min(_BATCH_SECONDS / (self._seconds_each or 1e-9), _LARGEST_BATCH))
+            )
+        batch, began = sets.take(waiting[: int(np.clip(fitting, 1, most))]), monotonic()
         try:
             with stopping(self._progress, BATCH_GRACE):
                 outcomes = self._ask(self.criterion.probes(batch))

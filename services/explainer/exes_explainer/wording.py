@@ -24,7 +24,7 @@ _REASONS = {
     "budget": "Nothing was found in the time allowed. A longer search might find something.",
     "deadline": "Time ran out before anything was found.",
     "too_few_colleagues": "So few colleagues are involved that their effect is kept private.",
-    "already_selected": "They are already picked, so there is nothing to make up.",
+    "already_selected": "They are already picked, so no change is needed.",
 }
 
 
@@ -69,8 +69,8 @@ def _works(result: Explanation) -> Table:
 
 def _work_done(result: Explanation) -> Iterator[str]:
     if space := result.space:
-        tried = f"{space.examined:,} {'was' if space.examined == 1 else 'were'} tried alone"
-        yield f"{space.description} Of {counted(space.edits, 'such edit')}, {tried}."
+        tried = f"{space.examined:,} {'was' if space.examined == 1 else 'were'} tried one at a time"
+        yield f"{space.description} Of {counted(space.edits, 'possible edit')}, {tried}."
     asked = counted(result.probes, "what-if")
     yield f"The system was asked {asked}. Method: {result.method}. Seed: {result.seed}."
 

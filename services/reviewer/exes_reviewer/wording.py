@@ -80,8 +80,8 @@ def context_sentences(review: Review) -> Iterator[Sentence]:
     if log.source == "works":
         yield Sentence(
             "no_log",
-            "There was no log, so the questions were sampled from recent works. Real searches may "
-            "differ, and these favour whoever did those works.",
+            "There was no log, so the questions were sampled from recent works. That favours the "
+            "people who did those works, so real searches may differ.",
         )
     if bad := sum(each.count for each in log.skipped):
         yield Sentence("skipped", f"{counted(bad, 'line')} of the log could not be used.")
@@ -112,7 +112,9 @@ def overall_sentences(review: Review) -> Iterator[Sentence]:
 def driver_sentences(review: Review) -> Iterator[Sentence]:
     names, families = names_in(review), [d for d in review.drivers if not d.feature]
     if own := [f"{_lacking(d.over)}, {percent(d.share)}" for d in families if d.over != "ties"]:
-        text = f"{own[0]} of those picked would not have been{''.join(f'; {e}' for e in own[1:])}."
+        text = (
+            f"{own[0]} of those picked would lose their place{''.join(f'; {e}' for e in own[1:])}."
+        )
         yield Sentence("families", text[0].upper() + text[1:])
     elif review.examined:
         yield Sentence("no_drivers", "No pick was lost by taking away any one kind of feature.")

@@ -36,7 +36,10 @@ def describe(
         topic,
         [headline, *caveats(result), *rest],
         [table.without_blank_columns() for table in (main, *(t for t in others if t.rows))],
-        [f"By {system}, on version {result.versions.network} of {result.network}.", *small_print],
+        [
+            f"System: {system}, on version {result.versions.network} of {result.network}.",
+            *small_print,
+        ],
     )
 
 

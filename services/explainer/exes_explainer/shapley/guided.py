@@ -16,7 +16,7 @@ from exes_core.arrays import Floats
 from exes_explainer.shapley.games import Estimate, Game, measured
 from exes_explainer.shapley.leaders import leaders
 from exes_explainer.shapley.sampling import Sample, draw
-from exes_explainer.shapley.surrogate import Surrogate, Threshold
+from exes_explainer.shapley.surrogate import Curve, Surrogate, Threshold
 
 PROBES_PER_PLAYER = 4
 """The least budget that the estimator needs."""
@@ -63,9 +63,16 @@ def _estimate(sample: Sample, rng: np.random.Generator) -> Estimate:
 
 def _fit(sample: Sample, worth: Floats, measure: Measure) -> tuple[Surrogate, Link]:
     even = np.ones(len(worth))
-    if measure != "status":
-        return Surrogate.fit(sample.present, worth, even), lambda value: value
     margin = sample.readings["margin"]
+    if measure == "score" or (measure == "rank" and not np.ptp(margin)):
+        return Surrogate.fit(sample.present, worth, even), lambda value: value
+    if measure == "rank":
+        # A rank is a steep curve of the margin, so coalitions count by the slope at theirs.
+        steepness = Curve.fit(margin, worth).slope(margin) ** 2
+        surrogate = Surrogate.fit(
+            sample.present, margin, steepness + steepness.mean() / 10 + 1e-300
+        )
+        return surrogate, Curve.fit(surrogate.held_out, worth)
     # Only the side of the boundary matters, so coalitions near it count for more.
     distance = np.abs(margin - Threshold.fit(margin, worth, even).centre)
     weights = 1 / (1 + (distance / (np.median(distance) or 1)) ** 2)

@@ -10,7 +10,7 @@ from exes_core.arrays import Bools, Floats, Ints
 from exes_core.interrupts import checkpoint
 from exes_core.selection import best_first
 
-_KNOTS = 7
+_KNOTS, _GROUPS = 7, 24
 _RIDGES = 10.0 ** np.arange(-6, 2.5, 0.5)
 
 
@@ -93,6 +93,32 @@ class Threshold:
         return np.asarray(expit((margin - self.centre) / self.width))
 
 
+@dataclass(frozen=True)
+class Curve:
+    """Turns a predicted margin into a rank: a line through the means of equal groups."""
+
+    margins: Floats
+    values: Floats
+
+    @classmethod
+    def fit(cls, margin: Floats, worth: Floats) -> Self:
+        order = np.argsort(margin, kind="stable")
+        # Groups shrink towards both ends, where the curve is steepest.
+        edges = len(order) * (1 - np.cos(np.linspace(0, np.pi, _GROUPS + 1))) / 2
+        starts = np.unique(edges[:-1].astype(int))
+        sizes = np.diff(starts, append=len(order))
+        return cls(
+            *(np.add.reduceat(each, starts) / sizes for each in (margin[order], worth[order]))
+        )
+
+    def __call__(self, margin: Floats) -> Floats:
+        return np.asarray(np.interp(margin, self.margins, self.values))
+
+    def slope(self, margin: Floats) -> Floats:
+        step = margin.std() / 4
+        return np.asarray((self(margin + step) - self(margin - step)) / (2 * step))
+
+
 def _ridge(design: Floats, target: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """Terms, fitted values and left-out values, at the penalty that predicts those best."""
     checkpoint()
@@ -100,10 +126,13 @@ def _ridge(design: Floats, target: Floats, weights: Floats) -> tuple[Floats, Flo
     scaled, wanted = design * root[:, None], target * root
     spectrum, basis = np.linalg.eigh(scaled.T @ scaled)
     checkpoint()
-    rotated = scaled @ basis
     shrink = 1 / (np.maximum(spectrum, 0)[:, None] + _RIDGES)
-    terms = (rotated.T @ wanted)[:, None] * shrink
-    errors = (wanted[:, None] - rotated @ terms) / np.maximum(1 - rotated**2 @ shrink, 1e-9)
+    terms = basis @ ((basis.T @ (wanted @ scaled))[:, None] * shrink)
+    # This is most of the work. It needs double precision only where leverages come near 1.
+    exactness = np.float32 if len(design) > 4 * len(basis) else np.float64
+    rotated = scaled.astype(exactness, copy=False) @ basis.astype(exactness)
+    leverage = np.square(rotated, out=rotated) @ shrink.astype(exactness)
+    errors = (wanted[:, None] - scaled @ terms) / np.maximum(1 - leverage, 1e-9)
     best = (errors**2).sum(axis=0).argmin()
-    chosen = basis @ terms[:, best]
+    chosen = terms[:, best]
     return chosen, design @ chosen, target - errors[:, best] / root

@@ -22,7 +22,7 @@ from exes_explainer.effort import LONG_WAY
 _NAMED = 3
 MINIMALITY = {
     "proven": "proven smallest",
-    "irreducible": "every part needed",
+    "irreducible": "no edit can be dropped",
     "unchecked": "size not checked",
 }
 _MEANINGS = {

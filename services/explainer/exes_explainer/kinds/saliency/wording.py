@@ -31,7 +31,7 @@ def measure_phrase(result: Explanation) -> str:
     """What a saliency value is a number of."""
     if result.measure == "status":
         goal = f"being ahead of {result.versus.name}" if result.versus else "being picked"
-        return f"what each adds to the chance of {goal}, averaged over mixes of the others"
+        return f"what each adds to the chance of {goal}, averaged over subsets of the others"
     unit = "places" if result.measure == "rank" else "points of score"
     return f"{unit} gained{f' on {result.versus.name}' if result.versus else ''}"
 
@@ -64,7 +64,7 @@ def feature_label(attribution: Attribution, result: Explanation, names: Names) -
 def scale(result: Explanation) -> str:
     """How to read a saliency's values."""
     base, outcome = (outcome_phrase(v or 0, result) for v in (result.base_value, result.outcome))
-    ends = f"Without any of these factors: {base}. With all of them: {outcome}."
+    ends = f"With all these factors, the result is “{outcome}”. With none, it is “{base}”."
     if result.base_value == result.outcome:
         ends = "Together, these factors cancel out."
     shared = any(each.through_collaborators for each in result.attributions or [])
