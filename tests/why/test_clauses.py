@@ -198,6 +198,9 @@ def _(c):
     def lead(edits=()):
         return c.standing([*matched, *edits])[0] - c.standing([*matched, *edits], rival)[0]
 
+    if "less would do" in c.text:
+        (plan,) = c.answer.counterfactuals
+        assert c.standing(plan.edits)[1] > c.standing(plan.edits, rival)[1]
     assert "a tie" not in c.text or lead() <= 0
     assert "colleagues" not in c.text or lead(c.both_unlinked(rival)) > lead()
     for skill in c.quoted_after("gets credit for"):
@@ -389,7 +392,7 @@ def _(c):
         assert (c.me in c.picked(change.edits)) != c.selected
         for rival in re.findall(r"place to Person (\w+)", c.text):
             assert rival.lower() in set(c.picked(change.edits)) - set(c.team)
-        for rival in re.findall(r"(?:in place of|anew without) Person (\w+)", c.text):
+        for rival in re.findall(r"in place of Person (\w+)", c.text):
             assert rival.lower() in set(c.team) - set(c.picked(change.edits))
         for skill in c.quoted_after("who now cover"):
             holders = {each for each in c.team if c.level(skill, each)}

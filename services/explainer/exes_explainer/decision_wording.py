@@ -62,11 +62,12 @@ def _own(result: Explanation, decision: Decision, v: Voice) -> Iterator[Sentence
     elif decision.matches_nothing:
         yield Sentence("matches_nothing", f"{v.they} match nothing that was asked for.")
     if tie := decision.tie:
+        side = f"in {v.their} favour" if decision.selected else f"against {v.them}"
         others, by = tie.people - 1, tie_breaker(result)
         text = (
             f"{v.they} scored the same as {others:,} other {'person' if others == 1 else 'people'}"
         )
-        yield Sentence("tie", f"{text}, with too few places left. The tie was settled by {by}.")
+        yield Sentence("tie", f"{text}, and not all could be picked. The tie went {side}, by {by}.")
 
 
 def _noise(noise: Noise | None, usual: bool) -> Iterator[Sentence]:

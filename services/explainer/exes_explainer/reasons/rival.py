@@ -76,6 +76,8 @@ def rival(case: Inquest) -> Iterator[Cause]:
         if beyond and not (effect := case.effect(matched)).flips:
             only_ties = "Matching that would only bring a tie"
             text += f". {only_ties if effect.reading['tied'] else _edge(case, order, matched)}"
+        elif case.planned.keys() <= set(held) and not case.partners and _needs_less(case, other):
+            text += f". The rest of {case.voice.own} profile counts for more, so less would do"
         elif open_ := [s for s in case.planned if s in case.asked and s not in held]:
             text += f", but no {case.skills(open_, 'or')}"
         skill = int(best.edits.target[0])
@@ -88,9 +90,19 @@ def rival(case: Inquest) -> Iterator[Cause]:
         for work in works[best_first(study.focus.work_relevance[works], _MOST_WORKS)].tolist():
             if reverses(edits := EditTable.of(REMOVE_WORK, other, work, 0)):
                 feature = WorkFeature(work=network.past_works().ids[work])
-                text = f"{who} is ahead thanks to {case.title(work)}{case.match(work, other)}."
+                # The same words as in the person's own work would explain no difference.
+                same = [case.match(each, person) for each in case.titled[:1]]
+                words = "" if (words := case.match(work, other)) in same else words
+                text = f"{who} is ahead thanks to {case.title(work)}{words}."
                 yield case.say("rival_work", text, case.effect(edits), feature, [other])
                 return
+
+
+def _needs_less(case: Inquest, other: int) -> bool:
+    """Whether the plan leaves the person level with the rival or behind in each skill asked for."""
+    after = (case.planned.get(skill, case.level(case.person, skill)) for skill in case.asked)
+    gaps = np.subtract([case.level(other, skill) for skill in case.asked], list(after))
+    return bool(case.planned and gaps.min() >= 0 and gaps.max() > 0)
 
 
 def _edge(case: Inquest, order: Prober, matched: EditTable) -> str:

@@ -63,9 +63,12 @@ def _length(change: Counterfactual) -> str:
 
 
 def _borrows(case: Inquest, change: Counterfactual) -> bool:
+    """Whether its new works are like somebody else's, or unlike the one named as their best."""
     edits = case.edits_of(change)
-    added = edits.target[edits.op == ADD_WORK]
-    return bool(len(added) and not np.isin(added, case.network.past_works().of(case.person)).all())
+    if not len(added := edits.target[edits.op == ADD_WORK]):
+        return False
+    own = np.isin(added, case.network.past_works().of(case.person)).all()
+    return not (own and np.isin(case.titled[:1], added).all())
 
 
 def _replacing(case: Inquest, change: Counterfactual) -> str:
@@ -73,8 +76,9 @@ def _replacing(case: Inquest, change: Counterfactual) -> str:
     (member, *more), team = map(case.network.person, change.leaves), case.study.picked
     name = _others(case, change.leaves)
     if more:
-        gone = f"{len(change.leaves)} of its members" if case.shared else name
-        return f", which would be formed anew without {gone}"
+        if len(change.leaves) == len(team):
+            return f" in place of {'all' if more[1:] else 'both'} its present members"
+        return f" in place of {f'{len(change.leaves)} of its members' if case.shared else name}"
     if not team[1:]:
         return f" in place of {'that person' if case.shared else name}"
     taken = [
@@ -83,7 +87,8 @@ def _replacing(case: Inquest, change: Counterfactual) -> str:
         if (skill in case.planned or case.meets(case.person, skill))
         and [each for each in team if case.meets(each, skill)] == [member]
     ]
-    if not 0 < len(taken) <= _MOST_TAKEN:
+    beside_the_plan = case.planned and case.planned.keys().isdisjoint(taken)
+    if beside_the_plan or not 0 < len(taken) <= _MOST_TAKEN:
         return f" in place of {'a member' if case.shared else name}"
     who = "the member" if case.shared else f"{name},"
     return f" in place of {who} who now covers {case.skills(taken)}"

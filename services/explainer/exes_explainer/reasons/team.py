@@ -145,7 +145,7 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
         missing = case.skills([*new, *(skill for skill in lacked if skill not in new)])
         text = f"the team also needs {missing}, which {v.own} record lacks."
         yield case.say("also_needs", text, feature=case.feature(new[0]))
-    if deeper := [skill for skill in skills if skill in case.planned]:
+    if deeper := [s for s in held if s in case.planned and covering[s] is not None]:
         text = "more experience counts too, even in a covered skill."
         yield case.say("depth_counts", text, feature=case.feature(deeper[0]))
     else:
