@@ -15,6 +15,7 @@ from numba.core.dispatcher import Dispatcher
 from exes import Workspace
 from exes.demo import import_demo
 from exes_client.errors import BadInput
+from exes_client.schemas.common import QuerySkill
 from exes_core.edits import FAMILIES
 from exes_explainer.kinds.registry import KINDS
 
@@ -81,6 +82,9 @@ def main() -> None:
         import_demo(workspace)
         train_all(workspace, "demo")
         answered = ask_everything(workspace, "demo", ["kafka", "sql", "dashboards"])
+        for system in ("gcn", "match"):
+            query = [QuerySkill(skill="kafka", least_level=2)]
+            workspace.why("demo", query, "e001", system=system)
     kernels = _kernels()
     if missed := [each.py_func for each in kernels if not each.signatures]:
         names = ", ".join(f"{each.__module__}.{each.__name__}" for each in missed)

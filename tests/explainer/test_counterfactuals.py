@@ -237,3 +237,30 @@ def test_beam_tries_the_persons_own_links_to_those_picked():
     assert len(result.counterfactuals) == 3
     assert {network.person(edit.person) for edit in edits} == {person}
     assert {network.person(edit.other) for edit in edits} <= {*experts}
+
+
+def test_without_any_sign_a_flip_of_weak_edits_gives_way_to_fewer_strong_ones():
+    """The first skills to be tried work in fours, and two later ones count for three each."""
+    network, worth = network_of(np.eye(3, 400), [(1, 2)]), np.zeros(400)
+    worth[:20], worth[[30, 36]] = 1, 3
+
+    def score(network, query):
+        return [1, 2 * ((network.skills[[1]].toarray()[0] > 0) @ worth >= 5), -1]
+
+    case = case_for(network, PlainRanker(network, score, cheap=False), inquiry_for(0), k=1)
+    first = ask(case, 1, "counterfactual", "skills", radius=0).counterfactuals[0]
+    assert len(first.edits) == 2
+
+
+def test_a_costly_search_for_a_keyword_starts_with_the_skills_of_the_nearest_rival():
+    weights = np.zeros((60, 900))
+    weights[:, 0], weights[1, 1:600], weights[1, 850] = 100 - np.arange(60), 0.5, 5
+    network = network_of(weights)
+
+    def score(network, query):
+        return network.skills[:, query.known_skills(network)].sum(axis=1)
+
+    case = case_for(network, PlainRanker(network, score, cheap=False), inquiry_for(0), k=1)
+    result = ask(case, 0, "counterfactual", "query", answers=1)
+    assert [edit.skill for edit in result.counterfactuals[0].edits] == ["s850"]
+    assert result.probes < 50

@@ -110,6 +110,20 @@ def test_estimates_sum_up_stay_in_budget_and_have_honest_errors(method, scores):
     assert np.mean(covered) >= 0.9
 
 
+def test_values_of_a_rank_are_accurate_though_it_is_a_steep_curve_of_the_score():
+    worth = np.random.default_rng(0).exponential(size=14)
+    others = worth.sum() * np.random.default_rng(1).beta(1, 6, 299)
+    network = network_of(np.eye(300, 1) * np.ones(14))
+
+    def score(network, query):
+        return np.append(network.skills[[0]].toarray()[0] @ worth, others)
+
+    case = case_for(network, PlainRanker(network, score), inquiry_for(0), 5)
+    truth = in_order(ask(case, 0, "saliency", "skills", measure="rank", method="exhaustive"))
+    found = in_order(ask(case, 0, "saliency", "skills", measure="rank", budget=300))
+    assert np.linalg.norm(found - truth) < 0.05 * np.linalg.norm(truth)
+
+
 def test_the_default_estimator_has_well_under_kernel_shaps_error():
     errors = {"auto": 0.0, "kernel": 0.0}
     for seed in range(4):

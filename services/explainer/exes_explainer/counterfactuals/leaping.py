@@ -28,13 +28,12 @@ def tighten(search: Search, rows: Ints | None, tries: int) -> None:
     while rows is not None and 2 < len(rows) <= 2 * search.goal.max_edits:
         others = _promising(search)
         others = others[~np.isin(search.space.cells[others], search.space.cells[rows])]
-        others, wins = others[: min(tries, search.left // (len(rows) + 2))], []
-        for place in range(len(rows)):
-            sets = np.tile(rows, (len(others), 1))
-            sets[:, place] = others
-            wins.append(_flipping(search, sets))
+        others = others[: min(tries, search.left // (len(rows) + 3))]
+        wins = [_standing_in(search, np.delete(rows, at), others) for at in range(len(rows))]
         # An edit that few others can stand in for is strong too.
-        strength = np.append(len(rows) * (1 - np.sum(wins, axis=1) / tries), np.sum(wins, axis=0))
+        own = len(rows) * (1 - np.sum(wins, axis=1) / tries)
+        for_two = _standing_in(search, rows[np.sort(best_first(own, len(rows) - 2))], others)
+        strength = np.append(own, np.sum(wins, axis=0) + len(rows) * for_two)
         finalists = np.append(rows, others)[best_first(strength, max(_FINALISTS, len(rows)))]
         sets = np.array(list(combinations(finalists, len(rows) - 1)))
         rows = next((_shrink(search, each) for each in sets if _flips(search, each)), None)
@@ -54,6 +53,10 @@ def _flipping(search: Search, sets: Ints) -> Bools:
     flipped, tried = np.zeros(len(sets), bool), search.probe(sets[open_])
     flipped[open_[: len(tried)]] = tried.flipped
     return flipped
+
+
+def _standing_in(search: Search, kept: Ints, others: Ints) -> Bools:
+    return _flipping(search, np.column_stack([np.tile(kept, (len(others), 1)), others]))
 
 
 def _flips(search: Search, rows: Ints) -> bool:
