@@ -19,7 +19,7 @@ _SINGLES = 8000
 _STRONGEST = {2: 64, 3: 24, 4: 16}
 """Every set of each size is tried among this many edits: about 2,000 sets."""
 _BEAM, _BEAM_POOL = 10, 150
-_DRAWS_A_CASE = 40
+_DRAWS_A_CASE = 80
 
 
 class Drawn(BaseModel):

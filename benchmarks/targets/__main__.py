@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from benchmarks.prepared import prepared
-from benchmarks.targets import latency, scale, soak, startup
+from benchmarks.targets import interfaces, latency, scale, soak, startup
 
-PARTS = ("latency", "startup", "soak", "scale")
+PARTS = ("latency", "interfaces", "startup", "soak", "scale")
 
 
 def main() -> None:
@@ -25,6 +25,8 @@ def main() -> None:
         latency.report(
             workspace, options.network, options.seed, options.cases, options.thesis_cases
         )
+    if "interfaces" in options.parts:
+        interfaces.report(workspace, options.network, options.seed, options.cases // 4)
     if "startup" in options.parts:
         startup.report(workspace, options.network, options.seed)
     if "soak" in options.parts:
