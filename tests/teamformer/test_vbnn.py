@@ -13,8 +13,9 @@ from exes_core.probes import Probes
 from exes_core.progress import SILENT
 from exes_ingest.building import Work
 from exes_platform.systems import SYSTEMS
-from exes_teamformer.formers.vbnn import training
-from exes_teamformer.formers.vbnn.network import Gaussian
+from exes_teamformer.formers.vbnn import softmax
+from exes_teamformer.formers.vbnn.paper import Gaussian
+from exes_teamformer.formers.vbnn.rows import GaussianRows, Prior
 from exes_teamformer.formers.vbnn.settings import VbnnSettings
 from exes_teamformer.service import team_of
 from tests.support.building import network_from_works
@@ -64,19 +65,40 @@ def test_the_papers_recipe_learns_where_the_data_is_easy(experts_out):
 
 
 def test_facing_a_sample_of_the_experts_still_learns(monkeypatch):
-    monkeypatch.setattr(training, "_RIVALS", 3)
-    monkeypatch.setattr(training, "_BATCH_SIZES", (4, 4))
+    monkeypatch.setattr(softmax, "_RIVALS", 3)
+    monkeypatch.setattr(softmax, "_BATCH_SIZES", (4, 4))
     assert share_from_own_guild(train(steps=300)) >= 0.9
 
 
 def test_the_kl_gradient_is_torchs():
-    weight = Gaussian(torch.tensor([0.3, -2.0]), prior_spread=0.5)
+    weight = Gaussian(torch.tensor([0.3, -2.0]))
     posterior = torch.distributions.Normal(weight.mean, weight.log_sd.exp())
-    torch.distributions.kl_divergence(
-        posterior, torch.distributions.Normal(0, 0.5)
-    ).sum().backward()
+    torch.distributions.kl_divergence(posterior, torch.distributions.Normal(0, 1)).sum().backward()
     weight.add_kl_gradient(-1.0)
     assert max(part.grad.abs().max() for part in weight.parameters()) < 1e-5
+
+
+def test_a_row_nears_the_exact_posterior_of_a_mean_and_an_unread_one_keeps_the_prior():
+    seen = 3 + torch.randn(400, generator=torch.Generator().manual_seed(0))
+    weights = GaussianRows(torch.zeros(2, 1), Prior(length=0.5, kl_weight=1.0), rate=1.0)
+    weights.mean[0] = 3.0
+    for step, value in enumerate(seen):
+        ((weights.read(torch.tensor([0])) - value) ** 2 / 2).sum().backward()
+        weights.step((step + 1) / len(seen), 1 - step / len(seen))
+    precision = 4 + len(seen)
+    assert weights.mean[:, 0].tolist() == pytest.approx([float(seen.sum()) / precision, 0], abs=0.1)
+    assert weights.variances(slice(None)).tolist() == pytest.approx([1 / precision, 0.25], rel=0.2)
+
+
+def test_a_skill_seen_once_finds_its_team_and_stays_the_least_certain():
+    team = team_for(NETWORK, trained(), "seen once", team_size=2)
+    assert {member.person for member in team.members} == {"g0p0", "g1p0"}
+    assert trained().arrays["hidden.sd"].argmax() == NETWORK.skill("seen once")
+
+
+def test_a_cpu_without_bfloat16_learns_as_well(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    assert share_from_own_guild(train()) >= 0.9
 
 
 def test_a_seed_gives_one_model_and_leaves_global_state_alone():

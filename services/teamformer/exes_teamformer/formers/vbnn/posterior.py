@@ -33,7 +33,10 @@ def encoded(skills: csr_array, model: Bundle) -> csr_array:
 
 @dataclass(frozen=True)
 class Posterior:
-    """Independent Gaussians over the weights. `arrays[name + ".sd"]` is each one's spread."""
+    """Independent Gaussians over the weights. `arrays[name + ".sd"]` holds their spreads.
+
+    Weights that share a spread have it stored once, on an axis of length 1.
+    """
 
     model: Bundle
 
@@ -64,7 +67,9 @@ class Posterior:
         arrays, used = self.model.arrays, np.unique(inputs.indices)
         dense = inputs[:, used].toarray()
         mean = dense @ arrays[layer][used] + arrays[f"{layer}_bias"]
-        variance = dense**2 @ arrays[f"{layer}.sd"][used] ** 2 + arrays[f"{layer}_bias.sd"] ** 2
+        spreads = arrays[f"{layer}.sd"]
+        spreads = np.broadcast_to(spreads, (len(arrays[layer]), spreads.shape[1]))[used]
+        variance = dense**2 @ spreads**2 + arrays[f"{layer}_bias.sd"] ** 2
         drawn: Floats = mean + np.sqrt(variance) * rng.standard_normal(mean.shape, np.float32)
         return drawn
 
