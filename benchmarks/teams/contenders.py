@@ -22,10 +22,9 @@ from exes_core.progress import SILENT
 from exes_core.ranking.scores import first_ranked
 from exes_core.torch_runtime import steady_torch
 from exes_platform.systems import SYSTEMS
-from exes_teamformer.formers.vbnn.settings import RECIPES
 
 CUTOFFS = range(1, 11)
-DEFAULT = "vbnn So→Eo"
+DEFAULT, NEAREST = "vbnn So→Eo", "nearest past works"
 GRAPH_FORMERS = ("diameter", "authority", "bfs", "cover")
 VARIANTS = {
     f"{label} S{s}→E{e}": {"recipe": recipe, "skills_in": skills, "experts_out": experts}
@@ -34,6 +33,8 @@ VARIANTS = {
 }
 SHARES = (1 / 16, 1 / 4)
 """Of the training steps, for the curves of quality against training time."""
+_DEFAULT_STEPS = 500
+"""What the default recipe takes on the paper's data set."""
 SCOPES = ("headline", "paper", "variants", "all")
 
 Lister = Callable[[Inquiry], Ints]
@@ -50,14 +51,19 @@ class Run:
     """To answer each query; NaN for the baselines, which answer all at once."""
 
 
-def runs_on(fold: Fold, seed: int, scope: str) -> Iterator[Run]:
-    members = rows_of(fold.members)
-    for name, baseline in baselines_for("folds").items():
-        values = per_query(baseline(fold, CUTOFFS[-1]), members, CUTOFFS)
-        yield Run(name, 1, 0, values, np.full(len(members), np.nan))
+def runs_on(fold: Fold, seed: int, scope: str) -> Iterator[tuple[str, Callable[[], Run]]]:
+    """Each with a label that is unique in the fold."""
+    for name in baselines_for("folds"):
+        yield name, partial(_baseline, name, fold)
     for name, share, build in _contenders(fold, seed):
         if scope in _scopes_of(name, share):
-            yield _run(name, share, build, fold)
+            yield f"{name} x{share:g}", partial(_run, name, share, build, fold)
+
+
+def _baseline(name: str, fold: Fold) -> Run:
+    listed = baselines_for("folds")[name](fold, CUTOFFS[-1])
+    values = per_query(listed, rows_of(fold.members), CUTOFFS)
+    return Run(name, 1, 0, values, np.full(len(values), np.nan))
 
 
 def _scopes_of(name: str, share: float) -> tuple[str, ...]:
@@ -69,7 +75,7 @@ def _scopes_of(name: str, share: float) -> tuple[str, ...]:
 def _contenders(fold: Fold, seed: int) -> Iterator[tuple[str, float, Callable[[], Lister]]]:
     for name, options in VARIANTS.items():
         for share in (1, *SHARES) if name == DEFAULT else (1,):
-            steps = round(share * RECIPES[options["recipe"]].steps)
+            steps = None if share == 1 else round(share * _DEFAULT_STEPS)
             yield name, share, partial(_built_in, fold, seed, "vbnn", options | {"steps": steps})
     for name in GRAPH_FORMERS:
         yield name, 1, partial(_built_in, fold, seed, name, {})
@@ -101,7 +107,7 @@ def _run(name: str, share: float, build: Callable[[], Lister], fold: Fold) -> Ru
         start = time.process_time()
         lister = build()
         training, listed, seconds = time.process_time() - start, [], []
-        for query in fold.queries():
+        for query in fold.queries("skills", reads_text=False):
             start = time.process_time()
             listed.append(lister(Inquiry(query)))
             seconds.append(time.process_time() - start)

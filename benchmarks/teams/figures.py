@@ -8,7 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.teams.contenders import CUTOFFS, DEFAULT, GRAPH_FORMERS, VARIANTS, Run
+from benchmarks.teams.contenders import CUTOFFS, DEFAULT, GRAPH_FORMERS, NEAREST, VARIANTS, Run
 from benchmarks.teams.rivals import RIVALS
 from exes.evaluation.baselines import baselines_for
 from exes_core.arrays import Ints
@@ -48,7 +48,7 @@ def _effectiveness(runs: Iterable[Run]) -> Figure:
 
 def _help_and_hurt(runs: dict[str, Run]) -> Figure:
     """For each test team, the change in NDCG, averaged over k from 1 to 10."""
-    others = [*RIVALS, "nearest past works"]
+    others = [*RIVALS, NEAREST]
     figure = Figure((12, 3.2), layout="constrained")
     panels = figure.subplots(1, len(others), sharey=True)
     for panel, name in zip(panels, others, strict=True):
