@@ -5,6 +5,7 @@ Its settings were chosen on validation splits of the training works in `benchmar
 
 import numpy as np
 import torch
+from llvmlite.binding import get_host_cpu_features
 from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import embedding_bag, leaky_relu
@@ -54,7 +55,7 @@ class _Network:
     def __init__(self, examples: Examples, width: int, noise: torch.Generator) -> None:
         self._noise, self._vectors = noise, examples.vectors
         # Products in bfloat16 are several times quicker where the CPU has it, and slower if not.
-        quick = noise.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+        quick = noise.device.type == "cpu" and get_host_cpu_features().get("avx512bf16")
         self._product_type = torch.bfloat16 if quick else torch.float32
         works = self._tensor(examples.members.sum(axis=0))
         bias = torch.log(works / works.mean()) / 4

@@ -18,7 +18,7 @@ from exes_core.systems import System, Traits
 from exes_teamformer.batching import over_spans
 from exes_teamformer.formers.vbnn.posterior import Posterior
 
-_CHEAP_WEIGHTS = 100_000  # Each distinct query multiplies by the whole output layer.
+_CHEAP_WEIGHTS = 250_000  # Each distinct query multiplies by the whole output layer.
 
 
 def build(inputs: SystemInputs) -> System:
