@@ -7,6 +7,6 @@ if ! command -v chromium >/dev/null; then
         chromium fonts-dejavu-core
 fi
 if ! command -v npm >/dev/null; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends nodejs npm
+    micromamba create --quiet --yes --prefix /opt/nodejs --channel conda-forge nodejs=26
+    ln -s /opt/nodejs/bin/node /opt/nodejs/bin/npm /opt/nodejs/bin/npx /usr/local/bin
 fi

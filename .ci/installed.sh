@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Install ExES outside the checkout, from a wheel or (with `git`) from this repository's URL.
-# Then run the demo, fetch the web app, and use that server from `exes-client`, installed alone,
-# and from a TypeScript client generated from its OpenAPI document.
+# That leaves gensim out. Then run the demo, fetch the web app, and use that server from
+# `exes-client`, installed alone on the default Python, and from a TypeScript client generated from its OpenAPI document.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -9,7 +9,7 @@ server=
 trap '[ -z "$server" ] || { kill "$server"; wait "$server"; }; rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-python3 -m venv venv
+"python$(cat "$checkout/.python-version")" -m venv venv
 if [ "${1:-wheel}" = git ]; then
     source="git+file://$checkout"
 else

@@ -1,5 +1,6 @@
 # One image for the gateway, the services and the workers. Build it from the repository's root.
-FROM python:3.11-slim AS build
+# The build stage needs a compiler, for gensim.
+FROM python:3.14 AS build
 RUN python -m venv /opt/exes
 ENV PATH=/opt/exes/bin:$PATH PIP_NO_CACHE_DIR=1
 WORKDIR /source
@@ -11,12 +12,13 @@ COPY constraints.txt .
 RUN pip install --constraint constraints.txt ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch
 COPY . .
 RUN pip install --constraint constraints.txt . \
+    && deploy/gensim.sh python \
     && site=$(python -c 'import site; print(site.getsitepackages()[0])') \
     && cp deploy/image/portable_cpu.py "$site" \
     && echo 'import portable_cpu; portable_cpu.choose()' >"$site/portable_cpu.pth" \
     && NUMBA_CACHE_DIR=/opt/exes/kernels python -m deploy.image.warm
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 RUN useradd --uid 10001 --no-create-home exes && install -d -m 700 -o exes -g exes /data
 COPY --from=build /opt/exes /opt/exes
 ENV PATH=/opt/exes/bin:$PATH EXES_HOME=/data HOME=/tmp

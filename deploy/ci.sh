@@ -36,5 +36,5 @@ if [ ! -x $tools/opensearch/bin/opensearch ]; then
 fi
 if [ ! -x $tools/python/bin/uv ]; then
     python3 -m venv $tools/python
-    $tools/python/bin/pip install --quiet uv==0.14.0
+    $tools/python/bin/pip install --quiet uv==0.14.1
 fi

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Build the Dockerfile with no engine and no registry, and use the image. Run it as root, on Debian,
-# after ci.sh. This machine's Debian release, with its Python, stands in for the base image.
+# after ci.sh. This machine's Debian release, with conda-forge's Python, stands in for the base images.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -23,18 +23,21 @@ release=$(. /etc/os-release && echo "$VERSION_CODENAME")
 mirror=$(apt-get indextargets --format '$(REPO_URI)' "Origin: Debian" "Codename: $release" | sed -n 1p)
 apt-config dump Acquire >"$scratch/apt.conf"
 base=$(buildah from scratch)
-mmdebstrap --quiet --variant=apt --include=python3-venv,python-is-python3,passwd \
+mmdebstrap --quiet --variant=apt --include=g++,libc6-dev,passwd \
     --aptopt="$scratch/apt.conf" "$release" "$scratch/base.tar" "${mirror:?Run apt-get update}"
 buildah add --quiet "$base" "$scratch/base.tar" / >/dev/null
+micromamba create --quiet --yes --prefix "$scratch/python" --relocate-prefix /usr/local \
+    --channel conda-forge "python=$(cat .python-version)" pip
+buildah add --quiet "$base" "$scratch/python" /usr/local >/dev/null
 buildah config --env PATH=/usr/local/bin:/usr/sbin:/usr/bin "$base"
-buildah commit --quiet "$base" "$(awk '$1 == "FROM" {print $2; exit}' deploy/Dockerfile)" >/dev/null
+mapfile -t names < <(awk '$1 == "FROM" {print $2}' deploy/Dockerfile)
+buildah tag "$(buildah commit --quiet "$base" base)" "${names[@]}"
 
 # This machine's pip fetches them, so its indexes, certificates and local wheels all apply.
-# It reads markers for its own Python, and redis needs async-timeout before 3.11.3.
 step "Fetching wheels"
-version=$(buildah run "$base" python -c 'import sys; print(*sys.version_info[:2], sep=".")')
-python3 -m pip download -qq --dest "$scratch/pip/wheels" --python-version "$version" \
-    --only-binary :all: --constraint constraints.txt . hatchling async-timeout
+download=("python$(cat .python-version)" -m pip download -qq --dest "$scratch/pip/wheels")
+"${download[@]}" --constraint constraints.txt . hatchling smart-open cython setuptools wheel
+"${download[@]}" --no-deps --no-binary gensim gensim==4.4.0
 printf '[global]\nno-index = true\nfind-links = /etc/xdg/pip/wheels\nquiet = 1\n' >"$scratch/pip/pip.conf"
 
 step "Building"

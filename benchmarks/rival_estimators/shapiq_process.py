@@ -1,4 +1,4 @@
-"""Run shapiq's estimators on games that another process plays. It needs Python 3.12 and shapiq."""
+"""Run shapiq's estimators on games that another process plays. It needs shapiq and xgboost 3.0."""
 
 import json
 import sys

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -23,7 +23,6 @@ from exes_explainer.service import open_question, pin
 
 DEFAULT_CACHE = Path.home() / ".cache" / "exes-benchmarks"
 
-Kept = TypeVar("Kept", bound=BaseModel)
 Disguise = Literal["costly", "ranks only"]
 
 
@@ -82,7 +81,9 @@ class Bench:
         key = f"{self.limit} {request.model_dump_json()}"
         return self.kept(Run, key, lambda: timed(case, pruner, request, TimeLimit(self.limit)))
 
-    def kept(self, model: type[Kept], key: str, compute: Callable[[], Kept]) -> Kept:
+    def kept[Kept: BaseModel](
+        self, model: type[Kept], key: str, compute: Callable[[], Kept]
+    ) -> Kept:
         """`key` must name the versions that the result depends on."""
         path = self.cache / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
         if not path.exists():

@@ -158,7 +158,7 @@ class LocalCluster:
                 url = f"{self.url_of(replica[0])}/readyz"
                 return self._http.get(url).is_success
             socket.create_connection((LOOPBACK, service.port)).close()
-        except (OSError, httpx.TransportError):
+        except OSError, httpx.TransportError:
             return False
         return True
 

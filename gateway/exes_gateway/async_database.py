@@ -2,18 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar, TypeVarTuple
 
 from exes_client.errors import Unavailable
 
 _PATIENCE_SECONDS = 3
 _BYTES_A_SECOND = 1_000_000
 
-T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 
-
-async def from_database(
+async def from_database[*Arguments, T](
     call: Callable[[*Arguments], T], *arguments: *Arguments, size: int = 0
 ) -> T:
     """Run a database call, with a timeout, in asyncio's thread pool.

@@ -13,12 +13,12 @@ from fastapi.dependencies.models import Dependant
 
 from exes_client.errors import Forbidden, NotFound
 from exes_client.schemas.catalogue import NetworkInfo
-from exes_client.schemas.jobs import Job, JobFilter, JobPage
+from exes_client.schemas.jobs import Job, JobFilter, JobPage, JobSummary
 from exes_gateway.async_database import from_database
 from exes_gateway.gateway import Gateway
 from exes_gateway.keyring import Principal
 from exes_gateway.reports.ranks import Ranks
-from exes_gateway.subjects.view import Shown, subject_view
+from exes_gateway.subjects.view import subject_view
 from exes_platform.directory import Directory
 from exes_platform.jobs.board import NewJob, no_such_job
 from exes_platform.privacy.audit import Event
@@ -66,7 +66,7 @@ class Caller:
         stored = Directory(self.gateway.tenants(self.tenant)).networks()
         return [each for each in stored if subject is None or each.name == subject.network]
 
-    def shown(self, job: Shown) -> Shown:
+    def shown[Shown: JobSummary](self, job: Shown) -> Shown:
         """Filter a job down to what this caller may see. Every returned job goes through here."""
         if (subject := self.principal.subject) is None:
             if job.kind == "review" and self.principal.role != "admin" and isinstance(job, Job):

@@ -8,10 +8,7 @@ from inspect import Parameter
 from typing import (
     Any,
     Concatenate,
-    Generic,
-    ParamSpec,
     Protocol,
-    TypeVar,
     Unpack,
     get_args,
     get_origin,
@@ -21,11 +18,7 @@ from typing import (
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from exes_client.schemas.common import Model, validated
-
-P = ParamSpec("P")
-T = TypeVar("T")
-T_co = TypeVar("T_co", covariant=True)
+from exes_client.schemas.common import validated
 
 # Descriptions of the parameters that are not fields of a request model.
 _ABOUT = {
@@ -42,7 +35,7 @@ _ABOUT = {
 
 
 @dataclass(frozen=True)
-class Call(Generic[T]):
+class Call[T]:
     route: str
     """The HTTP method and the path, with `{}` for each of `parts`."""
     parts: Sequence[str]
@@ -61,7 +54,7 @@ class _Awaiting(Protocol):
     async def aclose(self) -> None: ...
 
 
-class Method(Protocol[P, T_co]):
+class Method[**P, T_co](Protocol):
     """Types an API method: it returns the result or, on the async client, a coroutine."""
 
     @overload
@@ -70,7 +63,7 @@ class Method(Protocol[P, T_co]):
     def __get__(self, on: object, owner: Any) -> Callable[P, T_co]: ...
 
 
-def method(
+def method[**P, T](
     *requests: type[BaseModel],
 ) -> Callable[[Callable[Concatenate[Any, P], Call[T]]], Method[P, T]]:
     """Turn a function that builds a `Call` into a method that passes the call to `self._run`.
@@ -108,6 +101,8 @@ def _unpacked(parameter: Parameter, fields: Mapping[str, FieldInfo]) -> Iterator
         )
 
 
-def request_of(model: type[Model], options: Mapping[str, Any], /, **named: Any) -> Model:
+def request_of[Model: BaseModel](
+    model: type[Model], options: Mapping[str, Any], /, **named: Any
+) -> Model:
     """Build a request, using the default for options that are None. Raises `BadInput`."""
     return validated(model, {k: v for k, v in (named | dict(options)).items() if v is not None})

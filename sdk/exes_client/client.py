@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import wraps
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import anyio
 import httpx
@@ -16,8 +16,6 @@ from exes_client.methods.networks import Networks
 from exes_client.methods.questions import Questions
 from exes_client.methods.server import ServerMethods
 from exes_client.schemas.jobs import MAX_WAIT
-
-T = TypeVar("T")
 
 
 def _http_settings(url: str, key: str) -> dict[str, Any]:
@@ -40,7 +38,7 @@ class Client(Questions, Networks, ServerMethods):
         self._http = httpx.Client(**_http_settings(url, key))
         self._retries = retries
 
-    def _run(self, call: Call[T]) -> T:
+    def _run[T](self, call: Call[T]) -> T:
         with closing(exchange(self._http, call, self._retries)) as steps:
             try:
                 step = next(steps)
@@ -76,7 +74,7 @@ class AsyncClient(Questions, Networks, ServerMethods):
         self._http = httpx.AsyncClient(**_http_settings(url, key))
         self._retries = retries
 
-    async def _run(self, call: Call[T]) -> T:
+    async def _run[T](self, call: Call[T]) -> T:
         with closing(exchange(self._http, call, self._retries)) as steps:
             try:
                 step = next(steps)

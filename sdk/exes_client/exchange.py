@@ -8,7 +8,7 @@ from collections.abc import Generator
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 from uuid import uuid4
 
@@ -19,13 +19,12 @@ from exes_client.errors import BadInput, Cancelled, TooManyQuestions, Unavailabl
 from exes_client.schemas.jobs import MAX_WAIT, Job, Wait
 from exes_client.uploads import files_to_upload
 
-T = TypeVar("T")
-Exchange = Generator[httpx.Request | float, httpx.Response | httpx.TransportError | None, T]
+type Exchange[T] = Generator[httpx.Request | float, httpx.Response | httpx.TransportError | None, T]
 
 _POLL_SECONDS = 30.0  # Under the idle limit of most proxies.
 
 
-def exchange(http: httpx.Client | httpx.AsyncClient, call: Call[T], retries: int) -> Exchange[T]:
+def exchange[T](http: httpx.Client | httpx.AsyncClient, call: Call[T], retries: int) -> Exchange[T]:
     if call.local_only:
         raise BadInput(call.local_only)
     reply = yield from _ask(http, call, retries)
@@ -109,5 +108,5 @@ def retry_after(response: httpx.Response) -> float:
         if value.replace(".", "", 1).isdigit():
             return float(value)
         return (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return 0

@@ -100,7 +100,7 @@ def test_described_edits_resolve_to_themselves():
     sets = random_edit_sets(1, network, query, 40)
     for edits in map(sets.edits, range(len(sets))):
         again = resolve_edits(network, query, describe_edits(network, query, edits))
-        assert all(map(np.array_equal, vars(again).values(), vars(edits).values()))
+        assert all(map(np.array_equal, vars(again).values(), vars(edits).values(), strict=True))
 
 
 def test_a_mistyped_option_is_named():

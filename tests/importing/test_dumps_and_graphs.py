@@ -141,7 +141,7 @@ def test_a_dtd_is_never_read(load, tmp_path):
         pytest.param("x.json", "[" * 10**5, "record 1: .*nested too deeply", id="deep"),
         ("x.xlsx", "id,name", "is not a readable workbook"),
         ("x.parquet", "id,name", "is not readable Parquet"),
-        ("x.csv.gz", gzip.compress(b"id,name\n1,A\n")[:-9], "cannot be read"),
+        ("x.csv.gz", gzip.compress(b"id,name\n1,A\n", mtime=0)[:-9], "cannot be read"),
         ("x.pdf", "%PDF", "is not named as a known format"),
     ],
 )

@@ -3,9 +3,8 @@
 import json
 import re
 import subprocess
+from compression import zstd
 from pathlib import Path
-
-import zstandard
 
 from tests.support.servers import Api
 
@@ -84,8 +83,8 @@ def files_with_traces(folder):
 
 def unpacked_file(content):
     """Even if it was cut short."""
-    if content.startswith(zstandard.FRAME_HEADER):
-        return zstandard.ZstdDecompressor().decompressobj().decompress(content)
+    if content.startswith(b"\x28\xb5\x2f\xfd"):
+        return zstd.ZstdDecompressor().decompress(content)
     return content
 
 

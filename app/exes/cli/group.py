@@ -1,6 +1,7 @@
 """The root click group, and helpers for calling the workspace from a command."""
 
 import os
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -29,9 +30,11 @@ def main() -> None:
 
     Networks and models are kept in EXES_HOME (default: ~/.exes).
     """
+    # PyG's own import causes it, and a user can do nothing about it.
+    warnings.filterwarnings("ignore", "`torch.jit.script` is not supported", FutureWarning)
 
 
-def open_workspace(progress: Progress = SILENT) -> "Workspace":
+def open_workspace(progress: Progress = SILENT) -> Workspace:
     from exes.workspace import Workspace
     from exes_platform.storage.names import DEFAULT_TENANT
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from exes_gateway.keyring import Keyring, Principal
 
 
-def _open() -> tuple["Keyring", "Principal"]:
+def _open() -> tuple[Keyring, Principal]:
     """Open the keyring as the operator: anyone with access to the database is trusted."""
     from exes_gateway.keyring import Keyring, Principal
     from exes_platform.home_databases import databases_of

@@ -7,16 +7,16 @@ import csv
 import json
 from collections.abc import Callable
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from exes_core.wording.typed import json_or_text, parse_query, split_commas
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
-
-def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def together[Command: Callable[..., Any]](
+    *decorators: Callable[[Any], Any],
+) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -54,7 +54,9 @@ QUERY = Parsed("query", parse_query)
 SETTING = Parsed("KEY=VALUE", _parse_setting)
 
 
-def list_option(flag: str, metavar: str, text: str) -> Callable[[Command], Command]:
+def list_option[Command: Callable[..., Any]](
+    flag: str, metavar: str, text: str
+) -> Callable[[Command], Command]:
     """An option for a comma-separated list. Repeating it extends the list."""
 
     def joined(ctx: click.Context, param: click.Parameter, lists: tuple[list[str], ...]) -> Any:

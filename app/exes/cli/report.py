@@ -35,7 +35,7 @@ def report(result: BinaryIO, output: str | None, format: Any, part: str | None) 
         file.write(content.encode())
 
 
-def _read(saved: bytes) -> "Result | Review":
+def _read(saved: bytes) -> Result | Review:
     import json
 
     from pydantic import TypeAdapter
@@ -50,7 +50,7 @@ def _read(saved: bytes) -> "Result | Review":
         return TypeAdapter[Result | Review](Result | Review).validate_python(
             fields.get("result") if is_job else fields
         )
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise BadInput(
             "This is not a result. Give what `exes search`, `team`, `explain` or `review` print "
             "with --json, or such a job that has succeeded."

@@ -26,8 +26,8 @@ class Plan:
 
     entrant: Entrant
     definition: SystemDefinition
-    ranker: "Plan | None" = None
-    retriever: "Plan | None" = None
+    ranker: Plan | None = None
+    retriever: Plan | None = None
 
 
 def plan(entrant: Entrant, named: Callable[[str], SystemDefinition], default_ranker: str) -> Plan:

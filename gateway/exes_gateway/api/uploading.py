@@ -44,7 +44,7 @@ async def submit_files(
     sent = _Sent(options=options, digests=await run_in_threadpool(_digests, files))
     try:
         return await submit.one(sent, prepare, Lane.BULK)
-    except (BadInput, Overtaken, QueueFull, StorageFull):
+    except BadInput, Overtaken, QueueFull, StorageFull:
         await run_in_threadpool(uploads.delete, caller.tenant, upload)
         raise
 

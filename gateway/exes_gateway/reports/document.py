@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -41,7 +41,6 @@ _DESCRIBERS: dict[type, Callable[[Any], Description]] = {
     TeamResult: describe_team,
     Explanation: describe_explanation,
 }
-Part = TypeVar("Part", Figure, Table)
 
 
 def _counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -159,7 +158,7 @@ def _option(result: Explanation, change: Counterfactual, number: int) -> Option:
     )
 
 
-def _named(parts: list[Part], name: str | None, noun: str) -> Part:
+def _named[Part: (Figure, Table)](parts: list[Part], name: str | None, noun: str) -> Part:
     if not parts:
         raise BadInput(f"This result has no {noun}. Ask for html or csv.")
     for part in parts:

@@ -40,7 +40,7 @@ def draw_graph(nodes: Sequence[Node], links: Sequence[Link], description: str, w
     room = np.array([width, cell[1] * rows]) - cell
     places = _separated(_layout(nodes, links, room) * room, cell, room)
     places += np.array([cell[0] / 2, 30 - places[:, 1].min()])
-    canvas = Canvas(width, places[:, 1].max() + 60, description)
+    canvas = Canvas(width, float(places[:, 1].max()) + 60, description)
     at = {node.person: (x, y) for node, (x, y) in zip(nodes, places.tolist(), strict=True)}
     for link in links:
         canvas.line(at[link.person], at[link.other], link.colour, link.width, link.dashed, link.tip)

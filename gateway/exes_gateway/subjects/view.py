@@ -5,7 +5,7 @@ until it is listed here, or by its kind or family.
 """
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -58,18 +58,17 @@ _NOBODY: dict[str, Any] = {
 # These errors are about the request. Others may quote what a system said about anyone.
 _PLAIN_ERRORS = {"bad_input", "too_large", "conflict", "not_trained", "erased", "worker_lost"}
 
-Model = TypeVar("Model", bound=BaseModel)
-Shown = TypeVar("Shown", bound=JobSummary)
 
-
-def subject_view(job: Shown) -> Shown:
+def subject_view[Shown: JobSummary](job: Shown) -> Shown:
     result = job.result if isinstance(job, Job) else None
     shown = result and shown_to_subject(Explanation.model_validate(result)).model_dump(mode="json")
     error = job.error and _problem(job.error)
     return _rebuilt(job, _SAFE, {"request_id": job.id, "error": error, "result": shown})
 
 
-def _rebuilt(model: Model, safe: Mapping[type[BaseModel], str], replaced: dict[str, Any]) -> Model:
+def _rebuilt[Model: BaseModel](
+    model: Model, safe: Mapping[type[BaseModel], str], replaced: dict[str, Any]
+) -> Model:
     def copied(value: Any) -> Any:
         if isinstance(value, list):
             return list(map(copied, value))

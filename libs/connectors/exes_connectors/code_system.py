@@ -4,7 +4,7 @@ import pkgutil
 import sys
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from exes_core.ranking.ranker import Scores, ScoringRanker
 
 _TEAMS_AT_ONCE = 256
 
-T = TypeVar("T")
-
 
 class CodeCaller(ConnectedSystem):
     def __init__(self, name: str, code: Code, loaded: object, inputs: SystemInputs) -> None:
@@ -34,7 +32,7 @@ class CodeCaller(ConnectedSystem):
             raise BadInput(f"{name!r} must be a function, not a {type(self.loaded).__name__}.")
         self._thread = OwnThread.of(self.loaded, inputs.isolated)
 
-    def call(self, users_code: Callable[[], T]) -> T:
+    def call[T](self, users_code: Callable[[], T]) -> T:
         checkpoint()
         finished = self._thread.run(users_code, self.code.timeout)
         if finished is None:
@@ -90,7 +88,7 @@ class CodeSystem(CodeCaller, ScoringRanker):
         people = self.numbers(answer) if by_id else np.arange(count)
         try:
             values = np.asarray(list(answer.values()) if by_id else answer, np.float64)
-        except (TypeError, ValueError, RuntimeError):
+        except TypeError, ValueError, RuntimeError:
             raise self.fault("answered something other than numbers as scores") from None
         if values.shape != people.shape:
             raise self.fault(f"answered scores of shape {values.shape} for {len(people)} people")

@@ -15,14 +15,12 @@ from functools import partial
 from math import inf
 from queue import SimpleQueue
 from threading import Thread
-from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from exes_core.interrupts import POLL_SECONDS, interruptible, settle, wait_for
 
-T = TypeVar("T")
 _Calls = SimpleQueue[Callable[[], None] | None]
-_THREADS: WeakValueDictionary[int, "OwnThread"] = WeakValueDictionary()
+_THREADS: WeakValueDictionary[int, OwnThread] = WeakValueDictionary()
 
 
 class _Hung(BaseException):
@@ -39,11 +37,11 @@ class OwnThread:
         weakref.finalize(self, self._calls.put, None)
 
     @classmethod
-    def of(cls, code: object, isolated: bool) -> "OwnThread":
+    def of(cls, code: object, isolated: bool) -> OwnThread:
         """The thread for `code`, across network versions. Keep `code` alive: its id is the key."""
         return _THREADS.get(id(code)) or _THREADS.setdefault(id(code), cls(isolated))
 
-    def run(self, call: Callable[[], T], timeout: float) -> Future[T] | None:
+    def run[T](self, call: Callable[[], T], timeout: float) -> Future[T] | None:
         """The finished call, or None if it did not finish in time."""
         future: Future[T] = Future()
         self._calls.put(partial(settle, future, partial(self._timed, call, timeout)))
@@ -51,7 +49,7 @@ class OwnThread:
             in_time = wait_for(future, inf if self._isolated else timeout + 2 * POLL_SECONDS)
         return future if in_time and not isinstance(future.exception(), _Hung) else None
 
-    def _timed(self, call: Callable[[], T], timeout: float) -> T:
+    def _timed[T](self, call: Callable[[], T], timeout: float) -> T:
         if self._isolated:
             # SIGALRM kills the process outside the interpreter, so it also stops code stuck in C.
             signal.setitimer(signal.ITIMER_REAL, timeout)

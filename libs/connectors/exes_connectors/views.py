@@ -145,7 +145,7 @@ class NetworkView:
         work, left = self._roster.works[number], row_of(self._network.past_works().members, number)
         return work.without(work.members.keys() - {self.people[each] for each in left.tolist()})
 
-    def to_networkx(self) -> "networkx.Graph[str]":
+    def to_networkx(self) -> networkx.Graph[str]:
         """Nodes are ids, with `name` and `skills` attributes."""
         import networkx
 

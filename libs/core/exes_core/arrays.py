@@ -79,7 +79,7 @@ class Texts(Sequence[str]):
         buffers = map(pa.py_buffer, (self.offsets, self.utf8))
         return pa.LargeStringArray.from_buffers(len(self), *buffers)
 
-    def take(self, rows: Ints) -> "Texts":
+    def take(self, rows: Ints) -> Texts:
         if not len(self.utf8):
             return self.blank(len(rows))
         # Arrow copies text by text. NumPy would need eight bytes of index for each byte.
@@ -87,7 +87,7 @@ class Texts(Sequence[str]):
         bounds = np.frombuffer(offsets, np.int64, len(rows) + 1)
         return Texts(np.frombuffer(utf8 or b"", np.uint8, bounds[-1]), bounds)
 
-    def equals(self, other: "Texts") -> bool:
+    def equals(self, other: Texts) -> bool:
         return np.array_equal(self.offsets, other.offsets) and np.array_equal(self.utf8, other.utf8)
 
     def __iter__(self) -> Iterator[str]:

@@ -171,7 +171,7 @@ class Attributes:
             for p, n in zip(cells.row.tolist(), cells.col.tolist(), strict=True)
         }
 
-    def visible(self, reads: Collection[str] = ()) -> "Attributes":
+    def visible(self, reads: Collection[str] = ()) -> Attributes:
         """Without anyone's value of a protected attribute, but for those named."""
         shown, keys = np.ones(len(self.labels), np.float32), set(map(skill_key, reads))
         for each in self:

@@ -19,7 +19,7 @@ class Case:
     """The size of the top k. Team formers read `inquiry.team_size` instead."""
     provenance: Provenance
     screening: Screening | None = None
-    for_leader: "Case | None" = None
+    for_leader: Case | None = None
     """The search whose first person became the leader, if none was named."""
 
     def provenance_under(self, edited: Query) -> Provenance:

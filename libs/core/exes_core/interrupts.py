@@ -11,12 +11,11 @@ from contextvars import ContextVar, copy_context
 from math import inf
 from threading import Thread
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 POLL_SECONDS = 0.1
 Check = Callable[[bool], None]
 """Is told whether the work is waiting for another process, and so would lose nothing."""
-T = TypeVar("T")
 _CHECKS: ContextVar[tuple[Check, ...]] = ContextVar("checks", default=())
 
 
@@ -47,7 +46,7 @@ def wait_for(future: Future[Any], seconds: float = inf) -> bool:
         future.cancel()
 
 
-def settle(future: Future[T], call: Callable[[], T]) -> None:
+def settle[T](future: Future[T], call: Callable[[], T]) -> None:
     if future.set_running_or_notify_cancel():
         try:
             future.set_result(call())
@@ -55,7 +54,7 @@ def settle(future: Future[T], call: Callable[[], T]) -> None:
             future.set_exception(error)
 
 
-def interruptibly(call: Callable[[], T]) -> T:
+def interruptibly[T](call: Callable[[], T]) -> T:
     """For a blocking call that ends by itself, and is harmless to leave running."""
     if not _CHECKS.get():
         return call()

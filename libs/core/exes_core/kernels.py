@@ -8,18 +8,18 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 log = logging.getLogger(__name__)
 
 
-def compiled(*, fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
+def compiled[Function: Callable[..., Any]](
+    *, fastmath: set[str] | bool = False
+) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         # numba checks only the kernel's own file, so after an upgrade it would go on using old
         # copies of the kernels that this one calls. It names the cache after the function.

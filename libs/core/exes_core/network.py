@@ -139,7 +139,7 @@ class Network:
             )
         return self.works
 
-    def protecting(self, keys: Collection[str]) -> "Network":
+    def protecting(self, keys: Collection[str]) -> Network:
         """With the attributes of these `skill_key`s protected too."""
         if not keys or (attributes := self.attributes) is None:
             return self

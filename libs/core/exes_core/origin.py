@@ -57,7 +57,7 @@ class Records:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def take(self, rows: Ints) -> "Records":
+    def take(self, rows: Ints) -> Records:
         numbers = np.arange(len(self.member_ids))
         member_offsets, entries = gather_runs(self.member_offsets, numbers, rows)
         token_offsets, token_ids = gather_runs(self.token_offsets, self.token_ids, rows)
@@ -79,7 +79,7 @@ class Records:
         tokens = self.token_ids[self.token_offsets[work] : self.token_offsets[work + 1]]
         return [self.tokens[token] for token in tokens.tolist()] if self.tagged[work] else []
 
-    def with_entries(self, entries: Ints, offsets: Ints) -> "Records":
+    def with_entries(self, entries: Ints, offsets: Ints) -> Records:
         """With only these contributions, in this order."""
         return replace(
             self,
@@ -90,7 +90,7 @@ class Records:
             member_links=self.member_links.take(entries),
         )
 
-    def renumbered(self, numbers: Ints) -> "Records":
+    def renumbered(self, numbers: Ints) -> Records:
         """With new numbers for people, of whom -1 are gone."""
         writers = np.append(numbers, -1).astype(np.int32)[self.writers]
         return replace(self, member_ids=numbers[self.member_ids], writers=writers)

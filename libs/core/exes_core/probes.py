@@ -38,7 +38,7 @@ class Probes:
     def __len__(self) -> int:
         return len(self.sets)
 
-    def take(self, numbers: Ints) -> "Probes":
+    def take(self, numbers: Ints) -> Probes:
         return replace(self, sets=self.sets.take(numbers), people=self.people[numbers])
 
 
@@ -69,11 +69,11 @@ class Outcomes:
         people: Ints = row[row >= 0]
         return people
 
-    def take(self, rows: Ints) -> "Outcomes":
+    def take(self, rows: Ints) -> Outcomes:
         return Outcomes(**{name: a[rows] for name, a in vars(self).items() if a is not None})
 
     @classmethod
-    def join(cls, parts: Sequence["Outcomes"]) -> Self:
+    def join(cls, parts: Sequence[Outcomes]) -> Self:
         """The outcomes of consecutive batches, as those of one."""
         width = max(part.listed.shape[1] for part in parts)
         joined = {}
@@ -91,7 +91,7 @@ class Outcomes:
         return cls(**joined)
 
     @classmethod
-    def of_groups(cls, groups: Iterable[tuple[Sequence[int], "Outcomes"]]) -> "Outcomes":
+    def of_groups(cls, groups: Iterable[tuple[Sequence[int], Outcomes]]) -> Outcomes:
         """Of a batch whose sets were probed in groups, given each group's numbers."""
         numbers, parts = zip(*groups, strict=True)
         return cls.join(parts).take(np.argsort(np.concatenate(numbers)))

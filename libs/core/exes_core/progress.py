@@ -21,11 +21,11 @@ class Progress:
         """Whether a deadline has passed, so that the best answer so far should be returned."""
         return self.seconds_left() <= 0
 
-    def until(self, seconds: float | None) -> "Progress":
+    def until(self, seconds: float | None) -> Progress:
         """The same, with a deadline this long from now."""
         return self if seconds is None else _Part(self, 0, 1, monotonic() + seconds)
 
-    def part(self, start: float, end: float) -> "Progress":
+    def part(self, start: float, end: float) -> Progress:
         """Progress for a step that takes this stretch of the whole."""
         return _Part(self, start, end)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from importlib.metadata import entry_points
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from exes_client.errors import BadInput, Conflict, did_you_mean, quoted
 
@@ -13,12 +13,10 @@ class Named(Protocol):
     def name(self) -> str: ...
 
 
-T = TypeVar("T", bound=Named)
-
 _entry_points = cache(entry_points)
 
 
-class Registry(Mapping[str, T]):
+class Registry[T: Named](Mapping[str, T]):
     """Each entry point of `group` names one item or a list of them. They load on first use."""
 
     def __init__(self, group: str, noun: str) -> None:

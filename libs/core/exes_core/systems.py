@@ -68,7 +68,7 @@ class Traits:
     def responds_to(self) -> frozenset[Operation]:
         return frozenset(op for family in self.families for op in family.operations) - self.ignores
 
-    def around(self, **own: Any) -> "Traits":
+    def around(self, **own: Any) -> Traits:
         """Those of a team former that passes its edits on to a ranker with these."""
         families = self.families & {SKILLS, KEYWORDS, COLLABORATIONS, WORKS, ATTRIBUTES, TEXT}
         passed_on: dict[str, Any] = {

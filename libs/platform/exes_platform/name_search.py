@@ -34,7 +34,7 @@ def name_key(name: str) -> str:
 class NameIndex:
     """Cached for each network, since autocomplete queries it on every keystroke."""
 
-    _made: "WeakKeyDictionary[Network, Self]" = WeakKeyDictionary()
+    _made: WeakKeyDictionary[Network, Self] = WeakKeyDictionary()
 
     def __init__(self, ids: Texts, names: Texts) -> None:
         self._ids, self._names = ids, names
@@ -46,7 +46,7 @@ class NameIndex:
     @cached_property
     def labels(self) -> list[str]:
         """Each person's id and name, folded."""
-        return list(map(folded, map("{}\n{}".format, self._ids, self._names)))
+        return list(map(folded, map("{}\n{}".format, self._ids, self._names, strict=True)))
 
     @cached_property
     def _shared(self) -> set[str]:

@@ -49,12 +49,12 @@ class SystemRef:
     name: str
     version: str
     forms_teams: bool
-    ranker: "SystemRef | None" = None
+    ranker: SystemRef | None = None
     """The ranker that a team former consults, or that chooses its leader."""
-    retriever: "SystemRef | None" = None
+    retriever: SystemRef | None = None
     """The ranker whose top results this system re-ranks."""
 
-    def parts(self) -> list["SystemRef"]:
+    def parts(self) -> list[SystemRef]:
         """This system, followed by all the systems that it depends on."""
         asked = filter(None, [self.ranker, self.retriever])
         return [self, *(part for each in asked for part in each.parts())]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import product
 from threading import RLock, Thread
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, cast
 from weakref import WeakValueDictionary, ref
 
 from cachetools import LRUCache
@@ -30,7 +30,6 @@ _VERSIONS_IN_A_PROCESS = 48
 _WATCH_SECONDS = 1
 _WARMED_NETWORKS = 3
 
-T = TypeVar("T")
 CodeRuns = Literal["here", "apart", "alone"]
 """Where a customer's Python runs. `here`: in the caller's process. `apart`: in a child process.
 `alone`: in this process, which is that child.
@@ -83,7 +82,7 @@ class Tenant:
 
         return self.cached(name, exact, NETWORK, read)
 
-    def cached(self, name: str, version: str, key: object, build: Callable[[], T]) -> T:
+    def cached[T](self, name: str, version: str, key: object, build: Callable[[], T]) -> T:
         """Cache `build()` for as long as this version of the network stays loaded."""
         with self._lock:
             epoch, loaded = self.store.last_seen(name).epoch, self._loaded.get((name, version))
@@ -193,7 +192,7 @@ def _carrying_on() -> Iterator[None]:
     """Swallow errors: if the watcher thread died, later erasures would not reach this process."""
     try:
         yield
-    except (OSError, ExesError):
+    except OSError, ExesError:
         pass  # Storage may be briefly unavailable.
     except Exception:
         log.exception("looking for erasures hit an unexpected error")

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import (
     BaseModel,
@@ -77,16 +77,15 @@ class Answer(BaseModel):
     def to_json(self) -> str:
         return self.model_dump_json()
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         import pandas
 
         return pandas.json_normalize([row.model_dump() for row in self.rows()])
 
 
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def validated(model: type[Model], fields: Mapping[str, Any], hints: Iterable[str] = ()) -> Model:
+def validated[Model: BaseModel](
+    model: type[Model], fields: Mapping[str, Any], hints: Iterable[str] = ()
+) -> Model:
     """Build a request, raising any validation error as `BadInput`."""
     try:
         return model.model_validate(fields)

@@ -45,6 +45,6 @@ class TablePlan(Request):
     people_in_columns: bool = Field(False, description="Then `columns` lists its rows.")
     columns: list[ColumnPlan]
 
-    def without_samples(self) -> "TablePlan":
+    def without_samples(self) -> TablePlan:
         bare = [ColumnPlan(header=c.header, roles=c.roles, reason=c.reason) for c in self.columns]
         return self.model_copy(update={"columns": bare})

@@ -27,7 +27,7 @@ class Sources:
 IN_PROCESS = Sources()
 
 
-def in_cluster(settings: Settings, broker: "Broker") -> Sources:
+def in_cluster(settings: Settings, broker: Broker) -> Sources:
     """Costly probes fan out to probe workers, and the pruning service holds the models."""
     from exes_platform.transport.client import ServiceClient
     from exes_platform.transport.fanout import FannedOutSystem, FanOut

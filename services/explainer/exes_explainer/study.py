@@ -166,7 +166,7 @@ class Study:
         self._probers.append(prober)
         return prober
 
-    def about(self, case: Case, families: Sequence[Family]) -> "Study":
+    def about(self, case: Case, families: Sequence[Family]) -> Study:
         """The same person in another decision, with what is left of the budget."""
         self._insist(2)
         inner = Study(case, self.pruner, self.request, families, self.left, self.meter(True))

@@ -10,6 +10,7 @@ from exes_client.schemas.common import Request
 from exes_core.arrays import Ints, gather_runs
 from exes_core.bundle import Bundle
 from exes_core.network import Network
+from exes_core.optional import gensim_missing
 from exes_core.progress import Progress
 from exes_pruning.vectors import carried_rows, dense, held, unit_rows
 
@@ -23,7 +24,7 @@ class Settings(Request):
 
 
 def lacks(network: Network) -> str | None:
-    return None if network.skills.nnz else "Nobody in the network has a skill."
+    return gensim_missing() if network.skills.nnz else "Nobody in the network has a skill."
 
 
 def train(network: Network, settings: Settings, seed: int, progress: Progress) -> Bundle:

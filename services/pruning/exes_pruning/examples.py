@@ -71,4 +71,4 @@ def _training_people(network: Network) -> Ints:
         return np.arange(network.n_people)
     hub = np.diff(network.collaborations.indptr).argmax()
     reached = breadth_first_order(network.collaborations, hub, return_predecessors=False)
-    return np.sort(reached[:_MOST_PEOPLE]).astype(np.int64)
+    return np.asarray(np.sort(reached[:_MOST_PEOPLE]), np.int64)

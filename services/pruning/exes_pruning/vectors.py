@@ -1,14 +1,13 @@
 """Row vectors, dense when trained and sparse when read straight off the network."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from exes_core.arrays import Floats
 
-Vectors: TypeAlias = Floats | csr_array
+type Vectors = Floats | csr_array
 
 
 def dense(vectors: Vectors) -> Floats:

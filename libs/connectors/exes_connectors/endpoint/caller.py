@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from math import inf
-from typing import TypeVar
 
 import httpx
 from pydantic import BaseModel, ValidationError
@@ -16,9 +15,6 @@ from exes_core.network import Network
 _FIRST_PROFILES = 16
 _ROUNDS_AT_ONCE = 4
 
-T = TypeVar("T")
-Reply = TypeVar("Reply", bound=BaseModel)
-
 
 class EndpointCaller(ConnectedSystem):
     def __init__(self, name: str, endpoint: Endpoint, network: Network) -> None:
@@ -31,7 +27,7 @@ class EndpointCaller(ConnectedSystem):
         first = _FIRST_PROFILES if endpoint.scores_profiles else 1
         self._pace = Pace(first, at_once * endpoint.batch_size, endpoint.timeout / 4 + waits)
 
-    def post_in_batches(
+    def post_in_batches[T](
         self, items: Sequence[T], body: Callable[[Sequence[T]], bytes]
     ) -> Iterator[tuple[Sequence[T], bytes]]:
         """Post the items in batches. Yields each batch with its reply, in order."""
@@ -55,7 +51,7 @@ class EndpointCaller(ConnectedSystem):
         except httpx.HTTPError as error:
             raise self.fault(f"could not be reached ({type(error).__name__})") from None
 
-    def parse(self, model: type[Reply], reply: bytes) -> Reply:
+    def parse[Reply: BaseModel](self, model: type[Reply], reply: bytes) -> Reply:
         try:
             return model.model_validate_json(reply)
         except ValidationError as error:

@@ -35,7 +35,7 @@ class _Filter:
     closed: bool
 
     @classmethod
-    def of(cls, eligible: Bools, closed: bool, whole: bool = False) -> "_Filter":
+    def of(cls, eligible: Bools, closed: bool, whole: bool = False) -> _Filter:
         if not whole and 2 * int(eligible.sum()) >= len(eligible):
             return cls(eligible, np.flatnonzero(~eligible), False, closed)
         # If people outside the network count, watch everyone: outsiders show as gaps in the ranks.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import httpx
@@ -13,7 +13,6 @@ from exes_connectors.endpoint.transport import LARGEST_REPLY, ReplyTooLarge, Req
 from exes_connectors.opensearch.errors import Failure, Missing
 
 Json = dict[str, Any]
-T = TypeVar("T")
 
 _HITS_IN_A_REPLY = 20_000
 _EXPLAINED_HIT = 20
@@ -96,7 +95,7 @@ def hits_of(reply: Json) -> list[Json]:
     return hits
 
 
-def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
+def chunks[T](items: Sequence[T], size: int) -> list[Sequence[T]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 

@@ -25,7 +25,7 @@ class Tag:
     kind: str
     """'' for a variable, '#' for a section and '^' for an inverted one."""
     name: str
-    parts: list["Tag | str"] = field(default_factory=list)
+    parts: list[Tag | str] = field(default_factory=list)
 
 
 def parse(template: str) -> list[Tag | str]:

@@ -31,7 +31,7 @@ class Shift(NamedTuple):
     """Each is (shard, field, change in document count, change in total length)."""
 
     @classmethod
-    def total(cls, shifts: list["Shift"]) -> "Shift":
+    def total(cls, shifts: list[Shift]) -> Shift:
         if len(shifts) == 1:
             return shifts[0]
         holders, documents, lengths = (

@@ -68,7 +68,7 @@ def _unwrapped(text: str) -> tuple[str, Json]:
         outer = json.loads(text)
         inner = outer.get("script", outer)
         source, defaults = inner["source"], dict(outer.get("params") or inner.get("params") or {})
-    except (ValueError, LookupError, AttributeError, TypeError, RecursionError):
+    except ValueError, LookupError, AttributeError, TypeError, RecursionError:
         return text, {}
     # Add line breaks, or JSON's own `}}` after a tag could be read as part of the tag.
     return source if isinstance(source, str) else json.dumps(source, indent=0), defaults

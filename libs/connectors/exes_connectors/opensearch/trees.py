@@ -51,7 +51,7 @@ class Bm25(NamedTuple):
 
 class Branch(NamedTuple):
     combine: Combine
-    parts: list["Node"]
+    parts: list[Node]
 
 
 Node = float | Bm25 | Branch
@@ -62,7 +62,7 @@ class Tree(NamedTuple):
     shard: int
 
     @classmethod
-    def of(cls, hit: Json, shard: int) -> "Tree":
+    def of(cls, hit: Json, shard: int) -> Tree:
         root = _node(hit["_explanation"])
         return cls(float(hit["_score"]) if isinstance(root, float) else root, shard)
 
@@ -72,7 +72,7 @@ class Tree(NamedTuple):
     def matches(self) -> set[Match]:
         return {leaf.match for leaf in _leaves(self.root)}
 
-    def resized(self, field: str, old: int, new: int) -> "Tree | None":
+    def resized(self, field: str, old: int, new: int) -> Tree | None:
         """The tree with the field's length set to `new`, or None if it does not show `old`."""
         shown = {leaf.length for leaf in _leaves(self.root) if leaf.match.field == field}
         # A field without norms shows 1, whatever its length.

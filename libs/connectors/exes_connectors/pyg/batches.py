@@ -1,7 +1,6 @@
 """How many variants share one call of the module."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 import torch
 
@@ -10,9 +9,6 @@ _LARGEST = {"cpu": 1, "cuda": 64}
 _LARGEST_ELSEWHERE = 4
 _HEADROOM = 6
 """A memory safety factor: a pass makes unrecorded tensors, and workers may share the device."""
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class Batches:
@@ -24,7 +20,7 @@ class Batches:
     def enabled(self) -> bool:
         return self._largest > 1
 
-    def run(
+    def run[T, R](
         self, variants: Sequence[T], attempt: Callable[[Sequence[T]], list[R] | None], nbytes: int
     ) -> Iterator[R | None]:
         """A result for each variant, or None for one that is left to run alone.

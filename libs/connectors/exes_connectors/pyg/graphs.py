@@ -27,7 +27,7 @@ class Graph:
         """Edges into these rows, in their original order, so that sums round as in a full pass."""
         return numbers_of(rows.index_select(0, self.ends[1]))
 
-    def rewired_since(self, old: "Graph") -> Tensor:
+    def rewired_since(self, old: Graph) -> Tensor:
         """The rows whose incoming edges differ in source, order or value."""
         rewired = self._degrees != old._degrees
         now, before = self._grouped_into(~rewired), old._grouped_into(~rewired)
@@ -37,7 +37,7 @@ class Graph:
             rewired.index_fill_(0, self.ends[1][now[differs]], True)
         return rewired
 
-    def tiled(self, copies: int) -> "Graph":
+    def tiled(self, copies: int) -> Graph:
         values = {name: tiled_rows(each, copies) for name, each in self.values.items()}
         return Graph(self.nodes * copies, tiled_edges(self.ends, self.nodes, copies), values)
 

@@ -112,7 +112,7 @@ class Recorded:
         held = [self._output, self.graph.ends, *self.graph.values.values(), *self._given.values()]
         return sum(each.nbytes for each in held if _is_dense(each))
 
-    def tiled(self, copies: int) -> "Recorded":
+    def tiled(self, copies: int) -> Recorded:
         """The record for a batch of disjoint copies, built without running the layer."""
         tiled = copy.copy(self)
         tiled.graph = self.graph.tiled(copies)

@@ -36,7 +36,7 @@ class Parity(NamedTuple):
     """The same error for a batch. None if variants must not be batched."""
 
     @classmethod
-    def of_all(cls, parts: list["Parity"]) -> "Parity":
+    def of_all(cls, parts: list[Parity]) -> Parity:
         """Combine the parities of several edit families, for variants that mix them."""
         batch_errors = [part.batch_error for part in parts if part.batch_error is not None]
         return cls(
@@ -104,9 +104,9 @@ def _joined(rows: list[Tensor | None]) -> Tensor | None:
 
 def _error(found: Tensor | None, true: Tensor | None) -> float | None:
     """The largest relative error in any row, or None if rounding cannot explain it."""
-    if found is None or true is None or not all(map(within_rounding, found, true)):
+    if found is None or true is None or not all(map(within_rounding, found, true, strict=False)):
         return None
-    return max(map(relative_error, found, true))
+    return max(map(relative_error, found, true, strict=False))
 
 
 def _inflated(network: Network) -> EditTable:
@@ -152,4 +152,4 @@ def _by_spread(network: Network) -> Ints:
     degrees = np.diff(links.indptr).astype(np.int64)
     spread = links @ degrees
     people = np.flatnonzero(spread > degrees**2)
-    return people[np.argsort(spread[people], kind="stable")]
+    return np.asarray(people[np.argsort(spread[people], kind="stable")])

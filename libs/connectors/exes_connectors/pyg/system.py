@@ -174,7 +174,9 @@ class ModuleSystem(CodeSystem):
             inexact = inexact | (moved & ~inexact).any(axis=1, keepdims=True)
         # A cosine's rounding error scales with its unit vectors, not with its own size.
         sizes = np.abs(scores).max(axis=1) if self._model.takes_query else np.ones(len(scores))
-        return list(map(Estimate, scores, inexact, sizes * safe_gap(error, found.dtype)))
+        return list(
+            map(Estimate, scores, inexact, sizes * safe_gap(error, found.dtype), strict=True)
+        )
 
     def _bitwise(self, query: Query, replay: Replay) -> bool:
         control = Control(replay)

@@ -83,7 +83,7 @@ class ScorerSystem(ConnectedSystem, ScoringRanker):
     def checked(self, answer: Any, profiles: Sequence[Profile]) -> Floats:
         try:
             scores = np.asarray(answer, np.float64)
-        except (TypeError, ValueError, RuntimeError):
+        except TypeError, ValueError, RuntimeError:
             raise self.fault("answered something other than a list of numbers") from None
         if scores.shape != (len(profiles),):
             raise self.fault(

@@ -29,7 +29,7 @@ class TermUsage:
     titles: csr_array
 
     @classmethod
-    def of(cls, records: Records, terms: Terms) -> "TermUsage":
+    def of(cls, records: Records, terms: Terms) -> TermUsage:
         counts = terms.counts(records.token_offsets, records.token_ids)
         titles = ones(terms.counts(*title_tokens(records)))
         is_tag = np.repeat(records.tagged, np.diff(counts.indptr))

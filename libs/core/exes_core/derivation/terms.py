@@ -52,7 +52,7 @@ class Terms:
     """`UNUSED` for a token that is no form of a known term."""
 
     @classmethod
-    def learn(cls, records: Records) -> "Terms":
+    def learn(cls, records: Records) -> Terms:
         tokens, stems = list(records.tokens), list(records.stems)
         uses = np.bincount(records.token_ids, minlength=len(tokens))
         # Titles name topics, so their form of a word ("parsing", not "parse") reads best.

@@ -59,7 +59,7 @@ class Family(ABC):
     """What the `target` column numbers. Constraints and costs follow skills and people."""
     on_query = False
     """Whether it changes the query, and not the network."""
-    implies: tuple["Family", ...] = ()
+    implies: tuple[Family, ...] = ()
     """The families whose facts are derived from its own."""
     most_probes = most_coalitions = inf
     """Limits on the default budget of a search and of saliency, if its probes cost more."""

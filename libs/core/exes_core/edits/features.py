@@ -25,7 +25,7 @@ class Players:
         return cls(edits, edits, np.arange(len(edits)))
 
     @classmethod
-    def join(cls, parts: Sequence["Players"]) -> Self:
+    def join(cls, parts: Sequence[Players]) -> Self:
         starts = offsets_of([len(part) for part in parts])
         owners = [part.owners + start for part, start in zip(parts, starts, strict=False)]
         return cls(
@@ -37,7 +37,7 @@ class Players:
     def __len__(self) -> int:
         return len(self.names)
 
-    def take(self, kept: Bools) -> "Players":
+    def take(self, kept: Bools) -> Players:
         rows = kept[self.owners]
         numbers = np.cumsum(kept) - 1
         return Players(self.names.take(kept), self.edits.take(rows), numbers[self.owners[rows]])

@@ -88,7 +88,7 @@ class Focus:
             self._neighbourhoods[radius] = Neighbourhood(people[order], reach[order])
         return self._neighbourhoods[radius]
 
-    def moved_to(self, person: int) -> "Focus":
+    def moved_to(self, person: int) -> Focus:
         """Another person, with the guesses about the query that are made already."""
         moved = Focus(self.network, self.query, self.pruner, person, self.private)
         moved.asked, moved.relevance = self.asked, self.relevance

@@ -47,7 +47,7 @@ class EditTable:
         return cls.of(*zip(*rows, strict=True)) if rows else cls.join([])
 
     @classmethod
-    def join(cls, tables: Iterable["EditTable"]) -> Self:
+    def join(cls, tables: Iterable[EditTable]) -> Self:
         parts = [cls.of([], [], [], []), *tables]
         names = ("op", "person", "target", "weight")
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
@@ -56,9 +56,9 @@ class EditTable:
         return len(self.op)
 
     def __iter__(self) -> Iterator[Row]:
-        return map(Row, *(column.tolist() for column in vars(self).values()))
+        return map(Row, *(column.tolist() for column in vars(self).values()), strict=True)
 
-    def take(self, rows: Ints | Bools | slice) -> "EditTable":
+    def take(self, rows: Ints | Bools | slice) -> EditTable:
         return EditTable(self.op[rows], self.person[rows], self.target[rows], self.weight[rows])
 
     def among(self, ops: Iterable[int]) -> Bools:
@@ -103,19 +103,19 @@ class EditSets:
     def edits(self, number: int) -> EditTable:
         return self.table.take(self.rows(number))
 
-    def take(self, numbers: Ints) -> "EditSets":
+    def take(self, numbers: Ints) -> EditSets:
         return EditSets(self.table, *gather_runs(self.offsets, self.indices, numbers))
 
     def count(self, marked: Bools) -> Ints:
         """How many of the table's marked rows each set holds."""
         return np.diff(np.searchsorted(np.flatnonzero(marked[self.indices]), self.offsets))
 
-    def compact(self) -> "EditSets":
+    def compact(self) -> EditSets:
         """The same sets over only the rows they use, for sending to another process."""
         used, indices = np.unique(self.indices, return_inverse=True)
         return EditSets(self.table.take(used), self.offsets, indices.astype(np.int32))
 
-    def flat(self) -> "SetRows":
+    def flat(self) -> SetRows:
         numbers = np.repeat(np.arange(len(self), dtype=np.int64), np.diff(self.offsets))
         return SetRows(numbers, self.table.take(self.indices))
 
@@ -128,14 +128,14 @@ class SetRows(NamedTuple):
     table: EditTable
 
     @classmethod
-    def join(cls, parts: Sequence["SetRows"]) -> "SetRows":
+    def join(cls, parts: Sequence[SetRows]) -> SetRows:
         sets = np.concatenate([np.zeros(0, np.int64), *(part.sets for part in parts)])
         return cls(sets, EditTable.join(part.table for part in parts))
 
-    def take(self, rows: Ints | Bools) -> "SetRows":
+    def take(self, rows: Ints | Bools) -> SetRows:
         return SetRows(self.sets[rows], self.table.take(rows))
 
-    def of(self, ops: Iterable[int]) -> "SetRows":
+    def of(self, ops: Iterable[int]) -> SetRows:
         return self.take(self.table.among(ops))
 
     def by_set(self) -> Iterator[tuple[int, EditTable]]:

@@ -16,7 +16,7 @@ _LONGEST_NAME = 8
 _MOST_WORDS = 8
 """Where skills are single words from works' text, nearly every word is one. Systems are trained on
 this many of a work's most telling, so they are asked about no more."""
-_FINDERS: WeakKeyDictionary[Network, "SkillFinder"] = WeakKeyDictionary()
+_FINDERS: WeakKeyDictionary[Network, SkillFinder] = WeakKeyDictionary()
 
 
 class Mentioned(NamedTuple):
@@ -51,7 +51,7 @@ class SkillFinder:
             self._openings.update(stems[:size] for size in range(1, len(stems) + 1))
 
     @classmethod
-    def of(cls, network: Network) -> "SkillFinder":
+    def of(cls, network: Network) -> SkillFinder:
         return _FINDERS.get(network) or _FINDERS.setdefault(network, cls(network))
 
     def find(self, text: str) -> Mentioned:

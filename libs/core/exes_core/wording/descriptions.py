@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 from exes_client.schemas.common import Provenance, Summarised, Summary
 from exes_core.wording.phrases import Sentence, listed, quote
 from exes_core.wording.tables import Table
-
-R = TypeVar("R", bound=Summarised)
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ def describe(
     )
 
 
-def summarised(result: R, sentences: Iterable[Sentence]) -> R:
+def summarised[R: Summarised](result: R, sentences: Iterable[Sentence]) -> R:
     codes, texts = zip(*caveats(result), *sentences, strict=True)
     result.summary = Summary(text=" ".join(texts), codes=list(codes))
     return result

@@ -73,7 +73,7 @@ class Table:
     def legend(self) -> str:
         return " ".join(f"{c}: {self.meanings[c]}." for c in self.columns if c in self.meanings)
 
-    def without_blank_columns(self) -> "Table":
+    def without_blank_columns(self) -> Table:
         kept = [n for n in range(len(self.columns)) if any(row[n] is not None for row in self.rows)]
         if not kept:
             return self

@@ -37,5 +37,5 @@ def parse_query(text: str) -> list[str | dict[str, Any]]:
 def json_or_text(text: str) -> Any:
     try:
         return json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return text

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain
-from typing import TypeVar
 from urllib.parse import quote
 
 import numpy as np
@@ -17,8 +16,6 @@ from exes_core.arrays import Floats, Ints, Texts, offsets_of
 from exes_core.origin import Records
 from exes_ingest.building.report import Report
 from exes_ingest.building.words import is_path, words_of
-
-Key = TypeVar("Key")
 
 NO_DATE = np.iinfo(np.int64).min
 _REMEMBERED_CHUNKS = 2_000_000
@@ -50,7 +47,7 @@ def id_from_content(title: str, *details: str) -> str:
     return xxhash.xxh64_hexdigest("\n".join((title, *details)).encode(errors="replace"))
 
 
-class Numbering(dict[Key, int]):
+class Numbering[Key](dict[Key, int]):
     """Numbers each key as it is first looked up."""
 
     def __missing__(self, key: Key) -> int:

@@ -50,7 +50,7 @@ class File:
     progress: Progress = SILENT
 
     @classmethod
-    def at(cls, path: Path) -> "File":
+    def at(cls, path: Path) -> File:
         with naming_faults(path.name, "Check the path."):
             return cls(
                 path.name, lambda: path.open("rb"), path.stat().st_size, path.resolve().parent.name

@@ -153,6 +153,6 @@ def _abstract(fields: dict[str, Any]) -> str:
     try:
         index = indexed["InvertedIndex"] if "indexed_abstract" in fields else indexed
         placed = sorted((place, word) for word, places in index.items() for place in places)
-    except (TypeError, KeyError, AttributeError):
+    except TypeError, KeyError, AttributeError:
         raise BadInput('"indexed_abstract" is not in AMiner\'s layout. Remove it.') from None
     return " ".join(word for _, word in placed)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from exes_client.errors import BadInput
 from exes_client.schemas.imports import ImportOptions
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     import networkx
     import pandas
 
-Source: TypeAlias = "str | os.PathLike[str] | networkx.Graph | pandas.DataFrame | Documents"
+type Source = str | os.PathLike[str] | networkx.Graph | pandas.DataFrame | Documents
 
 _READING = 0.8
 

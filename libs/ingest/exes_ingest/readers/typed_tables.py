@@ -29,7 +29,7 @@ def read_parquet(file: File, draft: NetworkDraft) -> list[Table]:
         groups = map(layout.row_group, range(layout.num_row_groups))
         file.check_size(sum(group.total_byte_size for group in groups), MAX_LOADED)
         table = parquet.read()
-        columns = list(map(_arrow_column, table.column_names, table.columns))
+        columns = list(map(_arrow_column, table.column_names, table.columns, strict=True))
     except (pa.ArrowException, OSError) as error:
         raise BadInput(f"{file.name} is not readable Parquet ({error}). Export it again.") from None
     return [Table(file.name, file.stem, columns, np.arange(len(table)) + 1)]

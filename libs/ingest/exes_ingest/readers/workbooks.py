@@ -77,7 +77,7 @@ def _sheets(file: File, workbook: Any, draft: NetworkDraft) -> list[Table]:
     return [_table(file, sheet, header.above, draft) for sheet, header in chosen]
 
 
-def _table(file: File, sheet: "_Sheet", above: int, draft: NetworkDraft) -> Table:
+def _table(file: File, sheet: _Sheet, above: int, draft: NetworkDraft) -> Table:
     opening = sheet.opening()
     report_rows_above(sheet.label, opening[:above], draft)
     header = opening[above] + [""] * (max(map(len, opening)) - len(opening[above]))

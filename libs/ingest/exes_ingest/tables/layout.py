@@ -38,7 +38,7 @@ class Layout:
 
     def exploded(
         self, role: str, lists: Sequence[Sequence[tuple[str, str]]], second: str = "unused"
-    ) -> "Layout":
+    ) -> Layout:
         """Expand a column of lists to a row per pair. Second items get the role `second`."""
         table = self.table.exploded(self.roles[role], lists)
         return replace(self, table=table, roles=self.roles | {second: len(table.columns) - 1})

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Self, SupportsIndex, TypeVar
+from typing import Self, SupportsIndex
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,6 @@ from exes_core.cleaning import clean
 from exes_ingest.building.report import Report
 from exes_ingest.cells.labels import without_stray_stops
 
-Parsed = TypeVar("Parsed")
 _JUDGED = 2000
 
 
@@ -81,11 +80,11 @@ class Column:
         passing = (value for value in self.values if value and test(value))
         return [value[:60] for value in islice(passing, 3)]
 
-    def blanking(self, test: Callable[[str], object], blank: str = "") -> "Column":
+    def blanking(self, test: Callable[[str], object], blank: str = "") -> Column:
         pairs = zip(self.written, self.values, strict=True)
         return replace(self, written=[blank if test(value) else text for text, value in pairs])
 
-    def take(self, rows: Ints) -> "Column":
+    def take(self, rows: Ints) -> Column:
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.written)) > 0
         written = [self.written[code] for code in np.flatnonzero(used).tolist()]
@@ -118,7 +117,7 @@ class Table:
     def headers(self) -> list[str]:
         return [column.header for column in self.columns]
 
-    def with_column(self, number: int, column: Column) -> "Table":
+    def with_column(self, number: int, column: Column) -> Table:
         return replace(self, columns=[*self.columns[:number], column, *self.columns[number + 1 :]])
 
     def __len__(self) -> int:
@@ -127,17 +126,17 @@ class Table:
     def place(self, row: SupportsIndex) -> str:
         return f"{self.label}, {'column' if self.transposed else 'row'} {self.rows[row]}"
 
-    def take(self, rows: Ints) -> "Table":
+    def take(self, rows: Ints) -> Table:
         return replace(self, columns=[c.take(rows) for c in self.columns], rows=self.rows[rows])
 
-    def without(self, unwanted: Bools) -> "Table":
+    def without(self, unwanted: Bools) -> Table:
         return self.take(np.flatnonzero(~unwanted)) if unwanted.any() else self
 
     def report(self, report: Report, dropped: Bools, reason: str, what: str = "rows") -> None:
         rows = np.flatnonzero(dropped)
         report.drop(what, reason, len(rows), map(self.place, rows))
 
-    def parsed(
+    def parsed[Parsed](
         self, column: Column, parse: Callable[[str], Parsed], as_written: bool = False
     ) -> list[Parsed]:
         """Apply `parse` to each distinct value. An error names the first row with that value."""
@@ -150,7 +149,7 @@ class Table:
             raise BadInput(f"{self.place(row)}, {across} {column.header!r}: {error}") from None
         return results
 
-    def exploded(self, number: int, lists: Sequence[Sequence[tuple[str, str]]]) -> "Table":
+    def exploded(self, number: int, lists: Sequence[Sequence[tuple[str, str]]]) -> Table:
         """Expand a column to one row per pair. `lists` has the pairs for each distinct value.
 
         A pair's first item replaces the value, and its second goes in a new last column. A value

@@ -62,14 +62,14 @@ class Database:
         """The database's clock, which all hosts share."""
 
     @classmethod
-    def in_folder(cls, home: Path) -> "Database":
+    def in_folder(cls, home: Path) -> Database:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not (path := home / SQLITE_FILE).exists():
             path.touch(mode=0o600)
         return cls(URL.create("sqlite", database=str(path)))
 
     @classmethod
-    def on_server(cls, url: str) -> "Database":
+    def on_server(cls, url: str) -> Database:
         return cls(make_url(url).set(drivername="postgresql+psycopg"))
 
     def transaction(self) -> AbstractContextManager[Connection]:

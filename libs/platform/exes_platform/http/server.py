@@ -41,7 +41,7 @@ class _Protocol(HttpToolsProtocol):
         super().connection_made(transport)
         self._close_unless_asked()
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         super().data_received(data)
         if self.cycle is None or self.cycle.response_complete:
             self._close_unless_asked()

@@ -59,7 +59,7 @@ def _answer(tenant: Tenant, call: ProbeCall) -> Bundle:
         return outcomes_bundle(system.probe(call.inquiry, call.probes))
     except ExesError as error:
         return Bundle(meta={"code": error.code, "detail": str(error)})
-    except (Exception, SystemExit):
+    except Exception, SystemExit:
         log.exception("system hit an unexpected error")
         detail = "The system failed unexpectedly. The logs say why."
         return Bundle(meta={"code": SystemFault.code, "detail": detail})

@@ -29,7 +29,7 @@ from exes_platform.systems import SystemRef
 from exes_platform.tenants import Tenant
 from exes_platform.transport.wire import ProbeCall, unpack
 
-_PROCESSES: WeakValueDictionary[tuple[object, ...], "_Process"] = WeakValueDictionary()
+_PROCESSES: WeakValueDictionary[tuple[object, ...], _Process] = WeakValueDictionary()
 
 
 class _Process:
@@ -97,7 +97,7 @@ class IsolatedSystem:
             with connection:
                 send(connection, call.encode(), waiting)
                 answer = unpack(receive(connection, waiting))
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise SystemFault(f"The system {self._ref.name!r} {self._end_of(child)}.") from None
         if "code" in answer.meta:
             raise error_for(answer.meta["code"], answer.meta["detail"])

@@ -69,7 +69,7 @@ class Idempotency:
     fingerprint: str
 
     @classmethod
-    def of(cls, key: str, sent: object) -> "Idempotency":
+    def of(cls, key: str, sent: object) -> Idempotency:
         parts = (key.encode(), json.dumps([key, sent], sort_keys=True).encode())
         return cls(*(hashlib.sha256(part).hexdigest() for part in parts))
 

@@ -132,7 +132,7 @@ class Runner:
             raise
         except ExesError as error:
             return error
-        except (Exception, SystemExit):  # Users' own code runs here, and may call `sys.exit`.
+        except Exception, SystemExit:  # Users' own code runs here, and may call `sys.exit`.
             log.exception("job hit an unexpected error")
             return ExesError(f"ExES failed unexpectedly. Its logs say why: {claim.request_id}.")
 

@@ -1,6 +1,7 @@
 """One network's stored bundles: compressed, checked when read, and each under a name of its own."""
 
 import secrets
+from compression.zstd import ZstdCompressor, ZstdFile, get_frame_info
 from io import BytesIO
 
 import numpy as np
@@ -12,6 +13,8 @@ from exes_platform.storage.catalogue import Blob
 from exes_platform.storage.interfaces import Objects
 from exes_platform.storage.packing import packed, unpacked
 
+_READ_BYTES = 2**22
+
 
 class Blobs:
     def __init__(self, objects: Objects, prefix: str) -> None:
@@ -19,11 +22,9 @@ class Blobs:
         self._written: list[str] = []
 
     def write(self, kind: str, bundle: Bundle) -> Blob:
-        from zstandard import ZstdCompressor
-
         parts = list(packed(bundle))
-        size = sum(map(len, parts))
-        compressor = ZstdCompressor().compressobj(size)
+        compressor = ZstdCompressor()
+        compressor.set_pledged_input_size(sum(map(len, parts)))
         content = b"".join([*map(compressor.compress, parts), compressor.flush()])
         name = f"{kind}-{secrets.token_hex(8)}.zst"
         self._written.append(self._prefix + name)
@@ -40,11 +41,12 @@ class Blobs:
         return content
 
     def read(self, blob: Blob) -> Bundle:
-        from zstandard import ZstdDecompressor, frame_content_size
-
         content = self.checked(blob)
-        plain = np.empty(frame_content_size(content), np.uint8)
-        ZstdDecompressor().stream_reader(content).readinto(plain.data)
+        plain = np.empty(get_frame_info(content).decompressed_size or 0, np.uint8)
+        with ZstdFile(BytesIO(content)) as file:
+            # In pieces, since each read makes a copy of that size.
+            for start in range(0, len(plain), _READ_BYTES):
+                file.readinto(plain[start : start + _READ_BYTES].data)
         return unpacked(plain)
 
     def discard(self) -> None:

@@ -43,7 +43,7 @@ class DiskCache:
                 # Copy-on-write maps share pages, yet look writable to numba, which would
                 # otherwise compile each kernel a second time for read-only arrays.
                 mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
         content = np.frombuffer(mapped, np.uint8)[:-_CHECKSUM_BYTES]
         intact = xxh3_128_digest(content.data) == mapped[-_CHECKSUM_BYTES:]

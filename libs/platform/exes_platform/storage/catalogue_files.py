@@ -107,7 +107,7 @@ def _sealed(body: bytes) -> bytes:
 def _of_another_format(content: bytes) -> bool:
     try:
         return bool(json.loads(content)["format"] != FORMAT)
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         return False
 
 

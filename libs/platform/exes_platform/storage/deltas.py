@@ -181,7 +181,10 @@ def _gathered(bundle: Bundle, table: _Table, rows: Ints) -> tuple[Ints, dict[str
         return np.arange(len(rows) + 1), {name: bundle.arrays[name][rows] for name in table.values}
     bounds = bundle.arrays[table.offsets]
     firsts, lasts = rows[np.diff(rows, prepend=-2) != 1], rows[np.diff(rows, append=-2) != 1]
-    stretches = [slice(0), *map(slice, bounds[firsts].tolist(), bounds[lasts + 1].tolist())]
+    stretches = [
+        slice(0),
+        *map(slice, bounds[firsts].tolist(), bounds[lasts + 1].tolist(), strict=True),
+    ]
     values = {
         name: np.concatenate([bundle.arrays[name][s] for s in stretches]) for name in table.values
     }

@@ -9,7 +9,6 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from exes_client.errors import Conflict, Damaged, NotFound, Unavailable, did_you_mean
 from exes_core.bundle import Bundle
@@ -23,8 +22,7 @@ from exes_platform.storage.history import read_version
 from exes_platform.storage.installation import Storage, storage_at
 from exes_platform.storage.names import DEFAULT_TENANT, check_name, network_prefix
 
-T = TypeVar("T")
-Step = Callable[[Catalogue, Blobs], T]
+type Step[T] = Callable[[Catalogue, Blobs], T]
 """A function of the catalogue. It is retried if another process changes the network first."""
 
 NETWORK = "network"
@@ -71,7 +69,7 @@ class Store:
         known = self._known.get(name)
         return known[1] if known else self.recorded(name)
 
-    def read(self, name: str, step: Step[T]) -> T:
+    def read[T](self, name: str, step: Step[T]) -> T:
         while True:
             catalogue = self.recorded(name)
             try:
@@ -80,7 +78,7 @@ class Store:
                 if self.recorded(name).nonce == catalogue.nonce:
                     raise
 
-    def change(self, name: str, step: Step[T]) -> T:
+    def change[T](self, name: str, step: Step[T]) -> T:
         """Save what `step` makes of the catalogue, which is empty for a new network."""
         while True:
             (stamp, catalogue), blobs = self._load(name), self._blobs(name)

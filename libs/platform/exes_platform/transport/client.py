@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 from pydantic import BaseModel
@@ -16,8 +16,6 @@ from exes_platform.settings import Settings
 from exes_platform.storage.names import check_name
 from exes_platform.tenants import Tenant
 from exes_platform.transport import wire
-
-Model = TypeVar("Model", bound=BaseModel)
 
 _TIMEOUT = httpx.Timeout(120, connect=2)
 
@@ -33,7 +31,9 @@ class ServiceClient:
             trust_env=False,
         )
 
-    def use_case(self, name: str, answer: type[Model]) -> Callable[[Tenant, str, Any], Model]:
+    def use_case[Model: BaseModel](
+        self, name: str, answer: type[Model]
+    ) -> Callable[[Tenant, str, Any], Model]:
         """A function that calls one of the service's `use_case_router` routes."""
 
         def call(tenant: Tenant, network: str, request: BaseModel) -> Model:

@@ -56,7 +56,7 @@ def nudges(study: Study, people: Ints) -> EditTable:
     rows = []
     for person in rng.choice(people, _NUDGES_DRAWN if len(people) else 0):
         near = network.collaborators(person)
-        friend = rng.choice(near if len(near) else people)
+        friend = int(rng.choice(near if len(near) else people))
         choices = [
             (REMOVE_SKILL, network.skills_of(person), 0),
             (REMOVE_COLLABORATION, near, 0),

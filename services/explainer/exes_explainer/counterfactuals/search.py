@@ -37,10 +37,10 @@ class Tried:
     def __len__(self) -> int:
         return len(self.sets)
 
-    def take(self, places: Ints | Bools) -> "Tried":
+    def take(self, places: Ints | Bools) -> Tried:
         return Tried(*(column[places] for column in vars(self).values()))
 
-    def plus(self, other: "Tried") -> "Tried":
+    def plus(self, other: Tried) -> Tried:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Tried(*map(np.concatenate, pairs))
 

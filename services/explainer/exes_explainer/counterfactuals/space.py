@@ -36,7 +36,7 @@ class EditSpace:
     left_out: int
     """Edits of the space that are not in the table."""
 
-    def narrowed(self, rows: Ints | Bools) -> "EditSpace":
+    def narrowed(self, rows: Ints | Bools) -> EditSpace:
         columns = {name: getattr(self, name)[rows] for name in _COLUMNS}
         return replace(self, edits=self.edits.take(rows), **columns)
 
@@ -62,7 +62,7 @@ class EditSpace:
         """Numbers from 0, equal for edits that say the same thing of different people: the same
         operation on one skill, or with one other person."""
         keys = self.edits.target.astype(np.int64) * CODES + self.edits.op
-        return np.unique(keys, return_inverse=True)[1]
+        return np.asarray(np.unique(keys, return_inverse=True)[1])
 
     @cached_property
     def actors(self) -> Ints:

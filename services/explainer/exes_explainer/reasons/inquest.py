@@ -100,7 +100,7 @@ class Inquest:
         losses = standing(self.prober.base) - standing(readings)
         losses[np.abs(losses) <= self.prober.doubt] = 0
         flips = self.prober.flips(joined, readings)
-        return list(map(Effect, tables, losses.tolist(), readings, flips.tolist()))
+        return list(map(Effect, tables, losses.tolist(), readings, flips.tolist(), strict=True))
 
     def effect(self, table: EditTable) -> Effect:
         return self.effects([table])[0]

@@ -24,7 +24,7 @@ class Sample:
     share: Floats
     """By size from 0 to n, the share of all coalitions of that size that were drawn."""
     measure: Measure
-    first_stage: "Sample | None" = None
+    first_stage: Sample | None = None
 
 
 def draw(game: Game, wanted: Measure, budget: int, rng: np.random.Generator) -> Sample:
@@ -64,7 +64,7 @@ def _shares(counts: Ints, totals: Ints) -> Floats:
 
 def _allot(least: Ints, most: Ints, weights: Floats, total: int) -> Ints:
     """Counts within the bounds, as near as can be in proportion to the weights."""
-    low, high = 0.0, total / weights.min()
+    low, high = 0.0, total / float(weights.min())
     for _ in range(50):
         scale = (low + high) / 2
         if np.clip(np.round(scale * weights), least, most).sum() <= total:

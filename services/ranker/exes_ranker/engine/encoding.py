@@ -91,7 +91,7 @@ class Encoding:
         hidden = hidden_rows(weights.parameters, links, levels, reach_of(np.diff(links.indptr)))
         return cls(weights, links, levels, hidden, active_of(hidden))
 
-    def without(self, dropped: Bools) -> "Encoding":
+    def without(self, dropped: Bools) -> Encoding:
         """With these entries of `levels` at zero. Only the rows that they reach are corrected."""
         parameters, levels = (
             self.weights.parameters,

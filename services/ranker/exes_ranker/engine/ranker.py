@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import compress
 from threading import Condition
-from typing import TypeVar
 from weakref import proxy
 
 import numpy as np
@@ -25,7 +24,6 @@ from exes_ranker.engine.keyword_screen import KeywordScreen
 from exes_ranker.engine.reference import recompute
 from exes_ranker.engine.scoring import Scoring, least_weights
 
-T = TypeVar("T")
 ProbePath = Callable[[Scoring, Probes], Outcomes]
 """Answers probes whose keyword edits the scoring already reflects."""
 
@@ -46,7 +44,7 @@ class BuiltInRanker:
     def __init__(
         self, network: Network, encoding: Encoding, edited: ProbePath | None = None
     ) -> None:
-        def remembered(method: Callable[..., T], entries: int, people: int) -> Callable[..., T]:
+        def remembered[T](method: Callable[..., T], entries: int, people: int) -> Callable[..., T]:
             size = max(1, min(entries, people // max(network.n_people, 1)))
             # Weakly, or a cycle would keep a replaced version in memory until a full collection.
             return cached(LRUCache(size), condition=Condition())(partial(method, proxy(self)))

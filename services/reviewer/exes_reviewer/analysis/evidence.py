@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +19,9 @@ from exes_reviewer.logs.searches import Picks, Searches, Tally
 from exes_reviewer.probing.records import Depth, Seen
 
 EXAMPLES = 3
-T = TypeVar("T")
 
 
-def first_distinct(cases: Iterable[tuple[int, int, T]]) -> list[tuple[int, int, T]]:
+def first_distinct[T](cases: Iterable[tuple[int, int, T]]) -> list[tuple[int, int, T]]:
     """Pick up to `EXAMPLES` (line, person, data) cases, with no line or person repeated."""
     chosen: list[tuple[int, int, T]] = []
     for case in cases:

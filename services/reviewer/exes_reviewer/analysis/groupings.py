@@ -57,7 +57,7 @@ class Grouping:
         )
         return np.sqrt(self.sums(residuals**2)) / np.maximum(self.sums(counts), 1e-12)
 
-    def only(self, kept: Sequence[int] | Ints) -> "Grouping":
+    def only(self, kept: Sequence[int] | Ints) -> Grouping:
         """Keep only these groups, renumbered in this order."""
         numbers = np.full(len(self.groups) + 1, HIDDEN)
         numbers[kept] = np.arange(len(kept))
@@ -68,7 +68,7 @@ class Grouping:
             withheld=[self.withheld[each] for each in kept],
         )
 
-    def carried(self, places: Ints) -> "Grouping":
+    def carried(self, places: Ints) -> Grouping:
         """Map to another network version. `places` has each of its people's number here, or -1."""
         return replace(self, codes=np.where(places < 0, ABSENT, self.codes[places]))
 

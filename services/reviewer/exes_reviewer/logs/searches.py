@@ -125,7 +125,7 @@ class Searches:
                 # Anyone picked was eligible at the time, even if their attributes have changed
                 # since.
                 eligible[people[~mask[people]]] += weight
-            by_chance += mask * (size / max(mask.sum(), 1))
+            by_chance += mask * (size / max(int(mask.sum()), 1))
         count = round(sum(weights.get(number, 1) for number in picks))
         return Tally(count, eligible, picked, exposure, by_chance)
 

@@ -61,7 +61,7 @@ def _sampled_parts(
     own, others = (part.reshape(-1, count).mean(axis=1) for part in _effects(signal))
     values, both, size = estimate.values[shared], own + others, np.abs(own) + np.abs(others)
     # One scale for all skills keeps parts that pull opposite ways from blowing up.
-    scale = max(0.0, values @ both / (both @ both or 1))
+    scale = max(0.0, float(values @ both / (both @ both or 1)))
     share = np.divide(np.abs(own), size, out=np.where(values == 0, 0, np.nan), where=size > 0)
     return np.asarray(scale * own + (values - scale * both) * share)
 

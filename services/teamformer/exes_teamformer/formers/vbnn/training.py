@@ -4,9 +4,11 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 
+from exes_client.errors import BadInput
 from exes_core.arrays import Ints
 from exes_core.bundle import Bundle
 from exes_core.network import Network
+from exes_core.optional import gensim_missing
 from exes_core.progress import Progress
 from exes_core.ranking.scores import first_ranked
 from exes_core.torch_runtime import device_named, steady_torch
@@ -31,6 +33,8 @@ def train(network: Network, settings: VbnnSettings, seed: int, progress: Progres
     )
     model.meta |= {"settings": settings.model_dump(), "seed": seed, "leak": leak}
     if "doc2vec" in (skills_in, settings.experts_out):
+        if advice := gensim_missing():
+            raise BadInput(f"Doc2Vec is not available. {advice}")
         from exes_teamformer.formers.vbnn.doc2vec import word_vectors
 
         if skills_in == "doc2vec":
