@@ -15,4 +15,4 @@ def test_training_says_what_is_missing_and_stored_embeddings_still_work(
         with pytest.raises(exes.ExesError, match=r"deploy/gensim\.sh"):
             workspace.train("demo", system, **options)
     answer = exes.Workspace(demo_home).why("demo", ["kafka"], "e009")
-    assert not answer.versions.pruner.startswith("untrained")
+    assert not answer.versions.pruner.startswith("none")
