@@ -11,7 +11,7 @@ from tests.support.serving import QUERY, question
 
 PUBLIC = {"GET /healthz", "GET /readyz", "GET /", "POST /", "GET /welcome", "GET /card"}
 ABOUT_NOTHING = PUBLIC | {
-    *("GET /openapi.json", "HEAD /openapi.json", "GET /static/app.css", "GET /static/app.js"),
+    *("GET /openapi.json", "GET /static/app.css", "GET /static/app.js"),
     *("POST /sign-out", "GET /me"),
 }
 OWN_LISTS = {"GET /v1/networks", "GET /v1/jobs", "GET /jobs"}
