@@ -18,7 +18,8 @@ def main() -> None:
     """Serve the networks in EXES_HOME from a cluster of local processes, until interrupted."""
     if missing := missing_programs():
         raise click.ClickException(f"Cannot find {', '.join(missing)}. {INSTALL_ADVICE}")
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    # A shell starts its background commands with SIGINT ignored.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     home = default_home()
     state, saved = lasting_state(home)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from threading import Event, Thread
 
@@ -25,16 +25,20 @@ async def housekeeping(gateway: Gateway) -> AsyncIterator[None]:
     chores: list[Callable[[], None]] = [partial(_revive, gateway), partial(_tidy, gateway)]
     if gateway.settings.webhook_hosts:
         chores.append(gateway.webhooks.deliver_due)
-    sweep = partial(gateway.uploads.sweep, partial(uploads_in_use, gateway.database, held=True))
     for chore, pause in [
         *((chore, _INTERVAL_SECONDS) for chore in chores),
-        (sweep, _SWEEP_SECONDS),
+        (partial(sweep_uploads, gateway), _SWEEP_SECONDS),
     ]:
         Thread(target=_repeat, args=[chore, pause, stop], name="exes-chore", daemon=True).start()
     try:
         yield
     finally:
         stop.set()
+
+
+def sweep_uploads(gateway: Gateway) -> None:
+    with suppress(Unavailable):
+        gateway.uploads.sweep(partial(uploads_in_use, gateway.database, held=True))
 
 
 def _repeat(chore: Callable[[], None], pause: float, stop: Event) -> None:

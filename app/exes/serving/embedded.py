@@ -11,6 +11,7 @@ from exes_explainer.loading import IN_PROCESS
 from exes_explainer.service import pin, warm_explanations
 from exes_explainer.tasks import explanation_jobs
 from exes_gateway.gateway import Gateway, Services
+from exes_gateway.housekeeping import sweep_uploads
 from exes_gateway.job_watcher import Watcher
 from exes_platform.database.engine import Database
 from exes_platform.jobs.board import Lane
@@ -46,5 +47,7 @@ def embedded_gateway(settings: Settings) -> Iterator[Gateway]:
         handlers |= review_jobs(tenants, Parts(database, lambda: runner, pool.wake))
         services = Services(search, form_team, check_system, pin)
         gateway = Gateway(settings, database, tenants, services, pool, watcher)
+        # An upload may hold credentials, and no other replica would delete it.
+        stack.callback(sweep_uploads, gateway)
         keep_ready(settings, tenants, warm_search, warm_explanations, warm_team)
         yield gateway
