@@ -27,6 +27,8 @@ class Allotment:
     """For sweeps that can only turn up answers which the guided search missed."""
     last_resort: int
     """For the same, when the guided search found nothing."""
+    strongest: int = 0
+    """For the sets of one size that the strongest edits make, if the size cannot be swept."""
 
 
 def allotment_for(budget: int, edits: int, cheap: bool) -> Allotment:
@@ -44,6 +46,7 @@ def allotment_for(budget: int, edits: int, cheap: bool) -> Allotment:
             proving=budget,
             exploring=max(budget // 20, min(budget, 2000)),
             last_resort=max(budget // 4, min(budget, 2000)),
+            strongest=budget // 50,
         )
     each_round = max(2, budget // 40, min(budget // 20, edits // 16))
     return Allotment(

@@ -28,6 +28,8 @@ def auto(search: Search) -> list[Found]:
         if not search.flips:
             leap(search)
         _sweep_what_pays(search, allotment)
+        if prober.case.system.traits.forms_teams and prober.base["selected"]:
+            _sweep_the_strongest(search, allotment)
         if search.settled(1) and search.single_flips.any():
             prefer_plausible(search, allotment.polishing)
         search.spare = spare // 2
@@ -44,6 +46,14 @@ def _sweep_what_pays(search: Search, allotment: Allotment) -> None:
             return
         if size == 1:
             combine(search, allotment)
+
+
+def _sweep_the_strongest(search: Search, allotment: Allotment) -> None:
+    """A member may keep their place until two ways onto the team are both cut, so that the gains
+    of single edits predict little."""
+    for size in range(max(2, search.swept_size + 1), search.goal.max_edits):
+        if size < min(search.flips, default=search.goal.max_edits):
+            sweep(search, size, allotment.strongest)
 
 
 def _pays(search: Search, allotment: Allotment, size: int) -> bool:

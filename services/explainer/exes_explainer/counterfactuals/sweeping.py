@@ -1,6 +1,6 @@
 """Probe every set of one size, which is what proves that larger answers are the smallest."""
 
-from math import comb
+from math import comb, inf
 
 import numpy as np
 
@@ -18,9 +18,9 @@ def sweep_cost(search: Search, size: int) -> int:
     return comb(int((~search.single_flips).sum()), size)
 
 
-def sweep(search: Search, size: int) -> bool:
+def sweep(search: Search, size: int, most: float = inf) -> bool:
     """Probe sets of the likeliest edits first, and say whether the size was finished. Stops once
-    the answer is settled. Sets that contain a smaller flip are skipped."""
+    the answer is settled, or after `most` sets. Those that hold a smaller flip are skipped."""
     if size == 1:
         pool = np.flatnonzero(np.isnan(search.single_gain))
         pool = pool[best_first(search.space.promise[pool], len(pool))]
@@ -29,9 +29,9 @@ def sweep(search: Search, size: int) -> bool:
         pool = pool[np.lexsort((-search.space.promise[pool], -search.single_gain[pool]))]
     total, start, batch = comb(len(pool), size), 0, _FIRST_BATCH
     while start < total:
-        if search.settled(size):
+        if search.settled(size) or start >= most:
             return False
-        stop = min(start + batch, total)
+        stop = int(min(start + batch, total, most))
         sets = search.worth_probing(pool[nth_combinations(np.arange(start, stop), size, len(pool))])
         if len(search.probe(sets)) < len(sets):
             return False
