@@ -192,7 +192,7 @@ def _(c):
     ahead = [skill for skill in c.wanted if c.grade(skill, rival) > c.grade(skill)]
     matched = [edit for skill in ahead for edit in c.raised(skill, rival)]
     assert set(ahead) & set(c.holdings()) and c.standing(matched) > c.standing()
-    assert not re.search("also|higher too|a tie", c.text) or c.me not in c.picked(matched)
+    assert not re.search("also", c.text) or c.me not in c.picked(matched)
     assert not any(c.level(skill, rival) for skill in c.quoted_after("but no"))
 
     def lead(edits=()):
@@ -202,7 +202,7 @@ def _(c):
         (plan,) = c.answer.counterfactuals
         assert c.standing(plan.edits)[1] > c.standing(plan.edits, rival)[1]
     assert "a tie" not in c.text or lead() <= 0
-    assert "colleagues" not in c.text or lead(c.both_unlinked(rival)) > lead()
+    assert "worked with" not in c.text or lead(c.both_unlinked(rival)) > lead()
     for skill in c.quoted_after("gets credit for"):
         assert skill not in c.wanted and lead(c.without(skill, rival)) > lead()
     if "specialists" in c.text:
@@ -392,7 +392,7 @@ def _(c):
         assert (c.me in c.picked(change.edits)) != c.selected
         for rival in re.findall(r"place to Person (\w+)", c.text):
             assert rival.lower() in set(c.picked(change.edits)) - set(c.team)
-        for rival in re.findall(r"in place of Person (\w+)", c.text):
+        for rival in re.findall(r"(?:in place of|afresh, without) Person (\w+)", c.text):
             assert rival.lower() in set(c.team) - set(c.picked(change.edits))
         for skill in c.quoted_after("who now cover"):
             holders = {each for each in c.team if c.level(skill, each)}

@@ -62,7 +62,8 @@ def instead_of_a_plan(case: Inquest) -> Cause:
     if study.case.for_leader and not study.repeats and case.reads(SKILLS):
         with suppress(Unfinished):
             return _as_leader(case, study.case.for_leader) or case.say(
-                "no_plan", f"{text} or to overtake the leader."
+                "no_plan",
+                f"the leader is too far ahead for any change to {v.own} record that we tried.",
             )
     return case.say("no_plan", f"{text}{' under this leader' * study.traits.needs_leader}.")
 

@@ -60,7 +60,7 @@ def rival(case: Inquest) -> Iterator[Cause]:
         return bool(len(edits) and order.flips(sets, study.read(order, sets))[0])
 
     alone = case.without_links(person, other) if case.reads(COLLABORATIONS) else None
-    credit = f"search also gives credit for {case.relation.many} have useful skills"
+    credit = f"search also counts the skills of people they have {case.relation.done}"
     ahead = [s for s in case.asked if case.level(other, s) > case.level(person, s)]
     effects = case.effects(
         [case.raised(s, case.level(other, s)) for s in ahead * case.reads(SKILLS)]
@@ -73,7 +73,8 @@ def rival(case: Inquest) -> Iterator[Cause]:
         matched = EditTable.join(each.edits for each in effects)
         own, theirs = (sum(case.level(each, s) for s in case.asked) for each in (person, other))
         beyond = own >= theirs or any(case.planned.get(s, 0) > case.level(other, s) for s in held)
-        if beyond and not (effect := case.effect(matched)).flips:
+        effect = case.effect(matched) if beyond else None
+        if effect and (effect.reading["tied"] or not effect.flips):
             only_ties = "Matching that would only bring a tie"
             text += f". {only_ties if effect.reading['tied'] else _edge(case, order, matched)}"
         elif case.planned.keys() <= set(held) and not case.partners and _needs_less(case, other):
@@ -113,7 +114,9 @@ def _edge(case: Inquest, order: Prober, matched: EditTable) -> str:
     related = rest[best_first(focus.relevance[rest] * np.sqrt(levels), _MOST_SKILLS)].tolist()
     credit, own = f"{name} also gets credit for", np.setdiff1d(focus.own_skills, focus.asked)
     causes = {
-        "The search rates the rest of that profile higher too": EditTable.join([]),
+        f"Several smaller differences between their profiles also favour {name}": EditTable.join(
+            []
+        ),
         f"The search also favours specialists, and {case.voice.own} record is broader": (
             EditTable.of(REMOVE_SKILL, case.person, own if len(own) > len(rest) else [], 0)
         ),
@@ -123,7 +126,7 @@ def _edge(case: Inquest, order: Prober, matched: EditTable) -> str:
         },
     }
     if case.reads(COLLABORATIONS):
-        more = f"{name} also gets more credit for {case.relation.many} have useful skills"
+        more = f"{name} also gains more from the skills of people they have {case.relation.done}"
         causes[more] = case.without_links(case.person, other)
     sets = sets_of([EditTable.join([matched, edits]) for edits in causes.values()])
     margins = study.read(order, sets)["margin"]

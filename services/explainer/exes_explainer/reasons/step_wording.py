@@ -78,7 +78,8 @@ def _replacing(case: Inquest, change: Counterfactual) -> str:
     if more:
         if len(change.leaves) == len(team):
             return f" in place of {'all' if more[1:] else 'both'} its present members"
-        return f" in place of {f'{len(change.leaves)} of its members' if case.shared else name}"
+        gone = f"{len(change.leaves)} of its members" if case.shared else name
+        return f", which would be picked afresh, without {gone}"
     if not team[1:]:
         return f" in place of {'that person' if case.shared else name}"
     taken = [
@@ -125,7 +126,7 @@ def _together(case: Inquest, skills: EditTable) -> str:
     level = case.network.level_of(float(skills.weight[top]))
     if skills.weight.min() < skills.weight[top]:
         most = holding(case.network.skill_names[skills.target[top]], level, unit)
-        return f"more experience in each of {every} (up to {most})"
+        return f"more experience in each of {every}, such as {most}"
     if unit == LEVEL:
         return f"{every} all at {amount(level, unit)}{' level' * isinstance(level, str)}"
     return f"{amount(level, unit)} on each of {every}"

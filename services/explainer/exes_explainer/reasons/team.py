@@ -107,6 +107,7 @@ def obstacles(case: Inquest) -> Iterator[Cause]:
         elif study.request.leader is None:
             text = "the leader is whoever ranks first in a search for these skills."
             yield case.say("leader_ranks_first", text, people=team)
+            yield from _record(case, held) if len(held) < len(case.asked) else ()
         return
     if not held:
         if not any(case.level(person, skill) for skill in case.asked):
@@ -181,10 +182,8 @@ def _must_outdo(case: Inquest) -> Iterator[Cause]:
 
 def _not_near_leader(case: Inquest) -> Iterator[Cause]:
     """The plan, which has no needless part, is the evidence."""
-    v, leader = case.voice, case.study.case.inquiry.leader
-    if leader in case.partners:
-        near = f"people who have {case.relation.done} the team's leader"
-        text = f"the system favours {near}, and {v.name} {v.has} not."
+    if (leader := case.study.case.inquiry.leader) in case.partners:
+        text = f"the system favours people who have {case.relation.done} the leader."
         yield case.say("not_near_leader", text, people=[leader])
 
 

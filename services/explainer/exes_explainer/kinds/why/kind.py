@@ -31,7 +31,7 @@ from exes_explainer.study import Study
 
 MOST_WORDS = 90
 _STEP = {"next_step", "would_lose", "no_plan", "as_leader", "like_the_best"}
-_LAST = ("not_near_leader", "must_outdo", "keywords", "also_covered")
+_LAST = ("must_outdo", "keywords", "also_covered")
 """These are the first to go, from the end, when an answer is too long."""
 _PRIORITY = dict.fromkeys(_STEP, -1) | {code: place for place, code in enumerate(_LAST, 1)}
 
